@@ -1,0 +1,229 @@
+/* mxfp4-tuned: C[M,N] = quantise(A[M,K]) x B[N,K]^T, with kernels tuned for each shape.
+ *
+ *     mxfp4_context *context;
+ *     mxfp4_open(0, &context);
+ *     mxfp4_gemm(context, &(mxfp4_gemm_args){.size = sizeof(mxfp4_gemm_args), .m = m, .n = n, .k = k,
+ *         .a = a, .b = b, .b_scale = b_scale, .c = c, .workspace = w, .workspace_bytes = w_bytes});
+ *
+ * Every failure is a status; the library never prints or aborts, and a refused call writes nothing.
+ * Structs begin with their own size so that they can grow, and a field left zero takes its default. */
+#ifndef MXFP4_H
+#define MXFP4_H
+
+#include <stddef.h>
+#include <stdint.h>
+
+#define MXFP4_VERSION "0.1.0"
+
+/* The limits of one call, beyond which it returns MXFP4_ERROR_TOO_LARGE. M has none but memory. */
+#define MXFP4_MAX_DIMENSION 4194304 /* N and K */
+#define MXFP4_MAX_ROW_BYTES 8388608 /* from one row of A, C or a scale array to the next */
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+
+/* Values never change; new ones are added at the end. */
+typedef enum mxfp4_status {
+    MXFP4_OK = 0,
+    MXFP4_ERROR_NULL_ARGUMENT,
+    MXFP4_ERROR_STRUCT_SIZE,
+    MXFP4_ERROR_DIMENSION,
+    MXFP4_ERROR_K_MULTIPLE,
+    MXFP4_ERROR_TOO_LARGE,
+    MXFP4_ERROR_NULL_A,
+    MXFP4_ERROR_NULL_A_SCALE,
+    MXFP4_ERROR_NULL_B,
+    MXFP4_ERROR_NULL_B_SCALE,
+    MXFP4_ERROR_NULL_C,
+    MXFP4_ERROR_MISALIGNED_A,
+    MXFP4_ERROR_MISALIGNED_B,
+    MXFP4_ERROR_MISALIGNED_C,
+    MXFP4_ERROR_MISALIGNED_SCALE,
+    MXFP4_ERROR_MISALIGNED_BIAS,
+    MXFP4_ERROR_MISALIGNED_WORKSPACE,
+    MXFP4_ERROR_WORKSPACE_TOO_SMALL,
+    MXFP4_ERROR_STRIDE,
+    MXFP4_ERROR_SCALE_STRIDE,
+    MXFP4_ERROR_SCALE_TOO_SMALL,
+    MXFP4_ERROR_OUTPUT_TYPE,
+    MXFP4_ERROR_BIAS_TYPE,
+    MXFP4_ERROR_SCALE_RULE,
+    MXFP4_ERROR_LAYOUT,
+    MXFP4_ERROR_FORMAT,
+    MXFP4_ERROR_FORMAT_NOT_BUILT,
+    MXFP4_ERROR_BUFFER_TOO_SMALL,
+    MXFP4_ERROR_OUT_OF_MEMORY,
+    MXFP4_ERROR_NO_RUNTIME,
+    MXFP4_ERROR_NO_DEVICE,
+    MXFP4_ERROR_WRONG_DEVICE,
+    MXFP4_ERROR_KERNEL_LOAD,
+    MXFP4_ERROR_LAUNCH,
+    MXFP4_ERROR_RECORDING
+} mxfp4_status;
+
+/* A static sentence that names the cause, for any value. */
+const char *mxfp4_status_string(mxfp4_status status);
+
+/* What this archive was built for: "gfx950", "sm_90" or "cpu". */
+const char *mxfp4_target(void);
+
+typedef enum mxfp4_type {
+    MXFP4_TYPE_DEFAULT = 0,
+    MXFP4_TYPE_BF16 = 1,
+    MXFP4_TYPE_FP16 = 2,
+    MXFP4_TYPE_FP32 = 3,
+    MXFP4_TYPE_FP4 = 4,  /* E2M1; the even k is the low nibble */
+    MXFP4_TYPE_FP8 = 5,  /* OCP E4M3 */
+    MXFP4_TYPE_BF8 = 6,  /* OCP E5M2 */
+    MXFP4_TYPE_INT4 = 7, /* nibble - 8; the even k is the high nibble */
+    MXFP4_TYPE_E8M0 = 8  /* 2^(byte - 127); 0xFF is NaN */
+} mxfp4_type;
+
+/* How a block's largest magnitude becomes its scale. Use the rule that the checkpoint was calibrated with. */
+typedef enum mxfp4_scale_rule {
+    MXFP4_RULE_EVEN = 0, /* Quark, and aiter's Triton quantiser */
+    MXFP4_RULE_FLOOR,    /* the OCP specification */
+    MXFP4_RULE_ROUND_UP, /* aiter's HIP quantiser */
+    MXFP4_RULE_CEIL
+} mxfp4_scale_rule;
+
+typedef enum mxfp4_layout {
+    MXFP4_LAYOUT_DEFAULT = 0,
+    MXFP4_LAYOUT_PLAIN, /* row by row */
+    MXFP4_LAYOUT_PACKED /* aiter's preshuffled order, as mxfp4_pack_weights writes it */
+} mxfp4_layout;
+
+/* An operand's elements, and which of them share a scale. */
+typedef struct mxfp4_format {
+    mxfp4_type type;       /* default: bf16 for A, FP4 for B */
+    mxfp4_type scale_type; /* default: E8M0 for FP4, no scale for the other types */
+    int32_t group_rows;    /* default: 1 */
+    int32_t group_k;       /* default: 32 under E8M0, else 128; the last group may be short */
+} mxfp4_format;
+
+typedef struct mxfp4_context mxfp4_context;
+
+/* Checks the device's architecture and loads every kernel. Nothing touches the GPU before this.
+ * The cpu target has device 0 alone. On failure *context is NULL. */
+mxfp4_status mxfp4_open(int device, mxfp4_context **context);
+
+/* Accepts NULL. Work enqueued through the context, and graphs that captured it, must be done with. */
+void mxfp4_close(mxfp4_context *context);
+
+/* Pointers are to device memory, and strides count elements. C may not overlap any other buffer. */
+typedef struct mxfp4_gemm_args {
+    size_t size;         /* sizeof(mxfp4_gemm_args) */
+    int64_t m, n, k;     /* M >= 0, N >= 1, K a positive multiple of 32 */
+    const void *a;       /* M rows of K; each row is 16-byte aligned */
+    const void *b;       /* N rows of K; 16-byte aligned */
+    const void *b_scale; /* 16-byte aligned where packed, else as its type */
+    void *c;             /* M rows of N, aligned as its type */
+    void *workspace;     /* 16-byte aligned; its contents never matter; one for each concurrent call */
+    size_t workspace_bytes;
+    void *stream; /* hipStream_t or cudaStream_t, of the context's device; the cpu target ignores it */
+
+    int64_t a_stride, c_stride; /* from row to row; default: K and N */
+    const void *bias;           /* N values, added once before rounding; default: none */
+    mxfp4_type bias_type;       /* bf16 (default) or fp32 */
+    mxfp4_type c_type;          /* bf16 (default), fp16 or fp32 */
+    mxfp4_scale_rule scale_rule;
+    int keep_a;          /* nonzero: a bf16 A is not quantised against FP4 weights (W4A16) */
+    int batch_invariant; /* nonzero: a row's bits do not depend on M, at some cost in speed */
+
+    mxfp4_format a_format, b_format;
+    const void *a_scale;         /* where a_format has scales; aligned as b_scale is */
+    mxfp4_layout a_scale_layout; /* default: plain. Packed is for MXFP4 alone */
+    mxfp4_layout b_layout;       /* of b and b_scale. Default: packed for MXFP4, else plain */
+    int64_t b_stride;            /* plain layout alone; default: K */
+    /* Plain scales: that of row group r and K group g is at r * row_stride + g * group_stride.
+     * Default: dense rows. An MXFP4 A needs a group stride of 1. */
+    int64_t a_scale_row_stride, a_scale_group_stride, b_scale_row_stride, b_scale_group_stride;
+    size_t a_scale_bytes, b_scale_bytes; /* where given, checked against the shape and strides */
+} mxfp4_gemm_args;
+
+/* On a GPU this only enqueues: no allocation, lock or synchronisation, so a graph can capture it.
+ * On the cpu target it returns when C is written. Thread-safe. M = 0 launches nothing, and accepts
+ * null A, A scales, C and workspace. */
+mxfp4_status mxfp4_gemm(mxfp4_context *context, const mxfp4_gemm_args *args);
+
+/* The workspace that is enough for every M up to args->m. Pointers in args are not looked at. */
+mxfp4_status mxfp4_workspace_bytes(const mxfp4_context *context, const mxfp4_gemm_args *args, size_t *bytes);
+
+typedef enum mxfp4_origin {
+    MXFP4_ORIGIN_DEFAULT = 0,  /* chosen by the cost model; nothing was measured */
+    MXFP4_ORIGIN_MEASURED,     /* the winner at this very shape */
+    MXFP4_ORIGIN_RANGE,        /* the winner at this N and K, and a nearby M */
+    MXFP4_ORIGIN_STALE,        /* it won, but its source has changed since */
+    MXFP4_ORIGIN_OTHER_DEVICE, /* it won on a device with another number of compute units */
+    MXFP4_ORIGIN_SIMULATED     /* it won under a simulator, whose times mean nothing */
+} mxfp4_origin;
+
+/* "default", "measured", "range", "stale", "other device" or "simulated". */
+const char *mxfp4_origin_string(mxfp4_origin origin);
+
+/* Its strings are static. */
+typedef struct mxfp4_explanation {
+    size_t size;        /* set by the caller: sizeof(mxfp4_explanation) */
+    const char *kernel; /* as a profiler and results.csv name it */
+    mxfp4_origin origin;
+    int launches;
+    int64_t tuned_m;     /* the M that the table's row was made for; 0 where the table has no row */
+    const char *device;  /* what it was measured on, or "" */
+    double microseconds; /* measured there, at tuned_m; 0 where there is no current measurement */
+} mxfp4_explanation;
+
+/* The kernel that mxfp4_gemm would run, and why. Pointers in args are not looked at. */
+mxfp4_status mxfp4_explain(const mxfp4_context *context, const mxfp4_gemm_args *args,
+                           mxfp4_explanation *explanation);
+
+typedef struct mxfp4_quantize_args {
+    size_t size;   /* sizeof(mxfp4_quantize_args) */
+    int64_t m, k;  /* M >= 0, K a positive multiple of 32 */
+    const void *x; /* bf16, M rows of K; each row is 16-byte aligned */
+    void *codes;   /* M dense rows of K/2 bytes, 16-byte aligned */
+    void *scales;  /* plain: M dense rows of K/32 bytes. Packed: 16-byte aligned, and of the size that
+                      mxfp4_packed_bytes gives for M rows; its padding is left as it was */
+    void *stream;
+    int64_t x_stride; /* default: K */
+    mxfp4_scale_rule scale_rule;
+    mxfp4_layout scale_layout; /* default: plain */
+} mxfp4_quantize_args;
+
+/* bf16 to MXFP4 in device memory; enqueues as mxfp4_gemm does. A block that holds a NaN or an infinity
+ * gets scale 0xFF and codes of 0. */
+mxfp4_status mxfp4_quantize(mxfp4_context *context, const mxfp4_quantize_args *args);
+
+/* The sizes of the packed codes and scales of N x K weights. */
+mxfp4_status mxfp4_packed_bytes(int64_t n, int64_t k, size_t *code_bytes, size_t *scale_bytes);
+
+/* A checkpoint's weights (Quark, gpt-oss: N rows of K/2 code bytes, and N rows of K/32 scales) to the
+ * packed layout, in host memory. The buffers may not overlap, and need no alignment. */
+mxfp4_status mxfp4_pack_weights(int64_t n, int64_t k, const void *codes, const void *scales,
+                                void *packed_codes, void *packed_scales);
+
+/* The inverse of mxfp4_pack_weights. */
+mxfp4_status mxfp4_unpack_weights(int64_t n, int64_t k, const void *packed_codes, const void *packed_scales,
+                                  void *codes, void *scales);
+
+/* GGUF's MXFP4 tensor (type 39: N rows of K/32 blocks of 17 bytes) to the packed layout. */
+mxfp4_status mxfp4_pack_gguf(int64_t n, int64_t k, const void *blocks, void *packed_codes,
+                             void *packed_scales);
+
+/* The inverse of mxfp4_pack_gguf. */
+mxfp4_status mxfp4_unpack_gguf(int64_t n, int64_t k, const void *packed_codes, const void *packed_scales,
+                               void *blocks);
+
+/* From now on, counts the calls whose shape has no row in the table, for up to `capacity` distinct shapes
+ * (1 to 1,048,576). Once a context. mxfp4_gemm stays free of locks and allocation. */
+mxfp4_status mxfp4_record_misses(mxfp4_context *context, size_t capacity);
+
+/* The misses so far as CSV text that the tuner reads (--shapes). *needed gets its size, the final NUL
+ * included; with a null `text` that is all it does. Calls that no longer fitted are counted in a comment. */
+mxfp4_status mxfp4_miss_report(const mxfp4_context *context, char *text, size_t text_bytes, size_t *needed);
+
+#ifdef __cplusplus
+}
+#endif
+
+#endif

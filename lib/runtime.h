@@ -1,0 +1,32 @@
+/* What the library needs of a target. Each has one runtime_TARGET.c. */
+#ifndef MXFP4_RUNTIME_H
+#define MXFP4_RUNTIME_H
+
+#include "abi.h"
+#include "table.h"
+
+typedef struct mxfp4_runtime mxfp4_runtime;
+
+typedef struct mxfp4_device_info {
+    char name[256];
+    uint32_t compute_units; /* on the cpu target, its threads */
+} mxfp4_device_info;
+
+typedef struct mxfp4_module {
+    void *handle;
+    void *functions[MXFP4_MAX_LAUNCHES];
+} mxfp4_module;
+
+/* None of these changes the calling thread's current device. */
+mxfp4_status mxfp4_runtime_open(int device, mxfp4_runtime **runtime, mxfp4_device_info *info);
+void mxfp4_runtime_close(mxfp4_runtime *runtime);
+
+/* Unload the module even where loading failed. */
+mxfp4_status mxfp4_runtime_load(mxfp4_runtime *runtime, const mxfp4_kernel *kernel, mxfp4_module *module);
+void mxfp4_runtime_unload(mxfp4_runtime *runtime, mxfp4_module *module);
+
+bool mxfp4_runtime_can_launch(const mxfp4_launch *launch, const uint64_t grid[3]);
+mxfp4_status mxfp4_runtime_launch(mxfp4_runtime *runtime, void *function, const mxfp4_launch *launch,
+                                  const uint64_t grid[3], const mxfp4_kernel_args *args, void *stream);
+
+#endif

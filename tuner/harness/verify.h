@@ -1,0 +1,27 @@
+/* Checks a context's answers, element by element, against the plain reference. */
+#ifndef HARNESS_VERIFY_H
+#define HARNESS_VERIFY_H
+
+#include "problem.h"
+
+typedef enum outcome {
+    OUTCOME_OK,
+    OUTCOME_WRONG,   /* a wrong or unwritten element, a damaged guard, or a repeat that differs */
+    OUTCOME_REFUSED, /* the library returned a status */
+    OUTCOME_FAULT    /* the device failed, and may be unusable in this process */
+} outcome;
+
+typedef struct verdict {
+    outcome outcome;
+    char reason[256];
+} verdict;
+
+/* Runs the first `m` rows of the problem `runs` times, each over a poisoned C and workspace between guard
+ * bytes. The first run must match the reference: bit for bit where the data is exact, else within the
+ * numerical contract. Later runs must repeat its bits. */
+verdict verify_gemm(problem *problem, mxfp4_context *context, int64_t m, int runs);
+
+/* Makes the problem, verifies one run of all its rows, and frees it. */
+verdict verify_spec(const problem_spec *spec, mxfp4_context *context);
+
+#endif
