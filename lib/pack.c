@@ -1,0 +1,181 @@
+/* Weights between the layouts that checkpoints use and the packed one, in host memory. */
+#include "mxfp4.h"
+
+#include <string.h>
+
+enum {
+    BLOCK_VALUES = 32,
+    BLOCK_BYTES = 16,
+    GGUF_BLOCK_BYTES = 17,
+    CODE_TILE_ROWS = 16,
+    SCALE_TILE_ROWS = 32,
+    SCALE_TILE_BLOCKS = 8,
+    SCALE_OF_ONE = 127
+};
+
+/* One block of weights: its index in a checkpoint, and its byte offsets in the packed layout. */
+typedef struct block_place {
+    size_t index, packed_codes, packed_scale;
+} block_place;
+
+/* A GGUF tensor holds its scales among its codes, and leaves that side's scale pointer null. */
+typedef struct buffers {
+    const uint8_t *from_codes, *from_scales;
+    uint8_t *to_codes, *to_scales;
+} buffers;
+
+typedef void block_mover(buffers io, block_place at);
+
+static size_t round_up(size_t value, size_t multiple) {
+    return (value + multiple - 1) / multiple * multiple;
+}
+
+static size_t smaller(size_t a, size_t b) {
+    return a < b ? a : b;
+}
+
+static inline block_place place_of(size_t row, size_t block, size_t blocks) {
+    size_t scale_tile = row / 32 * 32 * round_up(blocks, SCALE_TILE_BLOCKS) + block / 8 * 256;
+    return (block_place){
+        .index = row * blocks + block,
+        .packed_codes = (row / 16 * blocks + block) * 256 + row % 16 * 16,
+        .packed_scale = scale_tile + block % 4 * 64 + row % 16 * 4 + block / 4 % 2 * 2 + row / 16 % 2,
+    };
+}
+
+/* Goes by patches of 16 rows and 8 blocks, which use whole cache lines on both sides. It is inlined so
+ * that each mover is too. */
+__attribute__((always_inline)) static inline void move_blocks(int64_t n, int64_t k, buffers io,
+                                                              block_mover *move) {
+    size_t rows = (size_t)n, blocks = (size_t)k / BLOCK_VALUES;
+    for (size_t first_row = 0; first_row < rows; first_row += CODE_TILE_ROWS) {
+        size_t end_row = smaller(first_row + CODE_TILE_ROWS, rows);
+        for (size_t first_block = 0; first_block < blocks; first_block += SCALE_TILE_BLOCKS) {
+            size_t end_block = smaller(first_block + SCALE_TILE_BLOCKS, blocks);
+            for (size_t row = first_row; row < end_row; row++)
+                for (size_t block = first_block; block < end_block; block++)
+                    move(io, place_of(row, block, blocks));
+        }
+    }
+}
+
+static inline void pack_block(buffers io, block_place at) {
+    memcpy(io.to_codes + at.packed_codes, io.from_codes + at.index * BLOCK_BYTES, BLOCK_BYTES);
+    io.to_scales[at.packed_scale] = io.from_scales[at.index];
+}
+
+static inline void unpack_block(buffers io, block_place at) {
+    memcpy(io.to_codes + at.index * BLOCK_BYTES, io.from_codes + at.packed_codes, BLOCK_BYTES);
+    io.to_scales[at.index] = io.from_scales[at.packed_scale];
+}
+
+/* GGUF's byte j holds elements j and j + 16. So its little-endian word j holds, from the lowest nibble up,
+ * elements 2j, 2j + 16, 2j + 1 and 2j + 17: the nibbles of our bytes j and j + 8. Written as loops over
+ * bytes, this ran at a third of the speed. */
+typedef uint16_t gguf_words __attribute__((vector_size(BLOCK_BYTES)));
+typedef uint8_t half_block __attribute__((vector_size(BLOCK_BYTES / 2)));
+
+static inline void pack_gguf_block(buffers io, block_place at) {
+    const uint8_t *block = io.from_codes + at.index * GGUF_BLOCK_BYTES;
+    gguf_words words;
+    memcpy(&words, block + 1, sizeof words);
+    half_block halves[2] = {
+        __builtin_convertvector((words & 0x0F) | (words >> 4 & 0xF0), half_block),
+        __builtin_convertvector((words >> 4 & 0x0F) | (words >> 8 & 0xF0), half_block),
+    };
+    memcpy(io.to_codes + at.packed_codes, halves, sizeof halves);
+    io.to_scales[at.packed_scale] = block[0];
+}
+
+static inline void unpack_gguf_block(buffers io, block_place at) {
+    uint8_t *block = io.to_codes + at.index * GGUF_BLOCK_BYTES;
+    half_block halves[2];
+    memcpy(halves, io.from_codes + at.packed_codes, sizeof halves);
+    gguf_words first = __builtin_convertvector(halves[0], gguf_words);
+    gguf_words second = __builtin_convertvector(halves[1], gguf_words);
+    gguf_words words = (first & 0x0F) | (second & 0x0F) << 4 | (first & 0xF0) << 4 | (second & 0xF0) << 8;
+    memcpy(block + 1, &words, sizeof words);
+    block[0] = io.from_scales[at.packed_scale];
+}
+
+static size_t packed_code_bytes(int64_t n, int64_t k) {
+    return round_up((size_t)n, CODE_TILE_ROWS) * (size_t)k / 2;
+}
+
+static size_t packed_scale_bytes(int64_t n, int64_t k) {
+    return round_up((size_t)n, SCALE_TILE_ROWS) * round_up((size_t)k / BLOCK_VALUES, SCALE_TILE_BLOCKS);
+}
+
+/* Padding never reaches a result here, but zeros at a scale of one make the output reproducible, and safe
+ * for other readers of this layout. The real blocks are then written over it. */
+static void fill_padding(int64_t n, int64_t k, uint8_t *codes, uint8_t *scales) {
+    size_t whole_tiles = packed_code_bytes(n / CODE_TILE_ROWS * CODE_TILE_ROWS, k);
+    memset(codes + whole_tiles, 0, packed_code_bytes(n, k) - whole_tiles);
+    memset(scales, SCALE_OF_ONE, packed_scale_bytes(n, k));
+}
+
+static mxfp4_status check_shape(int64_t n, int64_t k) {
+    if (n < 1 || k < 1)
+        return MXFP4_ERROR_DIMENSION;
+    if (k % BLOCK_VALUES != 0)
+        return MXFP4_ERROR_K_MULTIPLE;
+    /* N has no fixed limit here: it may be a batch's M, or the rows of many experts. */
+    if (k > MXFP4_MAX_DIMENSION || n > PTRDIFF_MAX / k - SCALE_TILE_ROWS)
+        return MXFP4_ERROR_TOO_LARGE;
+    return MXFP4_OK;
+}
+
+mxfp4_status mxfp4_packed_bytes(int64_t n, int64_t k, size_t *code_bytes, size_t *scale_bytes) {
+    if (!code_bytes || !scale_bytes)
+        return MXFP4_ERROR_NULL_ARGUMENT;
+    mxfp4_status status = check_shape(n, k);
+    if (status != MXFP4_OK)
+        return status;
+    *code_bytes = packed_code_bytes(n, k);
+    *scale_bytes = packed_scale_bytes(n, k);
+    return MXFP4_OK;
+}
+
+mxfp4_status mxfp4_pack_weights(int64_t n, int64_t k, const void *codes, const void *scales,
+                                void *packed_codes, void *packed_scales) {
+    if (!codes || !scales || !packed_codes || !packed_scales)
+        return MXFP4_ERROR_NULL_ARGUMENT;
+    mxfp4_status status = check_shape(n, k);
+    if (status != MXFP4_OK)
+        return status;
+    fill_padding(n, k, packed_codes, packed_scales);
+    move_blocks(n, k, (buffers){codes, scales, packed_codes, packed_scales}, pack_block);
+    return MXFP4_OK;
+}
+
+mxfp4_status mxfp4_unpack_weights(int64_t n, int64_t k, const void *packed_codes, const void *packed_scales,
+                                  void *codes, void *scales) {
+    if (!packed_codes || !packed_scales || !codes || !scales)
+        return MXFP4_ERROR_NULL_ARGUMENT;
+    mxfp4_status status = check_shape(n, k);
+    if (status == MXFP4_OK)
+        move_blocks(n, k, (buffers){packed_codes, packed_scales, codes, scales}, unpack_block);
+    return status;
+}
+
+mxfp4_status mxfp4_pack_gguf(int64_t n, int64_t k, const void *blocks, void *packed_codes,
+                             void *packed_scales) {
+    if (!blocks || !packed_codes || !packed_scales)
+        return MXFP4_ERROR_NULL_ARGUMENT;
+    mxfp4_status status = check_shape(n, k);
+    if (status != MXFP4_OK)
+        return status;
+    fill_padding(n, k, packed_codes, packed_scales);
+    move_blocks(n, k, (buffers){blocks, NULL, packed_codes, packed_scales}, pack_gguf_block);
+    return MXFP4_OK;
+}
+
+mxfp4_status mxfp4_unpack_gguf(int64_t n, int64_t k, const void *packed_codes, const void *packed_scales,
+                               void *blocks) {
+    if (!packed_codes || !packed_scales || !blocks)
+        return MXFP4_ERROR_NULL_ARGUMENT;
+    mxfp4_status status = check_shape(n, k);
+    if (status == MXFP4_OK)
+        move_blocks(n, k, (buffers){packed_codes, packed_scales, blocks, NULL}, unpack_gguf_block);
+    return status;
+}
