@@ -1,0 +1,273 @@
+/* The gfx950 instructions that the kernels use, over compiler builtins alone. Each workaround for a compiler
+ * or silicon fault is here, so that no kernel has to know of it. */
+#ifndef GFX950_INSTRUCTIONS_H
+#define GFX950_INSTRUCTIONS_H
+
+#include "../abi.h"
+
+#define DEVICE static inline __attribute__((device, always_inline))
+#define METHOD inline __attribute__((device, always_inline))
+#define INLINE __attribute__((always_inline)) /* for lambdas */
+#define SHARED __attribute__((shared, aligned(16)))
+#define UNROLL _Pragma("unroll")
+#define NO_UNROLL _Pragma("clang loop unroll(disable)")
+
+typedef unsigned char u8;
+typedef unsigned short u16;
+typedef unsigned u32;
+typedef unsigned long long u64;
+template <class T, int COUNT> using vector = T __attribute__((ext_vector_type(COUNT)));
+typedef vector<u16, 2> u16x2;
+typedef vector<u32, 2> u32x2;
+typedef vector<u32, 4> u32x4;
+typedef vector<u32, 8> u32x8;
+typedef vector<float, 2> f32x2;
+typedef vector<float, 4> f32x4;
+typedef vector<float, 16> f32x16;
+typedef vector<__bf16, 2> bf16x2;
+typedef vector<__bf16, 8> bf16x8;
+typedef vector<_Float16, 2> f16x2;
+
+constexpr u32 WAVE = 64;
+
+/* Clang 20 drops the scaled MFMA's byte selects, and swaps bytes 1 and 2 when it unpacks FP4. Before
+ * clang 22, the bytes are shifted into place instead. */
+constexpr bool BYTE_SELECTS_WORK = __clang_major__ >= 22;
+
+template <class To, class From> DEVICE To bits_as(From value) {
+    return __builtin_bit_cast(To, value);
+}
+
+DEVICE constexpr u32 min(u32 a, u32 b) {
+    return a < b ? a : b;
+}
+
+DEVICE constexpr u32 max(u32 a, u32 b) {
+    return a > b ? a : b;
+}
+
+DEVICE constexpr u32 ceil_div(u32 a, u32 b) {
+    return (a + b - 1) / b;
+}
+
+/* Calls body(constant<0>) to body(constant<COUNT - 1>), for indices that an instruction must encode. */
+template <int VALUE> struct constant {
+    METHOD constexpr operator int() const {
+        return VALUE;
+    }
+};
+
+template <class T, T... INDICES> struct index_list {
+    template <class Body> DEVICE void visit([[maybe_unused]] Body body) {
+        (body(constant<INDICES>()), ...);
+    }
+};
+
+template <int COUNT, class Body> DEVICE void repeat(Body body) {
+    __make_integer_seq<index_list, int, COUNT>::visit(body);
+}
+
+/* Entry points */
+
+/* KERNEL(_suffix, threads) { ... } defines an entry point whose body sees `args`. It takes the fields one by
+ * one, in the struct's own layout, because the compiler never preloads a struct. */
+#define KERNEL(suffix, threads)                                                                              \
+    DEVICE void ENTRY(suffix##_body)(const mxfp4_kernel_args &args);                                         \
+    extern "C" __attribute__((global, amdgpu_flat_work_group_size(threads, threads))) void ENTRY(suffix)(    \
+        const u8 *a, const u8 *b, const u8 *b_scale, u8 *c, u32 m, u32 n, u32 k, u32 a_stride, u32 c_stride, \
+        u32 options, u8 *workspace, const u8 *a_scale, const u8 *bias, u32 a_scale_rows, u32 a_scale_groups, \
+        u32 b_scale_rows, u32 b_scale_groups, u32 b_stride, u32 reserved) {                                  \
+        ENTRY(suffix##_body)({a, b, b_scale, c, m, n, k, a_stride, c_stride, options, workspace, a_scale,    \
+                              bias, a_scale_rows, a_scale_groups, b_scale_rows, b_scale_groups, b_stride,    \
+                              reserved});                                                                    \
+    }                                                                                                        \
+    DEVICE void ENTRY(suffix##_body)(const mxfp4_kernel_args &args)
+
+static_assert(sizeof(mxfp4_kernel_args) == 104, "KERNEL must list every field");
+
+DEVICE u32 thread_index() {
+    return __builtin_amdgcn_workitem_id_x();
+}
+
+DEVICE u32 lane_index() {
+    return thread_index() % WAVE;
+}
+
+/* Moves a value that all lanes share to a scalar register. */
+DEVICE u32 uniform(u32 value) {
+    return __builtin_amdgcn_readfirstlane(value);
+}
+
+DEVICE u32 wave_index() {
+    return uniform(thread_index() / WAVE);
+}
+
+DEVICE u32 group_x() {
+    return __builtin_amdgcn_workgroup_id_x();
+}
+
+DEVICE u32 group_y() {
+    return __builtin_amdgcn_workgroup_id_y();
+}
+
+DEVICE u32 group_z() {
+    return __builtin_amdgcn_workgroup_id_z();
+}
+
+/* Ordering */
+
+/* Makes the compiler hold the value in vector registers here, computed for every lane. An MFMA's result
+ * must pass through this before a divergent branch, into which clang would otherwise sink the MFMA. */
+template <class T> DEVICE void pin(T &value) {
+    asm volatile("" : "+v"(value));
+}
+
+/* The compiler moves no instruction across this. */
+DEVICE void schedule_fence() {
+    __builtin_amdgcn_sched_barrier(0);
+}
+
+/* Waits until at most PENDING of the wave's vector memory instructions are outstanding. */
+template <u32 PENDING> DEVICE void wait_for_memory() {
+    static_assert(PENDING < 64, "vmcnt has six bits");
+    asm volatile("" ::: "memory");
+    __builtin_amdgcn_s_waitcnt((PENDING & 15) | (PENDING >> 4) << 14 | 0x0F70);
+    asm volatile("" ::: "memory");
+}
+
+/* Orders the workgroup's LDS reads and writes. Unlike a fence it leaves global loads in flight, so a wave
+ * must wait_for_memory first if others are to see its load_to_lds. */
+DEVICE void barrier() {
+    asm volatile("" ::: "memory");
+    __builtin_amdgcn_s_waitcnt(0xC07F); /* lgkmcnt(0) */
+    __builtin_amdgcn_s_barrier();
+    asm volatile("" ::: "memory");
+}
+
+/* Global memory. Past a buffer's end, loads give zero and stores vanish, dword by dword. Sources disagree on
+ * whether that check sees the scalar offset, so these functions leave it at zero. That also avoids the
+ * corruption of 16-byte stores that have one. */
+
+typedef __amdgpu_buffer_rsrc_t buffer;
+
+/* An offset past the end of every buffer, even with up to 2^31 - 1 added to it. */
+constexpr u32 NOWHERE = 0x80000000;
+
+enum cache_policy { CACHED = 0, STREAMING = 2 /* nt */, WRITE_THROUGH = 17 /* sc0 sc1 */ };
+
+/* Both arguments must be the same in every lane, and `bytes` at most 2^31. */
+DEVICE buffer make_buffer(const void *base, u32 bytes) {
+    return __builtin_amdgcn_make_buffer_rsrc(const_cast<void *>(base), 0, bytes, 0x00020000);
+}
+
+template <class T, int POLICY = CACHED> DEVICE T load(buffer from, u32 offset) {
+    if constexpr (sizeof(T) == 1)
+        return bits_as<T>(__builtin_amdgcn_raw_buffer_load_b8(from, offset, 0, POLICY));
+    else if constexpr (sizeof(T) == 2)
+        return bits_as<T>(__builtin_amdgcn_raw_buffer_load_b16(from, offset, 0, POLICY));
+    else if constexpr (sizeof(T) == 4)
+        return bits_as<T>(__builtin_amdgcn_raw_buffer_load_b32(from, offset, 0, POLICY));
+    else if constexpr (sizeof(T) == 8)
+        return bits_as<T>(__builtin_amdgcn_raw_buffer_load_b64(from, offset, 0, POLICY));
+    else
+        return bits_as<T>(__builtin_amdgcn_raw_buffer_load_b128(from, offset, 0, POLICY));
+}
+
+template <int POLICY = CACHED, class T> DEVICE void store(buffer to, u32 offset, T value) {
+    if constexpr (sizeof(T) == 1)
+        __builtin_amdgcn_raw_buffer_store_b8(bits_as<u8>(value), to, offset, 0, POLICY);
+    else if constexpr (sizeof(T) == 2)
+        __builtin_amdgcn_raw_buffer_store_b16(bits_as<u16>(value), to, offset, 0, POLICY);
+    else if constexpr (sizeof(T) == 4)
+        __builtin_amdgcn_raw_buffer_store_b32(bits_as<u32>(value), to, offset, 0, POLICY);
+    else if constexpr (sizeof(T) == 8)
+        __builtin_amdgcn_raw_buffer_store_b64(bits_as<u32x2>(value), to, offset, 0, POLICY);
+    else
+        __builtin_amdgcn_raw_buffer_store_b128(bits_as<u32x4>(value), to, offset, 0, POLICY);
+}
+
+typedef __attribute__((address_space(3))) u8 *lds_pointer;
+
+#if __has_builtin(__builtin_amdgcn_raw_ptr_buffer_load_lds)
+#define BUFFER_LOAD_LDS __builtin_amdgcn_raw_ptr_buffer_load_lds
+#else /* clang 20 has the intrinsic, but no builtin for it */
+__attribute__((device)) void BUFFER_LOAD_LDS(buffer, lds_pointer, int, int, int, int,
+                                             int) asm("llvm.amdgcn.raw.ptr.buffer.load.lds");
+#endif
+
+/* Lane l's 16 bytes land `to` + 16 l bytes into the array; `to` must be the same in every lane. The compiler
+ * does not wait for them: see wait_for_memory. */
+template <int POLICY = CACHED> DEVICE void load_to_lds(void *array, u32 to, buffer from, u32 offset) {
+    BUFFER_LOAD_LDS(from, (lds_pointer)array + to, 16, offset, 0, 0, POLICY);
+}
+
+/* Matrix products. In a T x T product, lane l holds row l % T of `a` and column l % T of `b`, at the
+ * (l / T)-th run of k. It gets column l % T of the result: element e is row 4 (l / T) + e % 4 + 8 (e / 4).
+ * The type of `sums` picks the shape: f32x4 for 16 x 16, f32x16 for 32 x 32. */
+
+enum mfma_format { MFMA_FP8 = 0, MFMA_BF8 = 1, MFMA_FP4 = 4 };
+
+DEVICE u32x8 mfma_operand(u32x8 eight_bit) {
+    return eight_bit;
+}
+
+DEVICE u32x8 mfma_operand(u32x4 four_bit) {
+    return __builtin_shufflevector(four_bit, four_bit, 0, 1, 2, 3, -1, -1, -1, -1);
+}
+
+/* K is 128 or 64. Operands are u32x4 for FP4, else u32x8. Each scale is the chosen byte of its word, which
+ * must differ between lanes or have been through pin(): clang 20 would pass it in a scalar register, of which
+ * the hardware reads other bits. */
+template <int A_FORMAT, int B_FORMAT, int A_BYTE, int B_BYTE, class A, class B, class Sums>
+DEVICE Sums mfma_scaled(A a, u32 a_scales, B b, u32 b_scales, Sums sums) {
+    if constexpr (!BYTE_SELECTS_WORK && A_BYTE + B_BYTE > 0)
+        return mfma_scaled<A_FORMAT, B_FORMAT, 0, 0>(a, a_scales >> 8 * A_BYTE, b, b_scales >> 8 * B_BYTE,
+                                                     sums);
+    auto wide_a = bits_as<vector<int, 8>>(mfma_operand(a)), wide_b = bits_as<vector<int, 8>>(mfma_operand(b));
+    if constexpr (sizeof(Sums) == sizeof(f32x4))
+        return __builtin_amdgcn_mfma_scale_f32_16x16x128_f8f6f4(wide_a, wide_b, sums, A_FORMAT, B_FORMAT,
+                                                                A_BYTE, a_scales, B_BYTE, b_scales);
+    else
+        return __builtin_amdgcn_mfma_scale_f32_32x32x64_f8f6f4(wide_a, wide_b, sums, A_FORMAT, B_FORMAT,
+                                                               A_BYTE, a_scales, B_BYTE, b_scales);
+}
+
+/* The same product without scales: literal zeros select that instruction. */
+template <int A_FORMAT, int B_FORMAT, class A, class B, class Sums>
+DEVICE Sums mfma_unscaled(A a, B b, Sums sums) {
+    return mfma_scaled<A_FORMAT, B_FORMAT, 0, 0>(a, 0, b, 0, sums);
+}
+
+/* K is 32 or 16: eight bf16 values a lane. */
+template <class Sums> DEVICE Sums mfma_bf16(u32x4 a, u32x4 b, Sums sums) {
+    if constexpr (sizeof(Sums) == sizeof(f32x4))
+        return __builtin_amdgcn_mfma_f32_16x16x32_bf16(bits_as<bf16x8>(a), bits_as<bf16x8>(b), sums, 0, 0, 0);
+    else
+        return __builtin_amdgcn_mfma_f32_32x32x16_bf16(bits_as<bf16x8>(a), bits_as<bf16x8>(b), sums, 0, 0, 0);
+}
+
+/* Conversions. Only the exponent field of `scale` counts. */
+
+/* Two bf16 values over the scale, rounded to FP4, replace one byte of `codes`. What NaN gives is unconfirmed,
+ * and so is what an exponent field of 0 or 255 does. */
+template <int BYTE> DEVICE u32 pack_fp4(u32 codes, u32 bf16_pair, float scale) {
+    return __builtin_amdgcn_cvt_scalef32_pk_fp4_bf16(codes, bits_as<bf16x2>(bf16_pair), scale, BYTE);
+}
+
+/* The two FP4 codes of one byte, times the scale, as a pair of bf16 values. Field 255 gives NaN. */
+template <int BYTE> DEVICE u32 unpack_fp4(u32 codes, float scale) {
+    if constexpr (!BYTE_SELECTS_WORK && (BYTE == 1 || BYTE == 2))
+        return unpack_fp4<BYTE == 1 ? 0 : 3>(BYTE == 1 ? codes >> 8 : codes << 8, scale);
+    return bits_as<u32>(__builtin_amdgcn_cvt_scalef32_pk_bf16_fp4(codes, scale, BYTE));
+}
+
+/* Both round to nearest even. */
+DEVICE u32 pack_bf16(float low, float high) {
+    return bits_as<u32>(__builtin_convertvector(f32x2{low, high}, bf16x2));
+}
+
+DEVICE u32 pack_fp16(float low, float high) {
+    return bits_as<u32>(__builtin_convertvector(f32x2{low, high}, f16x2));
+}
+
+#endif
