@@ -17,6 +17,9 @@ typedef struct mxfp4_module {
     void *functions[MXFP4_MAX_LAUNCHES];
 } mxfp4_module;
 
+/* The GPU targets' runtime library, as a dlopen handle; NULL where there is none. */
+void *mxfp4_runtime_library(void);
+
 /* None of these changes the calling thread's current device. */
 mxfp4_status mxfp4_runtime_open(int device, mxfp4_runtime **runtime, mxfp4_device_info *info);
 void mxfp4_runtime_close(mxfp4_runtime *runtime);

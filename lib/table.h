@@ -90,6 +90,13 @@ uint64_t mxfp4_kernel_workspace(const mxfp4_kernel *kernel, uint32_t m, uint32_t
 /* An estimate, never a measurement: it picks among general kernels, and orders the tuner's candidates. */
 float mxfp4_estimate_ns(const mxfp4_cost *cost, uint32_t compute_units, uint32_t m, uint32_t n, uint32_t k);
 
+/* Whether it serves such calls at some M. */
+static inline bool mxfp4_general_serves(const mxfp4_general *general, uint32_t operation,
+                                        bool batch_invariant, uint32_t n) {
+    return general->operation == operation && (general->batch_invariant || !batch_invariant) &&
+           n >= general->min_n && n <= general->max_n;
+}
+
 /* NULL where no general kernel of the table serves the call. */
 const mxfp4_general *mxfp4_pick_general(const mxfp4_table *table, uint32_t compute_units, uint32_t operation,
                                         bool batch_invariant, uint32_t m, uint32_t n, uint32_t k);

@@ -1,0 +1,16 @@
+return {
+  source = "quantize.c",
+  parameters = { { name = "rows", tag = "r", values = { 8 } } },
+  ---@param op table
+  supports = function(op) return op.quantizes end,
+  legal = function() return true end,
+  suits = function() return false end,
+  ---@param p table<string, integer>
+  describe = function(p)
+    return {
+      launches = { { suffix = "", threads = 1, grid = { { m = p.rows } } } },
+      order = "none",
+      cost = { tile_m = p.rows, tile_n = 1 },
+    }
+  end,
+}

@@ -1,0 +1,272 @@
+#include "call.h"
+
+#include "integers.h"
+#include "operation.h"
+
+#include <string.h>
+
+#define RETURN_ON_ERROR(expression)                                                                          \
+    do {                                                                                                     \
+        mxfp4_status status_ = (expression);                                                                 \
+        if (status_ != MXFP4_OK)                                                                             \
+            return status_;                                                                                  \
+    } while (0)
+
+enum { VECTOR_BYTES = 16, LARGEST_STRUCT_BYTES = 4096 };
+
+/* No address space is larger. */
+static const uint64_t LARGEST_ARRAY_BYTES = UINT64_C(1) << 48;
+
+static bool is_aligned(const void *pointer, size_t alignment) {
+    return ((uintptr_t)pointer & (alignment - 1)) == 0;
+}
+
+/* An older caller's struct is zero-extended. A newer one's is accepted while the fields we lack are zero. */
+static mxfp4_status resize_struct(const void *given, size_t given_bytes, size_t least_bytes, void *ours,
+                                  size_t our_bytes) {
+    if (given_bytes < least_bytes || given_bytes > LARGEST_STRUCT_BYTES || given_bytes % sizeof(size_t))
+        return MXFP4_ERROR_STRUCT_SIZE;
+    for (size_t i = our_bytes; i < given_bytes; i++)
+        if (((const unsigned char *)given)[i])
+            return MXFP4_ERROR_STRUCT_SIZE;
+    memset(ours, 0, our_bytes);
+    memcpy(ours, given, smaller(given_bytes, our_bytes));
+    return MXFP4_OK;
+}
+
+static mxfp4_status check_dimensions(int64_t m, int64_t n, int64_t k) {
+    if (m < 0 || n < 1 || k < 1)
+        return MXFP4_ERROR_DIMENSION;
+    if (k % 32)
+        return MXFP4_ERROR_K_MULTIPLE;
+    uint64_t elements;
+    if (n > MXFP4_MAX_DIMENSION || k > MXFP4_MAX_DIMENSION ||
+        __builtin_mul_overflow((uint64_t)m, larger(n, k), &elements) || elements > LARGEST_ARRAY_BYTES)
+        return MXFP4_ERROR_TOO_LARGE;
+    return MXFP4_OK;
+}
+
+mxfp4_status mxfp4_read_shape(const mxfp4_gemm_args **args, mxfp4_gemm_args *copy, mxfp4_shape *shape) {
+    if (!*args)
+        return MXFP4_ERROR_NULL_ARGUMENT;
+    if ((*args)->size != sizeof *copy) {
+        RETURN_ON_ERROR(
+            resize_struct(*args, (*args)->size, offsetof(mxfp4_gemm_args, a_stride), copy, sizeof *copy));
+        *args = copy;
+    }
+    const mxfp4_gemm_args *given = *args;
+    RETURN_ON_ERROR(check_dimensions(given->m, given->n, given->k));
+    *shape = (mxfp4_shape){.batch_invariant = given->batch_invariant != 0,
+                           .m = smaller(given->m, UINT32_MAX),
+                           .n = given->n,
+                           .k = given->k};
+    return mxfp4_operation_of(given, &shape->operation);
+}
+
+static mxfp4_status read_stride(int64_t stride, int64_t rows, int64_t columns, unsigned type,
+                                unsigned *bytes) {
+    if (!stride)
+        stride = columns;
+    if (stride < columns)
+        return MXFP4_ERROR_STRIDE;
+    uint64_t row_bytes = smaller(stride, UINT32_MAX) * mxfp4_type_bits(type) / 8, array_bytes;
+    if (row_bytes > MXFP4_MAX_ROW_BYTES || __builtin_mul_overflow((uint64_t)rows, row_bytes, &array_bytes) ||
+        array_bytes > LARGEST_ARRAY_BYTES)
+        return MXFP4_ERROR_TOO_LARGE;
+    *bytes = row_bytes;
+    return MXFP4_OK;
+}
+
+/* The stride is tested in elements too, since an odd count of nibbles rounds down to whole bytes. */
+static bool rows_are_aligned(const void *pointer, int64_t stride, unsigned stride_bytes) {
+    return is_aligned(pointer, VECTOR_BYTES) && stride_bytes % VECTOR_BYTES == 0 && stride % 2 == 0;
+}
+
+static mxfp4_status read_rounding(mxfp4_scale_rule rule, unsigned *rounding) {
+    static const unsigned char addends[] = {[MXFP4_RULE_EVEN] = 0x20,
+                                            [MXFP4_RULE_FLOOR] = 0,
+                                            [MXFP4_RULE_ROUND_UP] = 0x3F,
+                                            [MXFP4_RULE_CEIL] = 0x7F};
+    if ((unsigned)rule >= sizeof addends)
+        return MXFP4_ERROR_SCALE_RULE;
+    *rounding = addends[rule];
+    return MXFP4_OK;
+}
+
+typedef struct scale_array {
+    const void *data;
+    unsigned type;
+    bool packed;
+    int64_t rows, groups;
+    int64_t row_stride, group_stride;
+    size_t given_bytes;
+} scale_array;
+
+static size_t packed_scale_row_bytes(int64_t k) {
+    return round_up(k / 32, 8);
+}
+
+static mxfp4_status check_packed_scales(const scale_array *scales) {
+    if (scales->row_stride || scales->group_stride)
+        return MXFP4_ERROR_SCALE_STRIDE;
+    if (!is_aligned(scales->data, VECTOR_BYTES))
+        return MXFP4_ERROR_MISALIGNED_SCALE;
+    if (scales->given_bytes &&
+        scales->given_bytes < round_up(scales->rows, 32) * packed_scale_row_bytes(32 * scales->groups))
+        return MXFP4_ERROR_SCALE_TOO_SMALL;
+    return MXFP4_OK;
+}
+
+static mxfp4_status read_scales(const scale_array *scales, unsigned *row_bytes, unsigned *group_bytes) {
+    if (scales->packed)
+        return check_packed_scales(scales);
+    int64_t element = mxfp4_type_bits(scales->type) / 8;
+    if (!is_aligned(scales->data, element))
+        return MXFP4_ERROR_MISALIGNED_SCALE;
+    if (scales->row_stride < 0 || scales->group_stride < 0)
+        return MXFP4_ERROR_SCALE_STRIDE;
+    if (larger(scales->row_stride, scales->group_stride) > MXFP4_MAX_ROW_BYTES || scales->rows > INT32_MAX)
+        return MXFP4_ERROR_TOO_LARGE;
+    int64_t group_stride = scales->group_stride ? scales->group_stride : 1;
+    int64_t row_stride = scales->row_stride ? scales->row_stride : scales->groups * group_stride;
+    if (larger(row_stride, group_stride) * element > MXFP4_MAX_ROW_BYTES)
+        return MXFP4_ERROR_TOO_LARGE;
+    int64_t row_span = (scales->groups - 1) * group_stride, column_span = (scales->rows - 1) * row_stride;
+    if (scales->rows > 1 && scales->groups > 1 && row_stride <= row_span && group_stride <= column_span)
+        return MXFP4_ERROR_SCALE_STRIDE;
+    int64_t span = scales->rows ? (row_span + column_span + 1) * element : 0;
+    if (span > INT32_MAX)
+        return MXFP4_ERROR_TOO_LARGE;
+    if (scales->given_bytes && scales->given_bytes < (size_t)span)
+        return MXFP4_ERROR_SCALE_TOO_SMALL;
+    *row_bytes = row_stride * element;
+    *group_bytes = group_stride * element;
+    return MXFP4_OK;
+}
+
+static mxfp4_status read_a(const mxfp4_gemm_args *args, uint32_t operation, mxfp4_call *call) {
+    if (!args->a && args->m)
+        return MXFP4_ERROR_NULL_A;
+    RETURN_ON_ERROR(
+        read_stride(args->a_stride, args->m, args->k, OP_A_TYPE(operation), &call->args.a_stride));
+    if (!rows_are_aligned(args->a, args->a_stride, call->args.a_stride))
+        return MXFP4_ERROR_MISALIGNED_A;
+    bool packed = args->a_scale_layout == MXFP4_LAYOUT_PACKED;
+    if ((unsigned)args->a_scale_layout > MXFP4_LAYOUT_PACKED || (packed && operation != OP_W4A4_PREQUANT))
+        return MXFP4_ERROR_LAYOUT;
+    /* Scales that the format has no use for would be dropped in silence. */
+    if (!OP_A_SCALE(operation))
+        return args->a_scale ? MXFP4_ERROR_FORMAT : MXFP4_OK;
+    if (!args->a_scale && args->m)
+        return MXFP4_ERROR_NULL_A_SCALE;
+    if (operation == OP_W4A4_PREQUANT && args->a_scale_group_stride > 1)
+        return MXFP4_ERROR_SCALE_STRIDE;
+    scale_array scales = {args->a_scale,
+                          OP_A_SCALE(operation),
+                          packed,
+                          args->m,
+                          divide_up(args->k, OP_GROUP_K(operation)),
+                          args->a_scale_row_stride,
+                          args->a_scale_group_stride,
+                          args->a_scale_bytes};
+    RETURN_ON_ERROR(read_scales(&scales, &call->args.a_scale_row_stride, &call->args.a_scale_group_stride));
+    call->args.options |= packed ? OPTION_PACKED_A_SCALES : 0;
+    call->a_scale_step = packed ? packed_scale_row_bytes(args->k) : call->args.a_scale_row_stride;
+    return MXFP4_OK;
+}
+
+static mxfp4_status read_b(const mxfp4_gemm_args *args, uint32_t operation, mxfp4_kernel_args *kernel) {
+    bool packed = operation & OP_PACKED;
+    if (!args->b)
+        return MXFP4_ERROR_NULL_B;
+    if (packed && args->b_stride)
+        return MXFP4_ERROR_LAYOUT;
+    RETURN_ON_ERROR(read_stride(args->b_stride, args->n, args->k, OP_B_TYPE(operation), &kernel->b_stride));
+    if (!rows_are_aligned(args->b, args->b_stride, kernel->b_stride))
+        return MXFP4_ERROR_MISALIGNED_B;
+    if (!OP_B_SCALE(operation))
+        return args->b_scale ? MXFP4_ERROR_FORMAT : MXFP4_OK;
+    if (!args->b_scale)
+        return MXFP4_ERROR_NULL_B_SCALE;
+    scale_array scales = {args->b_scale,
+                          OP_B_SCALE(operation),
+                          packed,
+                          divide_up(args->n, OP_B_GROUP_ROWS(operation)),
+                          divide_up(args->k, OP_GROUP_K(operation)),
+                          args->b_scale_row_stride,
+                          args->b_scale_group_stride,
+                          args->b_scale_bytes};
+    return read_scales(&scales, &kernel->b_scale_row_stride, &kernel->b_scale_group_stride);
+}
+
+static mxfp4_status read_output(const mxfp4_gemm_args *args, mxfp4_kernel_args *kernel) {
+    unsigned c_type = args->c_type ? args->c_type : MXFP4_TYPE_BF16;
+    unsigned bias_type = args->bias_type ? args->bias_type : MXFP4_TYPE_BF16;
+    if (c_type != TYPE_BF16 && c_type != TYPE_FP16 && c_type != TYPE_FP32)
+        return MXFP4_ERROR_OUTPUT_TYPE;
+    if (bias_type != TYPE_BF16 && bias_type != TYPE_FP32)
+        return MXFP4_ERROR_BIAS_TYPE;
+    if (!args->c && args->m)
+        return MXFP4_ERROR_NULL_C;
+    if (!is_aligned(args->c, mxfp4_type_bits(c_type) / 8))
+        return MXFP4_ERROR_MISALIGNED_C;
+    if (!is_aligned(args->bias, mxfp4_type_bits(bias_type) / 8))
+        return MXFP4_ERROR_MISALIGNED_BIAS;
+    unsigned rounding;
+    RETURN_ON_ERROR(read_rounding(args->scale_rule, &rounding));
+    kernel->options |= OPTIONS(rounding, c_type, args->bias ? bias_type : TYPE_NONE);
+    return read_stride(args->c_stride, args->m, args->n, c_type, &kernel->c_stride);
+}
+
+mxfp4_status mxfp4_read_gemm(const mxfp4_gemm_args *args, const mxfp4_shape *shape, mxfp4_call *call) {
+    *call = (mxfp4_call){.args = {.a = args->a,
+                                  .b = args->b,
+                                  .b_scale = args->b_scale,
+                                  .c = args->c,
+                                  .n = shape->n,
+                                  .k = shape->k,
+                                  .workspace = args->workspace,
+                                  .a_scale = args->a_scale,
+                                  .bias = args->bias},
+                         .rows = args->m,
+                         .stream = args->stream};
+    RETURN_ON_ERROR(read_a(args, shape->operation, call));
+    RETURN_ON_ERROR(read_b(args, shape->operation, &call->args));
+    RETURN_ON_ERROR(read_output(args, &call->args));
+    return is_aligned(args->workspace, VECTOR_BYTES) ? MXFP4_OK : MXFP4_ERROR_MISALIGNED_WORKSPACE;
+}
+
+mxfp4_status mxfp4_read_quantize(const mxfp4_quantize_args *given, mxfp4_call *call) {
+    if (!given)
+        return MXFP4_ERROR_NULL_ARGUMENT;
+    mxfp4_quantize_args args;
+    RETURN_ON_ERROR(
+        resize_struct(given, given->size, offsetof(mxfp4_quantize_args, x_stride), &args, sizeof args));
+    RETURN_ON_ERROR(check_dimensions(args.m, 1, args.k));
+    if ((unsigned)args.scale_layout > MXFP4_LAYOUT_PACKED)
+        return MXFP4_ERROR_LAYOUT;
+    bool packed = args.scale_layout == MXFP4_LAYOUT_PACKED;
+    *call = (mxfp4_call){.args = {.a = args.x,
+                                  .c = args.codes,
+                                  .n = 1,
+                                  .k = args.k,
+                                  .c_stride = args.k / 2,
+                                  .workspace = args.scales,
+                                  .a_scale_row_stride = args.k / 32,
+                                  .a_scale_group_stride = 1},
+                         .rows = args.m,
+                         .workspace_step = packed ? packed_scale_row_bytes(args.k) : (size_t)args.k / 32,
+                         .stream = args.stream};
+    RETURN_ON_ERROR(read_rounding(args.scale_rule, &call->args.options));
+    call->args.options |= packed ? OPTION_PACKED_A_SCALES : 0;
+    RETURN_ON_ERROR(read_stride(args.x_stride, args.m, args.k, TYPE_BF16, &call->args.a_stride));
+    if (args.m && !args.x)
+        return MXFP4_ERROR_NULL_A;
+    if (args.m && (!args.codes || !args.scales))
+        return MXFP4_ERROR_NULL_C;
+    if (!rows_are_aligned(args.x, args.x_stride, call->args.a_stride))
+        return MXFP4_ERROR_MISALIGNED_A;
+    if (!is_aligned(args.codes, VECTOR_BYTES))
+        return MXFP4_ERROR_MISALIGNED_C;
+    return packed && !is_aligned(args.scales, VECTOR_BYTES) ? MXFP4_ERROR_MISALIGNED_SCALE : MXFP4_OK;
+}

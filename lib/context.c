@@ -1,0 +1,71 @@
+#include "context_state.h"
+
+#include <stdatomic.h>
+#include <stdlib.h>
+
+enum { MAX_MISS_CAPACITY = 1 << 20 };
+
+mxfp4_status mxfp4_open_table(int device, const mxfp4_table *table, mxfp4_context **result) {
+    if (!result)
+        return MXFP4_ERROR_NULL_ARGUMENT;
+    *result = NULL;
+    mxfp4_context *context = calloc(1, sizeof *context + table->kernel_count * sizeof(mxfp4_module));
+    if (!context)
+        return MXFP4_ERROR_OUT_OF_MEMORY;
+    context->table = table;
+    mxfp4_status status = mxfp4_runtime_open(device, &context->runtime, &context->device);
+    if (status == MXFP4_OK && !mxfp4_index_rows(&context->index, table, context->device.compute_units))
+        status = MXFP4_ERROR_OUT_OF_MEMORY;
+    for (size_t i = 0; i < table->kernel_count && status == MXFP4_OK; i++)
+        status = mxfp4_runtime_load(context->runtime, &table->kernels[i], &context->modules[i]);
+    if (status == MXFP4_OK)
+        *result = context;
+    else
+        mxfp4_close(context);
+    return status;
+}
+
+void mxfp4_close(mxfp4_context *context) {
+    if (!context)
+        return;
+    if (context->runtime) {
+        for (size_t i = 0; i < context->table->kernel_count; i++)
+            mxfp4_runtime_unload(context->runtime, &context->modules[i]);
+        mxfp4_runtime_close(context->runtime);
+    }
+    mxfp4_free_index(&context->index);
+    free(atomic_load(&context->misses));
+    free(context);
+}
+
+void mxfp4_make_single_table(mxfp4_single_table *single, const mxfp4_kernel *kernel, uint32_t operation) {
+    single->general = (mxfp4_general){
+        .operation = operation, .max_m = UINT32_MAX, .max_n = UINT32_MAX, .batch_invariant = true};
+    single->table =
+        (mxfp4_table){.kernels = kernel, .kernel_count = 1, .generals = &single->general, .general_count = 1};
+}
+
+const mxfp4_device_info *mxfp4_context_device(const mxfp4_context *context) {
+    return &context->device;
+}
+
+mxfp4_status mxfp4_record_misses(mxfp4_context *context, size_t capacity) {
+    if (!context)
+        return MXFP4_ERROR_NULL_ARGUMENT;
+    if (capacity < 1 || capacity > MAX_MISS_CAPACITY)
+        return MXFP4_ERROR_RECORDING;
+    mxfp4_misses *misses = mxfp4_misses_create(capacity), *none = NULL;
+    if (!misses)
+        return MXFP4_ERROR_OUT_OF_MEMORY;
+    if (atomic_compare_exchange_strong(&context->misses, &none, misses))
+        return MXFP4_OK;
+    free(misses);
+    return MXFP4_ERROR_RECORDING;
+}
+
+mxfp4_status mxfp4_miss_report(const mxfp4_context *context, char *text, size_t text_bytes, size_t *needed) {
+    if (!context || !needed)
+        return MXFP4_ERROR_NULL_ARGUMENT;
+    mxfp4_misses *misses = atomic_load(&context->misses);
+    return misses ? mxfp4_misses_write(misses, text, text_bytes, needed) : MXFP4_ERROR_RECORDING;
+}

@@ -1,0 +1,28 @@
+/* Finds a shape's rows in constant time, however long the table is. */
+#ifndef MXFP4_ROW_INDEX_H
+#define MXFP4_ROW_INDEX_H
+
+#include "call.h"
+#include "table.h"
+
+/* The rows of one operation, N and K, by rising M. */
+typedef struct mxfp4_row_run {
+    const mxfp4_row *first;
+    size_t count;
+} mxfp4_row_run;
+
+typedef struct mxfp4_row_index {
+    mxfp4_row_run *slots;
+    size_t mask;
+} mxfp4_row_index;
+
+/* Where a pair was tuned on several devices, those with `compute_units` are preferred. */
+bool mxfp4_index_rows(mxfp4_row_index *index, const mxfp4_table *table, uint32_t compute_units);
+void mxfp4_free_index(mxfp4_row_index *index);
+
+mxfp4_row_run mxfp4_find_run(const mxfp4_row_index *index, const mxfp4_shape *shape);
+
+/* NULL where no row serves the shape's M. */
+const mxfp4_row *mxfp4_find_row(const mxfp4_row_index *index, const mxfp4_shape *shape);
+
+#endif
