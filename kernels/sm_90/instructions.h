@@ -1,0 +1,282 @@
+/* The Hopper instructions that our kernels use, as inline PTX. Shared memory is named by 32-bit addresses.
+ * tests/sm_90/emulator has the same functions for the host, and takes this file's place there. */
+#ifndef SM_90_INSTRUCTIONS_H
+#define SM_90_INSTRUCTIONS_H
+
+#define DEVICE static __attribute__((device, always_inline)) inline
+#define KERNEL(threads, resident) extern "C" __attribute__((global, launch_bounds(threads, resident))) void
+#define CLUSTER(size) __attribute__((cluster_dims(size, 1, 1)))
+
+/* Threads and workgroups. */
+
+#define SPECIAL_REGISTER(function, name)                                                                     \
+    DEVICE unsigned function() {                                                                             \
+        unsigned value;                                                                                      \
+        asm("mov.u32 %0, %%" name ";" : "=r"(value));                                                        \
+        return value;                                                                                        \
+    }
+SPECIAL_REGISTER(thread_index, "tid.x")
+SPECIAL_REGISTER(workgroup_x, "ctaid.x")
+SPECIAL_REGISTER(workgroup_y, "ctaid.y")
+
+DEVICE unsigned shuffle_xor(unsigned value, unsigned mask) {
+    asm volatile("shfl.sync.bfly.b32 %0, %0, %1, 31, -1;" : "+r"(value) : "r"(mask));
+    return value;
+}
+
+/* The shuffle tells the compiler that the warp agrees on it, so what follows from it uses uniform registers.
+ */
+DEVICE unsigned warp_index() {
+    unsigned warp = thread_index() / 32;
+    asm volatile("shfl.sync.idx.b32 %0, %0, 0, 31, -1;" : "+r"(warp));
+    return warp;
+}
+
+DEVICE bool any_lane(bool condition) {
+    unsigned any;
+    asm volatile("{ .reg .pred p; setp.ne.u32 p, %1, 0; vote.sync.any.pred p, p, -1; selp.u32 %0, 1, 0, p; }"
+                 : "=r"(any)
+                 : "r"((unsigned)condition));
+    return any;
+}
+
+/* True in one lane of the warp, always the same. */
+DEVICE bool elected() {
+    unsigned chosen;
+    asm volatile("{ .reg .pred p; elect.sync _|p, -1; selp.u32 %0, 1, 0, p; }" : "=r"(chosen));
+    return chosen;
+}
+
+DEVICE void sync_warp() {
+    asm volatile("bar.warp.sync -1;" ::: "memory");
+}
+DEVICE void sync_workgroup() {
+    asm volatile("bar.sync 0;" ::: "memory");
+}
+
+template <int THREADS> DEVICE void sync_some(unsigned barrier) {
+    asm volatile("bar.sync %0, %1;" ::"r"(barrier), "n"(THREADS) : "memory");
+}
+
+template <int COUNT> DEVICE void take_registers() {
+    asm volatile("setmaxnreg.inc.sync.aligned.u32 %0;" ::"n"(COUNT));
+}
+template <int COUNT> DEVICE void yield_registers() {
+    asm volatile("setmaxnreg.dec.sync.aligned.u32 %0;" ::"n"(COUNT));
+}
+
+/* Programmatic dependent launch. The wait ends when the previous launch has ended and its writes show. */
+DEVICE void start_next_launch() {
+    asm volatile("griddepcontrol.launch_dependents;");
+}
+DEVICE void wait_for_previous_launch() {
+    asm volatile("griddepcontrol.wait;" ::: "memory");
+}
+
+/* Bits and pairs of 16-bit numbers. */
+
+#define BINARY_INSTRUCTION(function, name)                                                                   \
+    DEVICE unsigned function(unsigned a, unsigned b) {                                                       \
+        unsigned result;                                                                                     \
+        asm(name " %0, %1, %2;" : "=r"(result) : "r"(a), "r"(b));                                            \
+        return result;                                                                                       \
+    }
+BINARY_INSTRUCTION(mul_bf16x2, "mul.rn.bf16x2")
+BINARY_INSTRUCTION(max_u16x2, "max.u16x2")
+/* These two take the sign of a * b, and pass NaN on. */
+BINARY_INSTRUCTION(max_magnitude_bf16x2, "max.NaN.xorsign.abs.bf16x2")
+BINARY_INSTRUCTION(min_magnitude_bf16x2, "min.NaN.xorsign.abs.bf16x2")
+
+DEVICE unsigned fma_bf16x2(unsigned a, unsigned b, unsigned c) {
+    unsigned result;
+    asm("fma.rn.bf16x2 %0, %1, %2, %3;" : "=r"(result) : "r"(a), "r"(b), "r"(c));
+    return result;
+}
+
+/* One half of a pair in both halves. A bf16x2 instruction does this to its operand for free. */
+DEVICE unsigned spread_half(unsigned pair, bool high) {
+    unsigned result;
+    if (high)
+        asm("{ .reg .b16 l, h; mov.b32 {l, h}, %1; mov.b32 %0, {h, h}; }" : "=r"(result) : "r"(pair));
+    else
+        asm("{ .reg .b16 l, h; mov.b32 {l, h}, %1; mov.b32 %0, {l, l}; }" : "=r"(result) : "r"(pair));
+    return result;
+}
+
+/* Nibble i of the selector names the result's byte i: 0 to 3 are a's, 4 to 7 are b's. */
+DEVICE unsigned permute_bytes(unsigned a, unsigned b, unsigned selector) {
+    unsigned result;
+    asm("prmt.b32 %0, %1, %2, %3;" : "=r"(result) : "r"(a), "r"(b), "r"(selector));
+    return result;
+}
+
+/* a where the mask is set, else b. */
+DEVICE unsigned select_bits(unsigned mask, unsigned a, unsigned b) {
+    unsigned result;
+    asm("lop3.b32 %0, %1, %2, %3, 0xE4;" : "=r"(result) : "r"(a), "r"(b), "r"(mask));
+    return result;
+}
+
+DEVICE unsigned pack_bf16x2(float low, float high) {
+    unsigned result;
+    asm("cvt.rn.bf16x2.f32 %0, %1, %2;" : "=r"(result) : "f"(high), "f"(low));
+    return result;
+}
+
+DEVICE unsigned pack_fp16x2(float low, float high) {
+    unsigned result;
+    asm("cvt.rn.f16x2.f32 %0, %1, %2;" : "=r"(result) : "f"(high), "f"(low));
+    return result;
+}
+
+DEVICE float float_from_bits(unsigned bits) {
+    float value;
+    asm("mov.b32 %0, %1;" : "=f"(value) : "r"(bits));
+    return value;
+}
+
+/* Global memory that the launch does not write. The loads are issued in the order written. */
+
+template <int WORDS> DEVICE void load_global(unsigned *to, const void *from) {
+    if constexpr (WORDS == 1)
+        asm volatile("ld.global.nc.u32 %0, [%1];" : "=r"(to[0]) : "l"(from));
+    else if constexpr (WORDS == 2)
+        asm volatile("ld.global.nc.v2.u32 {%0, %1}, [%2];" : "=r"(to[0]), "=r"(to[1]) : "l"(from));
+    else
+        asm volatile("ld.global.nc.v4.u32 {%0, %1, %2, %3}, [%4];"
+                     : "=r"(to[0]), "=r"(to[1]), "=r"(to[2]), "=r"(to[3])
+                     : "l"(from));
+}
+
+DEVICE unsigned load_global_byte(const void *from) {
+    unsigned value;
+    asm volatile("ld.global.nc.u8 %0, [%1];" : "=r"(value) : "l"(from));
+    return value;
+}
+
+/* Shared memory. */
+
+/* The dynamic allocation; 1024-byte aligned. */
+DEVICE unsigned shared_base() {
+    extern __attribute__((shared, aligned(1024))) unsigned char dynamic_shared[];
+    unsigned address;
+    asm("{ .reg .u64 a; cvta.to.shared.u64 a, %1; cvt.u32.u64 %0, a; }"
+        : "=r"(address)
+        : "l"(dynamic_shared));
+    return address;
+}
+
+DEVICE unsigned load_shared(unsigned address) {
+    unsigned value;
+    asm volatile("ld.shared.u32 %0, [%1];" : "=r"(value) : "r"(address) : "memory");
+    return value;
+}
+
+DEVICE void load_shared_x4(unsigned *to, unsigned address) {
+    asm volatile("ld.shared.v4.u32 {%0, %1, %2, %3}, [%4];"
+                 : "=r"(to[0]), "=r"(to[1]), "=r"(to[2]), "=r"(to[3])
+                 : "r"(address)
+                 : "memory");
+}
+
+DEVICE void store_shared_pair(unsigned address, float first, float second) {
+    asm volatile("st.shared.v2.f32 [%0], {%1, %2};" ::"r"(address), "f"(first), "f"(second) : "memory");
+}
+
+/* Four matrices of 8 rows by 16 bytes. Lane l names row l % 8 of matrix l / 8, and holds word l % 4 of row
+ * l / 4 of each. */
+DEVICE void load_matrices(unsigned *to, unsigned row) {
+    asm volatile("ldmatrix.sync.aligned.m8n8.x4.shared.b16 {%0, %1, %2, %3}, [%4];"
+                 : "=r"(to[0]), "=r"(to[1]), "=r"(to[2]), "=r"(to[3])
+                 : "r"(row)
+                 : "memory");
+}
+
+DEVICE void store_matrices(unsigned row, const unsigned *from) {
+    asm volatile("stmatrix.sync.aligned.m8n8.x4.shared.b16 [%0], {%1, %2, %3, %4};" ::"r"(row), "r"(from[0]),
+                 "r"(from[1]), "r"(from[2]), "r"(from[3])
+                 : "memory");
+}
+
+/* Between ordinary writes to shared memory and the barrier after which wgmma reads them. */
+DEVICE void publish_to_async_proxy() {
+    asm volatile("fence.proxy.async.shared::cta;" ::: "memory");
+}
+
+/* Barriers in shared memory, 8 bytes each. A phase ends when its arrivals and its expected bytes are in. */
+
+DEVICE void barrier_init(unsigned barrier, unsigned arrivals) {
+    asm volatile("mbarrier.init.shared::cta.b64 [%0], %1;" ::"r"(barrier), "r"(arrivals) : "memory");
+}
+
+DEVICE void publish_barriers() {
+    asm volatile("fence.mbarrier_init.release.cluster;" ::: "memory");
+}
+
+DEVICE void barrier_arrive(unsigned barrier) {
+    asm volatile("mbarrier.arrive.shared::cta.b64 _, [%0];" ::"r"(barrier) : "memory");
+}
+
+DEVICE void barrier_arrive_expecting(unsigned barrier, unsigned bytes) {
+    asm volatile("mbarrier.arrive.expect_tx.shared::cta.b64 _, [%0], %1;" ::"r"(barrier), "r"(bytes)
+                 : "memory");
+}
+
+/* Waits for the end of the phase of this parity. On a new barrier, parity 1 passes at once. */
+DEVICE void barrier_wait(unsigned barrier, unsigned parity) {
+    asm volatile("{ .reg .pred done;\n"
+                 "again: mbarrier.try_wait.parity.shared::cta.b64 done, [%0], %1;\n"
+                 "@!done bra again; }" ::"r"(barrier),
+                 "r"(parity)
+                 : "memory");
+}
+
+/* Global to shared, counted on the barrier. Addresses and size are multiples of 16. */
+DEVICE void bulk_copy(unsigned to, const void *from, unsigned bytes, unsigned barrier) {
+    asm volatile(
+        "cp.async.bulk.shared::cluster.global.mbarrier::complete_tx::bytes [%0], [%1], %2, [%3];" ::"r"(to),
+        "l"(from), "r"(bytes), "r"(barrier)
+        : "memory");
+}
+
+/* Clusters. Their barrier orders no memory, which would cost a device-wide fence. */
+
+DEVICE void cluster_arrive() {
+    asm volatile("barrier.cluster.arrive.relaxed.aligned;" ::: "memory");
+}
+DEVICE void cluster_wait() {
+    asm volatile("barrier.cluster.wait.aligned;" ::: "memory");
+}
+
+/* The same place in the shared memory of another workgroup of the cluster. */
+DEVICE unsigned in_workgroup(unsigned address, unsigned rank) {
+    unsigned remote;
+    asm("mapa.shared::cluster.u32 %0, %1, %2;" : "=r"(remote) : "r"(address), "r"(rank));
+    return remote;
+}
+
+/* Stores in another workgroup, and counts 8 bytes on a barrier there. */
+DEVICE void send_pair(unsigned address, float first, float second, unsigned barrier) {
+    asm volatile(
+        "st.async.weak.shared::cluster.mbarrier::complete_tx::bytes.v2.f32 [%0], {%1, %2}, [%3];" ::"r"(
+            address),
+        "f"(first), "f"(second), "r"(barrier)
+        : "memory");
+}
+
+/* Tensor cores. With g = lane / 4 and t = lane % 4, a lane holds
+ *   of a (16 x 16): k = 2t, 2t + 1 of rows g and g + 8, then k = 2t + 8, 2t + 9 of the same rows;
+ *   of b (8 x 16):  those two pairs of row g;
+ *   of d (16 x 8):  columns 2t and 2t + 1 of row g, then of row g + 8. */
+
+DEVICE void mma_bf16(float *d, const unsigned *a, const unsigned *b) {
+    asm volatile(
+        "mma.sync.aligned.m16n8k16.row.col.f32.bf16.bf16.f32 {%0, %1, %2, %3}, {%4, %5, %6, %7}, {%8, %9}, "
+        "{%0, %1, %2, %3};"
+        : "+f"(d[0]), "+f"(d[1]), "+f"(d[2]), "+f"(d[3])
+        : "r"(a[0]), "r"(a[1]), "r"(a[2]), "r"(a[3]), "r"(b[0]), "r"(b[1]));
+}
+
+#include "wgmma.h"
+
+#endif
