@@ -15,12 +15,24 @@ typedef struct device_facts {
 /* 0 where there is no device or no runtime. This starts the runtime, which does not survive fork(). */
 int device_count(void);
 
+/* Clears the facts and fills in `info`, if the library accepts the device. */
+bool device_identify(int index, device_facts *facts);
+
 /* Makes `index` the calling thread's device. */
 bool device_open(int index, device_facts *facts);
 const char *device_error(void);
 
+/* Sets the calling thread's device_error(), and returns false. */
+__attribute__((format(printf, 1, 2))) bool device_fail(const char *format, ...);
+
 void *device_allocate(size_t bytes); /* 256-byte aligned */
-void device_free(void *memory);
+void device_free(void *memory);      /* accepts NULL */
+
+/* A new device copy of host bytes. */
+void *device_duplicate(const void *source, size_t bytes);
+
+/* Zeroed host memory, whose lack is reported like the device's. */
+void *host_allocate(size_t bytes);
 
 /* These three are complete when they return. Wait for a stream before reading what it writes. */
 bool device_upload(void *destination, const void *source, size_t bytes);

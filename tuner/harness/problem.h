@@ -1,7 +1,7 @@
 /* A seeded GEMM of any operation: its operands on the device, and its right answer on the host.
  *
- * Past 131 rows, an operand's rows are drawn at random from a pool of 131 or fewer, and varied in sign.
- * The reference then costs O(K) a pair of pool rows, and yet every element of C has a known value. */
+ * Past some 60 rows, an operand's rows are drawn at random from a pool, and varied in sign. The reference
+ * then costs O(K) a pair of pool rows, and yet every element of C has a known value. */
 #ifndef HARNESS_PROBLEM_H
 #define HARNESS_PROBLEM_H
 
@@ -10,10 +10,11 @@
 #include <stdbool.h>
 
 typedef enum problem_data {
-    DATA_EXACT, /* random, but narrow enough that every order of summation gives the same bits */
-    DATA_WIDE,  /* random, with scales spread over 2^-10 to 2^10 */
-    DATA_NAN,   /* exact, but one row of A and, where B has scales, one of B holds a NaN */
-    DATA_ONES   /* every output is K, plus the bias */
+    DATA_EXACT,  /* random, but narrow enough that every order of summation gives the same bits */
+    DATA_WIDE,   /* random, with scales spread over 2^-10 to 2^10 */
+    DATA_NAN,    /* exact, but one row of A and, where B has scales, one of B holds a NaN */
+    DATA_ONES,   /* every output is K, plus the bias */
+    DATA_EXTREME /* exact, with blocks of zeros, and scales from 2^-110 to 2^110 that cancel in the product */
 } problem_data;
 
 /* Zero means the default, as in mxfp4_gemm_args. */
@@ -35,6 +36,15 @@ typedef struct problem problem;
 
 /* On the calling thread's device. NULL on failure, with the cause in device_error(). */
 problem *problem_create(const problem_spec *spec);
+
+/* Dense, plain rows. */
+typedef struct given_operand {
+    const void *data, *scales;
+} given_operand;
+
+/* The same for given operands, and with `c` (M x N) for the answer unless it is NULL. */
+problem *problem_create_given(const problem_spec *spec, const given_operand *a, const given_operand *b,
+                              const double *c);
 void problem_destroy(problem *problem);
 
 const problem_spec *problem_specification(const problem *problem);

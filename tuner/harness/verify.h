@@ -16,6 +16,14 @@ typedef struct verdict {
     char reason[256];
 } verdict;
 
+__attribute__((format(printf, 2, 3))) verdict make_verdict(outcome outcome, const char *format, ...);
+
+/* OUTCOME_FAULT with device_error(). */
+verdict device_verdict(void);
+
+/* OUTCOME_FAULT where the status says that the device failed, else OUTCOME_REFUSED. */
+verdict status_verdict(mxfp4_status status);
+
 /* Runs the first `m` rows of the problem `runs` times, each over a poisoned C and workspace between guard
  * bytes. The first run must match the reference: bit for bit where the data is exact, else within the
  * numerical contract. Later runs must repeat its bits. */

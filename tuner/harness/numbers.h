@@ -1,0 +1,25 @@
+/* The number formats and the quantiser, written plainly in double precision from the numerical contract.
+ * They share no code with any kernel. Types are the TYPE_ values of abi.h. */
+#ifndef HARNESS_NUMBERS_H
+#define HARNESS_NUMBERS_H
+
+#include "mxfp4.h"
+
+double decode_number(unsigned type, uint32_t bits);
+
+/* To nearest, ties to even. FP4, FP8 and int4 saturate; E8M0 takes powers of two. */
+uint32_t encode_number(unsigned type, double value);
+
+/* Element `index` of a dense array, in the type's own order of nibbles. */
+uint32_t load_element(unsigned type, const void *array, size_t index);
+void store_element(unsigned type, void *array, size_t index, uint32_t bits);
+
+/* 32 bf16 values to 16 bytes of codes. Returns the scale. */
+uint8_t reference_quantize(const void *values, mxfp4_scale_rule rule, uint8_t codes[16]);
+
+/* Where the packed layout keeps a block's 16 bytes, and its scale. */
+size_t packed_code_offset(size_t row, size_t block, size_t blocks);
+size_t packed_scale_offset(size_t row, size_t block, size_t blocks);
+size_t packed_scale_bytes(size_t rows, size_t blocks);
+
+#endif

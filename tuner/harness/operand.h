@@ -1,0 +1,39 @@
+/* A or B of a problem: a small pool of distinct rows, and the full operand that repeats them. */
+#ifndef HARNESS_OPERAND_H
+#define HARNESS_OPERAND_H
+
+#include "problem.h"
+
+typedef struct operand {
+    const problem_spec *spec;
+    bool is_a;
+    unsigned type, scale_type;
+    size_t rows, group_rows, groups, row_bytes;
+
+    size_t pool_rows;
+    uint8_t *pool, *pool_scales; /* dense, a row of scales for each row */
+
+    void *data, *scales; /* on the device, with nothing readable after them */
+    size_t data_bytes, scale_bytes;
+    int64_t stride, scale_row_stride, scale_group_stride; /* as mxfp4_gemm_args takes them */
+} operand;
+
+typedef struct pool_choice {
+    size_t row;
+    bool negated;
+} pool_choice;
+
+/* Random rows, or the given ones. On failure too, it is to be freed. */
+bool operand_create(operand *operand, const problem_spec *spec, bool is_a, const given_operand *given);
+void operand_free(operand *operand);
+
+pool_choice operand_choice(const operand *operand, size_t row);
+
+/* The K values that a pool row stands for in the product: quantised where the operation says so, and scaled.
+ */
+void operand_values(const operand *operand, size_t pool_row, double *values);
+
+/* The seeded stream that all of a problem's randomness comes from. */
+uint64_t next_random(uint64_t *state);
+
+#endif
