@@ -54,8 +54,8 @@ DEVICE void sync_workgroup() {
     asm volatile("bar.sync 0;" ::: "memory");
 }
 
-template <int THREADS> DEVICE void sync_some(unsigned barrier) {
-    asm volatile("bar.sync %0, %1;" ::"r"(barrier), "n"(THREADS) : "memory");
+template <int COUNT> DEVICE void sync_some(unsigned barrier) {
+    asm volatile("bar.sync %0, %1;" ::"r"(barrier), "n"(COUNT) : "memory");
 }
 
 template <int COUNT> DEVICE void take_registers() {
@@ -137,10 +137,10 @@ DEVICE float float_from_bits(unsigned bits) {
 
 /* Global memory that the launch does not write. The loads are issued in the order written. */
 
-template <int WORDS> DEVICE void load_global(unsigned *to, const void *from) {
-    if constexpr (WORDS == 1)
+template <int LENGTH> DEVICE void load_global(unsigned *to, const void *from) {
+    if constexpr (LENGTH == 1)
         asm volatile("ld.global.nc.u32 %0, [%1];" : "=r"(to[0]) : "l"(from));
-    else if constexpr (WORDS == 2)
+    else if constexpr (LENGTH == 2)
         asm volatile("ld.global.nc.v2.u32 {%0, %1}, [%2];" : "=r"(to[0]), "=r"(to[1]) : "l"(from));
     else
         asm volatile("ld.global.nc.v4.u32 {%0, %1, %2, %3}, [%4];"
@@ -157,13 +157,10 @@ DEVICE unsigned load_global_byte(const void *from) {
 /* Shared memory. */
 
 /* The dynamic allocation; 1024-byte aligned. */
+extern "C" __attribute__((device)) unsigned long __nv_cvta_generic_to_shared_impl(const void *);
 DEVICE unsigned shared_base() {
     extern __attribute__((shared, aligned(1024))) unsigned char dynamic_shared[];
-    unsigned address;
-    asm("{ .reg .u64 a; cvta.to.shared.u64 a, %1; cvt.u32.u64 %0, a; }"
-        : "=r"(address)
-        : "l"(dynamic_shared));
-    return address;
+    return (unsigned)__nv_cvta_generic_to_shared_impl(dynamic_shared);
 }
 
 DEVICE unsigned load_shared(unsigned address) {

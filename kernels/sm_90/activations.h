@@ -1,0 +1,58 @@
+/* A, from memory to the bf16 pairs that the tensor cores take: the one place where the operations differ. */
+#ifndef SM_90_ACTIVATIONS_H
+#define SM_90_ACTIVATIONS_H
+
+#include "abi.h"
+#include "numbers.h"
+
+constexpr bool A_IS_FP4 = OP_A_TYPE(OPERATION) == TYPE_FP4;
+
+/* COUNT pieces on their way from memory. A piece is LENGTH consecutive words of one block. */
+template <int LENGTH, int COUNT> struct a_pieces {
+    unsigned data[COUNT][A_IS_FP4 ? LENGTH : 4 * LENGTH];
+    unsigned scale[COUNT];
+};
+
+DEVICE unsigned long long a_scale_offset(const mxfp4_kernel_args &args, unsigned row, unsigned block) {
+    if (args.options & OPTION_PACKED_A_SCALES)
+        return packed_scale_rows(row, args.k / 32) + packed_scale_in_rows(row, block);
+    return row * args.a_scale_row_stride + block;
+}
+
+/* Rows past M repeat the last, and words past K are zero. The piece starts at word + further, of which the
+ * second is a constant that costs no instruction. */
+template <int LENGTH, int COUNT>
+DEVICE void load_piece(a_pieces<LENGTH, COUNT> &pieces, int piece, const mxfp4_kernel_args &args, unsigned row,
+                       unsigned word, unsigned further = 0) {
+    row = smaller(row, args.m - 1);
+    const unsigned char *from = args.a + (unsigned long long)row * args.a_stride;
+    bool inside = word + further < args.k / 8;
+    if constexpr (A_IS_FP4) {
+        load_global_or_zero<LENGTH>(pieces.data[piece], from + word * 4 + further * 4, inside);
+        pieces.scale[piece] = inside ? load_global_byte(args.a_scale + a_scale_offset(args, row, (word + further) / 4)) : 0;
+    } else {
+        UNROLL for (int i = 0; i < LENGTH; i++)
+            load_global_or_zero<4>(pieces.data[piece] + 4 * i, from + word * 16 + (further + i) * 16, inside);
+    }
+}
+
+/* The whole warp calls this. */
+template <int LENGTH, int COUNT>
+DEVICE void make_operands(unsigned (*pairs)[4 * LENGTH], a_pieces<LENGTH, COUNT> &pieces, unsigned options) {
+    if constexpr (OPERATION & OP_QUANTIZES)
+        round_blocks<LENGTH, COUNT>(pieces.data, OPTION_ROUNDING(options));
+    UNROLL for (int piece = 0; piece < COUNT; piece++) {
+        UNROLL for (int word = 0; word < LENGTH; word++) {
+            unsigned *to = pairs[piece] + 4 * word;
+            if constexpr (A_IS_FP4) {
+                unpack_codes(to, pieces.data[piece][word]);
+                multiply_pairs<4>(to, UNPACKED_TO_VALUE);
+                multiply_pairs<4>(to, true_scales(twice(pieces.scale[piece])));
+            } else {
+                interleave_word(to, pieces.data[piece] + 4 * word);
+            }
+        }
+    }
+}
+
+#endif

@@ -1,0 +1,35 @@
+-- What the sm_90 families share.
+local common = {}
+
+common.SHARED_BYTES_A_UNIT = 228 * 1024
+common.SHARED_BYTES_RESERVED = 1024 -- by the driver, for each workgroup
+
+-- The kernels use nothing of the CUDA headers, and nvcc is five times as fast without them.
+common.FLAGS = { "-D__CUDA_RUNTIME_H__" }
+
+---@param a integer
+---@param b integer
+---@return integer
+function common.divide_up(a, b) return (a + b - 1) // b end
+
+---output.h's tile_output::INBOX_BYTES.
+---@param p table<string, integer>
+---@param local_parts integer
+---@return integer
+function common.inbox_bytes(p, local_parts)
+  local owned = common.divide_up(p.tile_n // 16, p.split) * 16
+  return p.split * local_parts * (p.tile_m // 2) * (owned + 4) * 8
+end
+
+---@param p table<string, integer>
+---@param shape table<string, integer>
+---@return integer
+function common.workgroups(p, shape)
+  return common.divide_up(shape.m, p.tile_m) * common.divide_up(shape.n, p.tile_n) * p.split
+end
+
+---@param p table<string, integer>
+---@return table[]
+function common.grid(p) return { { scale = p.split, n = p.tile_n }, { m = p.tile_m } } end
+
+return common

@@ -1,0 +1,124 @@
+/* For small products, whose time is one trip to memory: a single launch, and operands that go straight to
+ * registers.
+ *
+ * Each of the tile's WARPS x SPLIT warps takes every so-manyth step of K, for the whole tile, so nothing is
+ * quantised or dequantised twice in a tile. In a step a lane holds WORDS words of a row, and DEPTH steps are in
+ * flight. Weights are the tensor cores' wide operand. The warps meet only to add up their sums. */
+#include "activations.h"
+#include "output.h"
+
+constexpr int WEIGHT_GROUPS = TILE_N / 16, SCALE_GROUPS = (TILE_N + 31) / 32, TOKEN_GROUPS = TILE_M / 8;
+constexpr int STEP_K = 32 * WORDS, PARTS = WARPS * SPLIT;
+
+using output = tile_output<TILE_M, TILE_N, SPLIT, WARPS, 32 * WARPS>;
+static_assert(output::INBOX_BYTES + 8 == SHARED_BYTES, "direct.lua lays shared memory out otherwise");
+
+/* The last index but one of the weights' arrays is for rows g and g + 8. */
+struct step_operands {
+    unsigned codes[WEIGHT_GROUPS][2][WORDS];
+    unsigned scales[SCALE_GROUPS][2][1];
+    a_pieces<WORDS, TOKEN_GROUPS> a;
+};
+
+DEVICE unsigned lane_word(unsigned step) {
+    return (step * 4 + thread_index() % 4) * WORDS;
+}
+
+/* Groups of rows past N repeat the last. */
+DEVICE unsigned existing_column(const mxfp4_kernel_args &args, unsigned column) {
+    return FIXED_SHAPE && args.n % TILE_N == 0 ? column : smaller(column, args.n - 1);
+}
+
+DEVICE void load_step(step_operands &to, const mxfp4_kernel_args &args, unsigned first_row,
+                      unsigned first_column, unsigned step) {
+    unsigned g = thread_index() % 32 / 4, word = lane_word(step), block = word / 4, blocks = args.k / 32;
+    bool inside = block < blocks;
+    UNROLL for (int group = 0; group < WEIGHT_GROUPS; group++) {
+        unsigned long long rows = existing_column(args, first_column + 16 * group) / 16;
+        const unsigned char *from = args.b + rows * (blocks * 256) + (block * 256 + g * 16 + word % 4 * 4);
+        UNROLL for (int half = 0; half < 2; half++)
+            load_global_or_zero<WORDS>(to.codes[group][half], from + 128 * half, inside);
+    }
+    UNROLL for (int group = 0; group < SCALE_GROUPS; group++) {
+        const unsigned char *from = args.b_scale +
+                                    packed_scale_rows(existing_column(args, first_column + 32 * group), blocks) +
+                                    (packed_scale_in_rows(g, block) & ~3U);
+        UNROLL for (int half = 0; half < 2; half++)
+            load_global_or_zero<1>(to.scales[group][half], from + 32 * half, inside);
+    }
+    UNROLL for (int group = 0; group < TOKEN_GROUPS; group++)
+        load_piece(to.a, group, args, first_row + 8 * group + g, word);
+}
+
+/* `bytes` holds the scale bytes of rows g and g + 8. */
+DEVICE void dequantize_group(unsigned (*weights)[4 * WORDS], const unsigned (*codes)[WORDS], unsigned bytes) {
+    UNROLL for (int i = 0; i < 2 * WORDS; i++) unpack_codes(weights[i % 2] + i / 2 * 4, codes[i % 2][i / 2]);
+    unsigned scales = folded_scales(bytes);
+    if (RARELY(bytes & LARGE_SCALE_BITS)) {
+        scales = true_scales(bytes);
+        UNROLL for (int half = 0; half < 2; half++) multiply_pairs<4 * WORDS>(weights[half], UNPACKED_TO_VALUE);
+    }
+    UNROLL for (int half = 0; half < 2; half++)
+        multiply_pairs<4 * WORDS>(weights[half], spread_half(scales, half));
+}
+
+DEVICE void multiply_step(float (*sums)[4 * TOKEN_GROUPS], step_operands &from, unsigned options,
+                          unsigned first_column, unsigned step) {
+    unsigned tokens[TOKEN_GROUPS][4 * WORDS];
+    make_operands(tokens, from.a, options);
+    unsigned first_byte = packed_scale_in_rows(first_column, lane_word(step) / 4) % 4;
+    UNROLL for (int group = 0; group < WEIGHT_GROUPS; group++) {
+        unsigned selector = (first_byte + group % 2) * 0x0101 + 0x0400, weights[2][4 * WORDS];
+        unsigned bytes = permute_bytes(from.scales[group / 2][0][0], from.scales[group / 2][1][0], selector);
+        dequantize_group(weights, from.codes[group], bytes & twice(0xFF));
+        UNROLL for (int i = 0; i < 4 * WORDS; i += 2) {
+            unsigned fragment[4] = {weights[0][i], weights[1][i], weights[0][i + 1], weights[1][i + 1]};
+            UNROLL for (int j = 0; j < TOKEN_GROUPS; j++) mma_bf16(sums[group] + 4 * j, fragment, tokens[j] + i);
+        }
+    }
+}
+
+KERNEL(32 * WARPS, 1)
+#if SPLIT > 1
+CLUSTER(SPLIT)
+#endif
+ENTRY()(mxfp4_kernel_args args) {
+#if FIXED_SHAPE
+    args.n = FIXED_N;
+    args.k = FIXED_K;
+    ASSUME(workgroup_x() < divide_up(FIXED_N, TILE_N) * SPLIT);
+#endif
+    ASSUME(thread_index() < 32 * WARPS);
+    unsigned rank = workgroup_x() % SPLIT, warp = thread_index() / 32;
+    unsigned first_row = workgroup_y() * TILE_M, first_column = workgroup_x() / SPLIT * TILE_N;
+    unsigned step = rank * WARPS + warp, steps = divide_up(args.k, STEP_K);
+    step_operands operands[DEPTH];
+    UNROLL for (int i = 0; i < DEPTH; i++) load_step(operands[i], args, first_row, first_column, step + i * PARTS);
+
+    unsigned inbox = shared_base(), barrier = inbox + output::INBOX_BYTES;
+    if (SPLIT > 1) {
+        if (thread_index() == 0) {
+            barrier_init(barrier, 1);
+            output::expect_sums(barrier, rank);
+            publish_barriers();
+        }
+        sync_warp();
+        cluster_arrive();
+    }
+
+    output_share share = output::share_out(args, inbox, rank, first_row, first_column);
+    float sums[WEIGHT_GROUPS][4 * TOKEN_GROUPS] = {};
+    ROLLED while (step < steps) {
+        UNROLL for (int i = 0; i < DEPTH && step < steps; i++, step += PARTS) {
+            multiply_step(sums, operands[i], args.options, first_column, step);
+            if (step + DEPTH * PARTS < steps)
+                load_step(operands[i], args, first_row, first_column, step + DEPTH * PARTS);
+        }
+    }
+
+    if (SPLIT > 1)
+        cluster_wait();
+    UNROLL for (int group = 0; group < WEIGHT_GROUPS; group++)
+        output::deliver(inbox, barrier, rank, warp, 16 * group, sums[group]);
+    output::finish(args, share, barrier);
+}

@@ -1,0 +1,157 @@
+/* MXFP4 arithmetic on pairs of bf16. A "word" is 8 consecutive k: 32 bits of codes, or 4 pairs. */
+#ifndef SM_90_NUMBERS_H
+#define SM_90_NUMBERS_H
+
+#include "instructions.h"
+
+#define UNROLL _Pragma("unroll")
+#define ROLLED _Pragma("unroll 1")
+#define ASSUME(condition) ((condition) ? (void)0 : __builtin_unreachable())
+#define RARELY(condition) __builtin_expect(condition, 0)
+
+struct alignas(16) chunk {
+    unsigned words[4];
+};
+
+DEVICE unsigned smaller(unsigned a, unsigned b) {
+    return a < b ? a : b;
+}
+
+DEVICE unsigned divide_up(unsigned a, unsigned b) {
+    return (a + b - 1) / b;
+}
+
+DEVICE constexpr unsigned twice(unsigned half) {
+    return half * 0x10001;
+}
+
+DEVICE constexpr unsigned power_of_two(int exponent) {
+    return twice((127 + exponent) << 7);
+}
+
+DEVICE unsigned low_halves(unsigned a, unsigned b) {
+    return permute_bytes(a, b, 0x5410);
+}
+
+DEVICE unsigned high_halves(unsigned a, unsigned b) {
+    return permute_bytes(a, b, 0x7632);
+}
+
+template <int LENGTH> DEVICE void load_global_or_zero(unsigned *to, const void *from, bool wanted) {
+    UNROLL for (int i = 0; i < LENGTH; i++)
+        to[i] = 0;
+    if (wanted)
+        load_global<LENGTH>(to, from);
+}
+
+/* The packed scales of 32 rows are in 256-byte pieces of 8 blocks. */
+DEVICE unsigned long long packed_scale_rows(unsigned row, unsigned blocks) {
+    return (unsigned long long)(row / 32) * (divide_up(blocks, 8) * 256);
+}
+
+DEVICE unsigned packed_scale_in_rows(unsigned row, unsigned block) {
+    return block / 8 * 256 + block % 4 * 64 + row % 16 * 4 + block / 4 % 2 * 2 + row / 16 % 2;
+}
+
+/* Dequantising. A code whose sign is moved to bit 15 and the rest to bits 8 to 6 is its value times 2^-126,
+ * subnormals included. Pair j gets codes j and j + 4, and both operands of a product keep that order. */
+
+DEVICE void unpack_codes(unsigned *pairs, unsigned codes) {
+    const unsigned signs = twice(0x8800), fields = twice(0x81C0);
+    unsigned low = select_bits(signs, codes << 8, codes << 2), high = select_bits(signs, codes, codes >> 6);
+    pairs[0] = low << 4 & fields;
+    pairs[1] = low & fields;
+    pairs[2] = high << 4 & fields;
+    pairs[3] = high & fields;
+}
+
+DEVICE void interleave_word(unsigned *pairs, const unsigned *in_order) {
+    pairs[0] = low_halves(in_order[0], in_order[2]);
+    pairs[1] = high_halves(in_order[0], in_order[2]);
+    pairs[2] = low_halves(in_order[1], in_order[3]);
+    pairs[3] = high_halves(in_order[1], in_order[3]);
+}
+
+template <int PAIRS> DEVICE void multiply_pairs(unsigned *pairs, unsigned factor) {
+    UNROLL for (int i = 0; i < PAIRS; i++) pairs[i] = mul_bf16x2(pairs[i], factor);
+}
+
+/* Scale bytes below 128, as checkpoints have them, take the 2^126 in, and leave one multiplication. Where
+ * there is a larger one, unpacked codes are multiplied by UNPACKED_TO_VALUE and then by the true scale. */
+constexpr unsigned LARGE_SCALE_BITS = 0x80808080, UNPACKED_TO_VALUE = (127 + 126) * 0x00800080U;
+
+/* Both take a scale byte in each half. */
+DEVICE unsigned folded_scales(unsigned bytes) {
+    return bytes * 128 + twice(126 << 7);
+}
+
+DEVICE unsigned true_scales(unsigned bytes) {
+    unsigned scales = max_u16x2(bytes * 128, twice(0x40)); /* 2^-127 is subnormal */
+    return fma_bf16x2(scales, 0, scales);                  /* 0xFF: from infinity to NaN */
+}
+
+/* Quantising. */
+
+template <int PAIRS> DEVICE unsigned largest_magnitudes(const unsigned *pairs) {
+    if constexpr (PAIRS == 1)
+        return pairs[0];
+    else
+        return max_magnitude_bf16x2(largest_magnitudes<PAIRS / 2>(pairs),
+                                    largest_magnitudes<PAIRS / 2>(pairs + PAIRS / 2));
+}
+
+/* The largest magnitudes of two blocks, one in each half. Neighbouring lanes hold LENGTH words of each. */
+template <int LENGTH> DEVICE unsigned block_peaks(const unsigned *first, const unsigned *second) {
+    unsigned a = largest_magnitudes<4 * LENGTH>(first), b = largest_magnitudes<4 * LENGTH>(second);
+    unsigned peaks = max_magnitude_bf16x2(low_halves(a, b), high_halves(a, b));
+    UNROLL for (int lanes = 1; lanes < 4 / LENGTH; lanes *= 2) peaks =
+        max_magnitude_bf16x2(peaks, shuffle_xor(peaks, lanes));
+    return peaks & twice(0x7FFF);
+}
+
+DEVICE unsigned scale_byte(unsigned peak, unsigned rounding) {
+    unsigned exponent = (peak + rounding) >> 7;
+    if (exponent >= 255)
+        return peak >= 0x7F80 ? 255 : 254;
+    return exponent < 2 ? 0 : exponent - 2;
+}
+
+/* Rounds to the FP4 values of a scale, ties to even, without saturating. x - 64 x keeps two bits of x. Below
+ * the scale, where the spacing is fixed, `threshold` stands in for x: it is 65/64 of the scale, which keeps
+ * the difference in one binade. */
+DEVICE unsigned round_pair(unsigned pair, unsigned threshold) {
+    unsigned guide = max_magnitude_bf16x2(pair, threshold);
+    return fma_bf16x2(guide, power_of_two(6), fma_bf16x2(guide, power_of_two(6) | twice(0x8000), pair));
+}
+
+/* The nearest FP4 values to a pair over its scale, for any scale byte but 0xFF. */
+DEVICE unsigned fp4_values(unsigned pair, unsigned byte) {
+    const unsigned six = twice(0x40C0), threshold = twice(0x3F82);
+    unsigned scaled = mul_bf16x2(pair, true_scales(twice(254 - smaller(byte, 254))));
+    return round_pair(min_magnitude_bf16x2(scaled, six), threshold);
+}
+
+/* Replaces the words of COUNT blocks by what they dequantise to. Most need neither saturating, which only the
+ * floor rule leaves to do, nor scaling down so that 64 x stays finite. */
+template <int LENGTH, int COUNT> DEVICE void round_blocks(unsigned (*pairs)[4 * LENGTH], unsigned rounding) {
+    unsigned peaks[(COUNT + 1) / 2], exponents[(COUNT + 1) / 2], huge = 0;
+    UNROLL for (unsigned i = 0; i < COUNT; i += 2) {
+        peaks[i / 2] = block_peaks<LENGTH>(pairs[i], pairs[smaller(i + 1, COUNT - 1)]);
+        exponents[i / 2] = max_u16x2((peaks[i / 2] + twice(rounding)) & twice(0xFF80), twice(2 << 7));
+        huge |= exponents[i / 2] + twice(0x0800);
+    }
+    if (RARELY(any_lane(huge & twice(0x8000) || rounding == 0))) {
+        UNROLL for (int i = 0; i < COUNT; i++) {
+            unsigned byte = scale_byte(peaks[i / 2] >> i % 2 * 16 & 0xFFFF, rounding);
+            UNROLL for (unsigned &pair : pairs[i]) pair = fp4_values(pair, byte);
+            multiply_pairs<4 * LENGTH>(pairs[i], true_scales(twice(byte)));
+        }
+        return;
+    }
+    UNROLL for (int i = 0; i < COUNT; i++) {
+        unsigned thresholds = mul_bf16x2(exponents[i / 2], twice(0x3E82)); /* a quarter of 65/64 */
+        UNROLL for (unsigned &pair : pairs[i]) pair = round_pair(pair, spread_half(thresholds, i % 2));
+    }
+}
+
+#endif
