@@ -1,9 +1,9 @@
 return {
-  families = { "dot" },
+  families = { "dot", "scaled" },
   quantizer = { family = "quantize", rows = 8 },
   ---@param op table
   general = function(op)
-    if not op.packed then return {} end
+    if not op.packed then return require("scaled").general(op) end
     return { { family = "dot", tile_m = 16, tile_n = 64, split_k = 1, simd = 1, batch_invariant = true } }
   end,
   -- The host compiler reports no resources, and a spill is no cliff on a CPU.

@@ -21,7 +21,7 @@ end
 ---@param op table
 ---@return table[]
 return function(op)
-  if not op.packed then return {} end
+  if not op.packed then return require("scaled").general(op) end
   return {
     { family = "direct", tile_m = 8, tile_n = 32, warps = 8, words = 2, depth = 1, split = 1, fixed_shape = 0 },
     pipeline(16, 128, 16, 1, 1, 4, 4, 1),

@@ -1,0 +1,84 @@
+/* The Hopper instructions that only the `scaled` family uses. */
+#ifndef SM_90_SCALED_INSTRUCTIONS_H
+#define SM_90_SCALED_INSTRUCTIONS_H
+
+#include "instructions.h"
+
+#include "../abi.h"
+
+SPECIAL_REGISTER(workgroup_count_x, "nctaid.x")
+
+/* Both convert the lowest byte. E5M2 is the top half of an fp16. */
+
+DEVICE float bf8_to_fp32(unsigned bits) {
+    float value;
+    asm("cvt.f32.f16 %0, %1;" : "=f"(value) : "h"((unsigned short)(bits << 8)));
+    return value;
+}
+
+DEVICE float fp8_to_fp32(unsigned bits) {
+    float value;
+    asm("{ .reg .b32 pair; .reg .b16 l, h;\n"
+        "cvt.rn.f16x2.e4m3x2 pair, %1; mov.b32 {l, h}, pair; cvt.f32.f16 %0, l; }"
+        : "=f"(value)
+        : "h"((unsigned short)bits));
+    return value;
+}
+
+/* Global to shared: the first `bytes` of 16, and zeros for the rest. */
+DEVICE void copy_chunk_async(unsigned to, const void *from, unsigned bytes) {
+    asm volatile("cp.async.cg.shared.global.L2::128B [%0], [%1], 16, %2;" ::"r"(to), "l"(from), "r"(bytes)
+                 : "memory");
+}
+
+DEVICE void copy_word_async(unsigned to, const void *from) {
+    asm volatile("cp.async.ca.shared.global [%0], [%1], 4;" ::"r"(to), "l"(from) : "memory");
+}
+
+/* One of the barrier's arrivals, made once the thread's copies so far have landed. */
+DEVICE void barrier_arrive_after_copies(unsigned barrier) {
+    asm volatile("cp.async.mbarrier.arrive.noinc.shared::cta.b64 [%0];" ::"r"(barrier) : "memory");
+}
+
+DEVICE void wait_for_all_copies() {
+    asm volatile("cp.async.wait_all;" ::: "memory");
+}
+
+DEVICE void store_shared_float(unsigned address, float value) {
+    asm volatile("st.shared.f32 [%0], %1;" ::"r"(address), "f"(value) : "memory");
+}
+
+DEVICE void store_shared_x4(unsigned address, const unsigned *from) {
+    asm volatile("st.shared.v4.u32 [%0], {%1, %2, %3, %4};" ::"r"(address), "r"(from[0]), "r"(from[1]),
+                 "r"(from[2]), "r"(from[3])
+                 : "memory");
+}
+
+DEVICE void load_shared_pair(float *to, unsigned address) {
+    asm volatile("ld.shared.v2.f32 {%0, %1}, [%2];" : "=f"(to[0]), "=f"(to[1]) : "r"(address) : "memory");
+}
+
+/* d (64 x N) = a (64 rows) x b (N rows) over 32 bytes of k, plus d if `accumulate`. Both are descriptors. */
+template <unsigned TYPE, int N>
+DEVICE void wgmma_shared(float *d, unsigned long long a, unsigned long long b, bool accumulate) {
+#define WGMMA_FORM(type, form, tail, n, descriptors, flag)                                                   \
+    if constexpr (TYPE == (type) && N == (n))                                                                \
+    asm volatile("{ .reg .pred p; setp.ne.u32 p, " flag ", 0; wgmma.mma_async.sync.aligned.m64n" #n form     \
+                 " {" WGMMA_TEXT_##n "}, " descriptors ", p, 1, 1" tail "; }"                                \
+                 : WGMMA_SUMS_##n(d)                                                                         \
+                 : "l"(a), "l"(b), "r"((unsigned)accumulate))
+#define WGMMA_FORMS(...)                                                                                     \
+    WGMMA_FORM(TYPE_FP8, "k32.f32.e4m3.e4m3", "", __VA_ARGS__);                                              \
+    WGMMA_FORM(TYPE_BF8, "k32.f32.e5m2.e5m2", "", __VA_ARGS__);                                              \
+    WGMMA_FORM(TYPE_BF16, "k16.f32.bf16.bf16", ", 0, 0", __VA_ARGS__)
+    static_assert(N == 8 || N == 16 || N == 32 || N == 64 || N == 128, "no wgmma of that width is listed");
+    WGMMA_FORMS(8, "%4, %5", "%6");
+    WGMMA_FORMS(16, "%8, %9", "%10");
+    WGMMA_FORMS(32, "%16, %17", "%18");
+    WGMMA_FORMS(64, "%32, %33", "%34");
+    WGMMA_FORMS(128, "%64, %65", "%66");
+#undef WGMMA_FORMS
+#undef WGMMA_FORM
+}
+
+#endif
