@@ -1,0 +1,52 @@
+/* A model of the parts of Hopper that the kernels rely on. It checks their logic, not their machine code.
+ *
+ * A cluster's threads are fibres, whose warps run in a random order. Whatever is asynchronous happens as late as
+ * it may, so a missing wait gives a wrong answer. A stray address or a deadlock ends the process, with a reason. */
+#ifndef EMULATOR_MACHINE_H
+#define EMULATOR_MACHINE_H
+
+#include "abi.h"
+
+namespace emulator {
+
+using entry_point = void (*)(mxfp4_kernel_args);
+
+struct launch {
+    entry_point entry;
+    mxfp4_kernel_args args;
+    unsigned grid_x, grid_y, threads, shared_bytes, cluster_size;
+};
+
+void run(const launch &what);
+[[noreturn]] void fault(const char *reason);
+
+/* The bytes, which must lie in one allocation. */
+const void *global_memory(const void *address, unsigned bytes, unsigned alignment);
+
+/* The rest is for the running thread. Bits 24 and up of a shared address name a workgroup of the cluster. */
+unsigned thread();
+unsigned workgroup(int axis);
+unsigned shared_base();
+void *shared_memory(unsigned address, unsigned bytes);
+
+/* Each lane of the warp gives up to four words, and gets those of all. */
+using words = unsigned[4];
+const words *exchange(const unsigned *mine, int count);
+
+void sync(unsigned barrier, unsigned threads);
+void cluster_arrive();
+void cluster_wait();
+
+void barrier_init(unsigned barrier, unsigned arrivals);
+void barrier_arrive(unsigned barrier, unsigned expected_bytes);
+void barrier_wait(unsigned barrier, unsigned parity);
+void copy_later(unsigned to, const void *from, unsigned bytes, unsigned barrier);
+
+void mma(float *d, const unsigned *a, const unsigned *b);
+void wgmma(float *d, const unsigned *a, unsigned long long b, int columns);
+void wgmma_commit();
+void wgmma_wait(unsigned pending);
+
+} // namespace emulator
+
+#endif
