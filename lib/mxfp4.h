@@ -22,6 +22,7 @@
 #ifdef __cplusplus
 extern "C" {
 #endif
+#pragma GCC visibility push(default)
 
 /* Values never change; new ones are added at the end. */
 typedef enum mxfp4_status {
@@ -222,6 +223,7 @@ mxfp4_status mxfp4_record_misses(mxfp4_context *context, size_t capacity);
  * included; with a null `text` that is all it does. Calls that no longer fitted are counted in a comment. */
 mxfp4_status mxfp4_miss_report(const mxfp4_context *context, char *text, size_t text_bytes, size_t *needed);
 
+#pragma GCC visibility pop
 #ifdef __cplusplus
 }
 #endif

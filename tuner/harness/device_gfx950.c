@@ -10,11 +10,12 @@
 
 #define HIP_FUNCTIONS(X)                                                                                     \
     X(hipGetDeviceCount)                                                                                     \
-    X(hipSetDevice) X(hipRuntimeGetVersion) X(hipGetErrorString) X(hipMalloc) X(hipFree) X(hipMemcpy)        \
-        X(hipMemsetAsync) X(hipStreamCreateWithFlags) X(hipStreamDestroy) X(hipStreamSynchronize)            \
-            X(hipStreamBeginCapture) X(hipStreamEndCapture) X(hipGraphInstantiate) X(hipGraphLaunch)         \
-                X(hipGraphDestroy) X(hipGraphExecDestroy) X(hipEventCreate) X(hipEventRecord)                \
-                    X(hipEventSynchronize) X(hipEventElapsedTime) X(hipEventDestroy)
+    X(hipSetDevice)                                                                                          \
+    X(hipRuntimeGetVersion) X(hipGetErrorString) X(hipMalloc) X(hipFree) X(hipMemcpy) X(hipMemsetAsync)      \
+        X(hipStreamCreateWithFlags) X(hipStreamDestroy) X(hipStreamSynchronize) X(hipStreamBeginCapture)     \
+            X(hipStreamEndCapture) X(hipGraphInstantiate) X(hipGraphLaunch) X(hipGraphDestroy)               \
+                X(hipGraphExecDestroy) X(hipEventCreate) X(hipEventRecord) X(hipEventSynchronize)            \
+                    X(hipEventElapsedTime) X(hipEventDestroy)
 
 static struct api {
     HIP_FUNCTIONS(DYNAMIC_MEMBER)

@@ -52,7 +52,7 @@ static double random_scale(const operand *self, size_t group, uint64_t *state) {
         return 1;
     double significand =
         self->spec->data == DATA_WIDE ? 1 + random_fraction(state) : random_between(state, 2, 3) / 2.0;
-    int exponent = random_between(state, -1, self->scale_type == TYPE_E8M0 ? 1 : 0);
+    int exponent = random_between(state, self->scale_type == TYPE_E8M0 ? -2 : -1, 0);
     return ldexp(self->scale_type == TYPE_E8M0 ? 1 : significand,
                  exponent + group_exponent(self, group, state));
 }

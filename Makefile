@@ -1,0 +1,70 @@
+# The front door; build.ninja is the build. `make help` lists the goals.
+ifeq ($(origin TARGET),undefined)
+ifneq ($(filter tune tuner lib check bench install build,$(or $(MAKECMDGOALS),lib)),)
+TARGET := $(shell scripts/pick-target.sh)
+endif
+endif
+
+variant := $(if $(SANITIZE),$(if $(filter thread,$(SANITIZE)),-tsan,-asan))
+BUILD ?= build/$(TARGET)$(variant)
+TABLE ?= generated/$(TARGET)
+CONFIG ?= $(if $(SHAPES),,configs/contest.lua)
+PREFIX ?= /usr/local
+
+tuner := $(BUILD)/mxfp4-tune
+# Two ninjas in one folder would spoil each other's logs.
+ninja := flock $(BUILD) ninja -C $(BUILD) -f $(CURDIR)/build.ninja
+
+.PHONY: lib tune tuner check bench counts install dist test lint build configure clean help
+.NOTPARALLEL:
+
+lib: configure ## the archive, from TABLE (default generated/TARGET); needs no GPU
+	@$(ninja) library mxfp4-probe
+
+tune: tuner ## tunes CONFIG or SHAPES into TABLE, then builds, checks and times the archive
+	$(tuner) tune $(CONFIG) $(if $(SHAPES),--shapes "$(SHAPES)") --out $(TABLE) $(if $(BUDGET),--budget $(BUDGET)) $(TUNE_FLAGS)
+	@$(ninja) library mxfp4-probe
+	$(tuner) check
+	$(tuner) bench --limit 12
+	@echo "Tuned for $(if $(filter cpu,$(TARGET)),the CPU,$(TARGET)): link $(BUILD)/libmxfp4_tuned.a"
+
+tuner: configure ## mxfp4-tune alone
+	@$(ninja) mxfp4-tune
+
+check: lib ## the conformance suite, on the device that is present
+	$(tuner) check
+
+bench: lib ## the archive beside its peers
+	tests/bench/run.sh $(TARGET) $(BUILD)
+
+counts: ## the gfx950 kernels' instruction and memory counts, from the simulator
+	tests/gfx950/counts.sh
+
+install: lib ## the archive, header, pkg-config file and CMake package, under PREFIX
+	scripts/install.sh $(TARGET) $(BUILD) "$(PREFIX)"
+
+dist: ## a source archive in dist/
+	scripts/dist.sh
+
+test: ## every suite that this machine can run, or those in SUITES
+	@scripts/packages.sh build test
+	@tests/run.sh $(SUITES)
+
+lint: ## formatters and linters
+	@scripts/packages.sh build test lint
+	@scripts/lint.sh
+
+build: configure ## the ninja goals in GOALS
+	@$(ninja) $(GOALS)
+
+configure:
+	@scripts/packages.sh build $(TARGET)
+	@mkdir -p $(BUILD)
+	@flock $(BUILD) scripts/detect-toolchain.sh $(TARGET) $(BUILD) $(TABLE)
+
+clean: ## removes build/ and dist/; tuned tables stay
+	rm -rf build dist
+
+help:
+	@sed -n 's/^\([a-z]*\):.*## \(.*\)/  \1\t\2/p' Makefile | expand -t 12
+	@echo "TARGET is gfx950, sm_90 or cpu. docs/building.md lists the other variables."

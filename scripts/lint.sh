@@ -1,0 +1,60 @@
+#!/usr/bin/env bash
+# lint.sh [FILE...]   formatters and linters, over those files or over every file of the project.
+set -euo pipefail
+cd "$(dirname "$0")/.."
+# shellcheck source=scripts/compilers.sh
+source scripts/compilers.sh
+
+if [[ $# == 0 ]]; then
+    mapfile -t files < <(git ls-files --cached --others --exclude-standard | grep -v '^generated/')
+else
+    files=("$@")
+fi
+failed=()
+
+# lint NAME PATTERN COMMAND...   runs the command on the files that match, if any do
+lint() {
+    local name=$1 matches
+    mapfile -t matches < <(printf '%s\n' "${files[@]}" | grep -E "$2")
+    shift 2
+    [[ ${#matches[@]} != 0 ]] || return 0
+    echo "$name: ${#matches[@]} files"
+    "$@" "${matches[@]}" || failed+=("$name")
+}
+
+tidy_host_code() {
+    make -s configure TARGET=cpu
+    local flags
+    flags="-std=c11 -D_GNU_SOURCE -Wall -Wextra -Ibuild/cpu -Igenerated/cpu -Ilib -Ikernels -Ituner -Ituner/harness"
+    flags+=" -Itests -Itests/sim $(pkg-config --cflags "$(lua_package)" | sed 's/-I/-isystem /g') $(runtime_cflags gfx950)"
+    if ! flags+=" $(runtime_cflags sm_90)"; then
+        echo "skipped: clang-tidy on files that include cuda.h, since there is no CUDA toolkit"
+        mapfile -t without_cuda < <(grep -L '<cuda' "$@")
+        set -- "${without_cuda[@]}"
+    fi
+    # shellcheck disable=SC2086 # the flags are words
+    printf '%s\n' "$@" | xargs -P "$(nproc)" -I{} clang-tidy-22 --quiet {} -- $flags 2>&1 | sed '/ generated\.$/d'
+}
+
+python_tool() {
+    scripts/python-env.sh >/dev/null
+    "${MXFP4_VENV:-build/venv}/bin/$1" "${@:2}"
+}
+
+# pyproject.toml says which files are source.
+check_types() {
+    python_tool mypy
+}
+
+lint clang-format '\.(c|h|cc|cpp|hip|cu|cuh)$' clang-format-22 --dry-run --Werror
+lint luacheck '\.lua$' luacheck --quiet
+lint shellcheck '\.sh$|^\.ci/run$' shellcheck --external-sources
+lint ruff '\.py$' python_tool ruff check --quiet
+lint "ruff format" '\.py$' python_tool ruff format --check --quiet
+lint mypy '\.py$' check_types
+lint clang-tidy '^(lib|tuner|tests|examples)/.*\.c$' tidy_host_code
+
+if [[ ${#failed[@]} != 0 ]]; then
+    echo "lint failed: ${failed[*]}" >&2
+    exit 1
+fi

@@ -1,0 +1,94 @@
+/* The conformance suite over the built archive: the quantiser, every kernel, then the table's rows. */
+#include "probe.h"
+
+#include "conformance.h"
+#include "integers.h"
+
+#include <stdio.h>
+#include <string.h>
+#include <time.h>
+
+/* Rows were verified when they were tuned, so they get only the time that the kernels leave. A simulator
+ * takes the small ones alone. */
+enum { ROW_DEADLINE_SECONDS = 40, LARGEST_SIMULATED_PRODUCTS = 1 << 28 };
+
+typedef struct tally {
+    int passed, failed, skipped;
+    bool device_lost;
+} tally;
+
+static void record(tally *totals, const char *subject, verdict result) {
+    if (result.outcome == OUTCOME_OK) {
+        totals->passed++;
+        return;
+    }
+    printf("FAILED    %s: %s\n", subject, result.reason);
+    totals->failed++;
+    totals->device_lost = result.outcome == OUTCOME_FAULT;
+}
+
+/* False for a kernel that only quantises. A name ends in the N and K that are compiled in. */
+static bool find_subject(const mxfp4_table *table, uint32_t kernel, conformance_subject *subject) {
+    *subject = (conformance_subject){.kernel = &table->kernels[kernel]};
+    for (size_t i = 0; i < table->general_count; i++)
+        if (table->generals[i].kernel == kernel)
+            subject->operation = table->generals[i].operation;
+    for (size_t i = 0; i < table->row_count && !subject->operation; i++) {
+        const mxfp4_row *row = &table->rows[i];
+        if (row->kernel != kernel)
+            continue;
+        char suffix[32];
+        snprintf(suffix, sizeof suffix, "_n%uk%u", row->n, row->k);
+        bool fixed = strstr(subject->kernel->name, suffix) != NULL;
+        *subject =
+            (conformance_subject){subject->kernel, row->operation, fixed ? row->n : 0, fixed ? row->k : 0};
+    }
+    return subject->operation != 0;
+}
+
+static verdict check_row(mxfp4_context *context, const mxfp4_row *row) {
+    problem_spec spec = spec_of_row(row);
+    problem *made = problem_create(&spec);
+    verdict result = made ? verify_gemm(made, context, spec.m, 1) : device_verdict();
+    if (result.outcome == OUTCOME_OK && row->first_m < row->tuned_m)
+        result = verify_gemm(made, context, larger(row->first_m, 1), 1);
+    problem_destroy(made);
+    return result;
+}
+
+static void check_rows(const device_facts *facts, mxfp4_context *context, time_t start, tally *totals) {
+    int left_out = 0;
+    for (size_t i = 0; i < mxfp4_builtin_table.row_count && !totals->device_lost; i++) {
+        const mxfp4_row *row = &mxfp4_builtin_table.rows[i];
+        if (facts->simulated ? (double)row->tuned_m * row->n * row->k > LARGEST_SIMULATED_PRODUCTS
+                             : time(NULL) - start > ROW_DEADLINE_SECONDS) {
+            left_out++;
+            continue;
+        }
+        char subject[64];
+        snprintf(subject, sizeof subject, "row %u,%u,%u", row->tuned_m, row->n, row->k);
+        record(totals, subject, check_row(context, row));
+    }
+    if (left_out)
+        printf("skipped   %d table rows at full size, to keep the check short\n", left_out);
+    totals->skipped += left_out;
+}
+
+int probe_check(const probe_options *options, const device_facts *facts, mxfp4_context *context) {
+    const mxfp4_table *table = &mxfp4_builtin_table;
+    time_t start = time(NULL);
+    tally totals = {0};
+    printf("archive:  %zu kernels, %zu table rows\n", table->kernel_count, table->row_count);
+    record(&totals, table->kernels[table->quantizer].name, check_quantizer(context, options->vectors));
+    for (uint32_t i = 0; i < table->kernel_count && !totals.device_lost; i++) {
+        conformance_subject subject;
+        if (find_subject(table, i, &subject))
+            record(&totals, subject.kernel->name,
+                   check_kernel(options->device, &subject, CONFORMANCE_FULL, options->vectors));
+    }
+    check_rows(facts, context, start, &totals);
+    if (totals.device_lost)
+        puts("The device failed, so the check stopped there.");
+    printf("check: %d passed, %d failed, %d skipped\n", totals.passed, totals.failed, totals.skipped);
+    return totals.failed != 0;
+}
