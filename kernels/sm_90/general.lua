@@ -13,7 +13,6 @@ local function pipeline(tile_m, tile_n, warp_n, groups_k, split, producers, stag
     stages = stages,
     resident = resident,
     fence = 0,
-    ahead = 2,
     batch_invariant = groups_k == 1 and split == 1,
   }
 end

@@ -47,17 +47,18 @@ end
 ---@param p table<string, integer>
 ---@return boolean, string?
 local function legal(p)
-  local _, registers = thread_plan(p)
   local patches = p.tile_m // 4
   if p.tile_n % (4 * p.warp_n) ~= 0 then return false, "the tile is not a whole number of warpgroups" end
   if consumers(p) > 16 then return false, "more than four warpgroups of consumers" end
+  local _, registers = thread_plan(p)
   if registers < sums(p) + p.warp_n // 2 + 48 then return false, "too many sums for the registers" end
   if p.split > p.tile_n // 16 then return false, "a workgroup of the cluster would own no columns" end
   if p.groups_k > 1 and p.tile_m > 64 then return false, "taking turns needs whole stages in a slot" end
   if p.producers > 0 and patches % p.producers ~= 0 and p.producers % patches ~= 0 then
     return false, "the producers cannot share a stage evenly"
   end
-  if p.producers == 0 and (p.fence ~= 0 or p.ahead ~= 2) then return false, "x" end
+  if p.producers == 0 and p.fence ~= 0 then return false, "x" end
+  if p.producers > 0 and patches > 4 * p.producers then return false, "too many patches a producer" end
   return memory_plan(p) ~= nil, "too much shared memory"
 end
 
@@ -127,7 +128,6 @@ return {
     { name = "stages", tag = "d", values = { 2, 4, 8 } },
     { name = "resident", tag = "r", values = { 1, 2 } },
     { name = "fence", tag = "f", values = { 0, 1 } },
-    { name = "ahead", tag = "a", values = { 2 } },
   },
   ---@param op table
   supports = function(op) return op.packed end,

@@ -10,9 +10,12 @@ constexpr unsigned PATCH_ROWS = 4, STAGE_SLABS = STAGE_K / 64, STAGE_PATCHES = T
 using patch = a_pieces<1, STAGE_SLABS>;
 
 DEVICE void load_patch(patch &to, const mxfp4_kernel_args &args, unsigned first_row, unsigned stage) {
-    unsigned lane = thread_index() % 32;
-    UNROLL for (unsigned slab = 0; slab < STAGE_SLABS; slab++)
-        load_piece(to, slab, args, first_row + lane / 8, stage * (STAGE_K / 8) + lane % 8, 8 * slab);
+    unsigned lane = thread_index() % 32, row = first_row + lane / 8, word = stage * (STAGE_K / 8) + lane % 8;
+    if (RARELY(stage == args.k / STAGE_K)) {
+        UNROLL for (unsigned slab = 0; slab < STAGE_SLABS; slab++) load_piece(to, slab, args, row, word, 8 * slab);
+    } else {
+        UNROLL for (unsigned slab = 0; slab < STAGE_SLABS; slab++) load_piece<false>(to, slab, args, row, word, 8 * slab);
+    }
 }
 
 /* Chunk j of a block gets pair j of each of its words, which is where wgmma looks for the partners of the
@@ -27,35 +30,46 @@ DEVICE void store_patch(unsigned to, unsigned slab_bytes, patch &from, unsigned 
 
 #if PRODUCERS
 
-constexpr unsigned A_FULL_ARRIVALS = STAGE_PATCHES, PATCHES_IN_FLIGHT = AHEAD;
+/* A producer always has the same rows: OWN_PATCHES of them in every STAGE_STRIDE-th stage. */
+constexpr unsigned A_FULL_ARRIVALS = PRODUCERS < STAGE_PATCHES ? PRODUCERS : STAGE_PATCHES;
+constexpr unsigned OWN_PATCHES = STAGE_PATCHES / A_FULL_ARRIVALS, STAGE_STRIDE = PRODUCERS / A_FULL_ARRIVALS;
+constexpr unsigned STAGES_AHEAD = OWN_PATCHES == 1 ? 2 : 1;
 
 /* Patches wholly past M are left as they are: a row of A reaches only its own row of C. */
 template <typename Setup>
-DEVICE void feed_a(const mxfp4_kernel_args &args, const assignment &work, unsigned producer, Setup set_up_barriers) {
-    unsigned base = shared_base(), patches = work.stages * STAGE_PATCHES;
-    auto row_in_tile = [](unsigned index) { return index % STAGE_PATCHES * PATCH_ROWS; };
-    auto wanted = [&](unsigned index) { return work.first_row + row_in_tile(index) < args.m; };
-    auto load = [&](patch &to, unsigned index) {
-        if (index < patches && wanted(index))
-            load_patch(to, args, work.first_row + row_in_tile(index), work.first_stage + index / STAGE_PATCHES);
+DEVICE void feed_a(const mxfp4_kernel_args &args, const assignment &work, unsigned producer,
+                   Setup set_up_barriers) {
+    unsigned base = shared_base(), row = producer % A_FULL_ARRIVALS * OWN_PATCHES * PATCH_ROWS;
+    unsigned stage = producer / A_FULL_ARRIVALS;
+    bool wanted = work.first_row + row < args.m;
+    ring_cursor<A_SLOTS> at = {stage, 1};
+    patch in_flight[STAGES_AHEAD][OWN_PATCHES];
+    auto load = [&](unsigned buffer, unsigned i, unsigned strides) {
+        if (wanted && stage + strides * STAGE_STRIDE < work.stages)
+            load_patch(in_flight[buffer][i], args, work.first_row + row + i * PATCH_ROWS,
+                       work.first_stage + stage + strides * STAGE_STRIDE);
     };
 
-    patch in_flight[PATCHES_IN_FLIGHT];
-    unsigned index = producer;
-    UNROLL for (unsigned i = 0; i < PATCHES_IN_FLIGHT; i++) load(in_flight[i], index + i * PRODUCERS);
+    UNROLL for (unsigned i = 0; i < STAGES_AHEAD * OWN_PATCHES; i++) load(i / OWN_PATCHES, i % OWN_PATCHES, i / OWN_PATCHES);
     set_up_barriers();
-    ROLLED while (index < patches) {
-        UNROLL for (unsigned i = 0; i < PATCHES_IN_FLIGHT && index < patches; i++, index += PRODUCERS) {
-            unsigned stage = index / STAGE_PATCHES, slot = stage % A_SLOTS, row = row_in_tile(index);
-            barrier_wait(base + A_EMPTY + 8 * slot, ~(stage / A_SLOTS) & 1);
-            if (wanted(index))
-                store_patch(base + slot * A_SLOT_BYTES + row * 128, SLAB_BYTES, in_flight[i], args.options, row);
+    ROLLED while (stage < work.stages) {
+        UNROLL for (unsigned buffer = 0; buffer < STAGES_AHEAD && stage < work.stages; buffer++) {
+            barrier_wait(base + A_EMPTY + 8 * at.slot, at.parity);
+            UNROLL for (unsigned i = 0; i < OWN_PATCHES && wanted; i++) {
+                unsigned first_row = row + i * PATCH_ROWS;
+                store_patch(base + at.slot * A_SLOT_BYTES + first_row * 128, SLAB_BYTES, in_flight[buffer][i],
+                            args.options, first_row);
+                if (FENCE != 0)
+                    load(buffer, i, STAGES_AHEAD);
+            }
             if (FENCE == 0)
                 publish_to_async_proxy();
             sync_warp();
             if (elected())
-                barrier_arrive(base + A_FULL + 8 * slot);
-            load(in_flight[i], index + PATCHES_IN_FLIGHT * PRODUCERS);
+                barrier_arrive(base + A_FULL + 8 * at.slot);
+            UNROLL for (unsigned i = 0; i < OWN_PATCHES && FENCE == 0; i++) load(buffer, i, STAGES_AHEAD);
+            advance(at, STAGE_STRIDE);
+            stage += STAGE_STRIDE;
         }
     }
 }
