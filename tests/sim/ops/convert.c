@@ -1,0 +1,88 @@
+/* Conversions between number formats. Of a scale, only the exponent field counts. */
+#include "vector.h"
+
+ALWAYS_INLINE uint32_t to_u32(float x) {
+    return x >= 0x1p32F ? UINT32_MAX : x >= 1 ? (uint32_t)x : 0;
+}
+
+ALWAYS_INLINE int32_t to_i32(float x) {
+    return x >= 0x1p31F ? INT32_MAX : x > -0x1p31F ? (int32_t)x : x < 0 ? INT32_MIN : 0;
+}
+
+ALWAYS_INLINE float scale_of(uint32_t bits) {
+    return from_e8m0(bits >> 23 & 0xFF);
+}
+
+ALWAYS_INLINE bool is_extreme_scale(uint32_t bits) {
+    return (bits >> 23 & 0xFF) - 1 >= 0xFE;
+}
+
+/* Whether 8-bit overflow saturates depends on a mode bit, which we keep our kernels from relying on. */
+#define DOUBTFUL_fp4(value) is_nan(value)
+#define DOUBTFUL_fp8(value) (encode_magnitude(value, 3, 7) > 0x7E)
+#define DOUBTFUL_bf8(value) (encode_magnitude(value, 2, 15) > 0x7B)
+
+#define DEFINE_PACK(name, operand_types, format, bits, first, second, scale)                                 \
+    LANE_FUNCTION(name, to_##format((first) / scale_of(scale)) | to_##format((second) / scale_of(scale))     \
+                                                                     << (bits))                              \
+    LANE_FUNCTION(name##_doubts, is_extreme_scale(scale) | DOUBTFUL_##format((first) / scale_of(scale)) |    \
+                                     DOUBTFUL_##format((second) / scale_of(scale)))
+#define LIST_PACK(op, operand_types, ...)                                                                    \
+    {.name = #op, .types = (operand_types), .family = &packing, .lanes = (op), .unconfirmed = op##_doubts},
+
+#define DEFINE_UNPACK(name, operand_types, ...) WIDE_FUNCTION(name, d = (__VA_ARGS__))
+#define LIST_UNPACK(name, operand_types, ...) VECTOR_ROW(#name, operand_types, unpacking, WHOLE, name),
+
+#define SCALED(format, code) (from_##format((uint32_t)(code)) * scale_of((uint32_t)b))
+#define PAIR(encode, bits, first, second) (encode(first) | (uint64_t)encode(second) << (bits))
+
+/* clang-format off */
+#define PLAIN_OPS(X)                                                                                         \
+    X(v_cvt_f32_i32, "f=u", WHOLE, bits_of((float)(int32_t)a))                                               \
+    X(v_cvt_f32_u32, "f=u", WHOLE, bits_of((float)a))                                                        \
+    X(v_cvt_i32_f32, "u=f", WHOLE, to_i32(x))                                                                \
+    X(v_cvt_u32_f32, "u=f", WHOLE, to_u32(x))                                                                \
+    X(v_cvt_f32_ubyte0, "f=b", WHOLE, bits_of((float)a))                                                     \
+    X(v_cvt_f32_ubyte1, "f=w", WHOLE, bits_of((float)(a >> 8)))                                              \
+    X(v_cvt_f32_ubyte2, "f=u", WHOLE, bits_of((float)(a >> 16 & 0xFF)))                                      \
+    X(v_cvt_f32_ubyte3, "f=u", WHOLE, bits_of((float)(a >> 24)))                                             \
+    X(v_cvt_f16_f32, "h=f", WHOLE, to_f16(x))                                                                \
+    X(v_cvt_f32_f16, "f=h", WHOLE, bits_of(from_f16(a)))                                                     \
+    X(v_cvt_f32_bf16, "f=h", WHOLE, a << 16)                                                                 \
+    X(v_cvt_pk_f16_f32, "u=ff", HALVES, to_f16(x) | to_f16(y) << 16)                                         \
+    X(v_cvt_pk_bf16_f32, "u=ff", HALVES, to_bf16(x) | to_bf16(y) << 16)
+
+#define SCALED_PACKS(X, format, result, bits)                                                                \
+    X(v_cvt_scalef32_pk_##format##_f32, result "=fff", format, bits, x, y, c)                                \
+    X(v_cvt_scalef32_pk_##format##_bf16, result "=Bf", format, bits, from_bf16(a), from_bf16(a >> 16), b)    \
+    X(v_cvt_scalef32_pk_##format##_f16, result "=uf", format, bits, from_f16(a), from_f16(a >> 16), b)
+
+#define PACKS(X)                                                                                             \
+    SCALED_PACKS(X, fp4, "b", 4) SCALED_PACKS(X, fp8, "w", 8) SCALED_PACKS(X, bf8, "w", 8)                   \
+    X(v_cvt_pk_fp8_f32, "w=ff", fp8, 8, x, y, bits_of(1.0F))                                                 \
+    X(v_cvt_pk_bf8_f32, "w=ff", bf8, 8, x, y, bits_of(1.0F))
+
+#define SCALED_UNPACKS(X, format, pair, bits)                                                                \
+    X(v_cvt_scalef32_pk_f32_##format, "U=" pair "f", PAIR(bits_of, 32, SCALED(format, a), SCALED(format, a >> (bits)))) \
+    X(v_cvt_scalef32_pk_bf16_##format, "u=" pair "f", PAIR(to_bf16, 16, SCALED(format, a), SCALED(format, a >> (bits)))) \
+    X(v_cvt_scalef32_pk_f16_##format, "u=" pair "f", PAIR(to_f16, 16, SCALED(format, a), SCALED(format, a >> (bits))))
+
+#define BYTE_UNPACKS(X, format)                                                                              \
+    X(v_cvt_f32_##format, "f=b", bits_of(from_##format((uint32_t)a)))                                        \
+    X(v_cvt_pk_f32_##format, "U=w", PAIR(bits_of, 32, from_##format((uint32_t)a), from_##format((uint32_t)a >> 8))) \
+    X(v_cvt_scalef32_f32_##format, "f=bf", bits_of(SCALED(format, a)))                                       \
+    SCALED_UNPACKS(X, format, "w", 8)
+
+#define UNPACKS(X) SCALED_UNPACKS(X, fp4, "b", 4) BYTE_UNPACKS(X, fp8) BYTE_UNPACKS(X, bf8)
+
+PLAIN_OPS(DEFINE_LANE)
+PACKS(DEFINE_PACK)
+UNPACKS(DEFINE_UNPACK)
+
+const opcode convert_opcodes[] = {
+    PLAIN_OPS(LIST_VECTOR)
+    PACKS(LIST_PACK)
+    UNPACKS(LIST_UNPACK)
+    {0},
+};
+/* clang-format on */

@@ -1,0 +1,7 @@
+#ifndef SIM_FILES_H
+#define SIM_FILES_H
+
+/* The whole file and a zero byte, to be freed; or NULL. */
+void *read_file(const char *path);
+
+#endif
