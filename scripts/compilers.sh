@@ -60,7 +60,8 @@ runtime_cflags() {
     case $1 in
     gfx950)
         header=hip/hip_runtime_api.h defines=-D__HIP_PLATFORM_AMD__
-        folders=("${HIP_INCLUDE:-$rocm/include}" /usr/include)
+        folders=("$rocm/include" /usr/include)
+        [[ -z ${HIP_INCLUDE:-} ]] || folders=("$HIP_INCLUDE")
         ;;
     sm_90)
         header=cuda.h

@@ -1,0 +1,203 @@
+/* Which kernel a call gets, what is said about it, and how it is launched. */
+#include "testing.h"
+
+#include "recording_runtime.h"
+
+#include <pthread.h>
+
+enum { SMALL, LARGE, SPLIT, WINNER, OTHER_WINNER, KERNELS };
+enum { HERE = RECORDING_COMPUTE_UNITS, ELSEWHERE = 64, ANY = INT32_MAX };
+
+static mxfp4_kernel kernels[KERNELS];
+
+static const mxfp4_general generals[] = {
+    {OP_W4A4, SMALL, 0, ANY, 0, ANY, false},
+    {OP_W4A4, LARGE, 0, ANY, 0, ANY, true},
+    {OP_W4A4, SPLIT, 3, 40, 0, 512, false},
+    {OP_W4A4_PREQUANT, LARGE, 0, ANY, 0, ANY, true},
+};
+
+static const mxfp4_row rows[] = {
+    {OP_W4A4, false, 512, 4096, HERE, 1, 2, 1, WINNER, MXFP4_ORIGIN_MEASURED, 3, "this card"},
+    {OP_W4A4, false, 2112, 7168, 0, 1, 32, 16, SMALL, MXFP4_ORIGIN_DEFAULT, 0, ""},
+    {OP_W4A4, false, 2112, 7168, ELSEWHERE, 1, 32, 16, OTHER_WINNER, MXFP4_ORIGIN_MEASURED, 9, "that card"},
+    {OP_W4A4, false, 2112, 7168, HERE, 1, 32, 16, WINNER, MXFP4_ORIGIN_MEASURED, 7, "this card"},
+    {OP_W4A4, false, 2624, 6144, HERE, 1, 8, 4, WINNER, MXFP4_ORIGIN_STALE, 5, "this card"},
+    {OP_W4A4, false, 2624, 6144, HERE, 9, 20, 16, OTHER_WINNER, MXFP4_ORIGIN_SIMULATED, 6, "simulator"},
+    {OP_W4A4, false, 2624, 6144, HERE, 21, 64, 32, SPLIT, MXFP4_ORIGIN_DEFAULT, 0, ""},
+    {OP_W4A4, false, 4096, 512, ELSEWHERE, 1, 64, 32, OTHER_WINNER, MXFP4_ORIGIN_MEASURED, 4, "that card"},
+};
+
+static const mxfp4_table table = {kernels, KERNELS, generals, COUNT(generals), rows, COUNT(rows), SMALL};
+
+static int set_up(void **state) {
+    kernels[SMALL] = tiled_kernel("small", 16, 16, 10);
+    kernels[LARGE] = tiled_kernel("large", 256, 256, 100);
+    kernels[SPLIT] = tiled_kernel("split", 16, 16, 1);
+    kernels[WINNER] = tiled_kernel("winner", 16, 32, 1);
+    kernels[OTHER_WINNER] = tiled_kernel("other winner", 16, 32, 1);
+    kernels[LARGE].workspace[0] = (mxfp4_extent){.scale = 17, .m = 1, .k = 32};
+    kernels[SPLIT].workspace[1] = (mxfp4_extent){.scale = 4 * 64, .m = 1, .n = 1};
+    kernels[WINNER].launches[0].persistent = 1;
+    launch_count = 0;
+    return mxfp4_open_table(0, &table, (mxfp4_context **)state) != MXFP4_OK;
+}
+
+static int tear_down(void **state) {
+    mxfp4_close(*state);
+    return 0;
+}
+
+/* Also shows that the call does run the kernel that is named. */
+static mxfp4_explanation explain(mxfp4_context *context, mxfp4_gemm_args args, const char *kernel,
+                                 const char *origin) {
+    mxfp4_explanation why = {.size = sizeof why};
+    launch_count = 0;
+    assert_status(mxfp4_explain(context, &args, &why), MXFP4_OK);
+    assert_status(mxfp4_gemm(context, &args), MXFP4_OK);
+    assert_string_equal(why.kernel, kernel);
+    assert_string_equal(recorded[0].symbol, kernel);
+    assert_string_equal(mxfp4_origin_string(why.origin), origin);
+    assert_int_equal(why.launches, launch_count);
+    return why;
+}
+
+static void a_row_serves_its_range_and_no_more(void **state) {
+    mxfp4_explanation why = explain(*state, imaginary_call(16, 2112, 7168), "winner", "measured");
+    assert_string_equal(why.device, "this card");
+    assert_true(why.microseconds == 7);
+    assert_int_equal(explain(*state, imaginary_call(1, 2112, 7168), "winner", "range").tuned_m, 16);
+    explain(*state, imaginary_call(32, 2112, 7168), "winner", "range");
+    assert_int_equal(explain(*state, imaginary_call(33, 2112, 7168), "small", "default").tuned_m, 0);
+    explain(*state, imaginary_call(32800, 2112, 7168), "large", "default");
+    explain(*state, imaginary_call(16, 2112, 7200), "small", "default");
+}
+
+static void only_a_current_measurement_from_here_is_called_measured(void **state) {
+    assert_true(explain(*state, imaginary_call(8, 2624, 6144), "winner", "stale").microseconds == 0);
+    assert_true(explain(*state, imaginary_call(9, 2624, 6144), "other winner", "simulated").microseconds ==
+                0);
+    explain(*state, imaginary_call(20, 2624, 6144), "other winner", "simulated");
+    explain(*state, imaginary_call(21, 2624, 6144), "split", "default");
+    assert_string_equal(explain(*state, imaginary_call(32, 4096, 512), "other winner", "other device").device,
+                        "that card");
+}
+
+static void the_cheapest_general_kernel_within_bounds_runs(void **state) {
+    explain(*state, imaginary_call(2, 512, 64), "small", "default");
+    explain(*state, imaginary_call(40, 512, 64), "split", "default");
+    explain(*state, imaginary_call(41, 512, 64), "small", "default");
+    explain(*state, imaginary_call(40, 513, 64), "small", "default");
+    explain(*state, imaginary_call(4096, 512, 64), "large", "default");
+}
+
+static void a_batch_invariant_call_takes_no_other_kernel(void **state) {
+    mxfp4_gemm_args args = imaginary_call(16, 2112, 7168);
+    args.batch_invariant = 1;
+    explain(*state, args, "large", "default");
+}
+
+static void the_workspace_covers_every_smaller_m(void **state) {
+    const int64_t pairs[][2] = {{512, 4096}, {2112, 7168}, {2624, 6144}, {100, 32}};
+    for (size_t pair = 0; pair < COUNT(pairs); pair++)
+        for (int64_t most = 0; most < 3000; most += 1 + most / 4) {
+            mxfp4_gemm_args args = imaginary_call(most, pairs[pair][0], pairs[pair][1]);
+            assert_status(mxfp4_workspace_bytes(*state, &args, &args.workspace_bytes), MXFP4_OK);
+            for (; args.m >= 0; args.m--)
+                assert_status(mxfp4_gemm(*state, &args), MXFP4_OK);
+        }
+}
+
+static void workspace_sizes_are_tight_and_do_not_wrap(void **state) {
+    size_t bytes;
+    mxfp4_gemm_args tuned = imaginary_call(32, 2112, 7168), huge = imaginary_call(1 << 20, 1024, 1 << 22);
+    assert_status(mxfp4_workspace_bytes(*state, &tuned, &bytes), MXFP4_OK);
+    assert_int_equal(bytes, 0);
+    assert_status(mxfp4_workspace_bytes(*state, &huge, &bytes), MXFP4_OK);
+    assert_int_equal(bytes, UINT64_C(17) * MAX_LAUNCH_ROWS << 17);
+}
+
+static void a_tall_call_is_cut_into_slabs(void **state) {
+    mxfp4_gemm_args args = imaginary_call(2 * MAX_LAUNCH_ROWS + 5, 106496, 288);
+    args.a_format.type = MXFP4_TYPE_FP4;
+    args.a_scale = args.b;
+    args.a_scale_layout = MXFP4_LAYOUT_PACKED;
+    assert_int_equal(explain(*state, args, "large", "default").launches, 3);
+    const mxfp4_kernel_args *last = &recorded[2].args;
+    assert_int_equal(recorded[1].args.m, MAX_LAUNCH_ROWS);
+    assert_int_equal(last->m, 5);
+    assert_int_equal((uintptr_t)last->c - (uintptr_t)args.c, UINT64_C(2) * MAX_LAUNCH_ROWS * 106496 * 2);
+    assert_int_equal((uintptr_t)last->a - (uintptr_t)args.a, 2 * MAX_LAUNCH_ROWS * 144);
+    assert_int_equal((uintptr_t)last->a_scale - (uintptr_t)args.a_scale, 2 * MAX_LAUNCH_ROWS * 16);
+    assert_ptr_equal(last->workspace, args.workspace);
+    assert_memory_equal(recorded[2].grid, ((uint64_t[]){416, 1, 1}), sizeof recorded[2].grid);
+}
+
+static void a_kernel_that_does_not_load_fails_the_open(void **state) {
+    mxfp4_context *context = *state;
+    kernels[SPLIT].launch_count = 0;
+    assert_status(mxfp4_open_table(0, &table, &context), MXFP4_ERROR_KERNEL_LOAD);
+    assert_null(context);
+}
+
+static void *call_near_miss(void *context) {
+    mxfp4_gemm_args miss = imaginary_call(16, 2688, 6144), hit = imaginary_call(16, 2624, 6144);
+    for (int i = 0; i < 250; i++)
+        if (mxfp4_gemm(context, &miss) != MXFP4_OK || mxfp4_gemm(context, &hit) != MXFP4_OK)
+            break;
+    return NULL;
+}
+
+static void misses_are_counted_across_threads(void **state) {
+    char text[256];
+    size_t needed;
+    call_near_miss(*state);
+    assert_status(mxfp4_miss_report(*state, text, sizeof text, &needed), MXFP4_ERROR_RECORDING);
+    assert_status(mxfp4_record_misses(*state, 16), MXFP4_OK);
+    pthread_t threads[4];
+    for (size_t i = 0; i < COUNT(threads); i++)
+        assert_int_equal(pthread_create(&threads[i], NULL, call_near_miss, *state), 0);
+    for (size_t i = 0; i < COUNT(threads); i++)
+        pthread_join(threads[i], NULL);
+    assert_status(mxfp4_miss_report(*state, text, sizeof text, &needed), MXFP4_OK);
+    assert_string_equal(text, "M,N,K,operation,batch_invariant,count\n16,2688,6144,w4a4,0,1000\n");
+    assert_int_equal(needed, strlen(text) + 1);
+    assert_status(mxfp4_miss_report(*state, text, needed - 1, &needed), MXFP4_ERROR_BUFFER_TOO_SMALL);
+}
+
+static void the_miss_record_is_bounded(void **state) {
+    assert_status(mxfp4_record_misses(*state, 0), MXFP4_ERROR_RECORDING);
+    assert_status(mxfp4_record_misses(*state, 2), MXFP4_OK);
+    assert_status(mxfp4_record_misses(*state, 2), MXFP4_ERROR_RECORDING);
+    for (int i = 0; i < 10; i++) {
+        mxfp4_gemm_args args = imaginary_call(5 - i % 5, 64, 32);
+        assert_status(mxfp4_gemm(*state, &args), MXFP4_OK);
+    }
+    char text[256];
+    size_t needed;
+    assert_status(mxfp4_miss_report(*state, text, sizeof text, &needed), MXFP4_OK);
+    assert_contains(text, "count\n4,64,32,w4a4,0,2\n5,64,32,w4a4,0,2\n# 6 further calls");
+}
+
+static void a_persistent_grid_is_capped(void **state) {
+    kernels[WINNER].launches[0].grid[0].n = 8;
+    explain(*state, imaginary_call(17, 2112, 7168), "winner", "range");
+    assert_memory_equal(recorded[0].grid, ((uint64_t[]){HERE, 2, 1}), sizeof recorded[0].grid);
+}
+
+#define TEST(function) cmocka_unit_test_setup_teardown(function, set_up, tear_down)
+
+int main(void) {
+    const struct CMUnitTest tests[] = {TEST(a_row_serves_its_range_and_no_more),
+                                       TEST(only_a_current_measurement_from_here_is_called_measured),
+                                       TEST(the_cheapest_general_kernel_within_bounds_runs),
+                                       TEST(a_batch_invariant_call_takes_no_other_kernel),
+                                       TEST(the_workspace_covers_every_smaller_m),
+                                       TEST(workspace_sizes_are_tight_and_do_not_wrap),
+                                       TEST(a_tall_call_is_cut_into_slabs),
+                                       TEST(a_persistent_grid_is_capped),
+                                       TEST(a_kernel_that_does_not_load_fails_the_open),
+                                       TEST(misses_are_counted_across_threads),
+                                       TEST(the_miss_record_is_bounded)};
+    return cmocka_run_group_tests_name("dispatch", tests, NULL, NULL);
+}
