@@ -30,6 +30,6 @@ mxfp4_status mxfp4_read_shape(const mxfp4_gemm_args **args, mxfp4_gemm_args *cop
 /* Checks everything but the workspace's size, which depends on the kernel. */
 mxfp4_status mxfp4_read_gemm(const mxfp4_gemm_args *args, const mxfp4_shape *shape, mxfp4_call *call);
 
-mxfp4_status mxfp4_read_quantize(const mxfp4_quantize_args *args, mxfp4_call *call);
+mxfp4_status mxfp4_read_quantize(const mxfp4_quantize_args *given, mxfp4_call *call);
 
 #endif

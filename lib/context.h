@@ -7,7 +7,7 @@
 #include "table.h"
 
 /* mxfp4_open, for any table. The table and its code must outlive the context. */
-mxfp4_status mxfp4_open_table(int device, const mxfp4_table *table, mxfp4_context **context);
+mxfp4_status mxfp4_open_table(int device, const mxfp4_table *table, mxfp4_context **result);
 
 /* A table in which `kernel` serves every call of `operation`, and is the quantiser too. */
 typedef struct mxfp4_single_table {

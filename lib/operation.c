@@ -7,21 +7,11 @@ _Static_assert(TYPE_BF16 == MXFP4_TYPE_BF16 && TYPE_FP16 == MXFP4_TYPE_FP16 && T
                    TYPE_INT4 == MXFP4_TYPE_INT4 && TYPE_E8M0 == MXFP4_TYPE_E8M0,
                "the kernels number types as the public header does");
 
-static const struct {
-    const char *name;
-    unsigned bits;
-} types[] = {
-    [TYPE_NONE] = {"", 0},      [TYPE_BF16] = {"bf16", 16}, [TYPE_FP16] = {"fp16", 16},
-    [TYPE_FP32] = {"fp32", 32}, [TYPE_FP4] = {"fp4", 4},    [TYPE_FP8] = {"fp8", 8},
-    [TYPE_BF8] = {"bf8", 8},    [TYPE_INT4] = {"int4", 4},  [TYPE_E8M0] = {"e8m0", 8},
-};
-
-unsigned mxfp4_type_bits(unsigned type) {
-    return type <= TYPE_E8M0 ? types[type].bits : 0;
-}
-
 const char *mxfp4_type_name(unsigned type) {
-    return type <= TYPE_E8M0 ? types[type].name : "";
+    static const char *const names[] = {[TYPE_NONE] = "",     [TYPE_BF16] = "bf16", [TYPE_FP16] = "fp16",
+                                        [TYPE_FP32] = "fp32", [TYPE_FP4] = "fp4",   [TYPE_FP8] = "fp8",
+                                        [TYPE_BF8] = "bf8",   [TYPE_INT4] = "int4", [TYPE_E8M0] = "e8m0"};
+    return type <= TYPE_E8M0 ? names[type] : "";
 }
 
 /* bf16 A, and E8M0 scales on plain weights. */
@@ -61,7 +51,7 @@ static bool is_group_size(int32_t size) {
     return size >= 1 && size <= 128 && (size & (size - 1)) == 0;
 }
 
-static bool fill_defaults(mxfp4_format *format, mxfp4_type default_type) {
+static inline bool fill_defaults(mxfp4_format *format, mxfp4_type default_type) {
     if (!format->type)
         format->type = default_type;
     if (!format->scale_type && format->type == MXFP4_TYPE_FP4)

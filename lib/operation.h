@@ -10,7 +10,12 @@
 enum { MXFP4_OPERATION_NAME_BYTES = 64, MXFP4_MAX_OPERATIONS = 128 };
 
 /* 0 for TYPE_NONE. */
-unsigned mxfp4_type_bits(unsigned type);
+static inline unsigned mxfp4_type_bits(unsigned type) {
+    static const unsigned char bits[] = {[TYPE_BF16] = 16, [TYPE_FP16] = 16, [TYPE_FP32] = 32,
+                                         [TYPE_FP4] = 4,   [TYPE_FP8] = 8,   [TYPE_BF8] = 8,
+                                         [TYPE_INT4] = 4,  [TYPE_E8M0] = 8};
+    return type <= TYPE_E8M0 ? bits[type] : 0;
+}
 
 /* "bf16", "fp8", "e8m0" and so on; "" for TYPE_NONE. */
 const char *mxfp4_type_name(unsigned type);

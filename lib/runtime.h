@@ -21,7 +21,7 @@ typedef struct mxfp4_module {
 void *mxfp4_runtime_library(void);
 
 /* None of these changes the calling thread's current device. */
-mxfp4_status mxfp4_runtime_open(int device, mxfp4_runtime **runtime, mxfp4_device_info *info);
+mxfp4_status mxfp4_runtime_open(int device, mxfp4_runtime **result, mxfp4_device_info *info);
 void mxfp4_runtime_close(mxfp4_runtime *runtime);
 
 /* Unload the module even where loading failed. */

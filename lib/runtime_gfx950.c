@@ -7,10 +7,11 @@
 #include <stdlib.h>
 #include <string.h>
 
-#define HIP_FUNCTIONS(X)                                                                                     \
-    X(hipGetDeviceCount)                                                                                     \
-    X(hipGetDevice) X(hipSetDevice) X(hipDeviceGetAttribute) X(hipModuleLoadData) X(hipModuleGetFunction)    \
-        X(hipModuleUnload) X(hipModuleLaunchKernel)
+/* clang-format off */
+#define HIP_FUNCTIONS(X) \
+    X(hipGetDeviceCount) X(hipGetDevice) X(hipSetDevice) X(hipDeviceGetAttribute) X(hipModuleLoadData) \
+    X(hipModuleGetFunction) X(hipModuleUnload) X(hipModuleLaunchKernel)
+/* clang-format on */
 
 struct api {
     HIP_FUNCTIONS(DYNAMIC_MEMBER)

@@ -5,11 +5,12 @@
 #include <cuda.h>
 #include <stdlib.h>
 
-#define CUDA_FUNCTIONS(X)                                                                                    \
-    X(cuInit)                                                                                                \
-    X(cuDeviceGet) X(cuDeviceGetName) X(cuDeviceGetAttribute) X(cuDevicePrimaryCtxRetain)                    \
-        X(cuDevicePrimaryCtxRelease) X(cuCtxGetCurrent) X(cuCtxSetCurrent) X(cuModuleLoadData)               \
-            X(cuModuleGetFunction) X(cuModuleUnload) X(cuFuncSetAttribute) X(cuLaunchKernelEx)
+/* clang-format off */
+#define CUDA_FUNCTIONS(X) \
+    X(cuInit) X(cuDeviceGet) X(cuDeviceGetName) X(cuDeviceGetAttribute) X(cuDevicePrimaryCtxRetain) \
+    X(cuDevicePrimaryCtxRelease) X(cuCtxGetCurrent) X(cuCtxSetCurrent) X(cuModuleLoadData) \
+    X(cuModuleGetFunction) X(cuModuleUnload) X(cuFuncSetAttribute) X(cuLaunchKernelEx)
+/* clang-format on */
 
 struct api {
     CUDA_FUNCTIONS(DYNAMIC_MEMBER)

@@ -39,10 +39,10 @@ const char *mxfp4_target(void) {
     return "recording";
 }
 
-mxfp4_status mxfp4_runtime_open(int device, mxfp4_runtime **runtime, mxfp4_device_info *info) {
+mxfp4_status mxfp4_runtime_open(int device, mxfp4_runtime **result, mxfp4_device_info *info) {
     static mxfp4_runtime only;
     (void)device;
-    *runtime = &only;
+    *result = &only;
     info->compute_units = RECORDING_COMPUTE_UNITS;
     return MXFP4_OK;
 }

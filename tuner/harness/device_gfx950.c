@@ -8,14 +8,14 @@
 #include <stdio.h>
 #include <string.h>
 
-#define HIP_FUNCTIONS(X)                                                                                     \
-    X(hipGetDeviceCount)                                                                                     \
-    X(hipSetDevice)                                                                                          \
-    X(hipRuntimeGetVersion) X(hipGetErrorString) X(hipMalloc) X(hipFree) X(hipMemcpy) X(hipMemsetAsync)      \
-        X(hipStreamCreateWithFlags) X(hipStreamDestroy) X(hipStreamSynchronize) X(hipStreamBeginCapture)     \
-            X(hipStreamEndCapture) X(hipGraphInstantiate) X(hipGraphLaunch) X(hipGraphDestroy)               \
-                X(hipGraphExecDestroy) X(hipEventCreate) X(hipEventRecord) X(hipEventSynchronize)            \
-                    X(hipEventElapsedTime) X(hipEventDestroy)
+/* clang-format off */
+#define HIP_FUNCTIONS(X) \
+    X(hipGetDeviceCount) X(hipSetDevice) X(hipRuntimeGetVersion) X(hipGetErrorString) X(hipMalloc) \
+    X(hipFree) X(hipMemcpy) X(hipMemsetAsync) X(hipStreamCreateWithFlags) X(hipStreamDestroy) \
+    X(hipStreamSynchronize) X(hipStreamBeginCapture) X(hipStreamEndCapture) X(hipGraphInstantiate) \
+    X(hipGraphLaunch) X(hipGraphDestroy) X(hipGraphExecDestroy) X(hipEventCreate) X(hipEventRecord) \
+    X(hipEventSynchronize) X(hipEventElapsedTime) X(hipEventDestroy)
+/* clang-format on */
 
 static struct api {
     HIP_FUNCTIONS(DYNAMIC_MEMBER)

@@ -110,7 +110,7 @@ pool_choice operand_choice(const operand *self, size_t row) {
     bool negated = random >> 63 && self->type != TYPE_INT4 && self->spec->data != DATA_ONES;
     if (self->group_rows == 1)
         return (pool_choice){random % self->pool_rows, negated};
-    size_t member = random % (self->pool_rows / SCALE_CLASSES);
+    size_t member = random % (B_POOL_ROWS / SCALE_CLASSES);
     return (pool_choice){member * SCALE_CLASSES + row / self->group_rows % SCALE_CLASSES, negated};
 }
 
@@ -156,7 +156,7 @@ static bool upload_data(operand *self) {
     bool packed = !self->is_a && self->spec->operation & OP_PACKED;
     size_t pitch = self->row_bytes + (self->spec->strided && !packed ? ROW_PADDING_BYTES : 0);
     size_t pieces = self->row_bytes / 16;
-    self->stride = pitch == self->row_bytes ? 0 : (int64_t)(pitch * 8 / mxfp4_type_bits(self->type));
+    self->stride = pitch == self->row_bytes ? 0 : (int64_t)(pitch * self->spec->k / self->row_bytes);
     self->data_bytes = ((packed ? round_up(self->rows, 16) : self->rows) - 1) * pitch + self->row_bytes;
     uint8_t *image = padded_image(self, self->data_bytes);
     if (!image)

@@ -24,14 +24,14 @@ typedef struct pool_choice {
 } pool_choice;
 
 /* Random rows, or the given ones. On failure too, it is to be freed. */
-bool operand_create(operand *operand, const problem_spec *spec, bool is_a, const given_operand *given);
-void operand_free(operand *operand);
+bool operand_create(operand *self, const problem_spec *spec, bool is_a, const given_operand *given);
+void operand_free(operand *self);
 
-pool_choice operand_choice(const operand *operand, size_t row);
+pool_choice operand_choice(const operand *self, size_t row);
 
 /* The K values that a pool row stands for in the product: quantised where the operation says so, and scaled.
  */
-void operand_values(const operand *operand, size_t pool_row, double *values);
+void operand_values(const operand *self, size_t pool_row, double *values);
 
 /* The seeded stream that all of a problem's randomness comes from. */
 uint64_t next_random(uint64_t *state);

@@ -45,13 +45,12 @@ typedef struct given_operand {
 /* The same for given operands, and with `c` (M x N) for the answer unless it is NULL. */
 problem *problem_create_given(const problem_spec *spec, const given_operand *a, const given_operand *b,
                               const double *c);
-void problem_destroy(problem *problem);
+void problem_destroy(problem *self);
 
-const problem_spec *problem_specification(const problem *problem);
+const problem_spec *problem_specification(const problem *self);
 
 /* A complete call on the first `m` rows, with a stream, and with the workspace that `context` needs. */
-mxfp4_status problem_arguments(problem *problem, const mxfp4_context *context, int64_t m,
-                               mxfp4_gemm_args *args);
+mxfp4_status problem_arguments(problem *self, const mxfp4_context *context, int64_t m, mxfp4_gemm_args *args);
 
 /* The operation's formats as a call names them; every other field is left as it is. */
 void describe_operation(uint32_t operation, mxfp4_gemm_args *args);

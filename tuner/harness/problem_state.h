@@ -32,9 +32,9 @@ typedef struct expectation {
     double tolerance; /* 0: the value, rounded once, to the bit */
 } expectation;
 
-expectation problem_expect(const problem *problem, pool_choice a_row, size_t column);
+expectation problem_expect(const problem *self, pool_choice a_row, size_t column);
 
 /* The bytes of a row of C if nothing but the last step rounds. NULL without memory. */
-const uint8_t *problem_rounded_row(problem *problem, pool_choice a_row);
+const uint8_t *problem_rounded_row(problem *self, pool_choice a_row);
 
 #endif

@@ -14,16 +14,16 @@ const char *timing_method_name(timing_method method);
 /* Copies of a problem's weights that fill more than twice the last-level cache. They serve every M up to
  * the problem's, and every candidate. */
 typedef struct cold_weights cold_weights;
-cold_weights *cold_weights_create(problem *problem, size_t cache_bytes);
-void cold_weights_destroy(cold_weights *weights);
+cold_weights *cold_weights_create(problem *source, size_t cache_bytes);
+void cold_weights_destroy(cold_weights *self);
 
 /* One context at one M, warmed up and ready to be sampled, in alternation with others if need be.
  * `sample_us` is roughly how long a graph sample should last: about 200 to screen, 2000 for a final. */
 typedef struct stopwatch stopwatch;
 stopwatch *stopwatch_create(cold_weights *weights, mxfp4_context *context, int64_t m, timing_method method,
                             double sample_us);
-bool stopwatch_sample(stopwatch *watch, double *microseconds_a_call);
-void stopwatch_destroy(stopwatch *watch);
+bool stopwatch_sample(stopwatch *self, double *microseconds_a_call);
+void stopwatch_destroy(stopwatch *self);
 
 typedef struct summary {
     double median;

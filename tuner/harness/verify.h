@@ -16,7 +16,7 @@ typedef struct verdict {
     char reason[256];
 } verdict;
 
-__attribute__((format(printf, 2, 3))) verdict make_verdict(outcome outcome, const char *format, ...);
+__attribute__((format(printf, 2, 3))) verdict make_verdict(outcome result, const char *format, ...);
 
 /* OUTCOME_FAULT with device_error(). */
 verdict device_verdict(void);
@@ -27,7 +27,7 @@ verdict status_verdict(mxfp4_status status);
 /* Runs the first `m` rows of the problem `runs` times, each over a poisoned C and workspace between guard
  * bytes. The first run must match the reference: bit for bit where the data is exact, else within the
  * numerical contract. Later runs must repeat its bits. */
-verdict verify_gemm(problem *problem, mxfp4_context *context, int64_t m, int runs);
+verdict verify_gemm(problem *self, mxfp4_context *context, int64_t m, int runs);
 
 /* Makes the problem, verifies one run of all its rows, and frees it. */
 verdict verify_spec(const problem_spec *spec, mxfp4_context *context);
