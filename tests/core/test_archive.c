@@ -99,7 +99,10 @@ static void outputs_past_4_gib(void **state) {
     enum { M = 530, N = 24 };
     uint8_t *c = device_allocate((size_t)M * MXFP4_MAX_ROW_BYTES);
     problem *made = problem_create(&(problem_spec){.operation = OP_W4A4, .m = M, .n = N, .k = 64});
-    assert_true(c && made);
+    if (!c || !made) {
+        fail_msg("%s", device_error());
+        return;
+    }
     assert_verified(verify_gemm(made, context, M, 1));
     mxfp4_gemm_args args;
     static uint16_t dense[M][N];

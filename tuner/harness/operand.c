@@ -10,7 +10,12 @@
 #include <string.h>
 
 /* Where rows share scales, a pool row's scales are those of its class, and so are a row group's. */
-enum { A_POOL_ROWS = 67, SCALE_CLASSES = 7, B_POOL_ROWS = 9 * SCALE_CLASSES, ROW_PADDING_BYTES = 48 };
+enum {
+    A_POOL_ROWS = 67,
+    SCALE_CLASSES = 7,
+    B_POOL_ROWS = 9 * SCALE_CLASSES,
+    ROW_PADDING = 96 /* elements */
+};
 
 uint64_t next_random(uint64_t *state) {
     return scramble(*state += 0x9E3779B97F4A7C15U);
@@ -109,7 +114,7 @@ pool_choice operand_choice(const operand *self, size_t row) {
     uint64_t random = scramble(scramble(self->spec->seed + self->is_a) + row);
     bool negated = random >> 63 && self->type != TYPE_INT4 && self->spec->data != DATA_ONES;
     if (self->group_rows == 1)
-        return (pool_choice){random % self->pool_rows, negated};
+        return (pool_choice){(random & UINT32_MAX) * self->pool_rows >> 32, negated};
     size_t member = random % (B_POOL_ROWS / SCALE_CLASSES);
     return (pool_choice){member * SCALE_CLASSES + row / self->group_rows % SCALE_CLASSES, negated};
 }
@@ -154,9 +159,9 @@ static uint64_t sign_bits(unsigned type) {
 
 static bool upload_data(operand *self) {
     bool packed = !self->is_a && self->spec->operation & OP_PACKED;
-    size_t pitch = self->row_bytes + (self->spec->strided && !packed ? ROW_PADDING_BYTES : 0);
     size_t pieces = self->row_bytes / 16;
-    self->stride = pitch == self->row_bytes ? 0 : (int64_t)(pitch * self->spec->k / self->row_bytes);
+    self->stride = self->spec->strided && !packed ? self->spec->k + ROW_PADDING : 0;
+    size_t pitch = larger(self->stride, self->spec->k) * mxfp4_type_bits(self->type) / 8;
     self->data_bytes = ((packed ? round_up(self->rows, 16) : self->rows) - 1) * pitch + self->row_bytes;
     uint8_t *image = padded_image(self, self->data_bytes);
     if (!image)
