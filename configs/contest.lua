@@ -1,0 +1,13 @@
+-- The six shapes of the MXFP4 contest on the MI355X. `make tune` runs this unless CONFIG= says otherwise.
+return {
+  shapes = {
+    { 4, 2880, 512 },
+    { 16, 2112, 7168 },
+    { 32, 4096, 512 },
+    { 32, 2880, 512 },
+    { 64, 7168, 2048 },
+    { 256, 3072, 1536 },
+  },
+  trials = 160,
+  budget = target == "cpu" and 90 or nil,
+}

@@ -1,0 +1,19 @@
+/* The first, cheap round: each candidate that the search proposes is compiled, gated, checked and timed. */
+#ifndef TUNER_SCREEN_H
+#define TUNER_SCREEN_H
+
+#include "station.h"
+
+typedef struct screen_terms {
+    double deadline;  /* on the clock of seconds_now; infinite without a budget */
+    double patience;  /* until then, a few candidates are tried whatever the deadline */
+    size_t window;    /* how many may be with the compilers at once */
+    const char *hint; /* the name of a kernel that won nearby, or NULL */
+    void (*progress)(void *, double fraction); /* of this shape */
+    void *progress_argument;
+} screen_terms;
+
+/* Sets the fates and times of the station's field. What the journal has is not measured again. */
+void screen_field(station *self, const screen_terms *terms);
+
+#endif
