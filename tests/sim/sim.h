@@ -51,10 +51,7 @@ typedef struct {
 const sim_kernel_info *sim_describe(const sim_kernel *kernel);
 
 /* Checks that code written for the real chip, by people who could try it there, may be excused from. */
-enum {
-    SIM_WAIVE_UNCONFIRMED = 1,
-    SIM_WAIVE_PADDING = 2, /* M0 needs no wait state, and an MFMA's wait for the one before it counts */
-};
+enum { SIM_WAIVE_UNCONFIRMED = 1, SIM_WAIVE_M0_WAIT_STATE = 2, SIM_WAIVE_WAIT_STATES = 4 };
 
 typedef struct {
     uint32_t grid[3], block[3]; /* in workgroups, and in threads */

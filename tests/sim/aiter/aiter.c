@@ -205,7 +205,7 @@ static sim_status run_kernel(sim_kernel *kernel, const aiter_gemm *g, aiter_outc
                          .arguments = slots,
                          .argument_bytes =
                              (fp4 ? fp4_arguments : fp8_arguments)(g, &a, &b, c, &all, slots) * sizeof *slots,
-                         .waived = SIM_WAIVE_UNCONFIRMED | SIM_WAIVE_PADDING};
+                         .waived = SIM_WAIVE_UNCONFIRMED | (fp4 ? SIM_WAIVE_M0_WAIT_STATE : SIM_WAIVE_WAIT_STATES)};
     sim_status status = sim_run(kernel, &launch, &outcome->counts);
     outcome->wrong = count_wrong(g, &a, &b, c);
     while (all.count)

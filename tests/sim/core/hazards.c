@@ -72,7 +72,7 @@ static unsigned wait_states(const instruction *writer, const instruction *user, 
 }
 
 static void fault_too_soon(const wave *w, unsigned reg, unsigned missing, const instruction *earlier) {
-    if (reg != REG_M0 || !is_waived(w, SIM_WAIVE_PADDING))
+    if (!is_waived(w, SIM_WAIVE_WAIT_STATES | (reg == REG_M0 ? SIM_WAIVE_M0_WAIT_STATE : 0)))
         fault(w, "hazard on %s: it needs %u more wait states after `%s` at +0x%" PRIx64, register_name(reg),
               missing, earlier->text, earlier->address - w->machine->kernel->entry);
 }
@@ -103,10 +103,6 @@ static inline void check_register(const wave *w, const instruction *in, const op
 }
 
 void check_operands(wave *w, const instruction *in) {
-    if (in->mfma_passes && is_waived(w, SIM_WAIVE_PADDING)) {
-        w->clock = max_u32(w->clock, w->matrix_unit_free_at);
-        w->matrix_unit_free_at = w->clock + in->mfma_passes;
-    }
     origin worst = 0;
     for (int i = 0; i < in->operand_count; i++) {
         const operand *op = &in->operands[i];

@@ -61,7 +61,7 @@ enum { UNUSED_PAD, UNUSED_SEXT, UNUSED_PRESERVE };
 /* What the checks need to know of an instruction. */
 enum {
     TRAIT_TRANSCENDENTAL = 1,
-    TRAIT_PARTIAL_WRITE = 2,
+    TRAIT_PARTIAL_WRITE = 2, /* by SDWA, or by op_sel to any field but the lowest */
     TRAIT_CROSSES_LANES = 4, /* DPP and the permlane swaps */
     TRAIT_READS_LANE = 8,
     TRAIT_SELECTS_LANE = 16, /* by its second source */

@@ -120,7 +120,7 @@ static void start_wave(wave *w) {
            w->next < kernel->code + kernel->code_size)
         w->next++;
     w->current = w->next;
-    w->clock = w->matrix_unit_free_at = w->trips = w->scalar_trips = w->argument_trips = 0;
+    w->clock = w->trips = w->scalar_trips = w->argument_trips = 0;
     w->awaits_arguments = false;
     w->progress = (progress){0};
     /* Tickets run on from the previous workgroup, so that its marks in LDS need no clearing. */

@@ -201,6 +201,7 @@ static bool parse_operand(char *text, operand *op) {
     op->negate = text[0] == '-' && !isdigit((unsigned char)text[1]);
     text += op->negate;
     op->negate |= unwrap(&text, "neg(");
+    unwrap(&text, "lit(");
     op->absolute = unwrap(&text, "|");
     op->sign_extend = unwrap(&text, "sext(");
     return parse_register(text, op) || parse_constant(text, op);

@@ -89,7 +89,6 @@ struct wave {
     const instruction *current, *next;
     origin source_origin; /* not zero if a source register of the current instruction has any taint */
     uint32_t clock;       /* in wait states */
-    uint32_t matrix_unit_free_at;
     progress progress;
 
     /* Tickets, counted from 1: given out, covered by a wait, and covered before the latest barrier. */

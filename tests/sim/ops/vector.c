@@ -344,10 +344,8 @@ static bool prepare_mixed(instruction *in) {
 }
 
 static bool prepare_packing(instruction *in) {
-    bool is_byte = in->operands[0].bits == 8;
-    unsigned first_bit = is_byte ? 2 : source_count(in);
+    unsigned first_bit = in->operands[0].bits == 8 ? 2 : source_count(in);
     write_field(in, in->modifiers[MOD_OP_SEL] >> first_bit);
-    in->traits |= is_byte ? TRAIT_PARTIAL_WRITE : 0;
     return (in->modifiers[MOD_OP_SEL] & low_mask(first_bit)) == 0;
 }
 
