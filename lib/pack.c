@@ -1,4 +1,5 @@
 /* Weights between the layouts that checkpoints use and the packed one, in host memory. */
+#include "integers.h"
 #include "mxfp4.h"
 
 #include <string.h>
@@ -25,14 +26,6 @@ typedef struct buffers {
 } buffers;
 
 typedef void block_mover(buffers io, block_place at);
-
-static size_t round_up(size_t value, size_t multiple) {
-    return (value + multiple - 1) / multiple * multiple;
-}
-
-static size_t smaller(size_t a, size_t b) {
-    return a < b ? a : b;
-}
 
 static inline block_place place_of(size_t row, size_t block, size_t blocks) {
     size_t scale_tile = row / 32 * 32 * round_up(blocks, SCALE_TILE_BLOCKS) + block / 8 * 256;
