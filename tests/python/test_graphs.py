@@ -1,0 +1,66 @@
+"""Streams and graphs, on a GPU."""
+
+import shutil
+from concurrent.futures import ThreadPoolExecutor
+
+import pytest
+
+import mxfp4_tuned as mx
+from reference import BF16, assert_rounds_to, exact_activations, product, random_mxfp4
+
+torch = pytest.importorskip("torch")
+mx_torch = pytest.importorskip("mxfp4_tuned.torch", exc_type=ModuleNotFoundError)
+
+M, N, K = 64, 256, 5120
+CODES, SCALES = random_mxfp4(N, K)
+A = exact_activations(M, K)
+C = product(A, CODES, SCALES)
+
+
+@pytest.fixture
+def layer(gpu):
+    return mx_torch.Linear.from_weights(mx.pack_weights(CODES, SCALES), device=gpu.device)
+
+
+def test_the_first_call_may_be_captured(gpu, layer, tmp_path):
+    target = "gfx950" if torch.version.hip else "sm_90"
+    mx.use_library(shutil.copy(mx.libraries()[target], tmp_path))  # a copy has no context yet
+    x = gpu.put(A)
+    graph = torch.cuda.CUDAGraph()
+    with torch.cuda.graph(graph):
+        empty, c = layer(x[:0]), layer(x)
+    assert empty.shape == (0, N)
+    for factor in (1, 2, 4):
+        x.copy_(gpu.put(A * BF16(factor)))
+        graph.replay()
+        assert_rounds_to(gpu.get(c), C * factor)
+
+
+def test_compiled_graphs_follow_m(gpu, layer):
+    torch.compiler.reset()
+    compiled = torch.compile(lambda x: layer(x * 2) * 4, mode="reduce-overhead", fullgraph=True, dynamic=True)
+    for m in (8, 64) * 4:
+        assert_rounds_to(gpu.get(compiled(gpu.put(A[:m]))), C[:m] * 8)
+
+
+def test_work_goes_to_the_current_stream(gpu, layer):
+    x, source = gpu.put(A * BF16(0)), gpu.put(A)
+    layer(x)
+    torch.cuda.synchronize()
+    with torch.cuda.stream(torch.cuda.Stream()):
+        torch.cuda._sleep(100_000_000)  # on another stream, the product would see the zeros
+        x.copy_(source)
+        assert_rounds_to(gpu.get(layer(x)), C)
+
+
+def test_streams_do_not_share_a_workspace(gpu, layer):
+    def run(factor):
+        with torch.cuda.stream(torch.cuda.Stream()):
+            x = gpu.put(A * BF16(factor))
+            torch.cuda._sleep(100_000_000)  # lets both streams fill up, so that they overlap
+            results = torch.stack([layer(x) for _ in range(300)])
+            assert (results == results[0]).all()
+            assert_rounds_to(gpu.get(results[0]), C * factor)
+
+    with ThreadPoolExecutor(2) as pool:
+        list(pool.map(run, [1, 2]))
