@@ -29,6 +29,7 @@ static const command commands[] = {
      "write dispatch_table.h from results.csv, with default rows for untuned shapes; needs no GPU"},
     {"merge", "RESULTS...", 1, SIZE_MAX, command_merge, " out ",
      "add results files, or their folders, to the results in the output folder"},
+    {"report", "[DIR]", 0, 1, command_report, " compare out ", "write a tune's results as one HTML page"},
     {"check", "...", 0, 0, NULL, "", "run the conformance suite through the built archive"},
     {"bench", "...", 0, 0, NULL, "", "time the built archive"},
     {"embed", "", 0, 0, command_embed, " table out list jobs ",

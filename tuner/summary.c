@@ -1,7 +1,6 @@
 #include "summary.h"
 
 #include "abi.h"
-#include "catalog.h"
 #include "operation.h"
 
 #include <math.h>
@@ -24,9 +23,12 @@ double shape_flops(const shape *size) {
     return 2.0 * size->m * size->n * size->k;
 }
 
+roofline peaks_of(const result *row) {
+    return is_own_architecture(row) ? device_roofline(row->size.operation, row->device) : (roofline){0};
+}
+
 time_floor floor_of(const result *row) {
-    roofline peaks =
-        is_own_architecture(row) ? device_roofline(row->size.operation, row->device) : (roofline){0};
+    roofline peaks = peaks_of(row);
     double memory = peaks.bytes_per_ns > 0 ? shape_bytes(&row->size) / peaks.bytes_per_ns : 0;
     double arithmetic = peaks.flops_per_ns > 0 ? shape_flops(&row->size) / peaks.flops_per_ns : 0;
     return (time_floor){fmax(memory, arithmetic) / 1000, memory >= arithmetic ? "bandwidth" : "compute"};
@@ -34,6 +36,10 @@ time_floor floor_of(const result *row) {
 
 double gain_of(const result *row) {
     return row->median_us > 0 ? row->default_us / row->median_us : 0;
+}
+
+double invariance_cost_of(const result *row) {
+    return row->unconstrained_us > 0 ? row->median_us / row->unconstrained_us : 0;
 }
 
 void mean_add(geometric_mean *mean, double value) {
@@ -72,8 +78,7 @@ void print_summary(const result_list *rows) {
         print_row(row);
         mean_add(&time, row->median_us);
         mean_add(&gain, gain_of(row));
-        if (row->unconstrained_us > 0)
-            mean_add(&invariance, row->median_us / row->unconstrained_us);
+        mean_add(&invariance, invariance_cost_of(row));
     }
     if (gain.count)
         printf("Geometric mean on %s: %.2f us, and a gain of %.2fx over the default kernels.\n",

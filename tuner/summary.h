@@ -2,6 +2,7 @@
 #ifndef TUNER_SUMMARY_H
 #define TUNER_SUMMARY_H
 
+#include "catalog.h"
 #include "results.h"
 
 /* The least that a call must move, and compute. */
@@ -13,10 +14,14 @@ typedef struct time_floor {
     const char *bound;   /* "bandwidth" or "compute" */
 } time_floor;
 
+roofline peaks_of(const result *row);
 time_floor floor_of(const result *row);
 
 /* The default's time over the winner's; 0 where either is missing. */
 double gain_of(const result *row);
+
+/* A batch-invariant winner's time over an ordinary call's; 0 for other rows. */
+double invariance_cost_of(const result *row);
 
 typedef struct geometric_mean {
     double log_sum;
