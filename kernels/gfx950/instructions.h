@@ -38,15 +38,15 @@ template <class To, class From> DEVICE To bits_as(From value) {
     return __builtin_bit_cast(To, value);
 }
 
-DEVICE constexpr u32 min(u32 a, u32 b) {
+constexpr u32 min(u32 a, u32 b) {
     return a < b ? a : b;
 }
 
-DEVICE constexpr u32 max(u32 a, u32 b) {
+constexpr u32 max(u32 a, u32 b) {
     return a > b ? a : b;
 }
 
-DEVICE constexpr u32 ceil_div(u32 a, u32 b) {
+constexpr u32 ceil_div(u32 a, u32 b) {
     return (a + b - 1) / b;
 }
 
@@ -102,6 +102,16 @@ DEVICE u32 wave_index() {
     return uniform(thread_index() / WAVE);
 }
 
+DEVICE bool any_lane(bool condition) {
+    return __builtin_amdgcn_ballot_w64(condition) != 0;
+}
+
+/* The largest value of each four neighbouring lanes. */
+DEVICE u32 max_of_four_lanes(u32 value) {
+    value = max(value, __builtin_amdgcn_update_dpp(0u, value, 0xB1 /* lanes 1 0 3 2 */, 15, 15, true));
+    return max(value, __builtin_amdgcn_update_dpp(0u, value, 0x4E /* lanes 2 3 0 1 */, 15, 15, true));
+}
+
 DEVICE u32 group_x() {
     return __builtin_amdgcn_workgroup_id_x();
 }
@@ -122,6 +132,17 @@ template <class T> DEVICE void pin(T &value) {
     asm volatile("" : "+v"(value));
 }
 
+/* The same in accumulator registers. Clang otherwise shuffles a large tile between the two files. */
+template <class T> DEVICE void pin_accumulator(T &value) {
+    asm volatile("" : "+a"(value));
+}
+
+/* Hides a scalar's value from the optimiser. */
+DEVICE u32 opaque(u32 value) {
+    asm volatile("" : "+s"(value));
+    return value;
+}
+
 /* The compiler moves no instruction across this. */
 DEVICE void schedule_fence() {
     __builtin_amdgcn_sched_barrier(0);
@@ -135,18 +156,22 @@ template <u32 PENDING> DEVICE void wait_for_memory() {
     asm volatile("" ::: "memory");
 }
 
+DEVICE void wait_for_lds() {
+    asm volatile("" ::: "memory");
+    __builtin_amdgcn_s_waitcnt(0xC07F);
+}
+
 /* Orders the workgroup's LDS reads and writes. Unlike a fence it leaves global loads in flight, so a wave
  * must wait_for_memory first if others are to see its load_to_lds. */
 DEVICE void barrier() {
-    asm volatile("" ::: "memory");
-    __builtin_amdgcn_s_waitcnt(0xC07F); /* lgkmcnt(0) */
+    wait_for_lds();
     __builtin_amdgcn_s_barrier();
     asm volatile("" ::: "memory");
 }
 
 /* Global memory. Past a buffer's end, loads give zero and stores vanish, dword by dword. Sources disagree on
- * whether that check sees the scalar offset, so these functions leave it at zero. That also avoids the
- * corruption of 16-byte stores that have one. */
+ * whether that check sees a load's `scalar` offset, so it must never carry an `offset` that is inside the
+ * buffer past the end. Stores have none: it corrupts those of 16 bytes. */
 
 typedef __amdgpu_buffer_rsrc_t buffer;
 
@@ -160,17 +185,17 @@ DEVICE buffer make_buffer(const void *base, u32 bytes) {
     return __builtin_amdgcn_make_buffer_rsrc(const_cast<void *>(base), 0, bytes, 0x00020000);
 }
 
-template <class T, int POLICY = CACHED> DEVICE T load(buffer from, u32 offset) {
+template <class T, int POLICY = CACHED> DEVICE T load(buffer from, u32 offset, u32 scalar = 0) {
     if constexpr (sizeof(T) == 1)
-        return bits_as<T>(__builtin_amdgcn_raw_buffer_load_b8(from, offset, 0, POLICY));
+        return bits_as<T>(__builtin_amdgcn_raw_buffer_load_b8(from, offset, scalar, POLICY));
     else if constexpr (sizeof(T) == 2)
-        return bits_as<T>(__builtin_amdgcn_raw_buffer_load_b16(from, offset, 0, POLICY));
+        return bits_as<T>(__builtin_amdgcn_raw_buffer_load_b16(from, offset, scalar, POLICY));
     else if constexpr (sizeof(T) == 4)
-        return bits_as<T>(__builtin_amdgcn_raw_buffer_load_b32(from, offset, 0, POLICY));
+        return bits_as<T>(__builtin_amdgcn_raw_buffer_load_b32(from, offset, scalar, POLICY));
     else if constexpr (sizeof(T) == 8)
-        return bits_as<T>(__builtin_amdgcn_raw_buffer_load_b64(from, offset, 0, POLICY));
+        return bits_as<T>(__builtin_amdgcn_raw_buffer_load_b64(from, offset, scalar, POLICY));
     else
-        return bits_as<T>(__builtin_amdgcn_raw_buffer_load_b128(from, offset, 0, POLICY));
+        return bits_as<T>(__builtin_amdgcn_raw_buffer_load_b128(from, offset, scalar, POLICY));
 }
 
 template <int POLICY = CACHED, class T> DEVICE void store(buffer to, u32 offset, T value) {
@@ -197,8 +222,9 @@ __attribute__((device)) void BUFFER_LOAD_LDS(buffer, lds_pointer, int, int, int,
 
 /* Lane l's 16 bytes land `to` + 16 l bytes into the array; `to` must be the same in every lane. The compiler
  * does not wait for them: see wait_for_memory. */
-template <int POLICY = CACHED> DEVICE void load_to_lds(void *array, u32 to, buffer from, u32 offset) {
-    BUFFER_LOAD_LDS(from, (lds_pointer)array + to, 16, offset, 0, 0, POLICY);
+template <int POLICY = CACHED>
+DEVICE void load_to_lds(void *array, u32 to, buffer from, u32 offset, u32 scalar = 0) {
+    BUFFER_LOAD_LDS(from, (lds_pointer)array + to, 16, offset, scalar, 0, POLICY);
 }
 
 /* Matrix products. In a T x T product, lane l holds row l % T of `a` and column l % T of `b`, at the
@@ -230,6 +256,37 @@ DEVICE Sums mfma_scaled(A a, u32 a_scales, B b, u32 b_scales, Sums sums) {
     else
         return __builtin_amdgcn_mfma_scale_f32_32x32x64_f8f6f4(wide_a, wide_b, sums, A_FORMAT, B_FORMAT,
                                                                A_BYTE, a_scales, B_BYTE, b_scales);
+}
+
+/* Clang spends an instruction on widening a 16-bit integer for assembly, and none on a 16-bit float. */
+template <class T> DEVICE auto as_register(T value) {
+    if constexpr (sizeof(T) == 2)
+        return bits_as<_Float16>(value);
+    else
+        return value;
+}
+
+/* The 16 x 16 FP4 product, written over its own sums. Given the builtin, clang moves a large tile's sums from
+ * register to register, and spills. But it pads no hazard around assembly, so the caller must: every operand
+ * goes through hold() and then pad_before_mfmas(), and the last product has LAST set. */
+template <int A_BYTE, int B_BYTE, bool LAST, class AScales>
+DEVICE void mfma_fp4_in_place(u32x4 a, AScales a_scales, u32x4 b, u32 b_scales, f32x4 &sums) {
+    static_assert(BYTE_SELECTS_WORK || A_BYTE + B_BYTE == 0, "clang 20 misassembles the byte selects too");
+    asm volatile("v_mfma_scale_f32_16x16x128_f8f6f4 %0, %1, %2, %0, %3, %4 "
+                 "op_sel:[%5,%6,0] op_sel_hi:[%7,%8,0] cbsz:4 blgp:4\n"
+                 ".if %9\n s_nop 11\n.endif"
+                 : "+a"(sums)
+                 : "v"(a), "v"(b), "v"(as_register(a_scales)), "v"(b_scales), "n"(A_BYTE % 2),
+                   "n"(B_BYTE % 2), "n"(A_BYTE / 2), "n"(B_BYTE / 2), "n"(int(LAST)));
+}
+
+/* The value is in vector registers from here on. */
+template <class T> DEVICE void hold(T value) {
+    asm volatile("" : : "v"(as_register(value)));
+}
+
+DEVICE void pad_before_mfmas() {
+    asm volatile("s_nop 1");
 }
 
 /* The same product without scales: literal zeros select that instruction. */

@@ -1,0 +1,131 @@
+-- What the decode, middle and prefill families share: the parameters of tile.h, and the launches.
+local model = require "model"
+
+local common = {}
+
+---@param a integer
+---@param b integer
+---@return integer
+function common.divide_up(a, b) return (a + b - 1) // b end
+
+---A family's own parameters, followed by the knobs that all have.
+---@param own table[]
+---@param xcd_bands integer[]
+---@param preloads integer[]
+---@return table[]
+function common.parameters(own, xcd_bands, preloads)
+  local knobs = {
+    { name = "mfma", tag = "i", values = { 16, 32 } },
+    { name = "stream_weights", tag = "nt", values = { 0, 1 } },
+    { name = "write_through_c", tag = "wt", values = { 0, 1 } },
+    { name = "xcd_band", tag = "x", values = xcd_bands },
+    { name = "preload", tag = "p", values = preloads },
+    { name = "fixed_shape", tag = "f", values = { 0, 1 } },
+  }
+  return table.move(knobs, 1, #knobs, #own + 1, own)
+end
+
+---@param op table
+---@return boolean
+function common.supports(op) return op.packed end
+
+---The reason of the first rule that is broken; each rule is { holds, reason }.
+---@param rules table[]
+---@return boolean, string?
+function common.check(rules)
+  for _, rule in ipairs(rules) do
+    if not rule[1] then return false, rule[2] end
+  end
+  return true
+end
+
+---@param p table<string, integer>
+---@param design Design
+---@return boolean
+function common.fits(p, design) return model.occupancy(p.waves, design.registers, design.lds_bytes) >= 1 end
+
+---The knobs of the one-launch families, in the blends that are worth their compile time. They gain little,
+---so they are tried only on top of a fixed shape.
+---@param p table<string, integer>
+---@param op table
+---@return boolean
+function common.is_useful_blend(p, op)
+  local weights_knobs = p.stream_weights + math.min(p.xcd_band, 1) -- one evicts what the other is there to reuse
+  local knobs = weights_knobs + p.write_through_c
+  if p.fixed_shape == 0 then return knobs == 0 and p.preload == 1 end
+  if p.preload == 0 then return knobs == 0 and p.split_k == 1 and p.tile_n <= 32 end
+  if p.split_k > 1 then return p.xcd_band == 0 and p.write_through_c == p.stream_weights end
+  return weights_knobs <= 1 and (op.quantizes or p.write_through_c == weights_knobs)
+end
+
+---Whether the tile, the split and the order of workgroups make sense at a shape.
+---@param p table<string, integer>
+---@param shape table<string, integer>
+---@return boolean
+function common.suits(p, shape)
+  local tile_rows = common.divide_up(shape.m, p.tile_m)
+  local tiles = tile_rows * common.divide_up(shape.n, p.tile_n)
+  return p.tile_m <= math.max(32, 2 * shape.m - 1)
+    and (p.xcd_band == 0 or tile_rows > 1)
+    and (p.split_k == 1 or tiles * p.split_k <= 4 * shape.compute_units and shape.k >= 256 * p.split_k)
+end
+
+---@param p table<string, integer>
+---@return string[]
+function common.flags(p)
+  -- Packing narrow scales into vectors would wait for each of their loads.
+  local flags = { "-fno-slp-vectorize" }
+  if p.preload == 1 then table.move({ "-mllvm", "-amdgpu-kernarg-preload-count=16" }, 1, 2, 2, flags) end
+  return flags
+end
+
+---quantize.h's launch.
+---@param suffix string
+---@param rows integer
+---@return table
+function common.quantizing_launch(suffix, rows)
+  return { suffix = suffix, threads = 256, grid = { { k = 256 }, { m = rows } } }
+end
+
+---@param p table<string, integer>
+---@param op table
+---@param design Design
+---@param order string the order of summation within one share of K
+---@return table
+function common.describe(p, op, design, order)
+  local grid = { { n = p.tile_n }, { m = p.tile_m }, { scale = p.split_k } }
+  local description = {
+    launches = { { suffix = "", threads = 64 * p.waves, grid = grid } },
+    workspace = {},
+    flags = common.flags(p),
+    order = ("%s_i%d_s%d"):format(order, p.mfma, p.split_k),
+    cost = model.cost(p, op, design),
+  }
+  if p.split_k > 1 then
+    description.launches[2] = { suffix = "_reduce", threads = 64, grid = { { n = 256 }, { m = 1 } } }
+    description.partial_sums = { scale = 16 * p.split_k, m = 1, n = 4 }
+    description.workspace[1] = description.partial_sums
+  end
+  return description
+end
+
+---What pipeline.h needs. The registers are an estimate: the resource gate has the compiler's own figure.
+---@param p table<string, integer>
+---@param op table
+---@param staged_bytes number of each value of A that passes through registers
+---@return Design
+function common.pipeline_design(p, op, staged_bytes)
+  local threads, bf16 = 64 * p.waves, model.multiplies_bf16(op)
+  local stage_bytes = 256 * (p.tile_m * staged_bytes + p.tile_n * 0.6)
+  local scale_bytes = bf16 and 0 or common.divide_up(p.tile_m, 32 * p.waves) * p.waves * 256
+  return {
+    registers = math.ceil((p.tile_m * p.tile_n + p.stages * stage_bytes / 4) / threads) + 80,
+    lds_bytes = p.stages * (math.max(p.tile_m * (bf16 and 512 or 128), 16 * threads) + scale_bytes),
+    k_step = 256,
+    k_in_flight = 256 * (p.stages - 1),
+    pipelined = true,
+    quantize_instructions = 0,
+  }
+end
+
+return common

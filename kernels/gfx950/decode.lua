@@ -1,0 +1,64 @@
+local common = require "common"
+
+-- For each number of waves, the k that each may take in a batch.
+local WAVE_KS = {
+  [2] = { [256] = true },
+  [4] = { [128] = true, [384] = true, [512] = true },
+  [8] = { [256] = true, [512] = true },
+  [14] = { [512] = true }, -- K = 7168 in one batch
+  [16] = { [256] = true, [512] = true },
+}
+
+---@param p table<string, integer>
+---@param op table
+---@return Design
+local function design(p, op)
+  local a_bytes = op.a.bits == 16 and 2 or 0.65
+  local batch_bytes = p.wave_k * (p.tile_m * a_bytes + p.tile_n * 0.6)
+  return {
+    registers = math.ceil((p.tile_m * p.tile_n + batch_bytes / 4) / 64) + 32 + p.tile_n // 4,
+    lds_bytes = 4 * p.tile_m * p.tile_n * p.waves,
+    k_step = p.waves * p.wave_k,
+    k_in_flight = p.waves * p.wave_k,
+    pipelined = false,
+    quantize_instructions = op.quantizes and 2 or 0,
+  }
+end
+
+return {
+  source = "decode.hip",
+  parameters = common.parameters({
+    { name = "tile_m", tag = "m", values = { 16, 32 } },
+    { name = "tile_n", tag = "n", values = { 16, 32, 64, 96, 128 } },
+    { name = "waves", tag = "w", values = { 2, 4, 8, 14, 16 } },
+    { name = "wave_k", tag = "k", values = { 128, 256, 384, 512 } },
+    { name = "split_k", tag = "s", values = { 1, 2, 4, 8, 16 } },
+  }, { 0, 16 }, { 0, 1 }),
+  supports = common.supports,
+  ---@param p table<string, integer>
+  ---@param op table
+  legal = function(p, op)
+    local batch_k = p.waves * p.wave_k
+    local splits_well = p.tile_m == 16 and p.tile_n % 32 == 0 and p.tile_n <= 64 and p.waves >= 4
+    return common.check {
+      { p.tile_m >= p.mfma and p.tile_n >= p.tile_m, "the tile is narrower than it is tall, or than the MFMA" },
+      { p.mfma == 16 or p.tile_n == 32, "the large MFMA is tried on one tile" },
+      { WAVE_KS[p.waves][p.wave_k], "another split of this batch between waves does as well" },
+      { p.tile_n <= 64 or p.waves >= 4 and batch_k > 512 and batch_k <= 2048, "wide tiles are for middling K" },
+      { p.tile_n ~= 96 or p.tile_m == 32 and op.quantizes, "96 columns only share out quantising" },
+      { p.split_k == 1 or splits_well and batch_k * p.split_k == 8192, "split-K takes a batch of 8192 in all" },
+      { common.fits(p, design(p, op)), "a batch does not fit the registers, or the sums do not fit LDS" },
+      { common.is_useful_blend(p, op), "this blend of knobs is not worth trying" },
+    }
+  end,
+  ---@param p table<string, integer>
+  ---@param shape table<string, integer>
+  suits = function(p, _, shape)
+    return common.suits(p, shape) and shape.m <= 512 and p.waves * p.wave_k * p.split_k < 2 * math.max(shape.k, 512)
+  end,
+  ---@param p table<string, integer>
+  ---@param op table
+  describe = function(p, op)
+    return common.describe(p, op, design(p, op), ("waves%d_by%d"):format(p.waves, p.wave_k))
+  end,
+}

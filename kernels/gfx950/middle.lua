@@ -1,0 +1,45 @@
+local common = require "common"
+
+---@param p table<string, integer>
+---@param op table
+---@return Design
+local function design(p, op)
+  local result = common.pipeline_design(p, op, op.a.bits == 16 and 2 or 0.65)
+  result.quantize_instructions = op.quantizes and 3.25 or 0
+  return result
+end
+
+return {
+  source = "middle.hip",
+  parameters = common.parameters({
+    { name = "tile_m", tag = "m", values = { 16, 32, 64 } },
+    { name = "tile_n", tag = "n", values = { 64, 128, 256 } },
+    { name = "waves", tag = "w", values = { 4, 8 } },
+    { name = "stages", tag = "d", values = { 2, 3, 4, 6 } },
+    { name = "split_k", tag = "s", values = { 1, 4, 8 } },
+  }, { 0, 16 }, { 1 }),
+  supports = common.supports,
+  ---@param p table<string, integer>
+  ---@param op table
+  legal = function(p, op)
+    local deepest = ({ [16] = 6, [32] = 4, [64] = 3 })[p.tile_m]
+    local shallow = op.quantizes and p.stages == deepest // 2 + p.tile_m // 64 and p.tile_n == 128
+    local plain = p.mfma == 16 and p.split_k == 1
+    return common.check {
+      { p.tile_m >= p.mfma and p.tile_n >= p.waves * p.mfma, "a wave's tile is smaller than the MFMA" },
+      { p.tile_n <= 32 * p.waves and p.tile_n >= 2 * p.tile_m, "the prefill family has these tiles" },
+      { op.quantizes or p.waves == 4 or p.tile_n == 256, "more waves only share out quantising" },
+      { p.stages == deepest or shallow and plain, "the depth does not go with the tile" },
+      { plain or p.tile_n == 128 and p.waves == 4, "split-K and the large MFMA are tried on one width" },
+      { p.mfma == 16 or p.split_k == 1, "split-K is tried with the small MFMA" },
+      { common.fits(p, design(p, op)), "the stages do not fit the registers or LDS" },
+      { common.is_useful_blend(p, op), "this blend of knobs is not worth trying" },
+    }
+  end,
+  ---@param p table<string, integer>
+  ---@param shape table<string, integer>
+  suits = function(p, _, shape) return common.suits(p, shape) and shape.m <= 32 * p.tile_m end,
+  ---@param p table<string, integer>
+  ---@param op table
+  describe = function(p, op) return common.describe(p, op, design(p, op), "ascending") end,
+}

@@ -1,0 +1,99 @@
+-- The coefficients of mxfp4_estimate_ns, from bytes, MFMA cycles and occupancy. They give estimates only.
+local model = {}
+
+-- Advertised for the MI355X.
+model.COMPUTE_UNITS = 256
+model.BYTES_PER_NS = 8000
+model.LDS_BYTES = 160 * 1024
+local CYCLES_PER_NS = 2.4
+local SIMDS = 4
+local FP4_PRODUCTS_PER_CYCLE = 16 * 16 * 128 / 16 -- of a SIMD; bf16 runs at a quarter of this
+local LANES_PER_CYCLE = 16
+local LDS_BYTES_PER_CYCLE = 256
+
+-- Assumed. docs/gfx950.md sets them against published times.
+local LAUNCH_NS = 2000
+local TRIP_NS = 800 -- to memory and back
+local ARGUMENTS_NS = 200 -- what preloading them saves
+local SHAPE_ARITHMETIC_NS = 50 -- what a fixed shape saves
+local MEMORY_DUTY = 0.75 -- the share of the advertised bandwidth that a kernel gets
+local MATRIX_DUTY = 0.6 -- the same for MFMAs, whose power draw lowers the clock
+local FILL_BYTES_PER_CYCLE = 32 -- what a compute unit gets from L2
+
+local FP4_BYTES = 17 / 32 -- with its share of the scale
+local BYTE_NS = 1 / (model.BYTES_PER_NS * MEMORY_DUTY)
+
+---@param op table
+---@return boolean
+function model.multiplies_bf16(op) return op.a.bits == 16 and not op.quantizes end
+
+---@param op table
+---@return number
+function model.flops_per_ns(op)
+  local slowdown = model.multiplies_bf16(op) and 4 or op.b.bits == 8 and op.a.bits == 8 and 2 or 1
+  return 2 * FP4_PRODUCTS_PER_CYCLE * SIMDS * model.COMPUTE_UNITS * CYCLES_PER_NS / slowdown
+end
+
+---Workgroups that fit a compute unit at once.
+---@param waves integer
+---@param registers integer
+---@param lds_bytes integer
+---@return integer
+function model.occupancy(waves, registers, lds_bytes)
+  local waves_a_simd = math.min(8, 512 // ((math.max(registers, 1) + 7) // 8 * 8))
+  local by_lds = model.LDS_BYTES // ((math.max(lds_bytes, 1) + 1279) // 1280 * 1280)
+  return math.min(waves_a_simd * SIMDS // waves, by_lds)
+end
+
+---@class Design What a family tells the model about a configuration.
+---@field registers integer a lane's
+---@field lds_bytes integer
+---@field k_step integer
+---@field k_in_flight integer how much of K a workgroup has requested when it waits
+---@field pipelined boolean whether it computes while it waits
+---@field quantize_instructions number for each value of A, in the launch that multiplies
+---@field quantizes_first boolean? whether an earlier launch quantises A
+
+---The time of one k of a workgroup that has `simds` SIMDs: that of the busiest of its units.
+---@param p table<string, integer>
+---@param op table
+---@param design Design
+---@param simds integer
+---@return number
+local function busy_ns(p, op, design, simds)
+  local bf16 = model.multiplies_bf16(op)
+  local matrix = p.tile_m * p.tile_n * (bf16 and 4 or 1) / FP4_PRODUCTS_PER_CYCLE / MATRIX_DUTY
+  local vector = (p.tile_m * design.quantize_instructions + (bf16 and p.tile_n / 2 or 0)) / LANES_PER_CYCLE
+  local a_bytes = op.a.bits == 16 and not design.quantizes_first and 2 or FP4_BYTES
+  local fill = (p.tile_m * a_bytes + p.tile_n * FP4_BYTES) / FILL_BYTES_PER_CYCLE
+  local lds = design.pipelined and p.waves * p.tile_m * (bf16 and 2 or FP4_BYTES) / LDS_BYTES_PER_CYCLE or 0
+  return math.max((matrix + vector) / simds, fill, lds) / CYCLES_PER_NS
+end
+
+---@param p table<string, integer>
+---@param op table
+---@param design Design
+---@return table<string, number>
+function model.cost(p, op, design)
+  local alone, waiting = busy_ns(p, op, design, math.min(p.waves, SIMDS)), TRIP_NS / design.k_in_flight
+  local later_launches = (design.quantizes_first and 1 or 0) + (p.split_k > 1 and 1 or 0)
+  local output_ns = p.tile_m * p.tile_n * (p.split_k > 1 and 4 or 2) / FILL_BYTES_PER_CYCLE / CYCLES_PER_NS
+  local meeting_ns = design.pipelined and 0 or 2 * design.lds_bytes / LDS_BYTES_PER_CYCLE / CYCLES_PER_NS
+  local start_ns = (1 - p.preload) * ARGUMENTS_NS + (1 - p.fixed_shape) * SHAPE_ARITHMETIC_NS
+  return {
+    tile_m = p.tile_m,
+    tile_n = p.tile_n,
+    split_k = p.split_k,
+    k_step = design.k_step,
+    resident = math.max(1, model.occupancy(p.waves, design.registers, design.lds_bytes)),
+    fixed_ns = LAUNCH_NS + later_launches * (LAUNCH_NS + TRIP_NS) + start_ns,
+    tile_ns = (design.pipelined and TRIP_NS or 0) + output_ns + meeting_ns,
+    k_latency_ns = design.pipelined and math.max(alone, waiting) or alone + waiting,
+    k_busy_ns = busy_ns(p, op, design, SIMDS),
+    weight_ns = FP4_BYTES * BYTE_NS,
+    a_ns = design.quantizes_first and (2 + FP4_BYTES) * BYTE_NS or 0,
+    c_ns = (2 + (p.split_k > 1 and 8 * p.split_k or 0)) * BYTE_NS,
+  }
+end
+
+return model

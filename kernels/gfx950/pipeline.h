@@ -1,0 +1,254 @@
+/* The K loop of the middle and prefill families. The waves split the tile's columns. Each keeps its own
+ * weights in registers, and all of them read A from LDS, where two feeds (stage.h) put its pieces and scales.
+ *
+ * Both operands have STAGES slots. While a wave multiplies stage s, it requests stage s + STAGES - 1 into the
+ * slots that stage s - 1 left. It takes A in groups of operands, and reads each group from LDS while it
+ * multiplies the one before. The stage's only barrier comes ahead of its last group, so that the next stage's
+ * first group is read under MFMAs too. That barrier both publishes stage s + 1 and frees the slot of stage s.
+ *
+ * The order of instructions is fixed here, by fences: a SIMD may have one wave, whose matrix unit idles
+ * unless everything else is spread between the MFMAs. */
+#ifndef GFX950_PIPELINE_H
+#define GFX950_PIPELINE_H
+
+#include "stage.h"
+#include "weights.h"
+
+constexpr int WAVE_N = TILE_N / WAVES, N_FRAGMENTS = WAVE_N / MFMA, STAGE_STEPS = STAGE_BLOCKS / STEP_BLOCKS;
+
+/* An operand is one piece a lane: a fragment's step of FP4, or a quarter of it in bf16. */
+constexpr int STEP_OPERANDS = LDS_BLOCK_PIECES * M_FRAGMENTS, OPERANDS = STAGE_STEPS * STEP_OPERANDS;
+constexpr int GROUP_OPERANDS = min(4, OPERANDS / 2), GROUPS = OPERANDS / GROUP_OPERANDS;
+constexpr int GROUP_MFMAS = GROUP_OPERANDS * N_FRAGMENTS;
+static_assert(GROUPS * GROUP_OPERANDS == OPERANDS, "a stage must be whole groups");
+
+/* A word of scales serves rows 16 apart and blocks 4 apart. A tile of 16 rows fills only half of it. */
+constexpr bool SCALE_WORDS = TILE_M % CHUNK_ROWS == 0;
+
+/* The first operand that uses the same word as operand `index`. */
+constexpr int scale_word_owner(int index) {
+    return MFMA == 16 ? index % M_FRAGMENTS / 2 * 2 : index % (2 * M_FRAGMENTS);
+}
+
+constexpr bool IN_PLACE = MFMA == 16 && !BF16_PRODUCT && M_FRAGMENTS * N_FRAGMENTS >= 24;
+
+typedef Sums WaveSums[M_FRAGMENTS][N_FRAGMENTS];
+
+template <class PieceFeed, class ScaleFeed> struct Pipeline {
+    typedef Weights<N_FRAGMENTS> Step;
+    static constexpr int A_REQUESTS = ScaleFeed::REQUESTS + PieceFeed::REQUESTS;
+    static constexpr int WEIGHT_REQUESTS = STAGE_STEPS * Step::LOADS, REQUESTS = A_REQUESTS + WEIGHT_REQUESTS;
+
+    PieceFeed piece_feed;
+    ScaleFeed scale_feed;
+    WeightReader<N_FRAGMENTS> weight_readers[STAGE_STEPS]; /* they differ only once clipped */
+    u32 end_block;
+
+    Step weights[STAGES][STAGE_STEPS];
+    u32x4 operands[OPERANDS], unpacked[N_FRAGMENTS];
+    u32 operand_scales[STAGES][OPERANDS];
+
+    /* Were the trip count known, clang would drop the loads past the end, which publish() counts on. */
+    METHOD Pipeline(const mxfp4_kernel_args &args, const Tile &tile)
+        : piece_feed(args, tile), scale_feed(args, tile),
+          end_block(PieceFeed::LOADS_TO_LDS ? opaque(tile.end_block) : tile.end_block) {
+        UNROLL for (auto &reader : weight_readers) reader = {args, tile, wave_index() * WAVE_N};
+    }
+
+    METHOD void clip(u32 block) {
+        scale_feed.clip(block, end_block);
+        piece_feed.clip(block, end_block);
+        UNROLL for (int i = 0; i < STAGE_STEPS; i++) weight_readers[i].clip(block + i * STEP_BLOCKS,
+                                                                            end_block);
+    }
+
+    /* Issues one of a stage's loads: A's scales, then its pieces, then the weights. */
+    template <int SLOT, int INDEX> METHOD void request(u32 block) {
+        if (INDEX == 0 && __builtin_expect(block + STAGE_BLOCKS > end_block, false))
+            clip(opaque(block)); /* opaque: this stays a branch */
+        if constexpr (INDEX < ScaleFeed::REQUESTS) {
+            scale_feed.template request<SLOT>(INDEX, block);
+        } else if constexpr (INDEX < A_REQUESTS) {
+            piece_feed.template request<SLOT>(INDEX - ScaleFeed::REQUESTS, block);
+        } else {
+            constexpr int STEP = (INDEX - A_REQUESTS) / Step::LOADS,
+                          LOAD = (INDEX - A_REQUESTS) % Step::LOADS;
+            weight_readers[STEP].request_in_chunk(weights[SLOT][STEP], LOAD, block, STEP * STEP_BLOCKS);
+        }
+    }
+
+    template <int SLOT> METHOD void deliver(u32 block) {
+        scale_feed.template deliver<SLOT>(block, end_block);
+        piece_feed.template deliver<SLOT>(block, end_block);
+    }
+
+    /* Makes the oldest requested stage of A visible to all waves, and leaves every later load in flight. */
+    template <int STAGES_BEHIND> METHOD void publish() {
+        if (PieceFeed::LOADS_TO_LDS)
+            wait_for_memory<min(WEIGHT_REQUESTS + STAGES_BEHIND * REQUESTS, 63)>();
+        barrier();
+    }
+
+    template <int SLOT> METHOD void read_operand(int index) {
+        int step = index / STEP_OPERANDS, piece = index % STEP_OPERANDS / M_FRAGMENTS,
+            m = index % M_FRAGMENTS;
+        u32 block = step * STEP_BLOCKS + lane_block();
+        operands[index] = at<u32x4>(lds_pieces<SLOT>() + lds_piece_offset(m * MFMA, 0),
+                                    lds_piece_offset(lane_row(), block * LDS_BLOCK_PIECES + piece));
+    }
+
+    template <int SLOT> METHOD void read_scale(int index) {
+        int m = index % M_FRAGMENTS;
+        u32 block = index / M_FRAGMENTS * STEP_BLOCKS + lane_block();
+        u8 *scales = lds_scales<SLOT>() + lds_scale_offset(m * MFMA, 0);
+        if (!SCALE_WORDS)
+            operand_scales[SLOT][index] = scales[lds_scale_offset(lane_row(), block)];
+        else if (index == scale_word_owner(index))
+            operand_scales[SLOT][index] = at<u32>(scales, lds_scale_offset(lane_row() % 16, block));
+    }
+
+    /* A group's scales go with its first operand, so that they pair up into ds_read2. */
+    template <int SLOT> METHOD void read(int group, int in_group) {
+        read_operand<SLOT>(group * GROUP_OPERANDS + in_group);
+        if (!BF16_PRODUCT && in_group == 0) {
+            UNROLL for (int i = 0; i < GROUP_OPERANDS; i++) read_scale<SLOT>(group * GROUP_OPERANDS + i);
+        }
+    }
+
+    template <int SLOT, int INDEX> METHOD auto operand_scale() const {
+        constexpr int BYTE = INDEX / (OPERANDS / 2) * 2 + INDEX % M_FRAGMENTS * MFMA / 16 % 2;
+        if constexpr (SCALE_WORDS)
+            return scale_in_byte<BYTE>(operand_scales[SLOT][scale_word_owner(INDEX)] >> lane_row() / 16 * 8);
+        else
+            return scale_in_byte<0>(operand_scales[SLOT][INDEX]);
+    }
+
+    /* Has everything that a group multiplies in registers before it starts: one wait serves them all. */
+    template <int SLOT, int GROUP> METHOD void prepare_in_place() const {
+        repeat<GROUP_MFMAS>([&](auto i) INLINE {
+            constexpr int INDEX = GROUP * GROUP_OPERANDS + i / N_FRAGMENTS, N = i % N_FRAGMENTS;
+            const Step &step = weights[SLOT][INDEX / STEP_OPERANDS];
+            if constexpr (INDEX % M_FRAGMENTS == 0) {
+                hold(step.codes[N_FRAGMENTS - 1 - N]); /* the last load first, for the same reason */
+                hold(step.template scale<N>().word);
+            }
+            if constexpr (N == 0) {
+                hold(operands[INDEX]);
+                hold(operand_scale<SLOT, INDEX>().word);
+            }
+        });
+        pad_before_mfmas();
+    }
+
+    template <int SLOT, int INDEX, int N, bool LAST> METHOD void multiply(WaveSums &wave_sums) {
+        const Step &step = weights[SLOT][INDEX / STEP_OPERANDS];
+        Sums &sums = wave_sums[INDEX % M_FRAGMENTS][N];
+        if constexpr (BF16_PRODUCT) {
+            if (INDEX % M_FRAGMENTS == 0)
+                unpacked[N] = step.as_bf16(N, INDEX % STEP_OPERANDS / M_FRAGMENTS);
+            sums = mfma_bf16(unpacked[N], operands[INDEX], sums);
+        } else {
+            auto b_scale = step.template scale<N>();
+            auto a_scale = operand_scale<SLOT, INDEX>();
+            if constexpr (IN_PLACE)
+                return mfma_fp4_in_place<b_scale.BYTE, a_scale.BYTE, LAST>(
+                    step.codes[N], b_scale.word, operands[INDEX], a_scale.word, sums);
+            sums = mfma_scaled<MFMA_FP4, MFMA_FP4, b_scale.BYTE, a_scale.BYTE>(
+                step.codes[N], b_scale.word, operands[INDEX], a_scale.word, sums);
+        }
+        pin_accumulator(sums);
+    }
+
+    /* The requests, and then the delivery, are spread evenly over the MFMAs ahead of the barrier. */
+    static constexpr int chores_before(int mfma) {
+        return min(ceil_div(mfma * (REQUESTS + 1), (GROUPS - 1) * GROUP_MFMAS), REQUESTS + 1);
+    }
+
+    template <int SLOT, int MFMA_INDEX> METHOD void do_chores(u32 block) {
+        constexpr int FIRST = chores_before(MFMA_INDEX);
+        repeat<chores_before(MFMA_INDEX + 1) - FIRST>([&](auto i) INLINE {
+            if constexpr (FIRST + i < REQUESTS)
+                request<(SLOT + STAGES - 1) % STAGES, FIRST + i>(block + (STAGES - 1) * STAGE_BLOCKS);
+            else
+                deliver<(SLOT + 1) % STAGES>(block + STAGE_BLOCKS);
+        });
+    }
+
+    /* A DRAINING stage requests nothing, since all that follow it are already on their way. */
+    template <int SLOT, bool DRAINING> METHOD void run_stage(u32 block, WaveSums &sums) {
+        constexpr int STAGES_BEHIND =
+            DRAINING ? STAGES - 3 - SLOT : STAGES - 2; /* requested after the next */
+        repeat<GROUPS * GROUP_MFMAS>([&](auto i) INLINE {
+            constexpr int GROUP = i / GROUP_MFMAS, IN_GROUP = i % GROUP_MFMAS;
+            constexpr bool LAST_GROUP = GROUP == GROUPS - 1;
+            if constexpr (IN_GROUP == 0 && LAST_GROUP && STAGES_BEHIND >= 0) {
+                if (DRAINING)
+                    deliver<(SLOT + 1) % STAGES>(block + STAGE_BLOCKS);
+                publish<STAGES_BEHIND>();
+            } else if (IN_GROUP == 0) {
+                wait_for_lds(); /* one wait a group, where the compiler would have one an operand */
+            }
+            if constexpr (IN_PLACE && IN_GROUP == 0)
+                prepare_in_place<SLOT, GROUP>();
+            schedule_fence();
+            constexpr bool MAY_BE_LAST = i == GROUPS * GROUP_MFMAS - 1 && (DRAINING || SLOT == STAGES - 1);
+            multiply<SLOT, i / N_FRAGMENTS, i % N_FRAGMENTS, MAY_BE_LAST>(sums);
+            if (IN_GROUP < GROUP_OPERANDS && (!LAST_GROUP || STAGES_BEHIND >= 0))
+                read<(SLOT + LAST_GROUP) % STAGES>((GROUP + 1) % GROUPS, IN_GROUP);
+            if constexpr (!DRAINING)
+                do_chores<SLOT, i>(block);
+        });
+    }
+
+    template <int SLOT> METHOD void drain(u32 block, WaveSums &sums) {
+        if (block >= end_block)
+            return;
+        run_stage<SLOT, true>(block, sums);
+        if constexpr (SLOT + 2 < STAGES)
+            drain<SLOT + 1>(block + STAGE_BLOCKS, sums);
+    }
+
+    /* The loop takes whole turns of the slots. With an exit after each stage, clang loses count of the loads
+     * in flight, and spills. */
+    METHOD void run(u32 block, WaveSums &sums) {
+        repeat<(STAGES - 1) * REQUESTS>([&](auto i) INLINE {
+            request<i / REQUESTS, i % REQUESTS>(block + i / REQUESTS * STAGE_BLOCKS);
+            schedule_fence();
+        });
+        deliver<0>(block);
+        publish<STAGES - 2>();
+        UNROLL for (int i = 0; i < GROUP_OPERANDS; i++) read<0>(0, i);
+        NO_UNROLL for (; block + (STAGES - 1) * STAGE_BLOCKS < end_block; block += STAGES * STAGE_BLOCKS) {
+            repeat<STAGES>([&](auto slot)
+                               INLINE { run_stage<slot, false>(block + slot * STAGE_BLOCKS, sums); });
+        }
+        drain<0>(block, sums);
+        if (PieceFeed::LOADS_TO_LDS)
+            wait_for_memory<0>(); /* nothing may land in LDS that another workgroup has taken over */
+    }
+};
+
+/* One workgroup's whole job. */
+template <class PieceFeed, class ScaleFeed> DEVICE void compute_tile(const mxfp4_kernel_args &args) {
+    constexpr int ROW_QUADS = N_FRAGMENTS * FRAGMENT_QUADS;
+    Tile tile(args, STAGE_BLOCKS);
+    u32 columns[ROW_QUADS];
+    UNROLL for (int i = 0; i < ROW_QUADS; i++) columns[i] =
+        tile.first_column + wave_index() * WAVE_N + quad_column(i);
+    Bias<ROW_QUADS> bias(args, columns, SPLIT_K == 1);
+
+    WaveSums sums = {};
+    UNROLL for (int i = 0; i < M_FRAGMENTS * N_FRAGMENTS; i++)
+        pin_accumulator(sums[i / N_FRAGMENTS][i % N_FRAGMENTS]);
+    Pipeline<PieceFeed, ScaleFeed>(args, tile).run(tile.first_block, sums);
+
+    Output output = tile.output(args);
+    UNROLL for (int m = 0; m < M_FRAGMENTS; m++) {
+        f32x4 quads[ROW_QUADS];
+        UNROLL for (int n = 0; n < N_FRAGMENTS; n++) pin_accumulator(sums[m][n]);
+        UNROLL for (int i = 0; i < ROW_QUADS; i++) quads[i] = quad_of(sums[m], i) + bias.quad(i);
+        output.write<OUTPUT_POLICY>(m * MFMA + lane_row(), columns, quads);
+    }
+}
+
+#endif

@@ -1,0 +1,72 @@
+local common = require "common"
+
+---@param p table<string, integer>
+---@param op table
+---@return Design
+local function design(p, op)
+  local result = common.pipeline_design(p, op, 0)
+  result.quantizes_first = op.quantizes
+  return result
+end
+
+---A long loop gains little from a fixed shape, so the other knobs do without one: then all shapes share
+---the compiled kernels.
+---@param p table<string, integer>
+---@return boolean
+local function is_useful_blend(p)
+  local usual = p.xcd_band == 4 and p.write_through_c == 0 and p.stream_weights == 0
+  if p.mfma == 32 or p.split_k > 1 or p.tile_m % 96 == 0 or p.stages == 2 and p.tile_m < 128 then
+    return usual and p.fixed_shape == 0
+  end
+  if p.fixed_shape == 1 then return usual end
+  if p.stream_weights == 1 then return p.tile_m <= 64 and p.xcd_band == 0 and p.write_through_c == 1 end
+  return p.xcd_band == 4 or p.write_through_c == 0 and p.xcd_band == (p.tile_m < 128 and 0 or 8)
+end
+
+return {
+  source = "prefill.hip",
+  parameters = common.parameters({
+    { name = "tile_m", tag = "m", values = { 32, 64, 96, 128, 192, 256 } },
+    { name = "tile_n", tag = "n", values = { 64, 128, 256 } },
+    { name = "waves", tag = "w", values = { 4, 8 } },
+    { name = "stages", tag = "d", values = { 2, 3, 4 } },
+    { name = "split_k", tag = "s", values = { 1, 4 } },
+  }, { 0, 4, 8 }, { 1 }),
+  supports = common.supports,
+  ---@param p table<string, integer>
+  ---@param op table
+  legal = function(p, op)
+    local area, bf16 = p.tile_m * p.tile_n, op.a.bits == 16 and not op.quantizes
+    local deepest = (p.tile_m <= 64 and 4 or 3) - (bf16 and p.tile_m > 64 and 1 or 0)
+    local largest = area == (bf16 and 128 or 256) * 256
+    return common.check {
+      { p.tile_n >= p.waves * p.mfma, "a wave's tile is narrower than the MFMA" },
+      { p.tile_n >= p.tile_m and p.tile_n <= 4 * p.tile_m, "the tile is too oblong" },
+      { p.waves == 4 or area == 128 * 256, "eight waves are tried on one tile" },
+      { p.mfma == 16 or p.tile_m % 128 == 0 and p.waves == 4, "the large MFMA is for large tiles" },
+      { p.stages == (p.mfma == 32 and 2 or deepest) or p.stages == 2 and largest, "the depth does not go with the tile" },
+      { p.split_k == 1 or p.tile_n == 128 and p.mfma == 16 and p.tile_m % 64 == 0, "split-K is tried on two tiles" },
+      { common.fits(p, design(p, op)), "the stages do not fit the registers or LDS" },
+      { is_useful_blend(p), "this blend of knobs is not worth trying" },
+    }
+  end,
+  ---@param p table<string, integer>
+  ---@param shape table<string, integer>
+  suits = function(p, _, shape)
+    local one_tile_row = shape.m <= p.tile_m
+    local as_ordered = setmetatable({ xcd_band = 0 }, { __index = p }) -- the usual band suits any shape
+    return common.suits(as_ordered, shape) and (p.stream_weights == 0 or one_tile_row) and shape.m <= 64 * p.tile_m + p.tile_m // 128 * 32768
+  end,
+  ---@param p table<string, integer>
+  ---@param op table
+  describe = function(p, op)
+    local description = common.describe(p, op, design(p, op), "ascending")
+    if op.quantizes then
+      local rows = p.tile_m < 128 and 8 or 32
+      description.defines = { QUANTIZER_ROWS = rows }
+      table.insert(description.launches, 1, common.quantizing_launch("_quantize", rows))
+      table.insert(description.workspace, { scale = 32 * 256 // 2 + 256, m = 32, k = 256 }) -- codes, then scales
+    end
+    return description
+  end,
+}
