@@ -120,7 +120,7 @@ function common.pipeline_design(p, op, staged_bytes)
   local scale_bytes = bf16 and 0 or common.divide_up(p.tile_m, 32 * p.waves) * p.waves * 256
   return {
     registers = math.ceil((p.tile_m * p.tile_n + p.stages * stage_bytes / 4) / threads) + 80,
-    lds_bytes = p.stages * (math.max(p.tile_m * (bf16 and 512 or 128), 16 * threads) + scale_bytes),
+    lds_bytes = p.stages * (math.max(p.tile_m * (bf16 and 512 or 128), 16 * threads) + scale_bytes) + 3 * p.mfma * p.tile_n,
     k_step = 256,
     k_in_flight = 256 * (p.stages - 1),
     pipelined = true,

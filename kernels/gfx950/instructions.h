@@ -38,6 +38,10 @@ template <class To, class From> DEVICE To bits_as(From value) {
     return __builtin_bit_cast(To, value);
 }
 
+template <class T> DEVICE T &at(void *array, u32 byte_offset) {
+    return *reinterpret_cast<T *>(static_cast<u8 *>(array) + byte_offset);
+}
+
 constexpr u32 min(u32 a, u32 b) {
     return a < b ? a : b;
 }
@@ -148,16 +152,21 @@ DEVICE void schedule_fence() {
     __builtin_amdgcn_sched_barrier(0);
 }
 
-/* Waits until at most PENDING of the wave's vector memory instructions are outstanding. */
-template <u32 PENDING> DEVICE void wait_for_memory() {
-    static_assert(PENDING < 64, "vmcnt has six bits");
-    asm volatile("" ::: "memory");
-    __builtin_amdgcn_s_waitcnt((PENDING & 15) | (PENDING >> 4) << 14 | 0x0F70);
+/* The compiler moves no memory access across this. */
+DEVICE void memory_order_fence() {
     asm volatile("" ::: "memory");
 }
 
+/* Waits until at most PENDING of the wave's vector memory instructions are outstanding. */
+template <u32 PENDING> DEVICE void wait_for_memory() {
+    static_assert(PENDING < 64, "vmcnt has six bits");
+    memory_order_fence();
+    __builtin_amdgcn_s_waitcnt((PENDING & 15) | (PENDING >> 4) << 14 | 0x0F70);
+    memory_order_fence();
+}
+
 DEVICE void wait_for_lds() {
-    asm volatile("" ::: "memory");
+    memory_order_fence();
     __builtin_amdgcn_s_waitcnt(0xC07F);
 }
 
@@ -166,7 +175,7 @@ DEVICE void wait_for_lds() {
 DEVICE void barrier() {
     wait_for_lds();
     __builtin_amdgcn_s_barrier();
-    asm volatile("" ::: "memory");
+    memory_order_fence();
 }
 
 /* Global memory. Past a buffer's end, loads give zero and stores vanish, dword by dword. Sources disagree on

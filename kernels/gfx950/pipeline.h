@@ -12,9 +12,10 @@
 #define GFX950_PIPELINE_H
 
 #include "stage.h"
+#include "wave_tile.h"
 #include "weights.h"
 
-constexpr int WAVE_N = TILE_N / WAVES, N_FRAGMENTS = WAVE_N / MFMA, STAGE_STEPS = STAGE_BLOCKS / STEP_BLOCKS;
+constexpr int STAGE_STEPS = STAGE_BLOCKS / STEP_BLOCKS;
 
 /* An operand is one piece a lane: a fragment's step of FP4, or a quarter of it in bf16. */
 constexpr int STEP_OPERANDS = LDS_BLOCK_PIECES * M_FRAGMENTS, OPERANDS = STAGE_STEPS * STEP_OPERANDS;
@@ -30,9 +31,8 @@ constexpr int scale_word_owner(int index) {
     return MFMA == 16 ? index % M_FRAGMENTS / 2 * 2 : index % (2 * M_FRAGMENTS);
 }
 
+/* Tiles this large need mfma_fp4_in_place. */
 constexpr bool IN_PLACE = MFMA == 16 && !BF16_PRODUCT && M_FRAGMENTS * N_FRAGMENTS >= 24;
-
-typedef Sums WaveSums[M_FRAGMENTS][N_FRAGMENTS];
 
 template <class PieceFeed, class ScaleFeed> struct Pipeline {
     typedef Weights<N_FRAGMENTS> Step;
@@ -230,25 +230,10 @@ template <class PieceFeed, class ScaleFeed> struct Pipeline {
 
 /* One workgroup's whole job. */
 template <class PieceFeed, class ScaleFeed> DEVICE void compute_tile(const mxfp4_kernel_args &args) {
-    constexpr int ROW_QUADS = N_FRAGMENTS * FRAGMENT_QUADS;
     Tile tile(args, STAGE_BLOCKS);
-    u32 columns[ROW_QUADS];
-    UNROLL for (int i = 0; i < ROW_QUADS; i++) columns[i] =
-        tile.first_column + wave_index() * WAVE_N + quad_column(i);
-    Bias<ROW_QUADS> bias(args, columns, SPLIT_K == 1);
-
-    WaveSums sums = {};
-    UNROLL for (int i = 0; i < M_FRAGMENTS * N_FRAGMENTS; i++)
-        pin_accumulator(sums[i / N_FRAGMENTS][i % N_FRAGMENTS]);
-    Pipeline<PieceFeed, ScaleFeed>(args, tile).run(tile.first_block, sums);
-
-    Output output = tile.output(args);
-    UNROLL for (int m = 0; m < M_FRAGMENTS; m++) {
-        f32x4 quads[ROW_QUADS];
-        UNROLL for (int n = 0; n < N_FRAGMENTS; n++) pin_accumulator(sums[m][n]);
-        UNROLL for (int i = 0; i < ROW_QUADS; i++) quads[i] = quad_of(sums[m], i) + bias.quad(i);
-        output.write<OUTPUT_POLICY>(m * MFMA + lane_row(), columns, quads);
-    }
+    WaveTile own(args, tile);
+    Pipeline<PieceFeed, ScaleFeed>(args, tile).run(tile.first_block, own.sums);
+    own.write(tile.output(args));
 }
 
 #endif

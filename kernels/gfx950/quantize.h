@@ -81,12 +81,12 @@ DEVICE void quantize(Bf16Block<PIECES> (&values)[COUNT], u32 rounding, Fp4Block<
 
 constexpr u32 QUANTIZER_THREADS = 256;
 
-/* One workgroup's part of the quantising launch: ROWS rows by 8 blocks, read in whole cache lines. It writes
+/* One workgroup's part of the quantising launch: GROUP_ROWS rows by 8 blocks, read in whole cache lines. It writes
  * codes to `c` and scales to `workspace`. */
-template <int ROWS> DEVICE void quantize_rows(const mxfp4_kernel_args &args) {
+template <int GROUP_ROWS> DEVICE void quantize_rows(const mxfp4_kernel_args &args) {
     constexpr u32 ROW_THREADS = 4 * CHUNK_BLOCKS, ROUND_ROWS = QUANTIZER_THREADS / ROW_THREADS;
-    constexpr int ROUNDS = ROWS / ROUND_ROWS;
-    u32 first_row = group_y() * ROWS, rows = min(ROWS, args.m - first_row);
+    constexpr int ROUNDS = GROUP_ROWS / ROUND_ROWS;
+    u32 first_row = group_y() * GROUP_ROWS, rows = min(GROUP_ROWS, args.m - first_row);
     u32 row = thread_index() / ROW_THREADS, piece = group_x() * ROW_THREADS + thread_index() % ROW_THREADS;
     u32 tail = piece / 4 < args.k / BLOCK_K ? 0 : NOWHERE;
 

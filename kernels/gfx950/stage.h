@@ -24,10 +24,6 @@ template <int SLOT> DEVICE u8 *lds_scales() {
     return scales;
 }
 
-template <class T> DEVICE T &at(u8 *array, u32 offset) {
-    return *reinterpret_cast<T *>(array + offset);
-}
-
 /* A row's pieces are permuted, so that each group of 16 lanes that ds_read_b128 serves at once (rows 0-3 and
  * 12-15 of one block with rows 4-11 of the next) finds all 64 banks. The permutation is its own inverse. */
 DEVICE u32 swizzle(u32 row, u32 piece) {
