@@ -15,8 +15,6 @@
 #include "wave_tile.h"
 #include "weights.h"
 
-constexpr int STAGE_STEPS = STAGE_BLOCKS / STEP_BLOCKS;
-
 /* An operand is one piece a lane: a fragment's step of FP4, or a quarter of it in bf16. */
 constexpr int STEP_OPERANDS = LDS_BLOCK_PIECES * M_FRAGMENTS, OPERANDS = STAGE_STEPS * STEP_OPERANDS;
 constexpr int GROUP_OPERANDS = min(4, OPERANDS / 2), GROUPS = OPERANDS / GROUP_OPERANDS;
@@ -42,6 +40,7 @@ template <class PieceFeed, class ScaleFeed> struct Pipeline {
     PieceFeed piece_feed;
     ScaleFeed scale_feed;
     WeightReader<N_FRAGMENTS> weight_readers[STAGE_STEPS]; /* they differ only once clipped */
+    OperandReader operand_reader;
     u32 end_block;
 
     Step weights[STAGES][STAGE_STEPS];
@@ -89,14 +88,6 @@ template <class PieceFeed, class ScaleFeed> struct Pipeline {
         barrier();
     }
 
-    template <int SLOT> METHOD void read_operand(int index) {
-        int step = index / STEP_OPERANDS, piece = index % STEP_OPERANDS / M_FRAGMENTS,
-            m = index % M_FRAGMENTS;
-        u32 block = step * STEP_BLOCKS + lane_block();
-        operands[index] = at<u32x4>(lds_pieces<SLOT>() + lds_piece_offset(m * MFMA, 0),
-                                    lds_piece_offset(lane_row(), block * LDS_BLOCK_PIECES + piece));
-    }
-
     template <int SLOT> METHOD void read_scale(int index) {
         int m = index % M_FRAGMENTS;
         u32 block = index / M_FRAGMENTS * STEP_BLOCKS + lane_block();
@@ -109,7 +100,8 @@ template <class PieceFeed, class ScaleFeed> struct Pipeline {
 
     /* A group's scales go with its first operand, so that they pair up into ds_read2. */
     template <int SLOT> METHOD void read(int group, int in_group) {
-        read_operand<SLOT>(group * GROUP_OPERANDS + in_group);
+        int index = group * GROUP_OPERANDS + in_group;
+        operands[index] = operand_reader.read<SLOT>(index / M_FRAGMENTS, index % M_FRAGMENTS);
         if (!BF16_PRODUCT && in_group == 0) {
             UNROLL for (int i = 0; i < GROUP_OPERANDS; i++) read_scale<SLOT>(group * GROUP_OPERANDS + i);
         }

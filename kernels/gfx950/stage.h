@@ -5,6 +5,7 @@
 #include "tile.h"
 
 constexpr u32 STAGE_BLOCKS = CHUNK_BLOCKS;
+constexpr int STAGE_STEPS = STAGE_BLOCKS / STEP_BLOCKS;
 constexpr u32 LDS_BLOCK_PIECES = BF16_PRODUCT ? 4 : 1, LDS_ROW_PIECES = STAGE_BLOCKS * LDS_BLOCK_PIECES;
 
 /* Threads that are left over in a copy write zeros to spare rows, which is cheaper than masking them. */
@@ -38,6 +39,33 @@ DEVICE u32 lds_piece_offset(u32 row, u32 piece) {
 DEVICE u32 lds_scale_offset(u32 row, u32 block) {
     return (packed_row_offset(row, STAGE_BLOCKS) + packed_block_offset(block)) ^ (block & 2) * 16;
 }
+
+/* Reads A's fragments from LDS. A lane has STAGE_STEPS blocks of each, which are LANE_PIECES pieces. */
+struct OperandReader {
+    static constexpr int LANE_PIECES = STAGE_STEPS * LDS_BLOCK_PIECES;
+
+    u32 offsets[STAGES][LANE_PIECES];
+
+    /* An instruction's offset has 16 bits. Slots beyond them get registers that hold most of their address,
+     * or clang spends an addition on every read. */
+    static constexpr u32 head_start(int slot) {
+        return (slot + 1) * LDS_PIECE_BYTES > 48 * 1024 ? slot * LDS_PIECE_BYTES : 0;
+    }
+
+    METHOD OperandReader() {
+        UNROLL for (int i = 0; i < STAGES * LANE_PIECES; i++) {
+            u32 slot = i / LANE_PIECES, piece = i % LANE_PIECES, &offset = offsets[slot][piece];
+            u32 block = piece / LDS_BLOCK_PIECES * STEP_BLOCKS + lane_block();
+            offset = head_start(slot) + lds_piece_offset(lane_row(), block * LDS_BLOCK_PIECES + piece % LDS_BLOCK_PIECES);
+            if (head_start(slot))
+                pin(offset);
+        }
+    }
+
+    template <int SLOT> METHOD u32x4 read(int piece, int fragment) const {
+        return at<u32x4>(lds_pieces<SLOT>(), offsets[SLOT][piece] - head_start(SLOT) + lds_piece_offset(fragment * MFMA, 0));
+    }
+};
 
 /* Deals the tile's rows out to the threads, ITEMS to a row, in as many rounds as it takes. */
 template <u32 ITEMS> struct Deal {
