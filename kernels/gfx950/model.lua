@@ -11,14 +11,15 @@ local FP4_PRODUCTS_PER_CYCLE = 16 * 16 * 128 / 16 -- of a SIMD; bf16 runs at a q
 local LANES_PER_CYCLE = 16
 local LDS_BYTES_PER_CYCLE = 256
 
--- Assumed. docs/gfx950.md sets them against published times.
-local LAUNCH_NS = 2000
-local TRIP_NS = 800 -- to memory and back
+-- Assumed: round figures, chosen with the published MI355X times of other kernels (docs/gfx950.md).
+local LAUNCH_NS = 2400
+local TRIP_NS = 650 -- to memory and back
 local ARGUMENTS_NS = 200 -- what preloading them saves
 local SHAPE_ARITHMETIC_NS = 50 -- what a fixed shape saves
 local MEMORY_DUTY = 0.75 -- the share of the advertised bandwidth that a kernel gets
 local MATRIX_DUTY = 0.6 -- the same for MFMAs, whose power draw lowers the clock
-local FILL_BYTES_PER_CYCLE = 32 -- what a compute unit gets from L2
+local A_BYTES_PER_CYCLE = 40 -- what a compute unit gets of A, which its neighbours have brought to L2
+local MEMORY_BYTES_PER_CYCLE = 20 -- and what it moves of the weights and of C
 
 local FP4_BYTES = 17 / 32 -- with its share of the scale
 local BYTE_NS = 1 / (model.BYTES_PER_NS * MEMORY_DUTY)
@@ -54,20 +55,19 @@ end
 ---@field quantize_instructions number for each value of A, in the launch that multiplies
 ---@field quantizes_first boolean? whether an earlier launch quantises A
 
----The time of one k of a workgroup that has `simds` SIMDs: that of the busiest of its units.
+---What one k of a workgroup takes: of one SIMD's time, and of the busier of the paths from memory and LDS.
 ---@param p table<string, integer>
 ---@param op table
 ---@param design Design
----@param simds integer
----@return number
-local function busy_ns(p, op, design, simds)
+---@return number, number
+local function k_ns(p, op, design)
   local bf16 = model.multiplies_bf16(op)
   local matrix = p.tile_m * p.tile_n * (bf16 and 4 or 1) / FP4_PRODUCTS_PER_CYCLE / MATRIX_DUTY
   local vector = (p.tile_m * design.quantize_instructions + (bf16 and p.tile_n / 2 or 0)) / LANES_PER_CYCLE
   local a_bytes = op.a.bits == 16 and not design.quantizes_first and 2 or FP4_BYTES
-  local fill = (p.tile_m * a_bytes + p.tile_n * FP4_BYTES) / FILL_BYTES_PER_CYCLE
+  local fill = p.tile_m * a_bytes / A_BYTES_PER_CYCLE + p.tile_n * FP4_BYTES / MEMORY_BYTES_PER_CYCLE
   local lds = design.pipelined and p.waves * p.tile_m * (bf16 and 2 or FP4_BYTES) / LDS_BYTES_PER_CYCLE or 0
-  return math.max((matrix + vector) / simds, fill, lds) / CYCLES_PER_NS
+  return (matrix + vector) / CYCLES_PER_NS, math.max(fill, lds) / CYCLES_PER_NS
 end
 
 ---@param p table<string, integer>
@@ -75,9 +75,12 @@ end
 ---@param design Design
 ---@return table<string, number>
 function model.cost(p, op, design)
-  local alone, waiting = busy_ns(p, op, design, math.min(p.waves, SIMDS)), TRIP_NS / design.k_in_flight
+  local computing, moving = k_ns(p, op, design)
+  local alone, waiting = math.max(computing / math.min(p.waves, SIMDS), moving), TRIP_NS / design.k_in_flight
+  -- Without a pipeline, the last wave to get its operands still has its share to compute.
+  local serial = waiting + math.max(alone, moving + computing / p.waves)
   local later_launches = (design.quantizes_first and 1 or 0) + (p.split_k > 1 and 1 or 0)
-  local output_ns = p.tile_m * p.tile_n * (p.split_k > 1 and 4 or 2) / FILL_BYTES_PER_CYCLE / CYCLES_PER_NS
+  local output_ns = p.tile_m * p.tile_n * (p.split_k > 1 and 4 or 2) / MEMORY_BYTES_PER_CYCLE / CYCLES_PER_NS
   local meeting_ns = design.pipelined and 0 or 2 * design.lds_bytes / LDS_BYTES_PER_CYCLE / CYCLES_PER_NS
   local start_ns = (1 - p.preload) * ARGUMENTS_NS + (1 - p.fixed_shape) * SHAPE_ARITHMETIC_NS
   return {
@@ -88,8 +91,8 @@ function model.cost(p, op, design)
     resident = math.max(1, model.occupancy(p.waves, design.registers, design.lds_bytes)),
     fixed_ns = LAUNCH_NS + later_launches * (LAUNCH_NS + TRIP_NS) + start_ns,
     tile_ns = (design.pipelined and TRIP_NS or 0) + output_ns + meeting_ns,
-    k_latency_ns = design.pipelined and math.max(alone, waiting) or alone + waiting,
-    k_busy_ns = busy_ns(p, op, design, SIMDS),
+    k_latency_ns = design.pipelined and math.max(alone, waiting) or serial,
+    k_busy_ns = math.max(computing / SIMDS, moving),
     weight_ns = FP4_BYTES * BYTE_NS,
     a_ns = design.quantizes_first and (2 + FP4_BYTES) * BYTE_NS or 0,
     c_ns = (2 + (p.split_k > 1 and 8 * p.split_k or 0)) * BYTE_NS,

@@ -19,7 +19,7 @@ local function is_useful_blend(p)
     return usual and p.fixed_shape == 0
   end
   if p.fixed_shape == 1 then return usual end
-  if p.stream_weights == 1 then return p.tile_m <= 64 and p.xcd_band == 0 and p.write_through_c == 1 end
+  if p.stream_weights == 1 then return p.tile_m <= 64 and p.xcd_band == 0 and p.write_through_c == 0 end
   return p.xcd_band == 4 or p.write_through_c == 0 and p.xcd_band == (p.tile_m < 128 and 0 or 8)
 end
 

@@ -1,0 +1,26 @@
+# shellcheck shell=bash
+# What this folder's scripts share. To be sourced from the repository's root.
+# shellcheck source=scripts/compilers.sh
+source scripts/compilers.sh
+
+build=${BUILD:-build/gfx950}
+tuner=$build/mxfp4-tune
+
+fail() {
+    echo "error: $*" >&2
+    exit 1
+}
+
+# use_simulator [GOAL...] builds the tuner and the goals, and puts the stand-in in HIP's place.
+use_simulator() {
+    make -s build TARGET=gfx950 BUILD="$build" GOALS="mxfp4-tune stand-in $*" >&2
+    LD_LIBRARY_PATH=$(realpath "$build/stand-in")${LD_LIBRARY_PATH:+:$LD_LIBRARY_PATH}
+    export LD_LIBRARY_PATH
+    "$(kernel_compiler gfx950)" --version | grep -qE '^(Debian |Ubuntu )?clang version (20|22)\.' ||
+        export MXFP4_UNVETTED_COMPILER=1
+}
+
+# code_object KERNEL prints where its compiled code is.
+code_object() {
+    "$tuner" kernel "$1" | cut -d ' ' -f 2
+}
