@@ -81,8 +81,8 @@ DEVICE void quantize(Bf16Block<PIECES> (&values)[COUNT], u32 rounding, Fp4Block<
 
 constexpr u32 QUANTIZER_THREADS = 256;
 
-/* One workgroup's part of the quantising launch: GROUP_ROWS rows by 8 blocks, read in whole cache lines. It writes
- * codes to `c` and scales to `workspace`. */
+/* One workgroup's part of the quantising launch: GROUP_ROWS rows by 8 blocks, read in whole cache lines. It
+ * writes codes to `c` and scales to `workspace`. */
 template <int GROUP_ROWS> DEVICE void quantize_rows(const mxfp4_kernel_args &args) {
     constexpr u32 ROW_THREADS = 4 * CHUNK_BLOCKS, ROUND_ROWS = QUANTIZER_THREADS / ROW_THREADS;
     constexpr int ROUNDS = GROUP_ROWS / ROUND_ROWS;

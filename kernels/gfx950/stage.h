@@ -56,14 +56,16 @@ struct OperandReader {
         UNROLL for (int i = 0; i < STAGES * LANE_PIECES; i++) {
             u32 slot = i / LANE_PIECES, piece = i % LANE_PIECES, &offset = offsets[slot][piece];
             u32 block = piece / LDS_BLOCK_PIECES * STEP_BLOCKS + lane_block();
-            offset = head_start(slot) + lds_piece_offset(lane_row(), block * LDS_BLOCK_PIECES + piece % LDS_BLOCK_PIECES);
+            offset = head_start(slot) +
+                     lds_piece_offset(lane_row(), block * LDS_BLOCK_PIECES + piece % LDS_BLOCK_PIECES);
             if (head_start(slot))
                 pin(offset);
         }
     }
 
     template <int SLOT> METHOD u32x4 read(int piece, int fragment) const {
-        return at<u32x4>(lds_pieces<SLOT>(), offsets[SLOT][piece] - head_start(SLOT) + lds_piece_offset(fragment * MFMA, 0));
+        return at<u32x4>(lds_pieces<SLOT>(),
+                         offsets[SLOT][piece] - head_start(SLOT) + lds_piece_offset(fragment * MFMA, 0));
     }
 };
 

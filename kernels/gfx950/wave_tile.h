@@ -22,7 +22,8 @@ struct WaveTile {
     Bias<ROW_QUADS> bias;
     WaveSums sums = {};
 
-    METHOD WaveTile(const mxfp4_kernel_args &args, const Tile &tile) : columns(tile), bias(args, columns.quads, SPLIT_K == 1) {
+    METHOD WaveTile(const mxfp4_kernel_args &args, const Tile &tile)
+        : columns(tile), bias(args, columns.quads, SPLIT_K == 1) {
         pin_sums();
     }
 
@@ -34,7 +35,8 @@ struct WaveTile {
                 take(m, quads);
                 write_quads(output, m, quads);
             }
-        } else if (__builtin_expect(output.type == TYPE_BF16 && output.whole_quads && output.columns % 8 == 0, true)) {
+        } else if (__builtin_expect(output.type == TYPE_BF16 && output.whole_quads && output.columns % 8 == 0,
+                                    true)) {
             write_lines(output);
         } else {
             write_compactly(output);
@@ -43,7 +45,8 @@ struct WaveTile {
 
   private:
     METHOD void pin_sums() {
-        UNROLL for (int i = 0; i < M_FRAGMENTS * N_FRAGMENTS; i++) pin_accumulator(sums[i / N_FRAGMENTS][i % N_FRAGMENTS]);
+        UNROLL for (int i = 0; i < M_FRAGMENTS * N_FRAGMENTS; i++)
+            pin_accumulator(sums[i / N_FRAGMENTS][i % N_FRAGMENTS]);
     }
 
     METHOD void take(int m, f32x4 (&quads)[ROW_QUADS]) const {
@@ -82,20 +85,24 @@ struct WaveTile {
     /* Neighbouring lanes hold different rows, so each would store to a cache line of its own. The wave turns
      * its fragments round in LDS instead, where its accesses keep their order without a barrier. */
     METHOD void write_lines(const Output &output) {
-        constexpr u32 ROW_PIECES = WAVE_N / 8, ROUND_ROWS = WAVE / ROW_PIECES;
+        constexpr u32 ROW_PIECES = WAVE_N / 8, ROUND_ROWS = WAVE / ROW_PIECES,
+                      ROUNDS = ceil_div(MFMA, ROUND_ROWS);
         SHARED u32x4 lines[WAVES][MFMA][ROW_PIECES + 1];
         auto &own = lines[wave_index()];
-        u32 row = lane_index() / ROW_PIECES, piece = lane_index() % ROW_PIECES, column = columns.first + piece * 8;
+        u32 row = lane_index() / ROW_PIECES, piece = lane_index() % ROW_PIECES,
+            column = columns.first + piece * 8;
         u32 offset = row * output.stride + (column < output.columns ? column * 2 : NOWHERE);
         UNROLL for (int m = 0; m <= M_FRAGMENTS; m++) {
-            u32x4 pieces[MFMA / ROUND_ROWS]; /* of the fragments before, on their way while these are converted */
-            UNROLL for (u32 i = 0; m > 0 && i < MFMA / ROUND_ROWS; i++) pieces[i] = own[row + i * ROUND_ROWS][piece];
+            /* The fragments before are on their way from LDS while these are converted. */
+            u32x4 pieces[ROUNDS];
+            UNROLL for (u32 i = 0; m > 0 && i < ROUNDS; i++) pieces[i] = own[row + i * ROUND_ROWS][piece];
             memory_order_fence();
             if (m < M_FRAGMENTS)
                 write_to_line(m, own[lane_row()]);
             memory_order_fence();
-            UNROLL for (u32 i = 0; m > 0 && i < MFMA / ROUND_ROWS; i++) {
-                store<OUTPUT_POLICY>(output.memory, offset + ((m - 1) * MFMA + i * ROUND_ROWS) * output.stride, pieces[i]);
+            UNROLL for (u32 i = 0; m > 0 && i < ROUNDS; i++) {
+                store<OUTPUT_POLICY>(output.memory,
+                                     offset + ((m - 1) * MFMA + i * ROUND_ROWS) * output.stride, pieces[i]);
             }
         }
     }

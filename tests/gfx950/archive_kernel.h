@@ -7,6 +7,7 @@
 const char *general_kernel_name(const mxfp4_general *general);
 
 /* `table` must outlive the context. */
-mxfp4_status open_general_kernel(const mxfp4_general *general, mxfp4_single_table *table, mxfp4_context **context);
+mxfp4_status open_general_kernel(const mxfp4_general *general, mxfp4_single_table *table,
+                                 mxfp4_context **context);
 
 #endif

@@ -14,9 +14,9 @@ static float cost_field(lua_State *lua, const char *name) {
 /* estimate_ns(cost, compute_units, m, n, k) */
 static int estimate_ns(lua_State *lua) {
 #define FIELD(name) .name = cost_field(lua, #name)
-    mxfp4_cost cost = {FIELD(tile_m),   FIELD(tile_n),  FIELD(split_k),      FIELD(k_step),    FIELD(resident),
-                       FIELD(fixed_ns), FIELD(tile_ns), FIELD(k_latency_ns), FIELD(k_busy_ns), FIELD(weight_ns),
-                       FIELD(a_ns),     FIELD(c_ns)};
+    mxfp4_cost cost = {FIELD(tile_m),    FIELD(tile_n),    FIELD(split_k), FIELD(k_step),
+                       FIELD(resident),  FIELD(fixed_ns),  FIELD(tile_ns), FIELD(k_latency_ns),
+                       FIELD(k_busy_ns), FIELD(weight_ns), FIELD(a_ns),    FIELD(c_ns)};
     lua_pushnumber(lua, mxfp4_estimate_ns(&cost, luaL_checkinteger(lua, 2), luaL_checkinteger(lua, 3),
                                           luaL_checkinteger(lua, 4), luaL_checkinteger(lua, 5)));
     return 1;
