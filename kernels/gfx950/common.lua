@@ -50,7 +50,8 @@ function common.fits(p, design) return model.occupancy(p.waves, design.registers
 ---@param op table
 ---@return boolean
 function common.is_useful_blend(p, op)
-  local weights_knobs = p.stream_weights + math.min(p.xcd_band, 1) -- one evicts what the other is there to reuse
+  -- One of these evicts what the other is there to reuse.
+  local weights_knobs = p.stream_weights + math.min(p.xcd_band, 1)
   local knobs = weights_knobs + p.write_through_c
   if p.fixed_shape == 0 then return knobs == 0 and p.preload == 1 end
   if p.preload == 0 then return knobs == 0 and p.split_k == 1 and p.tile_n <= 32 end
@@ -118,9 +119,10 @@ function common.pipeline_design(p, op, staged_bytes)
   local threads, bf16 = 64 * p.waves, model.multiplies_bf16(op)
   local stage_bytes = 256 * (p.tile_m * staged_bytes + p.tile_n * 0.6)
   local scale_bytes = bf16 and 0 or common.divide_up(p.tile_m, 32 * p.waves) * p.waves * 256
+  local piece_bytes = math.max(p.tile_m * (bf16 and 512 or 128), 16 * threads)
   return {
     registers = math.ceil((p.tile_m * p.tile_n + p.stages * stage_bytes / 4) / threads) + 80,
-    lds_bytes = p.stages * (math.max(p.tile_m * (bf16 and 512 or 128), 16 * threads) + scale_bytes) + 3 * p.mfma * p.tile_n,
+    lds_bytes = p.stages * (piece_bytes + scale_bytes) + 3 * p.mfma * p.tile_n,
     k_step = 256,
     k_in_flight = 256 * (p.stages - 1),
     pipelined = true,

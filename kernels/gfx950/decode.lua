@@ -41,12 +41,12 @@ return {
     local batch_k = p.waves * p.wave_k
     local splits_well = p.tile_m == 16 and p.tile_n % 32 == 0 and p.tile_n <= 64 and p.waves >= 4
     return common.check {
-      { p.tile_m >= p.mfma and p.tile_n >= p.tile_m, "the tile is narrower than it is tall, or than the MFMA" },
+      { p.tile_m >= p.mfma and p.tile_n >= p.tile_m, "the tile is too narrow, or too short for the MFMA" },
       { p.mfma == 16 or p.tile_n == 32, "the large MFMA is tried on one tile" },
       { WAVE_KS[p.waves][p.wave_k], "another split of this batch between waves does as well" },
-      { p.tile_n <= 64 or p.waves >= 4 and batch_k > 512 and batch_k <= 2048, "wide tiles are for middling K" },
+      { p.tile_n <= 64 or p.waves >= 4 and batch_k > 512 and batch_k <= 2048, "wide tiles need mid K" },
       { p.tile_n ~= 96 or p.tile_m == 32 and op.quantizes, "96 columns only share out quantising" },
-      { p.split_k == 1 or splits_well and batch_k * p.split_k == 8192, "split-K takes a batch of 8192 in all" },
+      { p.split_k == 1 or splits_well and batch_k * p.split_k == 8192, "the shares do not make 8192" },
       { common.fits(p, design(p, op)), "a batch does not fit the registers, or the sums do not fit LDS" },
       { common.is_useful_blend(p, op), "this blend of knobs is not worth trying" },
     }
@@ -54,7 +54,8 @@ return {
   ---@param p table<string, integer>
   ---@param shape table<string, integer>
   suits = function(p, _, shape)
-    return common.suits(p, shape) and shape.m <= 512 and p.waves * p.wave_k * p.split_k < 2 * math.max(shape.k, 512)
+    local mostly_idle = p.waves * p.wave_k * p.split_k >= 2 * math.max(shape.k, 512)
+    return common.suits(p, shape) and shape.m <= 512 and not mostly_idle
   end,
   ---@param p table<string, integer>
   ---@param op table

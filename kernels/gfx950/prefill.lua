@@ -1,4 +1,5 @@
 local common = require "common"
+local model = require "model"
 
 ---@param p table<string, integer>
 ---@param op table
@@ -15,7 +16,7 @@ end
 ---@return boolean
 local function is_useful_blend(p)
   local usual = p.xcd_band == 4 and p.write_through_c == 0 and p.stream_weights == 0
-  if p.mfma == 32 or p.split_k > 1 or p.tile_m % 96 == 0 or p.stages == 2 and p.tile_m < 128 then
+  if p.mfma == 32 or p.split_k > 1 or p.tile_m % 96 == 0 then
     return usual and p.fixed_shape == 0
   end
   if p.fixed_shape == 1 then return usual end
@@ -36,16 +37,16 @@ return {
   ---@param p table<string, integer>
   ---@param op table
   legal = function(p, op)
-    local area, bf16 = p.tile_m * p.tile_n, op.a.bits == 16 and not op.quantizes
+    local area, bf16 = p.tile_m * p.tile_n, model.multiplies_bf16(op)
     local deepest = (p.tile_m <= 64 and 4 or 3) - (bf16 and p.tile_m > 64 and 1 or 0)
-    local largest = area == (bf16 and 128 or 256) * 256
+    local shallow = p.stages == 2 and area == 256 * 256
     return common.check {
       { p.tile_n >= p.waves * p.mfma, "a wave's tile is narrower than the MFMA" },
       { p.tile_n >= p.tile_m and p.tile_n <= 4 * p.tile_m, "the tile is too oblong" },
       { p.waves == 4 or area == 128 * 256, "eight waves are tried on one tile" },
       { p.mfma == 16 or p.tile_m % 128 == 0 and p.waves == 4, "the large MFMA is for large tiles" },
-      { p.stages == (p.mfma == 32 and 2 or deepest) or p.stages == 2 and largest, "the depth does not go with the tile" },
-      { p.split_k == 1 or p.tile_n == 128 and p.mfma == 16 and p.tile_m % 64 == 0, "split-K is tried on two tiles" },
+      { p.stages == (p.mfma == 32 and 2 or deepest) or shallow, "the depth does not go with the tile" },
+      { p.split_k == 1 or p.tile_n == 128 and p.mfma == 16 and p.tile_m % 64 == 0, "the tile is not split" },
       { common.fits(p, design(p, op)), "the stages do not fit the registers or LDS" },
       { is_useful_blend(p), "this blend of knobs is not worth trying" },
     }
@@ -55,7 +56,8 @@ return {
   suits = function(p, _, shape)
     local one_tile_row = shape.m <= p.tile_m
     local as_ordered = setmetatable({ xcd_band = 0 }, { __index = p }) -- the usual band suits any shape
-    return common.suits(as_ordered, shape) and (p.stream_weights == 0 or one_tile_row) and shape.m <= 64 * p.tile_m + p.tile_m // 128 * 32768
+    local too_small = p.tile_m < 128 and shape.m > 64 * p.tile_m
+    return common.suits(as_ordered, shape) and (p.stream_weights == 0 or one_tile_row) and not too_small
   end,
   ---@param p table<string, integer>
   ---@param op table
@@ -65,7 +67,7 @@ return {
       local rows = p.tile_m < 128 and 8 or 32
       description.defines = { QUANTIZER_ROWS = rows }
       table.insert(description.launches, 1, common.quantizing_launch("_quantize", rows))
-      table.insert(description.workspace, { scale = 32 * 256 // 2 + 256, m = 32, k = 256 }) -- codes, then scales
+      table.insert(description.workspace, { scale = 4096 + 256, m = 32, k = 256 }) -- codes and scales
     end
     return description
   end,

@@ -4,7 +4,7 @@ local model = require "model"
 ---@param label string
 ---@return integer
 local function figure(report, label)
-  return math.tointeger(report:match(" " .. label .. ": (%d+)")) or error("the compiler did not report " .. label)
+  return tonumber(report:match(" " .. label .. ": (%d+)") or error("the compiler did not report " .. label))
 end
 
 ---@param log string the remarks of -Rpass-analysis=kernel-resource-usage
@@ -27,7 +27,8 @@ local function resources(log, launches)
     for key, value in pairs(own) do
       worst[key] = math.max(worst[key], value)
     end
-    worst.occupancy = math.min(worst.occupancy, model.occupancy(threads // 64, own.registers, own.shared_bytes))
+    local occupancy = model.occupancy(threads // 64, own.registers, own.shared_bytes)
+    worst.occupancy = math.min(worst.occupancy, occupancy)
   end
   assert(worst.registers > 0, "the compiler did not report any kernel's resources")
   return worst

@@ -11,9 +11,9 @@ fail() {
     exit 1
 }
 
-# use_simulator [GOAL...] builds the tuner and the goals, and puts the stand-in in HIP's place.
+# use_simulator GOAL... builds the goals, and puts the stand-in in HIP's place.
 use_simulator() {
-    make -s build TARGET=gfx950 BUILD="$build" GOALS="mxfp4-tune stand-in $*" >&2
+    make -s build TARGET=gfx950 BUILD="$build" GOALS="stand-in $*" >&2
     LD_LIBRARY_PATH=$(realpath "$build/stand-in")${LD_LIBRARY_PATH:+:$LD_LIBRARY_PATH}
     export LD_LIBRARY_PATH
     "$(kernel_compiler gfx950)" --version | grep -qE '^(Debian |Ubuntu )?clang version (20|22)\.' ||

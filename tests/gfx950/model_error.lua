@@ -27,7 +27,9 @@ local function read_rows()
     for i, field in ipairs(fields(line)) do
       row[header[i] or i] = tonumber(field) or field
     end
-    assert(row.kernelName and row.M and row.N and row.K and row.us and row.cu_num, path .. " lacks aiter's columns")
+    for column in ("cu_num M N K us kernelName"):gmatch "%S+" do
+      assert(row[column], path .. " lacks the column " .. column)
+    end
     row.tile = row.kernelName:match "_(%d+x%d+)E$" or row.kernelName:match "blockscale_%d+x(%d+x%d+)"
     local tile_m, tile_n = assert(row.tile, "no tile in " .. row.kernelName):match "(%d+)x(%d+)"
     local p = { tile_m = tonumber(tile_m), tile_n = tonumber(tile_n), waves = 4, stages = 3, split_k = 1 }
@@ -60,14 +62,16 @@ local function print_band(rows, costs, first_m, last_m)
   local count = #errors
   if count == 0 then return end
   table.sort(errors)
-  local band = last_m < math.huge and ("%d to %d"):format(first_m, last_m) or first_m > 1 and "larger" or "all"
+  local open_band = first_m > 1 and "larger" or "all"
+  local band = last_m < math.huge and ("%d to %d"):format(first_m, last_m) or open_band
   local median, ninetieth = errors[math.ceil(count / 2)], errors[math.ceil(count * 0.9)]
   local format = "| %s | %d | %.2f | %.0f%% | %.0f%% | %.0f%% | %.0f%% |"
-  print(format:format(band, count, math.exp(log_ratios / count), median, ninetieth, errors[count], 100 * same_tile / count))
+  local bias, agreement = math.exp(log_ratios / count), 100 * same_tile / count
+  print(format:format(band, count, bias, median, ninetieth, errors[count], agreement))
 end
 
 local rows, costs = read_rows()
-print "| M | Rows | Estimate / time, geometric mean | Median error | 90th percentile | Worst | Picks the winning tile |"
+print "| M | Rows | Estimate / time | Median error | 90th percentile | Worst | Picks the winning tile |"
 print "|---|---|---|---|---|---|---|"
 for _, band in ipairs(BANDS) do
   print_band(rows, costs, band[1], band[2])

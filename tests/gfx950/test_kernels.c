@@ -55,7 +55,10 @@ static void check_far_rows(const subject *kernel, mxfp4_type c_type, size_t c_by
         solve(kernel, (problem_spec){.m = M, .n = N, .k = K, .c_type = c_type}, &args, dense, M * c_row);
 
     uint8_t *a = device_allocate((size_t)M * STRIDE), *c = device_allocate((size_t)M * STRIDE);
-    assert_true(a && c);
+    if (!a || !c) {
+        fail_msg("%s", device_error());
+        return;
+    }
     for (size_t row = 0; row < M; row++)
         assert_true(device_copy(a + row * STRIDE, (const uint8_t *)args.a + row * a_row, a_row));
     args.a = a;

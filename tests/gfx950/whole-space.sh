@@ -5,5 +5,5 @@ cd "$(dirname "$0")/../.."
 # shellcheck source=tests/gfx950/common.sh
 source tests/gfx950/common.sh
 
-use_simulator
+use_simulator mxfp4-tune
 "$tuner" sweep --family decode --family middle --family prefill --family quantize "$@"
