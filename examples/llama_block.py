@@ -21,7 +21,7 @@ class Sizes(NamedTuple):
 
 
 LLAMA_8B = Sizes(hidden=4096, intermediate=14336, heads=32, kv_heads=8)
-SMALL = Sizes(hidden=128, intermediate=352, heads=4, kv_heads=1)
+SMALL = Sizes(hidden=640, intermediate=736, heads=5, kv_heads=1)
 
 Products = dict[str, tuple[Tensor, Tensor]]
 """Each linear layer's input and output."""

@@ -1,0 +1,5 @@
+int plugin_describe(void);
+
+int main(void) {
+    return plugin_describe();
+}
