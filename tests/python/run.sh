@@ -10,4 +10,5 @@ make -s build TARGET=cpu GOALS=library
 [[ $target == cpu ]] || make -s build TARGET="$target" GOALS=library
 
 unset MXFP4_TUNED_LIBRARY
+export MXFP4_CACHE=${MXFP4_CACHE:-$PWD/build/cache}
 "$python" -m pytest -q tests/python "$@"
