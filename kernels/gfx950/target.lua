@@ -35,7 +35,7 @@ local function resources(log, launches)
 end
 
 return {
-  families = { "decode", "middle", "prefill" },
+  families = { "decode", "middle", "prefill", "scaled" },
   quantizer = { family = "quantize", rows = 16 },
   general = require "general",
   resources = resources,
