@@ -1,0 +1,117 @@
+/* kernels/sm_90/scaled_instructions.h for the emulator in tests/sm_90/emulator. It claims that file's guard.
+ */
+#ifndef SM_90_SCALED_INSTRUCTIONS_H
+#define SM_90_SCALED_INSTRUCTIONS_H
+
+#include "../sm_90/emulator/instructions.h"
+
+/* As many as the emulator's 132 units hold. Where fewer were launched, none has a second tile. */
+DEVICE unsigned workgroup_count_x() {
+    return 132 * RESIDENT;
+}
+
+DEVICE float bf8_to_fp32(unsigned bits) {
+    return (float)__builtin_bit_cast(_Float16, (unsigned short)(bits << 8));
+}
+
+/* E4M3's fields, placed in an fp16, give a 256th of its value. */
+DEVICE float fp8_to_fp32(unsigned bits) {
+    auto half = (unsigned short)((bits & 0x80) << 8 | (bits & 0x7F) << 7);
+    return (bits & 0x7F) == 0x7F ? __builtin_nanf("") : 256 * (float)__builtin_bit_cast(_Float16, half);
+}
+
+/* A thread's copies wait here until it names their barrier. Nothing switches threads before it does, except
+ * a meeting of its warp or workgroup, so each thread of a cluster's loaders has a list. */
+struct waiting_copies {
+    unsigned count;
+    struct {
+        unsigned to, size;
+        unsigned char bytes[16];
+    } copies[128];
+};
+
+DEVICE waiting_copies &own_copies() {
+    static waiting_copies of_threads[SPLIT_K][32 * LOADERS];
+    return of_threads[shared_base() >> 24][thread_index() % (32 * LOADERS)];
+}
+
+DEVICE void start_copy(unsigned to, unsigned size, const void *from, unsigned bytes) {
+    auto &copy = own_copies().copies[own_copies().count++] = {to, size, {}};
+    if (bytes)
+        __builtin_memcpy(copy.bytes, emulator::global_memory(from, bytes, size), bytes);
+    __builtin_memset(emulator::shared_memory(to, size), 0xFF, size);
+}
+
+DEVICE void copy_chunk_async(unsigned to, const void *from, unsigned bytes) {
+    start_copy(to, 16, from, bytes);
+}
+
+DEVICE void copy_word_async(unsigned to, const void *from) {
+    start_copy(to, 4, from, 4);
+}
+
+DEVICE void barrier_arrive_after_copies(unsigned barrier) {
+    unsigned bytes = 0;
+    for (waiting_copies &own = own_copies(); own.count;) {
+        const auto &copy = own.copies[--own.count];
+        emulator::copy_later(copy.to, copy.bytes, copy.size, barrier);
+        bytes += copy.size;
+    }
+    emulator::barrier_arrive(barrier, bytes);
+}
+
+/* The emulator faults by itself if a copy outlives its workgroup. */
+DEVICE void wait_for_all_copies() {}
+
+DEVICE void store_shared_float(unsigned address, float value) {
+    __builtin_memcpy(emulator::shared_memory(address, 4), &value, 4);
+}
+
+DEVICE void store_shared_x4(unsigned address, const unsigned *from) {
+    __builtin_memcpy(emulator::shared_memory(address, 16), from, 16);
+}
+
+DEVICE void load_shared_pair(float *to, unsigned address) {
+    __builtin_memcpy(to, emulator::shared_memory(address, 8), 8);
+}
+
+template <unsigned TYPE> struct swizzled_row {
+    static constexpr unsigned LENGTH = TYPE == TYPE_BF16 ? 16 : 32;
+    float values[LENGTH];
+
+    swizzled_row(unsigned long long descriptor, unsigned row) {
+        static float of_byte[256];
+        for (unsigned byte = of_byte[1] ? 256 : 0; byte < 256; byte++)
+            of_byte[byte] = TYPE == TYPE_FP8 ? fp8_to_fp32(byte) : bf8_to_fp32(byte);
+        unsigned char bytes[32];
+        for (unsigned offset = 0; offset < 32; offset += 16) {
+            unsigned address = (descriptor & 0x3FFF) * 16 + row * 128 + offset;
+            __builtin_memcpy(bytes + offset, emulator::shared_memory(address ^ (address >> 3 & 0x70), 16),
+                             16);
+        }
+        for (unsigned k = 0; k < LENGTH; k++)
+            values[k] = TYPE == TYPE_BF16
+                            ? float_from_bits(bytes[2 * k] << 16 | (unsigned)bytes[2 * k + 1] << 24)
+                            : of_byte[bytes[k]];
+    }
+};
+
+/* It reads its operands at once, and sums in fp32: the FP8 accumulator's shortness is not modelled. */
+template <unsigned TYPE, int N>
+DEVICE void wgmma_shared(float *d, unsigned long long a, unsigned long long b, bool accumulate) {
+    unsigned lane = thread_index() % 32, first_row = warp_index() % 4 * 16 + lane / 4;
+    const swizzled_row<TYPE> rows[2] = {{a, first_row}, {a, first_row + 8}};
+    for (unsigned i = 0; i < N / 4; i++) {
+        swizzled_row<TYPE> column(b, i / 2 * 8 + lane % 4 * 2 + i % 2);
+        float *upper = &d[i / 2 * 4 + i % 2], *lower = upper + 2;
+        float sums[2] = {accumulate ? *upper : 0, accumulate ? *lower : 0};
+        for (unsigned k = 0; k < column.LENGTH; k++) {
+            sums[0] += rows[0].values[k] * column.values[k];
+            sums[1] += rows[1].values[k] * column.values[k];
+        }
+        *upper = sums[0];
+        *lower = sums[1];
+    }
+}
+
+#endif
