@@ -10,6 +10,7 @@ BUILD ?= build/$(TARGET)$(variant)
 TABLE ?= generated/$(TARGET)
 CONFIG ?= $(if $(SHAPES),,configs/contest.lua)
 PREFIX ?= /usr/local
+export MXFP4_CACHE ?= $(CURDIR)/build/cache
 
 tuner := $(BUILD)/mxfp4-tune
 # Two ninjas in one folder would spoil each other's logs.

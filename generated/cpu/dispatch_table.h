@@ -1,0 +1,77 @@
+/* The dispatch table for cpu, generated from results.csv beside it and from kernels/cpu. Do not edit it:
+ *     build/cpu/mxfp4-tune emit --out THIS_FOLDER */
+/* clang-format off */
+#include "abi.h"
+#include "table.h"
+
+enum {
+    mxfp4_cpu_dot_w4a16_m16_n64_sk1_simd1_index,
+    mxfp4_cpu_dot_w4a4_m16_n64_sk1_simd1_index,
+    mxfp4_cpu_dot_w4a4_prequant_m16_n64_sk1_simd1_index,
+    mxfp4_cpu_quantize_w4a4_r8_index,
+};
+
+#pragma GCC visibility push(hidden)
+extern const unsigned char mxfp4_cpu_dot_w4a16_m16_n64_sk1_simd1_code[];
+extern const unsigned char mxfp4_cpu_dot_w4a4_m16_n64_sk1_simd1_code[];
+extern const unsigned char mxfp4_cpu_dot_w4a4_prequant_m16_n64_sk1_simd1_code[];
+extern const unsigned char mxfp4_cpu_quantize_w4a4_r8_code[];
+#pragma GCC visibility pop
+
+/* name; code; launch count; launches (symbol, grid, threads, shared bytes, persistent, overlaps);
+ * workspace; cost. An extent is {scale, m, n, k}. */
+static const mxfp4_kernel builtin_kernels[] = {
+    [mxfp4_cpu_dot_w4a16_m16_n64_sk1_simd1_index] = {
+        "mxfp4_cpu_dot_w4a16_m16_n64_sk1_simd1",
+        mxfp4_cpu_dot_w4a16_m16_n64_sk1_simd1_code,
+        1,
+        {{"mxfp4_cpu_dot_w4a16_m16_n64_sk1_simd1", {{1, 0, 64, 0}, {1, 16, 0, 0}, {1, 0, 0, 0}}, 1, 0, 0, false}},
+        {{0, 0, 0, 0}, {0, 0, 0, 0}},
+        {16, 64, 1, 32, 1, 5000, 50, 69.12F, 0, 0, 0, 1}},
+    [mxfp4_cpu_dot_w4a4_m16_n64_sk1_simd1_index] = {
+        "mxfp4_cpu_dot_w4a4_m16_n64_sk1_simd1",
+        mxfp4_cpu_dot_w4a4_m16_n64_sk1_simd1_code,
+        2,
+        {{"mxfp4_cpu_dot_w4a4_m16_n64_sk1_simd1_prepare", {{1, 8, 0, 0}, {1, 0, 0, 0}, {1, 0, 0, 0}}, 1, 0, 0, false},
+         {"mxfp4_cpu_dot_w4a4_m16_n64_sk1_simd1", {{1, 0, 64, 0}, {1, 16, 0, 0}, {1, 0, 0, 0}}, 1, 0, 0, false}},
+        {{40, 1, 0, 32}, {0, 0, 0, 0}},
+        {16, 64, 1, 32, 1, 10000, 50, 11.52F, 0, 0, 0, 1}},
+    [mxfp4_cpu_dot_w4a4_prequant_m16_n64_sk1_simd1_index] = {
+        "mxfp4_cpu_dot_w4a4_prequant_m16_n64_sk1_simd1",
+        mxfp4_cpu_dot_w4a4_prequant_m16_n64_sk1_simd1_code,
+        2,
+        {{"mxfp4_cpu_dot_w4a4_prequant_m16_n64_sk1_simd1_prepare", {{1, 8, 0, 0}, {1, 0, 0, 0}, {1, 0, 0, 0}}, 1, 0, 0, false},
+         {"mxfp4_cpu_dot_w4a4_prequant_m16_n64_sk1_simd1", {{1, 0, 64, 0}, {1, 16, 0, 0}, {1, 0, 0, 0}}, 1, 0, 0, false}},
+        {{40, 1, 0, 32}, {0, 0, 0, 0}},
+        {16, 64, 1, 32, 1, 10000, 50, 11.52F, 0, 0, 0, 1}},
+    [mxfp4_cpu_quantize_w4a4_r8_index] = {
+        "mxfp4_cpu_quantize_w4a4_r8",
+        mxfp4_cpu_quantize_w4a4_r8_code,
+        1,
+        {{"mxfp4_cpu_quantize_w4a4_r8", {{1, 8, 0, 0}, {1, 0, 0, 0}, {1, 0, 0, 0}}, 1, 0, 0, false}},
+        {{0, 0, 0, 0}, {0, 0, 0, 0}},
+        {8, 1, 1, 1, 1, 0, 0, 0, 0, 0, 0, 0}},
+};
+
+enum {
+    op_w4a4 = 0x3508401,
+    op_w4a4_prequant = 0x1508484,
+    op_w4a16 = 0x1508401,
+};
+
+/* operation, kernel, min M, max M, min N, max N, batch-invariant */
+static const mxfp4_general builtin_generals[] = {
+    {op_w4a4, mxfp4_cpu_dot_w4a4_m16_n64_sk1_simd1_index, 0, 4294967295, 0, 4294967295, true},
+    {op_w4a4_prequant, mxfp4_cpu_dot_w4a4_prequant_m16_n64_sk1_simd1_index, 0, 4294967295, 0, 4294967295, true},
+    {op_w4a16, mxfp4_cpu_dot_w4a16_m16_n64_sk1_simd1_index, 0, 4294967295, 0, 4294967295, true},
+};
+
+const mxfp4_table mxfp4_builtin_table = {
+    .kernels = builtin_kernels,
+    .kernel_count = 4,
+    .generals = builtin_generals,
+    .general_count = 3,
+    .rows = NULL,
+    .row_count = 0,
+    .quantizer = mxfp4_cpu_quantize_w4a4_r8_index,
+};
