@@ -1,7 +1,6 @@
 """Quantises one product to each block-scaled mode, runs it, and checks it against float64.
 
-make lib TARGET=cpu TABLE=...    # an archive with the formats; docs/formats.md has the commands
-python examples/block_scaled.py [--device cuda]
+It needs a build that holds the formats; docs/formats.md has the commands.
 """
 
 import argparse
@@ -62,8 +61,7 @@ def encode(x: NDArray[Any], value_type: str) -> tuple[NDArray[Any], NDArray[Any]
         rounded = np.clip(np.rint(x), -8, 7)
         codes = (rounded + 8).astype(np.uint8)
         return codes[:, 0::2] << 4 | codes[:, 1::2], rounded
-    limit = float(ml_dtypes.finfo(DTYPES[value_type]).max)
-    values = np.clip(x, -limit, limit).astype(DTYPES[value_type])
+    values = x.astype(DTYPES[value_type])
     if value_type == "fp4":  # the even k in the low nibble
         codes = values.view(np.uint8)
         return codes[:, 0::2] | codes[:, 1::2] << 4, values.astype(np.float64)
@@ -73,7 +71,7 @@ def encode(x: NDArray[Any], value_type: str) -> tuple[NDArray[Any], NDArray[Any]
 def on_device(array: NDArray[Any], device: str) -> Any:
     if device == "cpu":
         return array
-    import torch
+    import torch  # noqa: PLC0415 (only a GPU needs it)
 
     return torch.from_numpy(array.view(np.uint8)).to(device).view(getattr(torch, array.dtype.name))
 

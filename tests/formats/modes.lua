@@ -1,4 +1,4 @@
--- The modes of examples/block_scaled.py: between them, every type of value and of scale, and every group of k.
+-- The modes of examples/block_scaled.py: they have every type of value and scale, and every group of k.
 return {
   operations = {
     "fp8_fp32_1x128_by_fp8_fp32_128x128",

@@ -1,6 +1,6 @@
 #!/usr/bin/env bash
-# run.sh [--all]   the block-scaled formats: every operation on cpu and on a GPU that is present, and ten on
-# the gfx950 simulator. With --all the simulator takes every operation too, and more configurations.
+# run.sh [--all]   the block-scaled formats: every operation on cpu and on a GPU that is present, ten on the
+# gfx950 simulator and four on the sm_90 emulator. With --all those two take every operation as well.
 set -euo pipefail
 cd "$(dirname "$0")/../.."
 source scripts/compilers.sh
@@ -78,6 +78,7 @@ else
 fi
 
 if can_build sm_90; then
+    tests/sm_90/emulate.sh build/sm_90-emulated/mxfp4-tune sweep --family scaled "${sample[@]}"
     check_default_table sm_90
     refused sm_90 "too few registers" "mxfp4_sm_90_scaled_${deepseek}_m128_n64_sl2_sk8_r1_p0"
     refused sm_90 "no stage for each loader" "mxfp4_sm_90_scaled_${deepseek}_m128_n128_sl1_sk1_r3_p0"

@@ -158,11 +158,9 @@ static void columns_are_in_order_in_every_tile(void **state) {
 /* More tiles than a GPU has compute units, so that a persistent workgroup takes a second. */
 static void many_tiles_of_the_largest_kernel_are_right(void **state) {
     (void)state;
-    const mxfp4_general *largest = NULL;
-    for (size_t i = 0; i < table->general_count; i++)
-        if (table->generals[i].operation == DEEPSEEK)
-            largest = &table->generals[i];
-    assert_non_null(largest);
+    const mxfp4_general *largest = &table->generals[table->general_count - 1];
+    while (largest->operation != DEEPSEEK)
+        largest--;
     mxfp4_context *alone = only(largest);
     verdict result =
         verify_spec(&(problem_spec){.operation = DEEPSEEK, .m = 2100, .n = 900, .k = 160}, alone);
