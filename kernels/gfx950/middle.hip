@@ -18,7 +18,9 @@ struct QuantizingFeed : PieceReader<4, false> {
         values[SLOT][round].pieces[0] = read(round, block);
     }
 
-    template <int SLOT> METHOD void deliver(u32, u32) {
+    template <int SLOT> METHOD void deliver(u32 block, u32 end_block) {
+        if (block >= end_block)
+            return; /* no stage will multiply it */
         Fp4Block<1> blocks[ROUNDS];
         quantize(values[SLOT], rounding, blocks);
         UNROLL for (int i = 0; i < ROUNDS; i++) {

@@ -9,7 +9,7 @@ constexpr int STAGE_STEPS = STAGE_BLOCKS / STEP_BLOCKS;
 constexpr u32 LDS_BLOCK_PIECES = BF16_PRODUCT ? 4 : 1, LDS_ROW_PIECES = STAGE_BLOCKS * LDS_BLOCK_PIECES;
 
 /* Threads that are left over in a copy write zeros to spare rows, which is cheaper than masking them. */
-constexpr u32 LDS_PIECE_BYTES = max(TILE_M * LDS_ROW_PIECES, THREADS) * PIECE_BYTES;
+constexpr u32 LDS_PIECE_BYTES = ceil_div(TILE_M * LDS_ROW_PIECES, THREADS) * THREADS * PIECE_BYTES;
 constexpr u32 LDS_SCALE_BYTES = BF16_PRODUCT ? 0 : ceil_div(TILE_M, CHUNK_ROWS *WAVES) * WAVES * CHUNK_BYTES;
 
 /* Each slot is an array of its own: clang 20 waits for every load_to_lds into the array that a read touches.

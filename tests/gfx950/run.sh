@@ -1,0 +1,57 @@
+#!/usr/bin/env bash
+# The gfx950 kernels, archive and tuner, on the simulator with every check on.
+set -euo pipefail
+cd "$(dirname "$0")/../.."
+# shellcheck source=tests/gfx950/common.sh
+source tests/gfx950/common.sh
+
+can_build gfx950 || { echo "skipped: this machine has no gfx950 compiler, or no HIP headers" && exit 77; }
+use_simulator mxfp4-tune mxfp4-probe gfx950-tests core/test-archive
+scratch=$(mktemp -d)
+trap 'rm -rf "$scratch"' EXIT
+
+# expect_code NAME CODE PATTERN
+expect_code() {
+    grep -qE "$3" <<<"$2" || fail "$1 has no $3"
+}
+
+check_embedded_code() {
+    local file name code
+    "$build/gfx950/extract" "$scratch"
+    for file in "$scratch"/*.co; do
+        name=$(basename "$file" .co)
+        code=$(instructions "$file")
+        case $name in
+        *_quantize_*) expect_code "$name" "$code" v_cvt_scalef32_pk_fp4_bf16 ;;
+        *_w4a4_prequant_*) expect_code "$name" "$code" 'v_mfma_scale_f32_.*cbsz:4 blgp:4' ;;
+        *_w4a4_*)
+            expect_code "$name" "$code" 'v_mfma_scale_f32_.*cbsz:4 blgp:4'
+            expect_code "$name" "$code" v_cvt_scalef32_pk_fp4_bf16
+            ;;
+        *_w4a16_*) expect_code "$name" "$code" v_cvt_scalef32_pk_bf16_fp4 ;;
+        esac
+        [[ $name != *_prefill_* ]] || expect_code "$name" "$code" 'buffer_load_dwordx4 .* lds'
+        ! grep -qE 'scratch_|v_writelane' <<<"$code" || fail "$name spills"
+    done
+    echo "the archive's kernels use the scaled MFMA and the hardware conversions, and do not spill"
+}
+
+# check_tune TIMING   from a Lua config to results, a table, an archive and a right answer.
+check_tune() {
+    local table=$scratch/$1 winner
+    "$tuner" tune tests/gfx950/small.lua --timing "$1" --out "$table"
+    winner=$(grep -oP ",simulated,\\K\\w+(?=,.*,$1,)" "$table/results.csv") || fail "no simulated $1 result"
+    ! grep -q ',measured,' "$table/results.csv" || fail "a simulated time is called measured"
+    make -s build TARGET=gfx950 BUILD="$build-tuned" TABLE="$table" GOALS=gfx950/call
+    [[ $("$build-tuned/gfx950/call" 5 48 288) == "$winner" ]] || fail "the tuned archive does not run $winner"
+}
+
+check_embedded_code
+"$tuner" check
+"$build/gfx950/test-kernels"
+"$build/core/test-archive"
+tests/gfx950/whole-space.sh --sample 1 --seed 1
+tests/gfx950/knobs.sh
+tests/gfx950/counts.sh
+check_tune graph
+check_tune flush
