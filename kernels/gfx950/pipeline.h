@@ -69,6 +69,11 @@ template <class PieceFeed, class ScaleFeed> struct Pipeline {
             scale_feed.template request<SLOT>(INDEX, block);
         } else if constexpr (INDEX < A_REQUESTS) {
             piece_feed.template request<SLOT>(INDEX - ScaleFeed::REQUESTS, block);
+            if (PieceFeed::LOADS_TO_LDS &&
+                INDEX == A_REQUESTS - 1) { /* publish() counts the loads after it */
+                memory_order_fence();
+                schedule_fence();
+            }
         } else {
             constexpr int STEP = (INDEX - A_REQUESTS) / Step::LOADS,
                           LOAD = (INDEX - A_REQUESTS) % Step::LOADS;

@@ -28,31 +28,38 @@ struct WaveTile {
     }
 
     METHOD void write(const Output &output) {
+        constexpr bool LARGE = TILE_M >= 64 && WAVE_N >= 32 && SPLIT_K == 1;
         pin_sums();
-        if constexpr (TILE_M < 64 || WAVE_N < 32 || SPLIT_K > 1) {
-            UNROLL for (int m = 0; m < M_FRAGMENTS; m++) {
-                f32x4 quads[ROW_QUADS];
-                take(m, quads);
-                write_quads(output, m, quads);
-            }
-        } else if (__builtin_expect(output.type == TYPE_BF16 && output.whole_quads && output.columns % 8 == 0,
-                                    true)) {
-            write_lines(output);
-        } else {
-            write_compactly(output);
+        if constexpr (LARGE) {
+            bool whole_pieces = output.type == TYPE_BF16 && output.whole_quads && output.columns % 8 == 0;
+            if (__builtin_expect(whole_pieces, true))
+                return write_lines(output);
+        }
+        if constexpr (LARGE && MFMA == 16)
+            return write_compactly(output);
+        UNROLL for (int m = 0; m < M_FRAGMENTS; m++) {
+            f32x4 quads[ROW_QUADS];
+            take(m, quads);
+            write_quads(output, m, quads);
         }
     }
 
   private:
-    METHOD void pin_sums() {
-        UNROLL for (int i = 0; i < M_FRAGMENTS * N_FRAGMENTS; i++)
-            pin_accumulator(sums[i / N_FRAGMENTS][i % N_FRAGMENTS]);
+    METHOD void pin_row(int m) {
+        UNROLL for (int n = 0; n < N_FRAGMENTS; n++) pin_accumulator(sums[m][n]);
     }
 
-    METHOD void take(int m, f32x4 (&quads)[ROW_QUADS]) const {
+    METHOD void pin_sums() {
+        UNROLL for (int m = 0; m < M_FRAGMENTS; m++) pin_row(m);
+    }
+
+    /* The pins make clang copy a row out of the accumulators here, and not all rows at the start. */
+    METHOD void take(int m, f32x4 (&quads)[ROW_QUADS]) {
+        if (MFMA == 32)
+            pin_row(m);
         UNROLL for (int i = 0; i < ROW_QUADS; i++) {
             quads[i] = quad_of(sums[m], i);
-            pin(quads[i]); /* here, and not all of them at the start */
+            pin(quads[i]);
         }
     }
 
@@ -73,7 +80,7 @@ struct WaveTile {
         }
     }
 
-    METHOD void write_to_line(int m, void *line) const {
+    METHOD void write_to_line(int m, void *line) {
         f32x4 quads[ROW_QUADS];
         take(m, quads);
         UNROLL for (int i = 0; i < ROW_QUADS; i++) {
