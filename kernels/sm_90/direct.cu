@@ -2,8 +2,8 @@
  * registers.
  *
  * Each of the tile's WARPS x SPLIT warps takes every so-manyth step of K, for the whole tile, so nothing is
- * quantised or dequantised twice in a tile. In a step a lane holds WORDS words of a row, and DEPTH steps are in
- * flight. Weights are the tensor cores' wide operand. The warps meet only to add up their sums. */
+ * quantised or dequantised twice in a tile. In a step a lane holds WORDS words of a row, and DEPTH steps are
+ * in flight. Weights are the tensor cores' wide operand. The warps meet only to add up their sums. */
 #include "activations.h"
 #include "output.h"
 
@@ -40,9 +40,9 @@ DEVICE void load_step(step_operands &to, const mxfp4_kernel_args &args, unsigned
             load_global_or_zero<WORDS>(to.codes[group][half], from + 128 * half, inside);
     }
     UNROLL for (int group = 0; group < SCALE_GROUPS; group++) {
-        const unsigned char *from = args.b_scale +
-                                    packed_scale_rows(existing_column(args, first_column + 32 * group), blocks) +
-                                    (packed_scale_in_rows(g, block) & ~3U);
+        const unsigned char *from =
+            args.b_scale + packed_scale_rows(existing_column(args, first_column + 32 * group), blocks) +
+            (packed_scale_in_rows(g, block) & ~3U);
         UNROLL for (int half = 0; half < 2; half++)
             load_global_or_zero<1>(to.scales[group][half], from + 32 * half, inside);
     }
@@ -51,30 +51,40 @@ DEVICE void load_step(step_operands &to, const mxfp4_kernel_args &args, unsigned
 }
 
 /* `bytes` holds the scale bytes of rows g and g + 8. */
-DEVICE void dequantize_group(unsigned (*weights)[4 * WORDS], const unsigned (*codes)[WORDS], unsigned bytes) {
-    UNROLL for (int i = 0; i < 2 * WORDS; i++) unpack_codes(weights[i % 2] + i / 2 * 4, codes[i % 2][i / 2]);
-    unsigned scales = folded_scales(bytes);
-    if (RARELY(bytes & LARGE_SCALE_BITS)) {
-        scales = true_scales(bytes);
-        UNROLL for (int half = 0; half < 2; half++) multiply_pairs<4 * WORDS>(weights[half], UNPACKED_TO_VALUE);
-    }
-    UNROLL for (int half = 0; half < 2; half++)
+template <bool LARGE>
+DEVICE void multiply_group(float *sums, const unsigned (*codes)[WORDS], unsigned bytes,
+                           const unsigned (*tokens)[4 * WORDS]) {
+    unsigned weights[2][4 * WORDS], scales = LARGE ? true_scales(bytes) : folded_scales(bytes);
+    UNROLL for (int half = 0; half < 2; half++) {
+        UNROLL for (int word = 0; word < WORDS; word++)
+            unpack_codes(weights[half] + 4 * word, codes[half][word]);
+        if (LARGE)
+            multiply_pairs<4 * WORDS>(weights[half], UNPACKED_TO_VALUE);
         multiply_pairs<4 * WORDS>(weights[half], spread_half(scales, half));
+    }
+    UNROLL for (int i = 0; i < 4 * WORDS; i += 2) {
+        unsigned fragment[4] = {weights[0][i], weights[1][i], weights[0][i + 1], weights[1][i + 1]};
+        UNROLL for (int j = 0; j < TOKEN_GROUPS; j++) mma_bf16(sums + 4 * j, fragment, tokens[j] + i);
+    }
 }
 
 DEVICE void multiply_step(float (*sums)[4 * TOKEN_GROUPS], step_operands &from, unsigned options,
                           unsigned first_column, unsigned step) {
-    unsigned tokens[TOKEN_GROUPS][4 * WORDS];
+    unsigned tokens[TOKEN_GROUPS][4 * WORDS], bytes[WEIGHT_GROUPS], all = 0;
     make_operands(tokens, from.a, options);
     unsigned first_byte = packed_scale_in_rows(first_column, lane_word(step) / 4) % 4;
     UNROLL for (int group = 0; group < WEIGHT_GROUPS; group++) {
-        unsigned selector = (first_byte + group % 2) * 0x0101 + 0x0400, weights[2][4 * WORDS];
-        unsigned bytes = permute_bytes(from.scales[group / 2][0][0], from.scales[group / 2][1][0], selector);
-        dequantize_group(weights, from.codes[group], bytes & twice(0xFF));
-        UNROLL for (int i = 0; i < 4 * WORDS; i += 2) {
-            unsigned fragment[4] = {weights[0][i], weights[1][i], weights[0][i + 1], weights[1][i + 1]};
-            UNROLL for (int j = 0; j < TOKEN_GROUPS; j++) mma_bf16(sums[group] + 4 * j, fragment, tokens[j] + i);
-        }
+        const auto &words = from.scales[group / 2];
+        bytes[group] =
+            permute_bytes(words[0][0], words[1][0], (first_byte + group % 2) * 0x0101 + 0x0400) & twice(0xFF);
+        all |= bytes[group];
+    }
+    if (RARELY(any_lane(all & LARGE_SCALE_BITS))) {
+        UNROLL for (int i = 0; i < WEIGHT_GROUPS; i++)
+            multiply_group<true>(sums[i], from.codes[i], bytes[i], tokens);
+    } else {
+        UNROLL for (int i = 0; i < WEIGHT_GROUPS; i++)
+            multiply_group<false>(sums[i], from.codes[i], bytes[i], tokens);
     }
 }
 
@@ -93,7 +103,8 @@ ENTRY()(mxfp4_kernel_args args) {
     unsigned first_row = workgroup_y() * TILE_M, first_column = workgroup_x() / SPLIT * TILE_N;
     unsigned step = rank * WARPS + warp, steps = divide_up(args.k, STEP_K);
     step_operands operands[DEPTH];
-    UNROLL for (int i = 0; i < DEPTH; i++) load_step(operands[i], args, first_row, first_column, step + i * PARTS);
+    UNROLL for (int i = 0; i < DEPTH; i++)
+        load_step(operands[i], args, first_row, first_column, step + i * PARTS);
 
     unsigned inbox = shared_base(), barrier = inbox + output::INBOX_BYTES;
     if (SPLIT > 1) {

@@ -38,8 +38,7 @@ DEVICE unsigned high_halves(unsigned a, unsigned b) {
 }
 
 template <int LENGTH> DEVICE void load_global_or_zero(unsigned *to, const void *from, bool wanted) {
-    UNROLL for (int i = 0; i < LENGTH; i++)
-        to[i] = 0;
+    UNROLL for (int i = 0; i < LENGTH; i++) to[i] = 0;
     if (wanted)
         load_global<LENGTH>(to, from);
 }

@@ -1,8 +1,8 @@
 /* From a tile's partial sums to C.
  *
- * LOCAL_PARTS warps in each of a cluster's RANKS workgroups hold sums for the same outputs. Each workgroup owns
- * some of the tile's columns, and has an inbox for them in shared memory: [part][pair of rows][column][2]. It
- * adds the parts in order, so the result does not depend on timing. */
+ * LOCAL_PARTS warps in each of a cluster's RANKS workgroups hold sums for the same outputs. Each workgroup
+ * owns some of the tile's columns, and has an inbox for them in shared memory: [part][pair of
+ * rows][column][2]. It adds the parts in order, so the result does not depend on timing. */
 #ifndef SM_90_OUTPUT_H
 #define SM_90_OUTPUT_H
 

@@ -1,13 +1,12 @@
 /* From decoding on large weights to prefill: wgmma, with dequantised weights as its register operand and
  * TILE_M rows of A as its narrow one.
  *
- *   weights  Each consumer warp has WARP_N rows and a ring of its own, which it refills by bulk copies as soon
- *            as it has read a slot. So the only barrier is "full".
- *   A        One ring for the workgroup, in bf16, with "full" and "empty" barriers. Either PRODUCERS warps
- *            quantise into it, or, if there are none, a first launch prepares all of A in the workspace and one
- *            warp copies from there. The weights' rings fill while that launch runs.
- *   K        A cluster's SPLIT workgroups take a run of stages each, and GROUPS_K sets of consumers take turns
- *            at those. output.h adds the parts up. */
+ *   weights  Each consumer warp has WARP_N rows and a ring of its own, which it refills by bulk copies as
+ * soon as it has read a slot. So the only barrier is "full". A        One ring for the workgroup, in bf16,
+ * with "full" and "empty" barriers. Either PRODUCERS warps quantise into it, or, if there are none, a first
+ * launch prepares all of A in the workspace and one warp copies from there. The weights' rings fill while
+ * that launch runs. K        A cluster's SPLIT workgroups take a run of stages each, and GROUPS_K sets of
+ * consumers take turns at those. output.h adds the parts up. */
 #include "pipeline_feed.h"
 
 /* A step is one ldmatrix and four wgmma: two blocks of 16 rows, or one block of 32. */
@@ -56,8 +55,9 @@ DEVICE void read_scales(stage_scales &scales, unsigned slot, unsigned column, un
     unsigned from = slot + WEIGHT_GROUPS * GROUP_BYTES + thread_index() % 32 / 4 * 4, words[8], all = 0;
     UNROLL for (int i = 0; i < 8; i++) words[i] = load_shared(from + 32 * i);
     if (RARELY(blocks_left < STAGE_BLOCKS)) {
-        UNROLL for (unsigned i = 0; i < 8; i++) words[i] &=
-            i / 2 >= blocks_left ? 0 : i / 2 + 4 >= blocks_left ? 0xFFFF : ~0U;
+        UNROLL for (unsigned i = 0; i < 8; i++) words[i] &= i / 2 >= blocks_left       ? 0
+                                                            : i / 2 + 4 >= blocks_left ? 0xFFFF
+                                                                                       : ~0U;
     }
     UNROLL for (unsigned word : words) all |= word;
     scales.large = any_lane(all & LARGE_SCALE_BITS);
@@ -223,6 +223,7 @@ ENTRY()(const mxfp4_kernel_args args) {
         unsigned inbox = shared_base() + INBOX, barrier = shared_base() + INBOX_FULL;
         UNROLL for (int group = 0; group < WEIGHT_GROUPS; group++)
             output::deliver(inbox, barrier, rank, turn, offset + 16 * group, sums[group]);
-        output::finish(args, output::share_out(args, inbox, rank, work.first_row, work.first_column), barrier);
+        output::finish(args, output::share_out(args, inbox, rank, work.first_row, work.first_column),
+                       barrier);
     }
 }

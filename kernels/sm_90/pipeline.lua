@@ -18,7 +18,9 @@ local function thread_plan(p)
   local warps = consumers(p) + math.max(1, p.producers)
   local quads = common.divide_up(warps * p.resident, 4)
   local registers = math.min(255, 512 // quads // 8 * 8)
-  if p.producers > 0 or p.resident > 1 or registers >= sums(p) + 96 then return 32 * warps, registers, false end
+  if p.producers > 0 or p.resident > 1 or registers >= sums(p) + 96 then
+    return 32 * warps, registers, false
+  end
   return 128 * quads, math.min(240, (registers * quads - 32) // (quads - 1) // 8 * 8), true
 end
 
@@ -57,7 +59,7 @@ local function legal(p)
   if p.producers > 0 and patches % p.producers ~= 0 and p.producers % patches ~= 0 then
     return false, "the producers cannot share a stage evenly"
   end
-  if p.producers == 0 and p.fence ~= 0 then return false, "x" end
+  if p.producers == 0 and p.fence ~= 0 then return false, "only producers need a fence" end
   if p.producers > 0 and patches > 4 * p.producers then return false, "too many patches a producer" end
   return memory_plan(p) ~= nil, "too much shared memory"
 end

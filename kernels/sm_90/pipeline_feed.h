@@ -12,9 +12,11 @@ using patch = a_pieces<1, STAGE_SLABS>;
 DEVICE void load_patch(patch &to, const mxfp4_kernel_args &args, unsigned first_row, unsigned stage) {
     unsigned lane = thread_index() % 32, row = first_row + lane / 8, word = stage * (STAGE_K / 8) + lane % 8;
     if (RARELY(stage == args.k / STAGE_K)) {
-        UNROLL for (unsigned slab = 0; slab < STAGE_SLABS; slab++) load_piece(to, slab, args, row, word, 8 * slab);
+        UNROLL for (unsigned slab = 0; slab < STAGE_SLABS; slab++)
+            load_piece(to, slab, args, row, word, 8 * slab);
     } else {
-        UNROLL for (unsigned slab = 0; slab < STAGE_SLABS; slab++) load_piece<false>(to, slab, args, row, word, 8 * slab);
+        UNROLL for (unsigned slab = 0; slab < STAGE_SLABS; slab++)
+            load_piece<false>(to, slab, args, row, word, 8 * slab);
     }
 }
 
@@ -25,7 +27,8 @@ DEVICE void store_patch(unsigned to, unsigned slab_bytes, patch &from, unsigned 
     make_operands(pairs, from, options);
     unsigned lane = thread_index() % 32, row = lane % 8 / 2, chunk = lane % 2 * 4 + lane / 8;
     to += row * 128 + (chunk ^ (first_row % 8 + row)) * 16;
-    UNROLL for (unsigned slab = 0; slab < STAGE_SLABS; slab++) store_matrices(to + slab * slab_bytes, pairs[slab]);
+    UNROLL for (unsigned slab = 0; slab < STAGE_SLABS; slab++)
+        store_matrices(to + slab * slab_bytes, pairs[slab]);
 }
 
 #if PRODUCERS
@@ -50,7 +53,8 @@ DEVICE void feed_a(const mxfp4_kernel_args &args, const assignment &work, unsign
                        work.first_stage + stage + strides * STAGE_STRIDE);
     };
 
-    UNROLL for (unsigned i = 0; i < STAGES_AHEAD * OWN_PATCHES; i++) load(i / OWN_PATCHES, i % OWN_PATCHES, i / OWN_PATCHES);
+    UNROLL for (unsigned i = 0; i < STAGES_AHEAD * OWN_PATCHES; i++)
+        load(i / OWN_PATCHES, i % OWN_PATCHES, i / OWN_PATCHES);
     set_up_barriers();
     ROLLED while (stage < work.stages) {
         UNROLL for (unsigned buffer = 0; buffer < STAGES_AHEAD && stage < work.stages; buffer++) {
@@ -80,7 +84,8 @@ constexpr unsigned A_FULL_ARRIVALS = 1, PREPARE_WARPS = 4, PATCH_SLAB_BYTES = PA
 
 /* The workspace holds each tile of rows as its slots will: [tile][slab][row]. */
 DEVICE unsigned char *prepared_stage(const mxfp4_kernel_args &args, unsigned row, unsigned stage) {
-    unsigned long long stages_before = (unsigned long long)(row / TILE_M) * divide_up(args.k, STAGE_K) + stage;
+    unsigned long long stages_before =
+        (unsigned long long)(row / TILE_M) * divide_up(args.k, STAGE_K) + stage;
     return args.workspace + stages_before * (STAGE_SLABS * SLAB_BYTES) + row % TILE_M * 128;
 }
 
@@ -104,7 +109,8 @@ KERNEL(32 * PREPARE_WARPS, 1) ENTRY(_prepare)(const mxfp4_kernel_args args) {
 }
 
 template <typename Setup>
-DEVICE void feed_a(const mxfp4_kernel_args &args, const assignment &work, unsigned producer, Setup set_up_barriers) {
+DEVICE void feed_a(const mxfp4_kernel_args &args, const assignment &work, unsigned producer,
+                   Setup set_up_barriers) {
     set_up_barriers();
     if (producer != 0)
         return;

@@ -18,7 +18,14 @@ from graphs import Graph, cold_copies, median_microseconds
 
 import mxfp4_tuned
 
-CONTEST = [(4, 2880, 512), (16, 2112, 7168), (32, 4096, 512), (32, 2880, 512), (64, 7168, 2048), (256, 3072, 1536)]
+CONTEST = [
+    (4, 2880, 512),
+    (16, 2112, 7168),
+    (32, 4096, 512),
+    (32, 2880, 512),
+    (64, 7168, 2048),
+    (256, 3072, 1536),
+]
 DECODE = [(1, 8192, 8192), (16, 57344, 8192), (16, 8192, 28672)]
 SHAPES = [*CONTEST, *DECODE, (128, 7168, 16384), (4096, 8192, 8192)]
 COLUMNS = ["w4a4", "w4a16", "floor", "cublas_bf16", "cublaslt_fp8", "triton"]
@@ -122,22 +129,31 @@ def cublaslt_fp8(problem):
 
 
 def triton_product(problem, winners, tune):
-    configs = triton_peers.candidates(*problem.c.shape, problem.a.shape[1]) if tune else [winners[problem.name]]
-    products = [triton_peers.Product(problem.a, problem.c, triton_peers.Config(*config)) for config in configs]
+    configs = (
+        triton_peers.candidates(*problem.c.shape, problem.a.shape[1]) if tune else [winners[problem.name]]
+    )
+    products = [
+        triton_peers.Product(problem.a, problem.c, triton_peers.Config(*config)) for config in configs
+    ]
     copies = cold_copies(problem.plain.values, problem.plain.scales)
     with ThreadPoolExecutor() as pool, triton.AsyncCompileMode(pool):
         for product in products:
             product.multiply(*copies[0], compile_only=True)
-    graphs = {product.config: problem.checked("Triton", product, copies, problem.w4a4) for product in products}
+    graphs = {
+        product.config: problem.checked("Triton", product, copies, problem.w4a4) for product in products
+    }
     winners[problem.name] = fastest(graphs)
     return graphs[winners[problem.name]]
 
 
 def report(results):
-    results = {**results, "contest mean": {
-        column: statistics.geometric_mean(results[name][column] for name in list(results)[: len(CONTEST)])
-        for column in COLUMNS
-    }}
+    results = {
+        **results,
+        "contest mean": {
+            column: statistics.geometric_mean(results[name][column] for name in list(results)[: len(CONTEST)])
+            for column in COLUMNS
+        },
+    }
     print(f"\n| M,N,K | {' | '.join(COLUMNS)} | w4a4 against cuBLAS bf16 | of the floor's speed |")
     print("|---" * (len(COLUMNS) + 3) + "|")
     for name, times in results.items():
@@ -148,8 +164,12 @@ def report(results):
 
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("build", type=Path, help="the folder of libmxfp4_tuned.so; bench.csv is written there")
-    parser.add_argument("--tune-triton", action="store_true", help=f"search again, into {TRITON_WINNERS.name}")
+    parser.add_argument(
+        "build", type=Path, help="the folder of libmxfp4_tuned.so; bench.csv is written there"
+    )
+    parser.add_argument(
+        "--tune-triton", action="store_true", help=f"search again, into {TRITON_WINNERS.name}"
+    )
     options = parser.parse_args()
     mxfp4_tuned.use_library(options.build)
     card = torch.cuda.get_device_name()
@@ -166,7 +186,9 @@ def main():
     with (options.build / "bench.csv").open("w", newline="") as file:
         table = csv.writer(file, lineterminator="\n")
         table.writerow(["card", "shape", *COLUMNS])
-        table.writerows([card, name, *(f"{row[column]:.2f}" for column in COLUMNS)] for name, row in results.items())
+        table.writerows(
+            [card, name, *(f"{row[column]:.2f}" for column in COLUMNS)] for name, row in results.items()
+        )
     if options.tune_triton:
         lines = (f"  {json.dumps(name)}: {json.dumps(config)}" for name, config in winners.items())
         TRITON_WINNERS.write_text("{\n" + ",\n".join(lines) + "\n}\n")

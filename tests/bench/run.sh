@@ -3,14 +3,14 @@
 set -euo pipefail
 cd "$(dirname "$0")/../.."
 target=${1:?usage: run.sh TARGET BUILD} build=${2:?usage: run.sh TARGET BUILD}
-export PYTHONPATH=$PWD/lib/python${PYTHONPATH:+:$PYTHONPATH} PYTHONDONTWRITEBYTECODE=1
-python=${PYTHON:-python3}
+# shellcheck source=tests/python/environment.sh
+source tests/python/environment.sh
+export PYTHONPATH=$PWD/lib/python${PYTHONPATH:+:$PYTHONPATH}
 
-if [[ $target == sm_90 ]] && "$python" -c 'import importlib.util as u; exit(not all(map(u.find_spec, ["torch", "triton", "ml_dtypes"])))'; then
+if [[ $target == sm_90 ]] && python=$(find_python torch triton ml_dtypes); then
     exec "$python" tests/bench/hopper.py "$build" "${@:3}"
 fi
 "$build/mxfp4-tune" bench
-case $target in
-sm_90) echo "skipped: the peers, which need torch, triton and ml_dtypes in $python (set PYTHON for another)" ;;
-gfx950) MXFP4_TUNED_LIBRARY=$build "$python" tests/bench/aiter_peer.py || [[ $? == 77 ]] ;;
-esac
+if [[ $target == gfx950 ]] && python=$(find_python torch aiter ml_dtypes); then
+    MXFP4_TUNED_LIBRARY=$build "$python" tests/bench/aiter_peer.py || [[ $? == 77 ]]
+fi

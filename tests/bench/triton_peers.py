@@ -51,7 +51,21 @@ def _quantize(a, out, count):
 
 
 @triton.jit(do_not_specialize=["m", "split"])
-def _multiply(a, codes, scales, c, parts, m, n, k_tiles, split, tile_m: tl.constexpr, tile_n: tl.constexpr, tile_k: tl.constexpr, fused: tl.constexpr):
+def _multiply(
+    a,
+    codes,
+    scales,
+    c,
+    parts,
+    m,
+    n,
+    k_tiles,
+    split,
+    tile_m: tl.constexpr,
+    tile_n: tl.constexpr,
+    tile_k: tl.constexpr,
+    fused: tl.constexpr,
+):
     """Weights are the left operand, which Hopper's tensor cores take from registers. tile_k divides K."""
     k, part = k_tiles * tile_k, tl.program_id(2)
     columns = tl.program_id(0) * tile_n + tl.arange(0, tile_n)
@@ -95,7 +109,21 @@ class Product:
         tile_m, tile_n, tile_k, warps, stages, fused, split = self.config
         (m, n), k = self.c.shape, self.a.shape[1]
         grid = (triton.cdiv(n, tile_n), triton.cdiv(m, tile_m), split)
-        arguments = (self.rounded, codes, scales, self.c, self.parts, m, n, k // tile_k, split, tile_m, tile_n, tile_k, fused)
+        arguments = (
+            self.rounded,
+            codes,
+            scales,
+            self.c,
+            self.parts,
+            m,
+            n,
+            k // tile_k,
+            split,
+            tile_m,
+            tile_n,
+            tile_k,
+            fused,
+        )
         _multiply.run(*arguments, grid=grid, warmup=compile_only, num_warps=warps, num_stages=stages)
 
     def __call__(self, codes, scales):
@@ -103,7 +131,9 @@ class Product:
             _quantize[(triton.cdiv(self.a.numel(), 1024),)](self.a, self.rounded, self.a.numel())
         self.multiply(codes, scales)
         if self.config.split > 1:
-            _add_parts[(triton.cdiv(self.c.numel(), 512),)](self.parts, self.c, self.c.numel(), self.config.split)
+            _add_parts[(triton.cdiv(self.c.numel(), 512),)](
+                self.parts, self.c, self.c.numel(), self.config.split
+            )
 
 
 def candidates(m, n, k):

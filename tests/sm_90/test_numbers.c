@@ -27,7 +27,8 @@ static void *uploaded(const void *source, size_t bytes) {
 }
 
 /* A is `a_rows` of `values`, unless it is given as `a`. Short calls reach other kernels than a tall one. */
-static void multiply(mxfp4_gemm_args args, size_t a_rows, const blocks *a, const blocks *b, size_t call_rows) {
+static void multiply(mxfp4_gemm_args args, size_t a_rows, const blocks *a, const blocks *b,
+                     size_t call_rows) {
     static uint8_t codes[SCALES * CODE_BYTES], scales[SCALES * 8];
     assert_status(mxfp4_pack_weights(b->count, BLOCK, b->codes, b->scales, codes, scales), MXFP4_OK);
     args.size = sizeof args;
@@ -116,7 +117,8 @@ static size_t fill_with_peaks(void) {
             uint32_t peak = exponent << 7 | mantissas[i];
             for (uint32_t pass = 0; pass < (edge ? 25U : 1U); pass++, rows++)
                 for (uint32_t k = 0; k < BLOCK; k++) {
-                    uint32_t below = k ? 25 * k - (pass + exponent) % 25 : 0, sign = (k + pass) % 3 ? 0 : 0x8000;
+                    uint32_t below = k ? 25 * k - (pass + exponent) % 25 : 0,
+                             sign = (k + pass) % 3 ? 0 : 0x8000;
                     values[rows][(k + rows) % BLOCK] = (below < peak ? peak - below : 0) | sign;
                 }
         }
@@ -131,8 +133,8 @@ static void quantising_at_every_exponent(void **state) {
         for (size_t row = 0; row < expected.count; row++)
             expected.scales[row] = reference_quantize(values[row], rule, expected.codes[row]);
         for (int invariant = 0; invariant < 2; invariant++) {
-            multiply((mxfp4_gemm_args){.scale_rule = rule, .batch_invariant = invariant}, expected.count, NULL,
-                     &identity, invariant ? expected.count : FEW_ROWS);
+            multiply((mxfp4_gemm_args){.scale_rule = rule, .batch_invariant = invariant}, expected.count,
+                     NULL, &identity, invariant ? expected.count : FEW_ROWS);
             assert_product_shows(&expected, BLOCK, 1);
         }
     }

@@ -51,7 +51,10 @@ template <typename T> static CUresult answer(T *result, T value) {
     return CUDA_SUCCESS;
 }
 
-#define ALWAYS(status, function, ...) CUresult function(__VA_ARGS__) { return status; }
+#define ALWAYS(status, function, ...)                                                                        \
+    CUresult function(__VA_ARGS__) {                                                                         \
+        return status;                                                                                       \
+    }
 ALWAYS(CUDA_SUCCESS, cuInit, unsigned)
 ALWAYS(CUDA_SUCCESS, cuDevicePrimaryCtxRelease, CUdevice)
 ALWAYS(CUDA_SUCCESS, cuStreamCreate, CUstream *, unsigned)
@@ -69,13 +72,27 @@ ALWAYS(CUDA_ERROR_NOT_SUPPORTED, cuEventSynchronize, CUevent)
 ALWAYS(CUDA_ERROR_NOT_SUPPORTED, cuEventElapsedTime, float *, CUevent, CUevent)
 ALWAYS(CUDA_ERROR_NOT_SUPPORTED, cuEventDestroy, CUevent)
 
-CUresult cuDriverGetVersion(int *version) { return answer(version, CUDA_VERSION); }
-CUresult cuGetErrorString(CUresult, const char **text) { return answer(text, "the emulator does not do this"); }
-CUresult cuDeviceGetCount(int *count) { return answer(count, 1); }
-CUresult cuDeviceGet(CUdevice *device, int ordinal) { return ordinal ? CUDA_ERROR_INVALID_DEVICE : answer(device, 0); }
-CUresult cuDevicePrimaryCtxRetain(CUcontext *context, CUdevice) { return answer(context, &primary_context); }
-CUresult cuCtxGetCurrent(CUcontext *context) { return answer(context, current_context); }
-CUresult cuCtxSetCurrent(CUcontext context) { return answer(&current_context, context); }
+CUresult cuDriverGetVersion(int *version) {
+    return answer(version, CUDA_VERSION);
+}
+CUresult cuGetErrorString(CUresult, const char **text) {
+    return answer(text, "the emulator does not do this");
+}
+CUresult cuDeviceGetCount(int *count) {
+    return answer(count, 1);
+}
+CUresult cuDeviceGet(CUdevice *device, int ordinal) {
+    return ordinal ? CUDA_ERROR_INVALID_DEVICE : answer(device, 0);
+}
+CUresult cuDevicePrimaryCtxRetain(CUcontext *context, CUdevice) {
+    return answer(context, &primary_context);
+}
+CUresult cuCtxGetCurrent(CUcontext *context) {
+    return answer(context, current_context);
+}
+CUresult cuCtxSetCurrent(CUcontext context) {
+    return answer(&current_context, context);
+}
 
 CUresult cuDeviceGetName(char *name, int length, CUdevice) {
     snprintf(name, length, "emulated sm_90");

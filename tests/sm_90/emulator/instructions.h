@@ -15,10 +15,18 @@
 using emulator::barrier_init, emulator::barrier_wait, emulator::cluster_arrive, emulator::cluster_wait,
     emulator::shared_base, emulator::wgmma_commit;
 
-DEVICE unsigned thread_index() { return emulator::thread(); }
-DEVICE unsigned workgroup_x() { return emulator::workgroup(0); }
-DEVICE unsigned workgroup_y() { return emulator::workgroup(1); }
-DEVICE unsigned warp_index() { return thread_index() / 32; }
+DEVICE unsigned thread_index() {
+    return emulator::thread();
+}
+DEVICE unsigned workgroup_x() {
+    return emulator::workgroup(0);
+}
+DEVICE unsigned workgroup_y() {
+    return emulator::workgroup(1);
+}
+DEVICE unsigned warp_index() {
+    return thread_index() / 32;
+}
 
 DEVICE unsigned shuffle_xor(unsigned value, unsigned mask) {
     return emulator::exchange(&value, 1)[thread_index() % 32 ^ mask][0];
@@ -32,15 +40,21 @@ DEVICE bool any_lane(bool condition) {
     return any;
 }
 
-DEVICE void sync_warp() { emulator::exchange(nullptr, 0); }
+DEVICE void sync_warp() {
+    emulator::exchange(nullptr, 0);
+}
 
 DEVICE bool elected() {
     sync_warp();
     return thread_index() % 32 == 0;
 }
 
-DEVICE void sync_workgroup() { emulator::sync(0, 0); }
-template <int COUNT> DEVICE void sync_some(unsigned barrier) { emulator::sync(barrier, COUNT); }
+DEVICE void sync_workgroup() {
+    emulator::sync(0, 0);
+}
+template <int COUNT> DEVICE void sync_some(unsigned barrier) {
+    emulator::sync(barrier, COUNT);
+}
 
 /* Launches run one after another, and memory is always coherent. */
 template <int COUNT> DEVICE void take_registers() {}
@@ -52,14 +66,18 @@ DEVICE void publish_barriers() {}
 DEVICE void wgmma_fence() {}
 template <typename T> DEVICE void pin(T &) {}
 
-DEVICE float float_from_bits(unsigned bits) { return __builtin_bit_cast(float, bits); }
+DEVICE float float_from_bits(unsigned bits) {
+    return __builtin_bit_cast(float, bits);
+}
 
 DEVICE unsigned rounded_to_bf16(float value) {
     unsigned bits = __builtin_bit_cast(unsigned, value);
     return __builtin_isnan(value) ? 0x7FFF : (bits + 0x7FFF + (bits >> 16 & 1)) >> 16;
 }
 
-DEVICE unsigned pack_bf16x2(float low, float high) { return rounded_to_bf16(low) | rounded_to_bf16(high) << 16; }
+DEVICE unsigned pack_bf16x2(float low, float high) {
+    return rounded_to_bf16(low) | rounded_to_bf16(high) << 16;
+}
 
 DEVICE unsigned pack_fp16x2(float low, float high) {
     return __builtin_bit_cast(unsigned short, (_Float16)low) |
@@ -74,7 +92,9 @@ DEVICE unsigned fma_bf16x2(unsigned a, unsigned b, unsigned c) {
     return pack_bf16x2(half(0), half(16));
 }
 
-DEVICE unsigned mul_bf16x2(unsigned a, unsigned b) { return fma_bf16x2(a, b, 0x80008000); }
+DEVICE unsigned mul_bf16x2(unsigned a, unsigned b) {
+    return fma_bf16x2(a, b, 0x80008000);
+}
 
 DEVICE unsigned max_u16x2(unsigned a, unsigned b) {
     return (a >> 16 > b >> 16 ? a : b) >> 16 << 16 | ((a << 16 > b << 16 ? a : b) & 0xFFFF);
@@ -88,15 +108,24 @@ DEVICE unsigned pick_magnitudes(unsigned a, unsigned b, bool larger) {
     return half(0) | half(16) << 16;
 }
 
-DEVICE unsigned max_magnitude_bf16x2(unsigned a, unsigned b) { return pick_magnitudes(a, b, true); }
-DEVICE unsigned min_magnitude_bf16x2(unsigned a, unsigned b) { return pick_magnitudes(a, b, false); }
-DEVICE unsigned spread_half(unsigned pair, bool high) { return (high ? pair >> 16 : pair & 0xFFFF) * 0x10001; }
-DEVICE unsigned select_bits(unsigned mask, unsigned a, unsigned b) { return (a & mask) | (b & ~mask); }
+DEVICE unsigned max_magnitude_bf16x2(unsigned a, unsigned b) {
+    return pick_magnitudes(a, b, true);
+}
+DEVICE unsigned min_magnitude_bf16x2(unsigned a, unsigned b) {
+    return pick_magnitudes(a, b, false);
+}
+DEVICE unsigned spread_half(unsigned pair, bool high) {
+    return (high ? pair >> 16 : pair & 0xFFFF) * 0x10001;
+}
+DEVICE unsigned select_bits(unsigned mask, unsigned a, unsigned b) {
+    return (a & mask) | (b & ~mask);
+}
 
 DEVICE unsigned permute_bytes(unsigned a, unsigned b, unsigned selector) {
     unsigned result = 0;
     for (int i = 0; i < 4; i++)
-        result |= (unsigned)((a | (unsigned long long)b << 32) >> 8 * (selector >> 4 * i & 7) & 0xFF) << 8 * i;
+        result |= (unsigned)((a | (unsigned long long)b << 32) >> 8 * (selector >> 4 * i & 7) & 0xFF)
+                  << 8 * i;
     return result;
 }
 
@@ -108,7 +137,9 @@ DEVICE unsigned load_global_byte(const void *from) {
     return *(const unsigned char *)emulator::global_memory(from, 1, 1);
 }
 
-DEVICE unsigned load_shared(unsigned address) { return *(const unsigned *)emulator::shared_memory(address, 4); }
+DEVICE unsigned load_shared(unsigned address) {
+    return *(const unsigned *)emulator::shared_memory(address, 4);
+}
 
 DEVICE void load_shared_x4(unsigned *to, unsigned address) {
     __builtin_memcpy(to, emulator::shared_memory(address, 16), 16);
@@ -134,22 +165,32 @@ DEVICE void store_matrices(unsigned row, const unsigned *from) {
     visit_matrices(row, [&](unsigned i, unsigned &word) { word = from[i]; });
 }
 
-DEVICE void barrier_arrive(unsigned barrier) { emulator::barrier_arrive(barrier, 0); }
-DEVICE void barrier_arrive_expecting(unsigned barrier, unsigned bytes) { emulator::barrier_arrive(barrier, bytes); }
+DEVICE void barrier_arrive(unsigned barrier) {
+    emulator::barrier_arrive(barrier, 0);
+}
+DEVICE void barrier_arrive_expecting(unsigned barrier, unsigned bytes) {
+    emulator::barrier_arrive(barrier, bytes);
+}
 
 DEVICE void bulk_copy(unsigned to, const void *from, unsigned bytes, unsigned barrier) {
     emulator::copy_later(to, emulator::global_memory(from, bytes, 16), bytes, barrier);
 }
 
-DEVICE unsigned in_workgroup(unsigned address, unsigned rank) { return rank << 24 | (address & 0xFFFFFF); }
+DEVICE unsigned in_workgroup(unsigned address, unsigned rank) {
+    return rank << 24 | (address & 0xFFFFFF);
+}
 
 DEVICE void send_pair(unsigned address, float first, float second, unsigned barrier) {
     const float pair[2] = {first, second};
     emulator::copy_later(address, pair, 8, barrier);
 }
 
-DEVICE void mma_bf16(float *d, const unsigned *a, const unsigned *b) { emulator::mma(d, a, b); }
-template <int PENDING> DEVICE void wgmma_wait() { emulator::wgmma_wait(PENDING); }
+DEVICE void mma_bf16(float *d, const unsigned *a, const unsigned *b) {
+    emulator::mma(d, a, b);
+}
+template <int PENDING> DEVICE void wgmma_wait() {
+    emulator::wgmma_wait(PENDING);
+}
 
 DEVICE unsigned long long swizzled_rows(unsigned address) {
     return (address & 0x3FFFF) >> 4 | (1024ULL >> 4) << 32 | 1ULL << 62;

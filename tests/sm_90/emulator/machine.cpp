@@ -191,7 +191,8 @@ void run(const launch &what) {
                                  std::vector<warp>(what.threads / 32),
                                  {},
                                  what.threads};
-        cluster = {&what, index % what.grid_x, index / what.grid_x, {what.cluster_size, fresh}, {}, {}, {}, {}};
+        cluster = {&what, index % what.grid_x, index / what.grid_x, {what.cluster_size, fresh}, {}, {}, {},
+                   {}};
         cluster.fibres.resize(what.cluster_size * what.threads);
         for (unsigned i = 0; i < cluster.fibres.size(); i++) {
             cluster.fibres[i].rank = i / what.threads;

@@ -1,7 +1,8 @@
 /* A model of the parts of Hopper that the kernels rely on. It checks their logic, not their machine code.
  *
- * A cluster's threads are fibres, whose warps run in a random order. Whatever is asynchronous happens as late as
- * it may, so a missing wait gives a wrong answer. A stray address or a deadlock ends the process, with a reason. */
+ * A cluster's threads are fibres, whose warps run in a random order. Whatever is asynchronous happens as late
+ * as it may, so a missing wait gives a wrong answer. A stray address or a deadlock ends the process, with a
+ * reason. */
 #ifndef EMULATOR_MACHINE_H
 #define EMULATOR_MACHINE_H
 

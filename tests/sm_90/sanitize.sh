@@ -1,0 +1,10 @@
+#!/usr/bin/env bash
+# sanitize.sh [SWEEP OPTION...]   compute-sanitizer's memcheck and racecheck, on a sample of every family that
+# covers each value of each parameter. Needs a Hopper GPU.
+set -euo pipefail
+cd "$(dirname "$0")/../.."
+make -s tuner TARGET=sm_90
+for tool in memcheck racecheck; do
+    compute-sanitizer --tool $tool --target-processes all --error-exitcode 1 \
+        build/sm_90/mxfp4-tune sweep --sample 1 --timeout 300 "$@"
+done
