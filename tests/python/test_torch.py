@@ -35,6 +35,17 @@ def test_one_compilation_serves_every_m(torch_place, layer):
                 assert_rounds_to(torch_place.get(c), C[:m])
 
 
+def test_the_plain_functions_stay_right_under_compile(torch_place, layer):
+    def model(x):
+        return mx.gemm(x, layer.weights, layer.bias), mx.gemm(mx.quantize(x), layer.weights, layer.bias)
+
+    torch.compiler.reset()
+    compiled = torch.compile(model, backend="aot_eager")
+    for m in range(1, 70, 3):
+        for c in compiled(torch_place.put(A[:m])):
+            assert_rounds_to(torch_place.get(c), C[:m])
+
+
 def test_operators_are_registered_soundly(torch_place, layer):
     x = torch_place.put(A[:6].reshape(2, 3, K))
     arguments = (x, *layer.weights[:2], layer.bias, N, "packed", torch.float16, "even", False, False)

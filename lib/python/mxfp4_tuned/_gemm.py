@@ -19,6 +19,7 @@ from ._tensors import (
     dtype_name,
     signature,
     stream_getter,
+    untraced,
 )
 
 _OUTPUT_TYPES = {DTYPES[name][0]: name for name in ("bf16", "fp16", "fp32")}
@@ -166,6 +167,7 @@ def as_operand(operand: Operand | Tensor) -> Operand:
     return operand if isinstance(operand, Operand) else Operand(operand)
 
 
+@untraced
 def gemm(
     a: Operand | Tensor,
     b: Operand | Tensor,
@@ -210,6 +212,7 @@ def gemm(
     return c
 
 
+@untraced
 def explain(
     a: Operand | Tensor, b: Operand | Tensor, *, keep_a: bool = False, batch_invariant: bool = False
 ) -> Explanation:

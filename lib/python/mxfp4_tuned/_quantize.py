@@ -5,12 +5,13 @@ import ctypes
 from . import _abi
 from ._library import context_for
 from ._operand import BLOCK, Layout, Operand, ScaleRule, packed_scale_shape, require_whole_blocks
-from ._tensors import Tensor, address, allocator, as_matrix, signature, stream_getter
+from ._tensors import Tensor, address, allocator, as_matrix, signature, stream_getter, untraced
 from ._weights import pack_weights
 
 _SCALE_LAYOUTS = {"plain": _abi.LAYOUT_PLAIN, "packed_scales": _abi.LAYOUT_PACKED}
 
 
+@untraced
 def quantize(x: Tensor, *, scale_rule: ScaleRule = "even", layout: Layout = "plain") -> Operand:
     """Quantises bf16 x[..., K] into uint8 codes and scales, on the current stream.
 

@@ -5,7 +5,7 @@ import itertools
 import math
 import sys
 from collections.abc import Callable
-from typing import Any, NamedTuple, TypeAlias
+from typing import Any, NamedTuple, ParamSpec, TypeAlias, TypeVar
 
 import ml_dtypes  # noqa: F401 (gives NumPy bfloat16)
 import numpy as np
@@ -30,6 +30,26 @@ CPU = Device("cpu", 0)
 
 def _torch() -> Any:
     return sys.modules.get("torch")
+
+
+_Parameters = ParamSpec("_Parameters")
+_Result = TypeVar("_Result")
+
+
+def untraced(function: Callable[_Parameters, _Result]) -> Callable[_Parameters, _Result]:
+    """Keeps torch.compile out of a function that takes addresses. It would cut the function into graphs, and
+    free a tensor between them of which only the address is still in use."""
+    disabled: list[Callable[_Parameters, _Result]] = []
+
+    @functools.wraps(function)
+    def call(*arguments: _Parameters.args, **options: _Parameters.kwargs) -> _Result:
+        if not disabled:
+            if "torch._dynamo" not in sys.modules:
+                return function(*arguments, **options)
+            disabled.append(_torch().compiler.disable(function))
+        return disabled[0](*arguments, **options)
+
+    return call
 
 
 def parse_device(device: Any) -> Device:

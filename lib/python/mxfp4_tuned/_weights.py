@@ -16,11 +16,12 @@ from ._operand import (
     packed_scale_shape,
     round_up,
 )
-from ._tensors import Tensor, address, beside, dtype_name, host_bytes, signature
+from ._tensors import Tensor, address, beside, dtype_name, host_bytes, signature, untraced
 
 _BLOCK_BYTES, _GGUF_BLOCK_BYTES = 16, 17
 
 
+@untraced
 def _convert(function: str, n: int, k: int, sources: list[Tensor], *shapes: tuple[int, int]) -> list[Tensor]:
     library = host_library()
     results = [np.empty(shape, np.uint8) for shape in shapes]
