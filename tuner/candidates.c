@@ -127,6 +127,6 @@ void require_defaults(const shape_list *shapes) {
     char name[SHAPE_NAME_BYTES];
     for (size_t i = 0; i < shapes->count; i++)
         if (!default_kernel(&shapes->items[i], target_catalog()->compute_units))
-            fail("%s has no general kernel for %s (mxfp4-tune operations lists what it serves)",
-                 target_name(), shape_name(&shapes->items[i], name));
+            fatal("%s has no general kernel for %s (mxfp4-tune operations lists what it serves)",
+                  target_name(), shape_name(&shapes->items[i], name));
 }

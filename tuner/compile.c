@@ -63,7 +63,7 @@ static void identify_compiler(void) {
     text output = {0};
     failure why;
     if (!run_command(&command, &output, &why))
-        fail("the kernel compiler does not work: %s", why.message);
+        fatal("the kernel compiler does not work: %s", why.message);
     compiler.hash = hash_string(HASH_START, target_name());
     char *rest = NULL;
     for (char *line = strtok_r(output.items, "\n", &rest); line; line = strtok_r(NULL, "\n", &rest)) {
@@ -110,7 +110,7 @@ static strings compile_command(const configuration *kernel) {
 
 static void publish(const char *temporary, const char *path) {
     if (rename(temporary, path) != 0)
-        fail("cannot write %s: %s", path, strerror(errno));
+        fatal("cannot write %s: %s", path, strerror(errno));
 }
 
 static bool link_loadable(const char *object, const char *path, text *output, failure *why) {
@@ -155,7 +155,7 @@ static void run_build(build *job) {
     } else {
         unlink(object);
         if (strstr(output.items, strerror(ENOSPC)))
-            fail("cannot compile into %s: %s", pool.cache, strerror(ENOSPC));
+            fatal("cannot compile into %s: %s", pool.cache, strerror(ENOSPC));
         job->result.error = first_error(output.items, why.message);
         job->result.output = output.items;
     }
@@ -195,7 +195,7 @@ void start_compilers(int jobs, bool yielding) {
     make_folders(folder);
     pool.cache = realpath(folder, NULL);
     if (!pool.cache)
-        fail("cannot use %s as the cache: %s", folder, strerror(errno));
+        fatal("cannot use %s as the cache: %s", folder, strerror(errno));
     free(folder);
     TAILQ_INIT(&pool.queues[COMPILE_LATER]);
     TAILQ_INIT(&pool.queues[COMPILE_NOW]);
@@ -295,7 +295,7 @@ const compiled *compile(configuration *kernel) {
     text log = {0};
     failure why;
     if (!read_file(log_path, (size_t)LOG_MIB << 20, &log, &why))
-        fail("%s; the cache is damaged, so delete %s", why.message, pool.cache);
+        fatal("%s; the cache is damaged, so delete %s", why.message, pool.cache);
     resources used = parse_resources(kernel, log.items);
     pthread_mutex_lock(&pool.lock);
     if (!job->has_resources)

@@ -143,13 +143,13 @@ static void read_limits(lua_State *lua, config *settings) {
 
 static search_kind search_named(const char *name, const char *where) {
     if (strcmp(name, "guided") != 0 && strcmp(name, "exhaustive") != 0)
-        fail("%s: the search is exhaustive or guided, not '%s'", where, name);
+        fatal("%s: the search is exhaustive or guided, not '%s'", where, name);
     return strcmp(name, "guided") == 0 ? SEARCH_GUIDED : SEARCH_EXHAUSTIVE;
 }
 
 static timing_method timing_named(const char *name, const char *where) {
     if (strcmp(name, "graph") != 0 && strcmp(name, "flush") != 0)
-        fail("%s: the timing is graph or flush, not '%s'", where, name);
+        fatal("%s: the timing is graph or flush, not '%s'", where, name);
     return strcmp(name, "graph") == 0 ? TIMING_GRAPH : TIMING_FLUSH;
 }
 
@@ -272,7 +272,7 @@ static void give_operations(config *settings) {
             APPEND(&all, size);
         }
         if (all.count > MAX_SHAPES)
-            fail("with their operations, there are more than %d shapes", MAX_SHAPES);
+            fatal("with their operations, there are more than %d shapes", MAX_SHAPES);
     }
     free(settings->shapes.items);
     settings->shapes = all;
@@ -287,7 +287,7 @@ static void choose_shapes(config *settings) {
     for (size_t i = 0; i < given->shapes.count; i++)
         APPEND(&settings->shapes, given->shapes.items[i]);
     if (!settings->shapes.count && !given->stale)
-        fail("%s has no shapes", given->shape_files.count ? given->shape_files.items[0] : settings->path);
+        fatal("%s has no shapes", given->shape_files.count ? given->shape_files.items[0] : settings->path);
     give_operations(settings);
     remove_repeated_shapes(&settings->shapes);
     keep_shard(&settings->shapes, given);
@@ -297,12 +297,12 @@ config load_config(const options *given) {
     char *path = given->operands.count ? copy_string(given->operands.items[0])
                                        : format_string("%s/configs/contest.lua", source_root());
     if (has_extension(path, ".csv"))
-        fail("%s is not a Lua config: pass it with --shapes", path);
+        fatal("%s is not a Lua config: pass it with --shapes", path);
     config settings = run_config(path, given);
     free(path);
     for (size_t i = 0; i < given->families.count; i++)
         if (!find_family(given->families.items[i]))
-            fail("%s has no family '%s'", target_name(), given->families.items[i]);
+            fatal("%s has no family '%s'", target_name(), given->families.items[i]);
     if (given->search)
         settings.search = search_named(given->search, "--search");
     if (given->search || given->budget > 0 || given->trials) { /* one limit must not hide behind the other */

@@ -16,9 +16,9 @@ static void check_header(const char *folder, const table_layout *table) {
     text expected = format_header(table), found = {0};
     failure why;
     if (!read_file(path, (size_t)FILE_MIB << 20, &found, &why) || strcmp(found.items, expected.items) != 0)
-        fail("%s is %s; to write it anew, run\n  %s emit --out %s", path,
-             file_exists(path) ? "not what its results and the kernels now give" : "missing",
-             executable_path(), folder);
+        fatal("%s is %s; to write it anew, run\n  %s emit --out %s", path,
+              file_exists(path) ? "not what its results and the kernels now give" : "missing",
+              executable_path(), folder);
     free(found.items);
     free(expected.items);
     free(path);
@@ -47,14 +47,14 @@ static void compile_and_gate(const table_layout *table) {
         const char *name = table->kernels.items[i]->name;
         const compiled *code = compile(table->kernels.items[i]);
         if (code->error)
-            fail("%s does not compile: %s\n%s", name, code->error, code->output);
+            fatal("%s does not compile: %s\n%s", name, code->error, code->output);
         failure why;
         if (passes_gate(&code->used, &target_catalog()->limits, &why))
             continue;
         if (!compiler_is_unvetted())
-            fail("%s fails the resource gate: %s. `emit --demote-stale` replaces such rows, and "
-                 "MXFP4_UNVETTED_COMPILER=1 accepts them",
-                 name, why.message);
+            fatal("%s fails the resource gate: %s. `emit --demote-stale` replaces such rows, and "
+                  "MXFP4_UNVETTED_COMPILER=1 accepts them",
+                  name, why.message);
         note("warning: with this compiler %s may be slow: %s", name, why.message);
     }
 }
@@ -98,7 +98,7 @@ static void write_object(const table_layout *table, const char *path) {
     unlink(listing);
     unlink(temporary);
     if (!made)
-        fail("cannot make %s: %s\n%s", path, why.message, output.items);
+        fatal("cannot make %s: %s\n%s", path, why.message, output.items);
     replace_file(path, &object);
     strings_free(&command);
     free(object.items);
@@ -109,11 +109,11 @@ static void write_object(const table_layout *table, const char *path) {
 
 int command_embed(const options *given) {
     if (!given->out && !given->list)
-        fail("embed needs --out FILE or --list");
+        fatal("embed needs --out FILE or --list");
     const char *folder = table_folder(given->table);
     result_list rows = load_results(folder);
     if (report_outdated(&rows, folder))
-        fail("a table with stale rows cannot be built");
+        fatal("a table with stale rows cannot be built");
     table_layout table = lay_out_table(&rows);
     check_header(folder, &table);
     warn_of_other_compilers(&table);

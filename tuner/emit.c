@@ -11,7 +11,7 @@
 static bool is_usable(configuration *kernel, const resources *limits, failure *why) {
     const compiled *code = compile(kernel);
     if (code->error)
-        fail("%s does not compile: %s\n%s", kernel->name, code->error, code->output);
+        fatal("%s does not compile: %s\n%s", kernel->name, code->error, code->output);
     return passes_gate(&code->used, limits, why);
 }
 
@@ -26,7 +26,7 @@ static result default_row(const config *settings, const field *all) {
     chosen = chosen ? chosen : all->fallback;
     char name[SHAPE_NAME_BYTES];
     if (chosen->over_cap)
-        fail("every kernel for %s needs more partial sums than the limit", shape_name(&all->size, name));
+        fatal("every kernel for %s needs more partial sums than the limit", shape_name(&all->size, name));
     result row = blank_result(&all->size, settings->partial_sums_bytes);
     row.kernel = keep_string(chosen->kernel->name);
     row.source_hash = chosen->kernel->source_hash;

@@ -42,8 +42,8 @@ void name_configuration(const point *at, uint32_t n, uint32_t k, char name[KERNE
     if (has_fixed_shape(at))
         format_into(name + length, KERNEL_NAME_BYTES - length, "_n%uk%u", n, k);
     if (strlen(name) + 1 == KERNEL_NAME_BYTES)
-        fail("%s: names must be shorter than %d characters", at->family->description_path,
-             KERNEL_NAME_BYTES - 1);
+        fatal("%s: names must be shorter than %d characters", at->family->description_path,
+              KERNEL_NAME_BYTES - 1);
 }
 
 static bool take_tagged(const char **rest, const char *separator, const char *tag, uint32_t *value) {

@@ -37,7 +37,7 @@ static configuration *named_kernel(const char *name) {
         if (strstr(name, operation_name(operations[i])) &&
             (found = find_configuration(name, operations[i], &why)))
             return found;
-    fail("%s has no kernel %s: %s (sweep --list prints the names)", target_name(), name, why.message);
+    fatal("%s has no kernel %s: %s (sweep --list prints the names)", target_name(), name, why.message);
 }
 
 int command_kernel(const options *given) {
@@ -48,7 +48,7 @@ int command_kernel(const options *given) {
         configuration *kernel = named_kernel(given->operands.items[i]);
         const compiled *code = compile(kernel);
         if (code->error)
-            fail("%s does not compile: %s\n%s", kernel->name, code->error, code->output);
+            fatal("%s does not compile: %s\n%s", kernel->name, code->error, code->output);
         resources_text used;
         printf("%s %s %s\n", kernel->name, code->path, format_resources(&code->used, used));
         failure why;

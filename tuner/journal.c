@@ -90,7 +90,7 @@ static int compare_spans(const void *a, const void *b) {
 static void index_lines(journal *log) {
     FILE *stream = fopen(log->path, "re");
     if (!stream)
-        fail("cannot read %s: %s", log->path, strerror(errno));
+        fatal("cannot read %s: %s", log->path, strerror(errno));
     csv_reader reader = {.separator = ','};
     char *line = NULL;
     size_t room = 0;
@@ -162,7 +162,7 @@ void journal_recall(const journal *log, const shape *size, uint64_t setup, journ
         const span *lines = &log->spans.items[i];
         char *bytes = allocate(lines->bytes + 1, 1);
         if (pread(log->file, bytes, lines->bytes, lines->start) < 0)
-            fail("cannot read %s: %s", log->path, strerror(errno));
+            fatal("cannot read %s: %s", log->path, strerror(errno));
         csv_reader reader = {.at = bytes, .separator = ','};
         for (journal_entry entry; csv_next_row(&reader);)
             if (parse_journal_entry(&reader, &entry) && compare_shapes(&entry.size, size) == 0)

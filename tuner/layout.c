@@ -131,7 +131,7 @@ table_layout lay_out_table(const result_list *rows) {
     static const uint32_t always[] = {OP_W4A4, OP_W4A4_PREQUANT, OP_W4A16};
     table_layout table = {0};
     if (!target_catalog()->quantizer)
-        fail("kernels/%s/target.lua names no quantizer", target_name());
+        fatal("kernels/%s/target.lua names no quantizer", target_name());
     APPEND(&table.kernels, target_catalog()->quantizer);
     for (size_t i = 0; i < COUNT_OF(always); i++)
         include_operation(&table, always[i]);
@@ -141,7 +141,7 @@ table_layout lay_out_table(const result_list *rows) {
         const result *source = row->source;
         failure why;
         if (judge_row(source, &row->kernel, &why) != ROW_CURRENT)
-            fail("%s: %s", source->kernel, why.message);
+            fatal("%s: %s", source->kernel, why.message);
         row->range =
             serving_range(&source->size, neighbour_m(&table, source, i - 1),
                           neighbour_m(&table, source, i + 1), row->kernel, source->partial_sums_limit);

@@ -54,7 +54,7 @@ static bool asks_for_help(const char *word) {
 static int run_probe(char **arguments) {
     arguments[0] = beside_executable("mxfp4-probe");
     execv(arguments[0], arguments);
-    fail("cannot run %s: %s (`make lib TARGET=%s` builds it)", arguments[0], strerror(errno), target_name());
+    fatal("cannot run %s: %s (`make lib TARGET=%s` builds it)", arguments[0], strerror(errno), target_name());
 }
 
 static int run(const command *chosen, int count, char **words) {
@@ -68,11 +68,11 @@ static int run(const command *chosen, int count, char **words) {
     }
     parse_options(count, words, chosen->accepted, &given);
     if (given.operands.count < chosen->fewest || given.operands.count > chosen->most)
-        fail("usage: mxfp4-tune %s %s (--help lists the options)", chosen->name, chosen->operands);
+        fatal("usage: mxfp4-tune %s %s (--help lists the options)", chosen->name, chosen->operands);
     (void)signal(SIGXFSZ, SIG_IGN); /* a limit on file size is then an error like a full disk */
     int status = chosen->run(&given);
     if (fflush(stdout) != 0)
-        fail("cannot write the output: %s", strerror(errno));
+        fatal("cannot write the output: %s", strerror(errno));
     return status;
 }
 
@@ -90,5 +90,5 @@ int main(int count, char **arguments) {
     for (const command *each = commands; each < commands + COUNT_OF(commands); each++)
         if (strcmp(arguments[1], each->name) == 0)
             return each->run ? run(each, count - 2, arguments + 2) : run_probe(arguments);
-    fail("unknown command '%s' (--help lists them)", arguments[1]);
+    fatal("unknown command '%s' (--help lists them)", arguments[1]);
 }

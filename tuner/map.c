@@ -34,7 +34,7 @@ static node *find_or_add(map *into, const char *key) {
         slot = allocate(1, sizeof *slot + bytes);
         slot->key = memcpy(slot->storage, key, bytes);
         if (!tsearch(slot, &into->root, compare_nodes))
-            fail("out of memory");
+            fatal("out of memory");
     }
     return slot;
 }

@@ -37,15 +37,15 @@ static void read_another_word(const option *which, const char *value, options *p
 static void read_count(const option *which, const char *value, options *parsed) {
     uint64_t least = strcmp(which->name, "seed") != 0, most = strcmp(which->name, "jobs") ? UINT32_MAX : 1024;
     if (!parse_integer(value, least, most, field_of(which, parsed)))
-        fail("--%s takes an integer from %llu to %llu, not '%s'", which->name, (unsigned long long)least,
-             (unsigned long long)most, value);
+        fatal("--%s takes an integer from %llu to %llu, not '%s'", which->name, (unsigned long long)least,
+              (unsigned long long)most, value);
 }
 
 static void read_seconds(const option *which, const char *value, options *parsed) {
     char *end = NULL;
     double seconds = strtod(value, &end);
     if (*end || !isfinite(seconds) || seconds <= 0)
-        fail("--%s takes a positive number of seconds, not '%s'", which->name, value);
+        fatal("--%s takes a positive number of seconds, not '%s'", which->name, value);
     *(double *)field_of(which, parsed) = seconds;
 }
 
@@ -53,7 +53,7 @@ static void read_operation(const option *which, const char *value, options *pars
     uint32_t operation = 0;
     failure why;
     if (!find_operation(value, &operation, &why))
-        fail("--%s: %s", which->name, why.message);
+        fatal("--%s: %s", which->name, why.message);
     APPEND(&parsed->operations, operation);
 }
 
@@ -66,7 +66,7 @@ static size_t read_integers(const option *which, const char *value, const char *
     while (valid && rest)
         valid = count < most && parse_integer(strsep(&rest, separators), 0, INT32_MAX, &numbers[count++]);
     if (!valid || count < fewest)
-        fail("--%s takes %s, not '%s'", which->name, which->value_name, value);
+        fatal("--%s takes %s, not '%s'", which->name, which->value_name, value);
     free(copy);
     return count;
 }
@@ -77,7 +77,7 @@ static void read_shape(const option *which, const char *value, options *parsed) 
     shape size = {0};
     failure why;
     if (!set_dimensions(&size, sizes[0], sizes[1], sizes[2], &why))
-        fail("--shape %s: %s", value, why.message);
+        fatal("--shape %s: %s", value, why.message);
     APPEND(&parsed->shapes, size);
 }
 
@@ -87,7 +87,7 @@ static void read_devices(const option *which, const char *value, options *parsed
          i++) {
         for (size_t j = 0; j < parsed->devices.count; j++)
             if (parsed->devices.items[j] == (int)indices[i])
-                fail("--devices names device %d twice", (int)indices[i]);
+                fatal("--devices names device %d twice", (int)indices[i]);
         APPEND(&parsed->devices, (int)indices[i]);
     }
 }
@@ -96,7 +96,7 @@ static void read_shard(const option *which, const char *value, options *parsed) 
     uint64_t parts[2];
     read_integers(which, value, "/", parts, 2, 2);
     if (parts[0] >= parts[1])
-        fail("--shard I/N counts from 0, so I must be less than N, not '%s'", value);
+        fatal("--shard I/N counts from 0, so I must be less than N, not '%s'", value);
     parsed->shard = parts[0];
     parsed->shard_count = parts[1];
 }
@@ -144,7 +144,7 @@ static const option *find_option(const char *word, const char *accepted) {
         if (word[1] == '-' && strlen(each->name) + 2 == (size_t)length &&
             strncmp(word + 2, each->name, (size_t)length - 2) == 0 && is_accepted(each, accepted))
             return each;
-    fail("this command has no option %.*s (--help lists them)", length, word);
+    fatal("this command has no option %.*s (--help lists them)", length, word);
 }
 
 void parse_options(int count, char **words, const char *accepted, options *parsed) {
@@ -159,9 +159,9 @@ void parse_options(int count, char **words, const char *accepted, options *parse
         if (which->value_name && !value && i + 1 < count)
             value = words[++i];
         if (which->value_name && (!value || !*value))
-            fail("--%s takes %s", which->name, which->value_name);
+            fatal("--%s takes %s", which->name, which->value_name);
         if (!which->value_name && value)
-            fail("--%s takes no value", which->name);
+            fatal("--%s takes no value", which->name);
         which->read(which, value, parsed);
     }
 }

@@ -2,6 +2,7 @@
 #include "candidates.h"
 #include "commands.h"
 #include "compile.h"
+#include "layout.h"
 #include "map.h"
 
 #include <stdio.h>
@@ -42,14 +43,23 @@ static void compile_batch(tally *counts, const config *settings, const batch *pl
                 count_kernel(counts, all->candidates.items[i].kernel, &settings->limits);
 }
 
+/* The kernels that every archive holds. */
+static void compile_bare_table(tally *counts, const config *settings) {
+    table_layout table = lay_out_table(&(result_list){0});
+    for (size_t i = 0; i < table.kernels.count; i++)
+        request_compilation(table.kernels.items[i], COMPILE_LATER);
+    for (size_t i = 0; i < table.kernels.count; i++)
+        count_kernel(counts, table.kernels.items[i], &settings->limits);
+    table_layout_free(&table);
+}
+
 int command_compile(const options *given) {
     config settings = load_config(given);
     const shape_list *shapes = &settings.shapes;
     require_defaults(shapes);
     start_compilers((int)given->jobs, false);
     tally counts = {0};
-    if (target_catalog()->quantizer)
-        count_kernel(&counts, target_catalog()->quantizer, &settings.limits);
+    compile_bare_table(&counts, &settings);
     for (size_t done = 0; done < shapes->count;) {
         size_t length = batch_length(shapes->items + done, shapes->count - done);
         batch *planned = plan_batch(&settings, shapes->items + done, length, target_catalog()->compute_units);

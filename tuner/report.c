@@ -280,7 +280,7 @@ static void add_compared_row(text *out, const result *row, const result *before)
 static result_list require_results(const char *folder) {
     result_list rows = load_results(folder);
     if (!rows.count)
-        fail("there are no results in %s/results.csv", folder);
+        fatal("there are no results in %s/results.csv", folder);
     return rows;
 }
 

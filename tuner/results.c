@@ -201,7 +201,7 @@ void read_results(const char *path, result_list *rows) {
     failure why;
     if (!read_file(path, (size_t)FILE_MIB << 20, &contents, &why) ||
         !parse_results(&contents, path, rows, &why))
-        fail("%s", why.message);
+        fatal("%s", why.message);
     free(contents.items);
 }
 
@@ -213,8 +213,8 @@ result_list load_results(const char *folder) {
     SORT(&rows, compare_result_keys);
     for (size_t i = 1; i < rows.count; i++)
         if (compare_result_keys(&rows.items[i - 1], &rows.items[i]) == 0)
-            fail("%s has two rows for %s on one device; `mxfp4-tune merge %s --out %s` keeps the better",
-                 path, shape_name(&rows.items[i].size, name), path, folder);
+            fatal("%s has two rows for %s on one device; `mxfp4-tune merge %s --out %s` keeps the better",
+                  path, shape_name(&rows.items[i].size, name), path, folder);
     free(path);
     return rows;
 }

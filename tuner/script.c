@@ -53,8 +53,8 @@ static void count_instructions(lua_State *lua, lua_Debug *place) {
         return;
     /* Not a Lua error, which pcall could swallow. */
     lua_getinfo(lua, "Sl", place);
-    fail("%s:%d: the script ran past its limit of %llu instructions", place->short_src, place->currentline,
-         (unsigned long long)sandbox->instruction_limit);
+    fatal("%s:%d: the script ran past its limit of %llu instructions", place->short_src, place->currentline,
+          (unsigned long long)sandbox->instruction_limit);
 }
 
 static void out_of_time(int signal_number) {
@@ -148,7 +148,7 @@ script *script_open(const char *folder, uint64_t instructions) {
     sandbox->instruction_limit = instructions;
     sandbox->lua = lua_newstate(limited_allocator, sandbox);
     if (!sandbox->lua)
-        fail("out of memory");
+        fatal("out of memory");
     lua_sethook(sandbox->lua, count_instructions, LUA_MASKCOUNT, HOOK_INTERVAL);
     (void)signal(SIGVTALRM, out_of_time);
     script_run(sandbox, "Lua", open_libraries, NULL);
@@ -161,7 +161,7 @@ static timer_t start_watchdog(const script *sandbox) {
                                    (time_t)(sandbox->instruction_limit / INSTRUCTIONS_A_SECOND + 1)};
     timer_t watchdog;
     if (timer_create(CLOCK_THREAD_CPUTIME_ID, &event, &watchdog) || timer_settime(watchdog, 0, &limit, NULL))
-        fail("cannot set a timer: %s", strerror(errno));
+        fatal("cannot set a timer: %s", strerror(errno));
     return watchdog;
 }
 
@@ -189,12 +189,12 @@ void script_run(script *sandbox, const char *label, script_step *step, void *arg
     int status = lua_pcall(sandbox->lua, 0, 0, 0);
     timer_delete(watchdog);
     if (status == LUA_ERRMEM)
-        fail("%s: the script ran past its limit of %d MiB of memory", label, MEMORY_MIB);
+        fatal("%s: the script ran past its limit of %d MiB of memory", label, MEMORY_MIB);
     if (status != LUA_OK) {
         const char *message = lua_isstring(sandbox->lua, -1) ? lua_tostring(sandbox->lua, -1) : "it failed";
         if (strncmp(message, label, strlen(label)) == 0)
-            fail("%s", message);
-        fail("%s: %s", label, message);
+            fatal("%s", message);
+        fatal("%s: %s", label, message);
     }
     pthread_mutex_unlock(&sandbox->turn);
 }

@@ -28,7 +28,7 @@ const char *operation_name(uint32_t operation) {
     for (size_t i = 0, count = operation_count(); i < count; i++)
         if (operations.codes[i] == operation)
             return operations.names[i];
-    fail("no operation has the code %#x", operation);
+    fatal("no operation has the code %#x", operation);
 }
 
 bool find_operation(const char *name, uint32_t *operation, failure *why) {

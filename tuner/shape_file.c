@@ -18,14 +18,13 @@ typedef struct layout {
     size_t width;
 } layout;
 
-static bool read_header(const csv_reader *reader, layout *found) {
-    layout header = {.width = csv_width(reader)};
+static bool read_header(const csv_reader *reader, layout *found, failure *why) {
+    found->width = csv_width(reader);
     for (int i = 0; i < COLUMN_COUNT; i++) {
-        header.columns[i] = csv_find_column(reader, column_names[i]);
-        if (i <= COLUMN_K && header.columns[i] == CSV_NO_COLUMN)
-            return false;
+        found->columns[i] = csv_find_column(reader, column_names[i]);
+        if (found->columns[i] == CSV_REPEATED_COLUMN)
+            return refuse(why, "more than one column is called %s", column_names[i]);
     }
-    *found = header;
     return true;
 }
 
@@ -36,15 +35,35 @@ static bool starts_with_sizes(const csv_reader *reader) {
     return true;
 }
 
+static int sizes_named(const csv_reader *reader) {
+    int count = 0;
+    for (int i = 0; i <= COLUMN_K; i++)
+        count += csv_find_column(reader, column_names[i]) != CSV_NO_COLUMN;
+    return count;
+}
+
 static bool is_header(const csv_reader *reader) {
-    return read_header(reader, &(layout){0});
+    return sizes_named(reader) == 3;
+}
+
+/* Under a header that names other things, the columns need not be M,N,K. */
+static bool resembles_header(const csv_reader *reader) {
+    return csv_width(reader) == 3 && (reader->separator != ' ' || sizes_named(reader));
+}
+
+/* The line under a Markdown table's header. */
+static bool is_ruler(const csv_reader *reader) {
+    for (int i = 0; (size_t)i < csv_width(reader); i++)
+        if (csv_cell(reader, i)[strspn(csv_cell(reader, i), "-:=")])
+            return false;
+    return true;
 }
 
 /* The separator with which the line at `at` passes the test, or 0. */
 static char separator_of(const char *at, bool (*test)(const csv_reader *)) {
     text line = {0};
     text_add(&line, at, strcspn(at, "\n"));
-    const char *separator = ",;\t| ";
+    const char *separator = ",;\t| x";
     for (bool passed = false; *separator; separator++) {
         csv_reader reader = {.at = line.items, .separator = *separator};
         passed = csv_next_row(&reader) && test(&reader);
@@ -61,25 +80,32 @@ static const char *next_line(const char *at) {
     return at + (*at == '\n');
 }
 
+static bool starts_with_digit(const char *at) {
+    return isdigit((unsigned char)at[strspn(at, " \t\"")]);
+}
+
 /* Skips title rows. Without a header, the rows must be M,N,K from the first that starts with a digit. */
-static bool find_start(csv_reader *reader) {
+static bool find_start(csv_reader *reader, const char *path, failure *why) {
     csv_reader numbered = {0};
-    for (; *reader->at && reader->lines_read < MOST_TITLE_LINES; reader->lines_read++) {
+    size_t other_header = 0;
+    for (; *reader->at && reader->lines_read < MOST_TITLE_LINES; reader->at = next_line(reader->at)) {
         reader->separator = separator_of(reader->at, is_header);
         if (reader->separator)
             return true;
-        if (!numbered.at && isdigit((unsigned char)reader->at[strspn(reader->at, " \t\"")]))
+        char separator = separator_of(reader->at, starts_with_sizes);
+        if (!numbered.at && (separator || starts_with_digit(reader->at)))
             numbered = *reader;
-        reader->separator = separator_of(reader->at, starts_with_sizes);
-        if (reader->separator)
-            break;
-        reader->at = next_line(reader->at);
+        if (separator) {
+            *reader = numbered;
+            reader->separator = separator;
+            return !other_header ||
+                   refuse(why, "%s:%zu: the header row must name M, N and K", path, other_header);
+        }
+        reader->lines_read++;
+        if (!numbered.at && separator_of(reader->at, resembles_header))
+            other_header = reader->lines_read;
     }
-    if (reader->separator && numbered.at) {
-        reader->at = numbered.at;
-        reader->lines_read = numbered.lines_read;
-    }
-    return reader->separator;
+    return refuse(why, "%s: found no header row that names M, N and K, and no row of M,N,K", path);
 }
 
 /* Takes 4096, 4096.0 and 4,096. It refuses 4,000 and 4.000, which may be 4 or 4000. */
@@ -135,12 +161,10 @@ static bool read_row(const csv_reader *reader, const layout *header, shape *size
 static bool read_rows(csv_reader *reader, shape_list *shapes, failure *why) {
     layout header = {{0, 1, 2, CSV_NO_COLUMN, CSV_NO_COLUMN}, 3};
     while (csv_next_row(reader) && !reader->unclosed) {
-        if (read_header(reader, &header)) { /* joined files repeat it */
-            for (int i = 0; i < COLUMN_COUNT; i++)
-                if (header.columns[i] == CSV_REPEATED_COLUMN)
-                    return refuse(why, "more than one column is called %s", column_names[i]);
+        if (is_header(reader) && !read_header(reader, &header, why)) /* joined files repeat it */
+            return false;
+        if (is_header(reader) || is_ruler(reader))
             continue;
-        }
         shape size = {0};
         if (!read_row(reader, &header, &size, why))
             return false;
@@ -155,8 +179,8 @@ bool parse_shape_file(text *contents, const char *path, shape_list *shapes, fail
     if (!csv_decode(contents, path, why))
         return false;
     csv_reader reader = {.at = contents->items};
-    if (!find_start(&reader))
-        return refuse(why, "%s: found no header row that names M, N and K, and no row of M,N,K", path);
+    if (!find_start(&reader, path, why))
+        return false;
     failure cause;
     bool valid = read_rows(&reader, shapes, &cause);
     csv_reader_free(&reader);
@@ -168,6 +192,6 @@ void read_shape_file(const char *path, shape_list *shapes) {
     failure why;
     if (!read_file(path, (size_t)FILE_MIB << 20, &contents, &why) ||
         !parse_shape_file(&contents, path, shapes, &why))
-        fail("%s", why.message);
+        fatal("%s", why.message);
     free(contents.items);
 }

@@ -111,7 +111,7 @@ static void queue_headers(const char *source, const char *path, const char *incl
     for (const char *at = strstr(source, directive); at; at = strstr(at, directive)) {
         at += strlen(directive);
         if (*at != '"' && *at != '<')
-            fail("%s: an #include must name its file, so that a change to that file is noticed", path);
+            fatal("%s: an #include must name its file, so that a change to that file is noticed", path);
         char *header = find_header(at + 1, path, include_folder);
         if (header)
             APPEND(queue, header);
@@ -131,7 +131,7 @@ uint64_t hash_source(const char *path, const char *include_folder) {
         text source = {0}, normal = {0};
         failure why;
         if (!read_file(file, (size_t)SOURCE_MIB << 20, &source, &why))
-            fail("%s", why.message);
+            fatal("%s", why.message);
         normalize_source(source.items, &normal);
         hash = hash_string(hash, normal.items);
         queue_headers(normal.items, file, include_folder, &queue);

@@ -16,7 +16,7 @@ static void print_line(const char *prefix, const char *format, va_list arguments
     funlockfile(stderr);
 }
 
-void fail(const char *format, ...) {
+void fatal(const char *format, ...) {
     va_list arguments;
     va_start(arguments, format);
     print_line("mxfp4-tune: ", format, arguments);
@@ -41,7 +41,7 @@ bool refuse(failure *why, const char *format, ...) {
 
 static void *or_fail(void *memory) {
     if (!memory)
-        fail("out of memory");
+        fatal("out of memory");
     return memory;
 }
 

@@ -11,7 +11,7 @@
 #define ORDER_OF(a, b) (((a) > (b)) - ((a) < (b)))
 
 /* Both write one line to stderr. Workers die with the tuner, and its files are whole at every moment. */
-__attribute__((noreturn)) void fail(const char *format, ...) PRINTF_LIKE(1);
+__attribute__((noreturn)) void fatal(const char *format, ...) PRINTF_LIKE(1);
 void note(const char *format, ...) PRINTF_LIKE(1);
 
 typedef struct failure {

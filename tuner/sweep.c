@@ -124,7 +124,7 @@ static void choose(sweep *run) {
     for (size_t i = 0; i < given->families.count; i++) {
         const char *name = given->families.items[i];
         if (!find_family(name) && !(quantizer && strcmp(name, quantizer->at.family->name) == 0))
-            fail("%s has no family '%s'", target_name(), name);
+            fatal("%s has no family '%s'", target_name(), name);
     }
     for (size_t i = 0; i < target->families.count; i++)
         if (wants_family(given, target->families.items[i]->name))
@@ -133,7 +133,7 @@ static void choose(sweep *run) {
         wants_kernel(given, quantizer->name))
         APPEND(&run->kernels, quantizer);
     if (!run->kernels.count)
-        fail("no legal configuration matches");
+        fatal("no legal configuration matches");
 }
 
 static void check_one(sweep *run, worker *runner, configuration *kernel) {
@@ -152,7 +152,7 @@ static void check_one(sweep *run, worker *runner, configuration *kernel) {
         return;
     }
     if (!worker_start(runner, &why))
-        fail("%s", why.message);
+        fatal("%s", why.message);
     trial_result result = worker_run(
         runner, kernel,
         (trial_request){.kind = kernel == target_catalog()->quantizer ? TRIAL_QUANTIZER : TRIAL_CONFORM,

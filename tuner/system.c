@@ -38,7 +38,7 @@ static char executable[PATH_MAX];
 
 static void find_executable(void) {
     if (readlink("/proc/self/exe", executable, sizeof executable - 1) <= 0)
-        fail("cannot read /proc/self/exe: %s", strerror(errno));
+        fatal("cannot read /proc/self/exe: %s", strerror(errno));
 }
 
 const char *executable_path(void) {
@@ -98,7 +98,7 @@ void make_folders(const char *path) {
     for (char *slash = strchr(prefix + 1, '/'); slash; slash = strchr(slash + 1, '/')) {
         *slash = '\0';
         if (!file_exists(prefix) && mkdir(prefix, 0777) != 0 && errno != EEXIST)
-            fail("cannot make the folder %s: %s", prefix, strerror(errno));
+            fatal("cannot make the folder %s: %s", prefix, strerror(errno));
         *slash = '/';
     }
     free(prefix);
@@ -107,7 +107,7 @@ void make_folders(const char *path) {
 char *temporary_name(const char *path) {
     unsigned long long bits = 0;
     if (getrandom(&bits, sizeof bits, 0) != sizeof bits)
-        fail("getrandom: %s", strerror(errno));
+        fatal("getrandom: %s", strerror(errno));
     return format_string("%s.%016llx.tmp", path, bits);
 }
 
@@ -123,7 +123,7 @@ static bool already_holds(const char *path, const text *contents) {
 void replace_file(const char *path, const text *contents) {
     struct stat existing;
     if (stat(path, &existing) == 0 && !S_ISREG(existing.st_mode))
-        fail("cannot write %s: it is not a regular file", path);
+        fatal("cannot write %s: it is not a regular file", path);
     if (already_holds(path, contents))
         return;
     char *temporary = temporary_name(path);
@@ -132,14 +132,14 @@ void replace_file(const char *path, const text *contents) {
         close(file) != 0 || rename(temporary, path) != 0) {
         int error = errno;
         unlink(temporary);
-        fail("cannot write %s: %s", path, strerror(error));
+        fatal("cannot write %s: %s", path, strerror(error));
     }
     free(temporary);
 }
 
 void append_to_log(int log, const char *path, const text *lines) {
     if (!write_all(log, lines->items, lines->count))
-        fail("cannot write %s: %s; the same command resumes once that is put right", path, strerror(errno));
+        fatal("cannot write %s: %s; the same command resumes once that is put right", path, strerror(errno));
 }
 
 int open_log(const char *path, const text *header) {
@@ -148,7 +148,7 @@ int open_log(const char *path, const text *header) {
     for (char last = 0; whole > 0 && pread(log, &last, 1, whole - 1) == 1 && last != '\n';)
         whole--;
     if (whole < 0 || ftruncate(log, whole) != 0)
-        fail("cannot write %s: %s", path, strerror(errno));
+        fatal("cannot write %s: %s", path, strerror(errno));
     if (whole == 0)
         append_to_log(log, path, header);
     return log;
@@ -159,11 +159,11 @@ void lock_folder(const char *folder) {
     char *path = format_string("%s/tune.lock", folder);
     int file = open(path, O_RDWR | O_CREAT | O_CLOEXEC, 0666);
     if (file < 0)
-        fail("cannot write %s: %s", path, strerror(errno));
+        fatal("cannot write %s: %s", path, strerror(errno));
     if (flock(file, LOCK_EX | LOCK_NB) != 0) {
         if (errno == EWOULDBLOCK)
-            fail("another mxfp4-tune is writing to %s: wait for it, or use another --out and merge", folder);
-        fail("cannot lock %s: %s", path, strerror(errno));
+            fatal("another mxfp4-tune is writing to %s: wait for it, or use another --out and merge", folder);
+        fatal("cannot lock %s: %s", path, strerror(errno));
     }
     free(path);
 }
@@ -241,6 +241,6 @@ pthread_t start_thread(void *(*body)(void *), void *argument) {
     pthread_t thread;
     int error = pthread_create(&thread, NULL, body, argument);
     if (error)
-        fail("cannot start a thread: %s", strerror(error));
+        fatal("cannot start a thread: %s", strerror(error));
     return thread;
 }

@@ -29,14 +29,14 @@ static station_list open_stations(const config *settings) {
     station blank = {.settings = settings, .runner.timeout = given->timeout}, first = blank;
     first.runner.device = given->devices.count ? given->devices.items[0] : 0;
     if (!worker_start(&first.runner, &first.trouble))
-        fail("%s", first.trouble.message);
+        fatal("%s", first.trouble.message);
     int present = first.runner.greeting.device_count;
     station_list stations = {0};
     APPEND(&stations, first);
     for (size_t i = 1; i < (given->devices.count ? given->devices.count : (size_t)present); i++) {
         blank.runner.device = given->devices.count ? given->devices.items[i] : (int)i;
         if (blank.runner.device >= present)
-            fail("there is no device %d: this machine has %d, counted from 0", blank.runner.device, present);
+            fatal("there is no device %d: this machine has %d, counted from 0", blank.runner.device, present);
         APPEND(&stations, blank);
     }
     return stations;

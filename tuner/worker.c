@@ -101,14 +101,14 @@ bool worker_start(worker *self, failure *why) {
     self->log = memfd_create("worker log", MFD_CLOEXEC);
     if (self->log < 0 || fcntl(self->log, F_SETFL, O_APPEND) != 0 ||
         socketpair(AF_UNIX, SOCK_SEQPACKET | SOCK_CLOEXEC, 0, ends) != 0)
-        fail("cannot connect to a worker: %s", strerror(errno));
+        fatal("cannot connect to a worker: %s", strerror(errno));
     char device[16], log[LOG_BYTES];
     format_into(device, sizeof device, "%d", self->device);
     self->socket = ends[0];
     self->process =
         start_process((char *[]){(char *)executable_path(), "worker", device, NULL}, ends[1], self->log);
     if (self->process < 0)
-        fail("cannot start a worker: %s", strerror(errno));
+        fatal("cannot start a worker: %s", strerror(errno));
     close(ends[1]);
     failure cause;
     if (await_reply(self, &self->greeting, sizeof self->greeting, START_SECONDS, &cause) == FATE_OK) {

@@ -1,0 +1,4 @@
+#define JOIN(name) name##_code
+#define CODE(name) JOIN(name)
+
+const int CODE(KERNEL_NAME) = 2;

@@ -1,0 +1,8 @@
+#!/usr/bin/env bash
+# The tuner under ASan and UBSan: on mock devices, and on the cpu kernels.
+set -euo pipefail
+
+make -s build TARGET=cpu SANITIZE=address GOALS=tuner-tests
+for suite in inputs fuzz winners survival tables real; do
+    build/cpu-asan/tuner/test-$suite
+done

@@ -1,0 +1,103 @@
+/* The real tuner on the cpu kernels, and its tables in the real library. */
+#include "context.h"
+#include "scenario.h"
+
+#include <dlfcn.h>
+#include <stdlib.h>
+
+#define TUNE "tune tune plain.lua --timing flush --trials 2 --out out "
+
+/* Builds out/ as the archive's build does. The module stays loaded, and its context is the caller's. */
+static mxfp4_context *open_table(void) {
+    static int serial;
+    char path[32];
+    format_into(path, sizeof path, "./table%d.so", serial++);
+    succeeds("tune embed --table out --out kernels.o; cc -shared -fPIC -Wl,--fatal-warnings -I$SOURCE/lib "
+             "-I$SOURCE/kernels kernels.o -xc out/dispatch_table.h -lm -o %s",
+             path);
+    void *module = dlopen(path, RTLD_NOW);
+    assert_non_null(module);
+    mxfp4_context *context = NULL;
+    assert_status(mxfp4_open_table(0, dlsym(module, "mxfp4_builtin_table"), &context), MXFP4_OK);
+    return context;
+}
+
+static mxfp4_origin origin_at(const mxfp4_context *context, int64_t m, int64_t n, int64_t k) {
+    mxfp4_explanation explanation = {.size = sizeof explanation};
+    mxfp4_gemm_args args = {.size = sizeof args, .m = m, .n = n, .k = k};
+    assert_status(mxfp4_explain(context, &args, &explanation), MXFP4_OK);
+    return explanation.origin;
+}
+
+static void broken_candidates_are_rejected_by_name(void **state) {
+    (void)state;
+    const char *printed = succeeds(
+        "cp $SOURCE/tests/tuner/faulty/* root/kernels/cpu;"
+        "sed -i 's/families = {/& \"faulty\",/' root/kernels/cpu/target.lua;"
+        "tune tune plain.lua --timing flush --family faulty --operation w4a16 --shape 5,40,96 --out out");
+    omits(printed, "_f0: ");
+    says(printed, "_f1: wrong: C[0,0] was not written");
+    says(printed, "_f2: wrong: C[4,0] was not written");
+    says(printed, "_f3: wrong: C[0,3] is ");
+    says(printed, "_f4: fault: the worker died of signal");
+    says(printed, "_f5: wrong: guard bytes around C");
+    assert_int_equal(row_in("out", 5, 40).candidates, 2);
+}
+
+static void untuned_shapes_are_served_recorded_and_then_tuned(void **state) {
+    (void)state;
+    succeeds(TUNE "--shape 16,40,96");
+    mxfp4_context *context = open_table();
+    assert_int_equal(origin_at(context, 16, 40, 96), MXFP4_ORIGIN_MEASURED);
+    assert_int_equal(origin_at(context, 32, 40, 96), MXFP4_ORIGIN_RANGE);
+    assert_int_equal(origin_at(context, 32800, 40, 96), MXFP4_ORIGIN_DEFAULT);
+    assert_verified(verify_spec(&(problem_spec){OP_W4A4, 32800, 40, 96, .data = DATA_ONES}, context));
+
+    assert_status(mxfp4_record_misses(context, 8), MXFP4_OK);
+    assert_verified(verify_spec(&(problem_spec){OP_W4A4, 31, 40, 96, .seed = 1}, context));
+    problem *fused = problem_create(&(problem_spec){OP_W4A4, 2, 48, 96, .seed = 2});
+    assert_verified(verify_gemm(fused, context, 2, 1000));
+    problem_destroy(fused);
+    char report[256];
+    assert_status(mxfp4_miss_report(context, report, sizeof report, &(size_t){0}), MXFP4_OK);
+    assert_string_equal(report, "M,N,K,operation,batch_invariant,count\n2,48,96,w4a4,0,1000\n");
+    mxfp4_close(context);
+
+    write_text("misses.csv", report);
+    succeeds(TUNE "--shapes misses.csv; sed -i -E '/,16,40,96,/s/,[0-9]+,w4a4,/,999,w4a4,/' out/results.csv;"
+                  "tune emit --out out");
+    context = open_table();
+    assert_int_equal(origin_at(context, 2, 48, 96), MXFP4_ORIGIN_MEASURED);
+    assert_int_equal(origin_at(context, 16, 40, 96), MXFP4_ORIGIN_OTHER_DEVICE);
+    mxfp4_close(context);
+}
+
+static void a_batch_invariant_table_never_changes_a_row(void **state) {
+    (void)state;
+    enum { N = 16, K = 1024 };
+    static const int64_t batches[] = {1, 17, 64, 2048};
+    succeeds(TUNE "--batch-invariant --shape 1,16,1024 --shape 17,16,1024 --shape 64,16,1024");
+    assert_int_equal(count_lines("out/dispatch_table.h", "true, .*MEASURED"), 3);
+    mxfp4_context *context = open_table();
+    problem *wide = problem_create(&(problem_spec){OP_W4A4, 2048, N, K, .data = DATA_WIDE,
+                                                   .c_type = MXFP4_TYPE_FP32, .batch_invariant = true});
+    float rows[COUNT(batches)][N];
+    for (size_t i = 0; i < COUNT(batches); i++) {
+        mxfp4_gemm_args args;
+        assert_status(problem_arguments(wide, context, batches[i], &args), MXFP4_OK);
+        assert_verified(verify_gemm(wide, context, batches[i], 1));
+        assert_true(device_download(rows[i], args.c, sizeof rows[i]));
+        assert_memory_equal(rows[i], rows[0], sizeof rows[i]);
+    }
+    problem_destroy(wide);
+    mxfp4_close(context);
+}
+
+int main(void) {
+    const struct CMUnitTest tests[] = {
+        REAL_SCENARIO(broken_candidates_are_rejected_by_name),
+        REAL_SCENARIO(untuned_shapes_are_served_recorded_and_then_tuned),
+        REAL_SCENARIO(a_batch_invariant_table_never_changes_a_row),
+    };
+    return device_open(0, &(device_facts){0}) ? cmocka_run_group_tests(tests, NULL, NULL) : 1;
+}
