@@ -27,8 +27,9 @@ template <int COUNT> struct Bias {
   private:
     template <class Element> METHOD void request(const mxfp4_kernel_args &args, const u32 (&starts)[COUNT]) {
         buffer memory = make_buffer(args.bias, args.n * sizeof(Element));
-        UNROLL for (int i = 0; i < 4 * COUNT; i++) bits[i] =
-            load<Element>(memory, (starts[i / 4] + i % 4) * sizeof(Element));
+        UNROLL for (int i = 0; i < 4 * COUNT; i++) {
+            bits[i] = load<Element>(memory, (starts[i / 4] + i % 4) * sizeof(Element));
+        }
     }
 };
 

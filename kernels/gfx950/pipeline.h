@@ -57,8 +57,9 @@ template <class PieceFeed, class ScaleFeed> struct Pipeline {
     METHOD void clip(u32 block) {
         scale_feed.clip(block, end_block);
         piece_feed.clip(block, end_block);
-        UNROLL for (int i = 0; i < STAGE_STEPS; i++) weight_readers[i].clip(block + i * STEP_BLOCKS,
-                                                                            end_block);
+        UNROLL for (int i = 0; i < STAGE_STEPS; i++) {
+            weight_readers[i].clip(block + i * STEP_BLOCKS, end_block);
+        }
     }
 
     /* Issues one of a stage's loads: A's scales, then its pieces, then the weights. */
@@ -69,14 +70,14 @@ template <class PieceFeed, class ScaleFeed> struct Pipeline {
             scale_feed.template request<SLOT>(INDEX, block);
         } else if constexpr (INDEX < A_REQUESTS) {
             piece_feed.template request<SLOT>(INDEX - ScaleFeed::REQUESTS, block);
-            if (PieceFeed::LOADS_TO_LDS &&
-                INDEX == A_REQUESTS - 1) { /* publish() counts the loads after it */
+            /* publish() counts the loads that follow the last of these, so none may overtake it. */
+            if (PieceFeed::LOADS_TO_LDS && INDEX == A_REQUESTS - 1) {
                 memory_order_fence();
                 schedule_fence();
             }
         } else {
-            constexpr int STEP = (INDEX - A_REQUESTS) / Step::LOADS,
-                          LOAD = (INDEX - A_REQUESTS) % Step::LOADS;
+            constexpr int STEP = (INDEX - A_REQUESTS) / Step::LOADS;
+            constexpr int LOAD = (INDEX - A_REQUESTS) % Step::LOADS;
             weight_readers[STEP].request_in_chunk(weights[SLOT][STEP], LOAD, block, STEP * STEP_BLOCKS);
         }
     }
@@ -112,6 +113,8 @@ template <class PieceFeed, class ScaleFeed> struct Pipeline {
         }
     }
 
+    /* The word's byte is 2 for the stage's second half, plus 1 for rows 16 to 31 of a chunk. In the large
+     * MFMA those rows are other lanes', which shift their word instead. */
     template <int SLOT, int INDEX> METHOD auto operand_scale() const {
         constexpr int BYTE = INDEX / (OPERANDS / 2) * 2 + INDEX % M_FRAGMENTS * MFMA / 16 % 2;
         if constexpr (SCALE_WORDS)
@@ -126,7 +129,7 @@ template <class PieceFeed, class ScaleFeed> struct Pipeline {
             constexpr int INDEX = GROUP * GROUP_OPERANDS + i / N_FRAGMENTS, N = i % N_FRAGMENTS;
             const Step &step = weights[SLOT][INDEX / STEP_OPERANDS];
             if constexpr (INDEX % M_FRAGMENTS == 0) {
-                hold(step.codes[N_FRAGMENTS - 1 - N]); /* the last load first, for the same reason */
+                hold(step.codes[N_FRAGMENTS - 1 - N]); /* the newest first: its wait covers the rest */
                 hold(step.template scale<N>().word);
             }
             if constexpr (N == 0) {
@@ -173,8 +176,8 @@ template <class PieceFeed, class ScaleFeed> struct Pipeline {
 
     /* A DRAINING stage requests nothing, since all that follow it are already on their way. */
     template <int SLOT, bool DRAINING> METHOD void run_stage(u32 block, WaveSums &sums) {
-        constexpr int STAGES_BEHIND =
-            DRAINING ? STAGES - 3 - SLOT : STAGES - 2; /* requested after the next */
+        /* The stages that were requested after the next one; -1 where there is no next one. */
+        constexpr int STAGES_BEHIND = DRAINING ? STAGES - 3 - SLOT : STAGES - 2;
         repeat<GROUPS * GROUP_MFMAS>([&](auto i) INLINE {
             constexpr int GROUP = i / GROUP_MFMAS, IN_GROUP = i % GROUP_MFMAS;
             constexpr bool LAST_GROUP = GROUP == GROUPS - 1;
@@ -216,8 +219,7 @@ template <class PieceFeed, class ScaleFeed> struct Pipeline {
         publish<STAGES - 2>();
         UNROLL for (int i = 0; i < GROUP_OPERANDS; i++) read<0>(0, i);
         NO_UNROLL for (; block + (STAGES - 1) * STAGE_BLOCKS < end_block; block += STAGES * STAGE_BLOCKS) {
-            repeat<STAGES>([&](auto slot)
-                               INLINE { run_stage<slot, false>(block + slot * STAGE_BLOCKS, sums); });
+            repeat<STAGES>([&](auto i) INLINE { run_stage<i, false>(block + i * STAGE_BLOCKS, sums); });
         }
         drain<0>(block, sums);
         if (PieceFeed::LOADS_TO_LDS)

@@ -98,8 +98,9 @@ template <u32 BLOCK_PIECES, bool SWIZZLED> struct PieceReader : Deal<STAGE_BLOCK
     METHOD PieceReader(const mxfp4_kernel_args &args, const Tile &tile)
         : memory(
               row_buffer(args.a, args.a_stride, tile.first_row, tile.rows, args.k / BLOCK_K * BLOCK_BYTES)) {
-        UNROLL for (int i = 0; i < Rows::ROUNDS; i++) offsets[i] =
-            Rows::row(i) * args.a_stride + piece(i) * PIECE_BYTES;
+        UNROLL for (int i = 0; i < Rows::ROUNDS; i++) {
+            offsets[i] = Rows::row(i) * args.a_stride + piece(i) * PIECE_BYTES;
+        }
     }
 
     METHOD void clip(u32 block, u32 end_block) {
@@ -117,7 +118,8 @@ template <u32 BLOCK_PIECES, bool SWIZZLED> struct PieceReader : Deal<STAGE_BLOCK
  *   REQUESTS                          the loads that a stage takes;
  *   clip(block, end_block)            called before those of a stage that may reach the end of K;
  *   request<SLOT>(index, block)       issues one of them;
- *   deliver<SLOT>(block, end_block)   writes to LDS what they brought to registers. */
+ *   deliver<SLOT>(block, end_block)   writes to LDS what they brought to registers;
+ *   LOADS_TO_LDS                      for a feed of pieces: whether they bypass the registers. */
 
 struct NoFeed {
     static constexpr int REQUESTS = 0;
@@ -138,8 +140,9 @@ struct ScaleByteFeed : Deal<STAGE_BLOCKS> {
 
     METHOD ScaleByteFeed(const mxfp4_kernel_args &args, const Tile &tile)
         : source(args.a_scale, args, tile.first_row, tile.rows) {
-        UNROLL for (int i = 0; i < ROUNDS; i++) offsets[i] =
-            source.row_offset(row(i)) + source.block_offset(item());
+        UNROLL for (int i = 0; i < ROUNDS; i++) {
+            offsets[i] = source.row_offset(row(i)) + source.block_offset(item());
+        }
     }
 
     METHOD void clip(u32 block, u32 end_block) {

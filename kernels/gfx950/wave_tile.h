@@ -92,12 +92,12 @@ struct WaveTile {
     /* Neighbouring lanes hold different rows, so each would store to a cache line of its own. The wave turns
      * its fragments round in LDS instead, where its accesses keep their order without a barrier. */
     METHOD void write_lines(const Output &output) {
-        constexpr u32 ROW_PIECES = WAVE_N / 8, ROUND_ROWS = WAVE / ROW_PIECES,
-                      ROUNDS = ceil_div(MFMA, ROUND_ROWS);
+        constexpr u32 ROW_PIECES = WAVE_N / 8, ROUND_ROWS = WAVE / ROW_PIECES;
+        constexpr u32 ROUNDS = ceil_div(MFMA, ROUND_ROWS);
         SHARED u32x4 lines[WAVES][MFMA][ROW_PIECES + 1];
         auto &own = lines[wave_index()];
-        u32 row = lane_index() / ROW_PIECES, piece = lane_index() % ROW_PIECES,
-            column = columns.first + piece * 8;
+        u32 row = lane_index() / ROW_PIECES, piece = lane_index() % ROW_PIECES;
+        u32 column = columns.first + piece * 8;
         u32 offset = row * output.stride + (column < output.columns ? column * 2 : NOWHERE);
         UNROLL for (int m = 0; m <= M_FRAGMENTS; m++) {
             /* The fragments before are on their way from LDS while these are converted. */

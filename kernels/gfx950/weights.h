@@ -49,6 +49,12 @@ template <int FRAGMENTS> struct Weights {
     }
 };
 
+#ifdef FIXED_N
+constexpr bool WHOLE_TILE_COLUMNS = FIXED_N % TILE_N == 0;
+#else
+constexpr bool WHOLE_TILE_COLUMNS = false;
+#endif
+
 /* Loads steps in ascending order of K. */
 template <int FRAGMENTS> struct WeightReader {
     typedef Weights<FRAGMENTS> Step;
@@ -62,9 +68,7 @@ template <int FRAGMENTS> struct WeightReader {
     /* The wave's first fragment is `wave_column` columns into the tile. */
     METHOD WeightReader(const mxfp4_kernel_args &args, const Tile &tile, u32 wave_column) {
         u32 blocks = args.k / BLOCK_K, panel_bytes = blocks * PANEL_BLOCK_BYTES;
-        u32 columns = args.n % TILE_N == 0 && __builtin_constant_p(args.n)
-                          ? TILE_N
-                          : min(TILE_N, args.n - tile.first_column);
+        u32 columns = WHOLE_TILE_COLUMNS ? TILE_N : min(TILE_N, args.n - tile.first_column);
         codes = row_buffer(args.b, panel_bytes, tile.first_column / PANEL_ROWS, ceil_div(columns, PANEL_ROWS),
                            panel_bytes);
         scales = chunk_buffer(args.b_scale, blocks, tile.first_column, columns);
