@@ -2,10 +2,10 @@
  * seeded mutations. */
 #include "fuzz.h"
 
-#include "journal.h"
-#include "results.h"
-#include "shape_file.h"
-#include "source_hash.h"
+#include "catalog/source_hash.h"
+#include "input/shape_file.h"
+#include "store/journal.h"
+#include "store/results.h"
 
 #include <stdlib.h>
 #include <string.h>

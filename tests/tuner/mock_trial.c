@@ -1,5 +1,6 @@
-/* In place of tuner/trial.c, this makes mock-tune: the whole tuner, on devices that do as the environment
- * says. A MATCH is a list, with commas, of parts of a request's line: "DEVICE KIND KERNEL MxNxK;".
+/* In place of tuner/worker/trial.c, this makes mock-tune: the whole tuner, on devices that do as the
+ * environment says. A MATCH is a list, with commas, of parts of a request's line: "DEVICE KIND KERNEL
+ * MxNxK;".
  *
  *   MOCK_LOG=FILE                 gets that line for each request
  *   MOCK_TIMES=PART=US,...        the first that matches; else a time that depends on kernel and shape
@@ -9,8 +10,8 @@
  *   MOCK_UNPLUG=MATCH             aborts, and that device never opens again
  *   MOCK_DEVICES, MOCK_NAME, MOCK_UNITS, MOCK_SIMULATED, MOCK_ODD_DEVICE    what the devices are */
 #include "operand.h"
-#include "system.h"
-#include "trial.h"
+#include "support/system.h"
+#include "worker/trial.h"
 
 #include <math.h>
 #include <signal.h>

@@ -1,6 +1,6 @@
 #include "scenario.h"
 
-#include "system.h"
+#include "support/system.h"
 
 #include <stdio.h>
 #include <stdlib.h>

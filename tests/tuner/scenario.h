@@ -4,7 +4,7 @@
 #define TESTS_TUNER_SCENARIO_H
 
 #include "core/testing.h"
-#include "results.h"
+#include "store/results.h"
 
 int enter_mock_scenario(void **state); /* mock-tune, on mock_root */
 int enter_real_scenario(void **state); /* mxfp4-tune, on the cpu kernels */
@@ -17,8 +17,8 @@ int leave_scenario(void **state);
 const char *succeeds(const char *format, ...) PRINTF_LIKE(1);
 const char *fails(const char *format, ...) PRINTF_LIKE(1);
 
-void says(const char *output, const char *part);
-void omits(const char *output, const char *part);
+void says(const char *printed, const char *part);
+void omits(const char *printed, const char *part);
 
 void write_text(const char *path, const char *contents);
 

@@ -2,7 +2,7 @@
 #include "core/testing.h"
 #include "fuzz.h"
 #include "operand.h"
-#include "system.h"
+#include "support/system.h"
 
 #include <stdlib.h>
 

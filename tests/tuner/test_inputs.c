@@ -1,7 +1,7 @@
 /* Shape files, configs and the command line, well and badly written. */
+#include "catalog/source_hash.h"
+#include "input/shape_file.h"
 #include "scenario.h"
-#include "shape_file.h"
-#include "source_hash.h"
 
 #include <stdlib.h>
 
@@ -57,6 +57,8 @@ static void a_bad_line_gets_its_file_line_and_cause(void **state) {
         {"M,N,K\n1,-16,32\n", "f.csv:2: N must be a whole number in plain digits, not '-16'"},
         {"M,N,K\n1.5,16,32\n", "f.csv:2: M must be a whole number"},
         {"M;N;K\n4.000;16;32\n", "f.csv:2: M must be a whole number in plain digits, not '4.000'"},
+        {"M,N,K\n#N/A,16,32\n", "f.csv:2: M must be a whole number in plain digits, not '#N/A'"},
+        {"layer,M,N,K\nq,1,16,32\nTotal,1,16,32\n", "f.csv:3: this row is a total"},
         {"M,N,K\n1,16\n", "f.csv:2: K must be a whole number"},
         {"M,N,K\n1,4,096,32\n", "f.csv:2: it has 4 cells where 3 were expected"},
         {"M,N,K\n1,4294967312,32\n", "f.csv:2: N must be from 1 to 4194304"},

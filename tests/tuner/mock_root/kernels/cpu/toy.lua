@@ -5,7 +5,10 @@ end
 
 return {
   source = "toy.c",
-  parameters = { { name = "tile", tag = "t", values = tiles }, { name = "split", tag = "s", values = { 1, 2 } } },
+  parameters = {
+    { name = "tile", tag = "t", values = tiles },
+    { name = "split", tag = "s", values = { 1, 2 } },
+  },
   describe = function(p)
     return {
       launches = { { threads = 1, grid = { { m = p.tile } } } },

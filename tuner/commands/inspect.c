@@ -1,0 +1,76 @@
+/* The commands that only look: shapes, operations and kernel. */
+#include "catalog/compile.h"
+#include "commands.h"
+#include "input/config.h"
+#include "operation.h"
+#include "support/system.h"
+
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+int command_shapes(const options *given) {
+    shape_list shapes = {0};
+    read_shapes(given->operands.items[0], &shapes);
+    for (size_t i = 0; i < shapes.count; i++)
+        printf("%u,%u,%u\n", shapes.items[i].m, shapes.items[i].n, shapes.items[i].k);
+    free(shapes.items);
+    return 0;
+}
+
+int command_operations(const options *given) {
+    (void)given;
+    uint32_t operations[MXFP4_MAX_OPERATIONS];
+    for (size_t i = 0, count = mxfp4_list_operations(operations); i < count; i++)
+        if (general_kernels(operations[i])->rules.count)
+            puts(operation_name(operations[i]));
+    return 0;
+}
+
+static configuration *named_kernel(const char *name) {
+    configuration *found = target_catalog()->quantizer;
+    if (found && strcmp(found->name, name) == 0)
+        return found;
+    uint32_t operations[MXFP4_MAX_OPERATIONS];
+    failure why = {"it names no operation"};
+    for (size_t i = 0, count = mxfp4_list_operations(operations); i < count; i++) {
+        found = strstr(name, operation_name(operations[i])) ? find_configuration(name, operations[i], &why)
+                                                            : NULL;
+        if (found)
+            return found;
+    }
+    fatal("%s has no kernel %s: %s (sweep --list prints the names)", target_name(), name, why.message);
+}
+
+static void print_arguments(const configuration *kernel) {
+    strings arguments = {0};
+    APPEND(&arguments, copy_string(kernel->at.family->source_path));
+    add_kernel_arguments(&arguments, kernel);
+    for (size_t i = 0; i < arguments.count; i++)
+        printf("%s%c", arguments.items[i], i + 1 < arguments.count ? ' ' : '\n');
+    strings_free(&arguments);
+}
+
+int command_kernel(const options *given) {
+    if (given->arguments) {
+        for (size_t i = 0; i < given->operands.count; i++)
+            print_arguments(named_kernel(given->operands.items[i]));
+        return 0;
+    }
+    start_compilers((int)given->jobs, false);
+    for (size_t i = 0; i < given->operands.count; i++)
+        request_compilation(named_kernel(given->operands.items[i]), COMPILE_NOW);
+    for (size_t i = 0; i < given->operands.count; i++) {
+        configuration *kernel = named_kernel(given->operands.items[i]);
+        const compiled *code = compile(kernel);
+        if (code->error)
+            fatal("%s does not compile: %s\n%s", kernel->name, code->error, code->output);
+        resources_text used;
+        printf("%s %s %s\n", kernel->name, code->path, format_resources(&code->used, used));
+        failure why;
+        if (!passes_gate(&code->used, &target_catalog()->limits, &why))
+            note("the gate would reject it: %s", why.message);
+    }
+    stop_compilers();
+    return 0;
+}

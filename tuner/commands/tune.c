@@ -1,0 +1,143 @@
+/* mxfp4-tune tune: from a config to results.csv and dispatch_table.h. */
+#include "catalog/compile.h"
+#include "commands.h"
+#include "report/summary.h"
+#include "search/schedule.h"
+#include "support/system.h"
+
+#include <signal.h>
+#include <stdlib.h>
+
+enum { INTERRUPTED_STATUS = 130 };
+
+typedef ARRAY_OF(station) station_list;
+
+static void interrupt(int signal_number) {
+    (void)signal_number;
+    interrupted = true;
+}
+
+/* The first signal saves what is finished; the same signal again ends the tuner at once. */
+static void catch_interruptions(void) {
+    struct sigaction action = {.sa_handler = interrupt, .sa_flags = (int)(SA_RESETHAND | SA_RESTART)};
+    sigaction(SIGINT, &action, NULL);
+    sigaction(SIGTERM, &action, NULL);
+}
+
+static station_list open_stations(const config *settings) {
+    const options *given = settings->given;
+    station blank = {.settings = settings, .runner.timeout = given->timeout}, first = blank;
+    first.runner.device = given->devices.count ? given->devices.items[0] : 0;
+    if (!worker_start(&first.runner, &first.trouble))
+        fatal("%s", first.trouble.message);
+    int present = first.runner.greeting.device_count;
+    station_list stations = {0};
+    APPEND(&stations, first);
+    for (size_t i = 1; i < (given->devices.count ? given->devices.count : (size_t)present); i++) {
+        blank.runner.device = given->devices.count ? given->devices.items[i] : (int)i;
+        if (blank.runner.device >= present)
+            fatal("there is no device %d: this machine has %d, counted from 0", blank.runner.device, present);
+        APPEND(&stations, blank);
+    }
+    return stations;
+}
+
+static void add_stale_shapes(config *settings, const ledger *book) {
+    shape_list stale = {0};
+    ledger_stale_shapes(book, &stale);
+    keep_shard(&stale, settings->given);
+    for (size_t i = 0; i < stale.count; i++)
+        APPEND(&settings->shapes, stale.items[i]);
+    remove_repeated_shapes(&settings->shapes);
+    SORT(&settings->shapes, compare_shapes);
+    free(stale.items);
+}
+
+static shape_list unsettled_shapes(const config *settings, const ledger *book) {
+    shape_list shapes = {0};
+    for (size_t i = 0; i < settings->shapes.count; i++)
+        if (!ledger_is_settled(book, &settings->shapes.items[i]))
+            APPEND(&shapes, settings->shapes.items[i]);
+    if (shapes.count < settings->shapes.count)
+        note("%zu of %zu shapes are already tuned for this device%s", settings->shapes.count - shapes.count,
+             settings->shapes.count, settings->given->retune ? "" : "; --retune searches them again");
+    return shapes;
+}
+
+static void summarize_tune(const config *settings, ledger *book) {
+    result_list rows = {0};
+    result row;
+    for (size_t i = 0; i < settings->shapes.count; i++)
+        if (ledger_find(book, &settings->shapes.items[i], &row))
+            APPEND(&rows, row);
+    print_summary(&rows);
+    free(rows.items);
+}
+
+static int explain_ending(const tune_outcome *ending, size_t wanted) {
+    size_t left = wanted - ending->tuned - ending->failed;
+    if (left)
+        note("%s with %zu shapes to go; the same command resumes",
+             interrupted           ? "Interrupted"
+             : ending->out_of_time ? "The budget ran out"
+                                   : "Every device was lost",
+             left);
+    if (ending->failed)
+        note("%zu shapes could not be tuned", ending->failed);
+    if (ending->broken_defaults)
+        note(
+            "The library's general kernel was rejected at %zu shapes, so untuned shapes are not safe on this "
+            "device. journal.csv has the reasons; please report them with the output of `mxfp4-tune check`",
+            ending->broken_defaults);
+    if (interrupted)
+        return INTERRUPTED_STATUS;
+    return ending->failed || ending->broken_defaults || (left && !ending->out_of_time);
+}
+
+static tune_outcome run_stations(station_list *stations, const shape_list *shapes, ledger *book,
+                                 const char *folder, double start) {
+    const device_facts facts = stations->items->runner.greeting.facts;
+    const config *settings = stations->items->settings;
+    const char *timing = timing_method_name(settings->timing);
+    note("Tuning %zu shapes for %s on %zu x %s (%u compute units%s), with %s timing", shapes->count,
+         target_name(), stations->count, facts.info.name, facts.info.compute_units,
+         facts.simulated ? ", simulated" : "", timing);
+    journal *log = journal_open(folder, true);
+    for (size_t i = 0; i < stations->count; i++) {
+        stations->items[i].log = log;
+        stations->items[i].setup =
+            setup_hash(facts.info.name, facts.info.compute_units, compiler_name(), timing, facts.simulated);
+    }
+    start_compilers((int)settings->given->jobs, !target_is_host() && !facts.simulated);
+    catch_interruptions();
+    tune_outcome ending = tune_shapes(shapes, stations->items, stations->count, book, start);
+    stop_compilers();
+    journal_close(log);
+    return ending;
+}
+
+int command_tune(const options *given) {
+    double start = seconds_now();
+    config settings = load_config(given);
+    const char *folder = table_folder(given->out);
+    require_defaults(&settings.shapes);
+    station_list stations = open_stations(&settings);
+    lock_folder(folder);
+    ledger *book = ledger_open(folder, &settings, &stations.items->runner.greeting.facts);
+    if (given->stale)
+        add_stale_shapes(&settings, book);
+    shape_list shapes = unsettled_shapes(&settings, book);
+    require_defaults(&shapes);
+    tune_outcome ending = {0};
+    if (shapes.count)
+        ending = run_stations(&stations, &shapes, book, folder, start);
+    worker_stop(&stations.items->runner);
+    summarize_tune(&settings, book);
+    bool saved = ledger_save(book, ending.tuned + ending.failed == shapes.count);
+    int status = explain_ending(&ending, shapes.count);
+    ledger_close(book);
+    free(shapes.items);
+    free(stations.items);
+    config_free(&settings);
+    return status ? status : !saved;
+}

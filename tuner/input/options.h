@@ -1,0 +1,33 @@
+/* The command line. Whatever was not given is zero, unless it says otherwise. */
+#ifndef TUNER_OPTIONS_H
+#define TUNER_OPTIONS_H
+
+#include "shape.h"
+
+typedef ARRAY_OF(const char *) word_list;
+
+typedef struct options {
+    word_list operands, shape_files, families;
+    ARRAY_OF(uint32_t) operations;
+    ARRAY_OF(int) devices;
+    shape_list shapes; /* --shape: M, N and K alone */
+    const char *out, *table, *compare, *match, *timing, *search;
+    double budget, timeout;
+    uint64_t trials, sample, seed;
+    uint64_t jobs; /* default: one a processor */
+    uint64_t shard, shard_count;
+    bool batch_invariant, retune, stale, demote_stale, full, list, arguments;
+} options;
+
+/* `accepted` has the names of the options that the command takes, each between spaces. */
+void parse_options(int count, char **words, const char *accepted, options *parsed);
+void print_options(const char *accepted);
+
+/* `chosen`, or else generated/TARGET. */
+const char *table_folder(const char *chosen);
+
+/* By --family, and by --match. */
+bool wants_family(const options *given, const char *name);
+bool wants_kernel(const options *given, const char *name);
+
+#endif

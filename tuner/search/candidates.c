@@ -1,0 +1,132 @@
+#include "candidates.h"
+
+#include "catalog/compile.h"
+#include "support/system.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+size_t batch_length(const shape *shapes, size_t count) {
+    size_t length = 1;
+    while (length < count && length < BATCH_SHAPES && compare_pairs(&shapes[0], &shapes[length]) == 0)
+        length++;
+    return length;
+}
+
+static candidate make_candidate(const config *settings, configuration *kernel, const shape *size,
+                                uint32_t compute_units) {
+    uint32_t rows = launch_rows(size->m);
+    float estimate = mxfp4_estimate_ns(&kernel->kernel.cost, compute_units, rows, size->n, size->k);
+    return (candidate){.kernel = kernel,
+                       .estimate_ns = estimate * ((float)size->m / (float)rows),
+                       .wanted = true,
+                       .over_cap = partial_sum_bytes(kernel, size->m, size->n, size->k) >
+                                   settings->partial_sums_bytes};
+}
+
+typedef struct acceptance {
+    const config *settings;
+    field *all;
+} acceptance;
+
+static void keep_accepted(lua_State *lua, void *argument) {
+    const acceptance *question = argument;
+    field *all = question->all;
+    size_t kept = 0;
+    push_shape(lua, &all->size);
+    for (size_t i = 0; i < all->candidates.count; i++, lua_pop(lua, 1)) {
+        candidate each = all->candidates.items[i];
+        lua_rawgeti(lua, LUA_REGISTRYINDEX, question->settings->accept_function);
+        push_candidate(lua, each.kernel, each.estimate_ns);
+        lua_pushvalue(lua, 1);
+        lua_call(lua, 2, 1);
+        if (lua_toboolean(lua, -1))
+            all->candidates.items[kept++] = each;
+    }
+    all->candidates.count = kept;
+}
+
+static int compare_estimates(const void *a, const void *b) {
+    const candidate *left = a, *right = b;
+    if (left->estimate_ns != right->estimate_ns)
+        return ORDER_OF(left->estimate_ns, right->estimate_ns);
+    return strcmp(left->kernel->name, right->kernel->name);
+}
+
+static candidate *find_candidate(const field *all, const configuration *kernel) {
+    for (size_t i = 0; i < all->candidates.count; i++)
+        if (all->candidates.items[i].kernel == kernel)
+            return &all->candidates.items[i];
+    return NULL;
+}
+
+static void plan_field(const config *settings, batch *planned, field *all, uint32_t compute_units) {
+    const shape *size = &all->size;
+    const point_list *points = legal_points(size->operation);
+    configuration *fallback = default_kernel(size, compute_units);
+    bool *suits = allocate(points->count, sizeof *suits);
+    mark_suitable(size, compute_units, suits);
+    for (size_t i = 0; i < points->count; i++) {
+        if (!suits[i] || !config_allows(settings, &points->items[i]))
+            continue;
+        if (!planned->described[i])
+            planned->described[i] = legal_configuration(size->operation, i, size->n, size->k);
+        configuration *kernel = planned->described[i];
+        if (wants_kernel(settings->given, kernel->name) &&
+            (!size->batch_invariant || strcmp(kernel->order, fallback->order) == 0))
+            APPEND(&all->candidates, make_candidate(settings, kernel, size, compute_units));
+    }
+    free(suits);
+    if (settings->accept_function)
+        script_run(settings->sandbox, settings->path, keep_accepted, &(acceptance){settings, all});
+    if (!find_candidate(all, fallback)) {
+        candidate baseline = make_candidate(settings, fallback, size, compute_units);
+        baseline.wanted = false;
+        APPEND(&all->candidates, baseline);
+    }
+    SORT(&all->candidates, compare_estimates);
+    all->fallback = find_candidate(all, fallback);
+}
+
+batch *plan_batch(const config *settings, const shape *shapes, size_t count, uint32_t compute_units) {
+    batch *planned = allocate(1, sizeof *planned);
+    planned->count = count;
+    planned->point_count = legal_points(shapes->operation)->count;
+    planned->described = allocate(planned->point_count, sizeof(configuration *));
+    for (size_t i = 0; i < count; i++) {
+        planned->fields[i].size = shapes[i];
+        plan_field(settings, planned, &planned->fields[i], compute_units);
+    }
+    return planned;
+}
+
+void batch_free(batch *planned) {
+    for (size_t i = 0; i < planned->point_count; i++) {
+        if (planned->described[i] && planned->described[i]->fixed_n) {
+            withdraw_compilation(planned->described[i]);
+            configuration_free(planned->described[i]);
+        }
+    }
+    for (size_t i = 0; i < planned->count; i++)
+        free(planned->fields[i].candidates.items);
+    free(planned->described);
+    free(planned);
+}
+
+void prefetch_field(const field *all, size_t count) {
+    request_compilation(all->fallback->kernel, COMPILE_LATER);
+    for (size_t i = 0; i < all->candidates.count && count; i++) {
+        if (!all->candidates.items[i].over_cap) {
+            request_compilation(all->candidates.items[i].kernel, COMPILE_LATER);
+            count--;
+        }
+    }
+}
+
+void require_defaults(const shape_list *shapes) {
+    char name[SHAPE_NAME_BYTES];
+    for (size_t i = 0; i < shapes->count; i++)
+        if (!default_kernel(&shapes->items[i], target_catalog()->compute_units))
+            fatal("%s has no general kernel for %s (mxfp4-tune operations lists what it serves)",
+                  target_name(), shape_name(&shapes->items[i], name));
+}

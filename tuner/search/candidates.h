@@ -1,0 +1,47 @@
+/* The configurations worth trying at each shape, in the order of their estimates. */
+#ifndef TUNER_CANDIDATES_H
+#define TUNER_CANDIDATES_H
+
+#include "input/config.h"
+#include "worker/worker.h"
+
+typedef struct candidate {
+    configuration *kernel;
+    float estimate_ns;
+    bool wanted;   /* its family and the config ask for it here; only the default may be present without */
+    bool over_cap; /* it needs too many partial sums */
+    bool proposed, tried;
+    bool fully_verified;
+    fate fate;           /* once tried */
+    double microseconds; /* by the screening round */
+} candidate;
+
+typedef struct field {
+    shape size;
+    ARRAY_OF(candidate) candidates;
+    candidate *fallback; /* the default: what the library runs without a row */
+} field;
+
+enum { BATCH_SHAPES = 16 };
+
+/* Shapes of one pair, which share their weights on the device and their fixed-shape kernels. */
+typedef struct batch {
+    size_t count;
+    field fields[BATCH_SHAPES];
+    size_t point_count;
+    configuration **described;
+} batch;
+
+/* How many of these sorted shapes make the first batch. */
+size_t batch_length(const shape *shapes, size_t count);
+
+batch *plan_batch(const config *settings, const shape *shapes, size_t count, uint32_t compute_units);
+void batch_free(batch *planned);
+
+/* Asks for the default's code, and that of the `count` most promising others, when there is time. */
+void prefetch_field(const field *all, size_t count);
+
+/* Ends the program where some shape has no general kernel. */
+void require_defaults(const shape_list *shapes);
+
+#endif

@@ -1,0 +1,19 @@
+/* Picks a winner from finalists that were timed in alternation, without crowning noise. */
+#ifndef TUNER_CHOICE_H
+#define TUNER_CHOICE_H
+
+#include "support/support.h"
+#include "timing.h"
+
+typedef struct contender {
+    summary time;
+    bool eligible;
+    bool is_default;
+    bool held; /* the archive holds it already */
+} contender;
+
+/* The default, unless another beats it beyond the noise; then the fastest, or a held one that is as good.
+ * Returns -1 where none is eligible. Each was timed `samples` times. */
+int choose_winner(const contender *contenders, size_t count, size_t samples);
+
+#endif

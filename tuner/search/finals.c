@@ -1,0 +1,275 @@
+#include "finals.h"
+
+#include "catalog/compile.h"
+#include "choice.h"
+#include "store/layout.h"
+#include "support/map.h"
+
+#include <math.h>
+#include <stdlib.h>
+#include <string.h>
+
+enum { HEAT_SIZE = 12, HEAT_SAMPLES = 5, HEAT_SAMPLE_US = 500 };
+enum {
+    CHALLENGERS = 4,
+    FINAL_SAMPLES = 21,
+    FEWEST_FINAL_SAMPLES = 7,
+    FINAL_SAMPLE_US = 1000,
+    FINALIST_US = 60000
+};
+
+/* How far behind the best of the screening a candidate may be, and go on. */
+static const double HEAT_RATIO = 1.25, HELD_RATIO = 1.05;
+
+typedef struct entrant {
+    candidate *who;
+    double samples[FINAL_SAMPLES];
+    summary time;
+} entrant;
+
+typedef struct race {
+    entrant entrants[HEAT_SIZE];
+    size_t count, samples;
+} race;
+
+typedef ARRAY_OF(candidate *) ranking;
+
+static void enter(race *line, candidate *who) {
+    for (size_t i = 0; i < line->count; i++)
+        if (line->entrants[i].who == who)
+            return;
+    line->entrants[line->count++].who = who;
+}
+
+/* Each round starts one place further on, so that neither drift nor a predecessor favours anyone. Those
+ * who fail are dropped. */
+static void run_race(station *self, race *line, const char *round, double sample_us) {
+    for (size_t sample = 0; sample < line->samples; sample++) {
+        for (size_t i = 0; i < line->count; i++) {
+            entrant *each = &line->entrants[(i + sample) % line->count];
+            if (each->who->fate == FATE_OK)
+                station_sample(self, each->who, round, sample_us, &each->samples[sample]);
+        }
+    }
+    size_t kept = 0;
+    for (entrant *each = line->entrants; each < line->entrants + line->count; each++) {
+        if (each->who->fate != FATE_OK || station_halted(self))
+            continue;
+        each->time = summarize(each->samples, line->samples);
+        station_record(self, each->who, round, each->time);
+        line->entrants[kept++] = *each;
+    }
+    line->count = kept;
+}
+
+static int compare_screened(const void *a, const void *b) {
+    const candidate *left = *(const candidate *const *)a, *right = *(const candidate *const *)b;
+    int order = ORDER_OF(left->microseconds, right->microseconds);
+    return order ? order : ORDER_OF(left, right);
+}
+
+static int compare_entrants(const void *a, const void *b) {
+    const entrant *left = a, *right = b;
+    int order = ORDER_OF(left->time.median, right->time.median);
+    return order ? order : ORDER_OF(left->who, right->who);
+}
+
+static ranking rank_challengers(const field *all) {
+    ranking ranked = {0};
+    for (candidate *each = all->candidates.items; each < all->candidates.items + all->candidates.count;
+         each++)
+        if (each->tried && each->fate == FATE_OK && each != all->fallback)
+            APPEND(&ranked, each);
+    SORT(&ranked, compare_screened);
+    return ranked;
+}
+
+static bool is_within(const ranking *ranked, size_t index, double ratio) {
+    return index < ranked->count &&
+           ranked->items[index]->microseconds <= ratio * ranked->items[0]->microseconds;
+}
+
+/* Puts the leaders in a better order, where there are more of them than places in the final. */
+static void run_heat(station *self, ranking *ranked) {
+    race heat = {.samples = HEAT_SAMPLES};
+    while (heat.count < HEAT_SIZE && is_within(ranked, heat.count, HEAT_RATIO))
+        enter(&heat, ranked->items[heat.count]);
+    if (heat.count <= CHALLENGERS || station_simulates(self))
+        return;
+    size_t started = heat.count;
+    run_race(self, &heat, "heat", HEAT_SAMPLE_US);
+    sort_items(heat.entrants, heat.count, sizeof(entrant), compare_entrants);
+    for (size_t i = 0; i < heat.count; i++)
+        ranked->items[i] = heat.entrants[i].who;
+    memmove(ranked->items + heat.count, ranked->items + started,
+            (ranked->count - started) * sizeof(candidate *));
+    ranked->count -= started - heat.count;
+}
+
+static bool qualifies(station *self, candidate *who) {
+    if (who->fate == FATE_OK && !who->fully_verified)
+        who->fully_verified = station_verify(self, who, "final", self->all->size.m, 1);
+    return who->fate == FATE_OK && who->fully_verified;
+}
+
+static void enter_finalists(station *self, ledger *book, const ranking *ranked, race *final) {
+    size_t places = station_simulates(self) ? 1 : CHALLENGERS, next = 0;
+    for (; next < ranked->count && final->count < places; next++) {
+        candidate *each = ranked->items[next];
+        if (final->count && each->microseconds > HEAT_RATIO * final->entrants[0].who->microseconds)
+            break;
+        if (qualifies(self, each))
+            enter(final, each);
+    }
+    for (; next < ranked->count && !station_simulates(self); next++) {
+        if (is_within(ranked, next, HELD_RATIO) && ledger_holds(book, ranked->items[next]->kernel) &&
+            qualifies(self, ranked->items[next])) {
+            enter(final, ranked->items[next]);
+            break;
+        }
+    }
+    if (qualifies(self, self->all->fallback))
+        enter(final, self->all->fallback);
+}
+
+static size_t final_samples(const station *self, const race *final) {
+    if (station_simulates(self) || !final->count)
+        return 1;
+    double affordable = FINALIST_US / final->entrants[0].who->microseconds;
+    return (size_t)fmax(FEWEST_FINAL_SAMPLES, fmin(FINAL_SAMPLES, affordable));
+}
+
+/* What an ordinary call of a batch-invariant shape runs. */
+static configuration *unconstrained_kernel(const station *self, ledger *book) {
+    shape ordinary = self->all->size;
+    ordinary.batch_invariant = false;
+    result row;
+    failure why;
+    configuration *kernel = ledger_find(book, &ordinary, &row)
+                                ? find_configuration(row.kernel, ordinary.operation, &why)
+                                : default_kernel(&ordinary, self->runner.greeting.facts.info.compute_units);
+    return kernel && !compile(kernel)->error ? kernel : NULL;
+}
+
+static const entrant *find_entrant(const race *line, const configuration *kernel) {
+    for (size_t i = 0; kernel && i < line->count; i++)
+        if (strcmp(line->entrants[i].who->kernel->name, kernel->name) == 0)
+            return &line->entrants[i];
+    return NULL;
+}
+
+static bool conforms(station *self, ledger *book, candidate *who) {
+    trial_result answer;
+    if (ledger_conforms(book, who->kernel))
+        return true;
+    if (!station_try(self, who, "check", self->all->size.m, (trial_request){.kind = TRIAL_CONFORM}, &answer))
+        return false;
+    ledger_note_conformance(book, who->kernel);
+    return true;
+}
+
+/* A family's word that two kernels share an order of summation is put to the test. */
+static bool matches_default_bits(station *self, candidate *who) {
+    trial_request request = {.kind = TRIAL_DIGEST};
+    trial_result own, expected;
+    if (!station_try(self, self->all->fallback, "check", 1, request, &expected) ||
+        !station_try(self, who, "check", self->all->size.m, request, &own))
+        return false;
+    if (own.digest != expected.digest)
+        station_reject(self, who, "check", FATE_WRONG,
+                       "its bits differ from those of the batch-invariant default, whose order it claims");
+    return own.digest == expected.digest;
+}
+
+/* The range that it has beside its neighbours, and the widest that it can have without them. */
+static bool serves_its_range(station *self, const ledger *book, candidate *who) {
+    const shape *size = &self->all->size;
+    uint32_t lower_m = 0, higher_m = 0;
+    ledger_neighbours(book, size, &lower_m, &higher_m);
+    uint64_t limit = self->settings->partial_sums_bytes;
+    m_range range = serving_range(size, lower_m, higher_m, who->kernel, limit);
+    m_range widest = serving_range(size, 0, 0, who->kernel, limit);
+    uint32_t ragged = (range.first + (range.last - range.first) / 3) | 1;
+    const uint32_t rows[] = {size->m,      range.first,
+                             range.last,   ragged <= range.last ? ragged : range.last,
+                             widest.first, widest.last};
+    for (size_t i = 0; i < COUNT_OF(rows); i++) {
+        bool repeated = false;
+        for (size_t j = 0; j < i; j++)
+            repeated |= rows[j] == rows[i];
+        if (!repeated && !station_verify(self, who, "check", rows[i], i == 0 ? 2 : 1))
+            return false;
+    }
+    return true;
+}
+
+static bool passes_checks(station *self, ledger *book, candidate *who) {
+    return serves_its_range(self, book, who) && conforms(self, book, who) &&
+           (!self->all->size.batch_invariant || matches_default_bits(self, who));
+}
+
+static const entrant *pick(const station *self, ledger *book, const race *final, const candidate *outsider) {
+    contender contenders[HEAT_SIZE];
+    for (size_t i = 0; i < final->count; i++) {
+        const candidate *who = final->entrants[i].who;
+        contenders[i] = (contender){.time = final->entrants[i].time,
+                                    .held = ledger_holds(book, who->kernel),
+                                    .eligible = !who->over_cap && who != outsider,
+                                    .is_default = who == self->all->fallback};
+    }
+    int index = choose_winner(contenders, final->count, final->samples);
+    return index < 0 ? NULL : &final->entrants[index];
+}
+
+static void fill_row(const station *self, const race *final, const entrant *winner, const candidate *outsider,
+                     result *row) {
+    const field *all = self->all;
+    row->kernel = keep_string(winner->who->kernel->name);
+    row->source_hash = winner->who->kernel->source_hash;
+    row->default_kernel = keep_string(all->fallback->kernel->name);
+    for (size_t i = 0; i < all->candidates.count; i++)
+        row->candidates += all->candidates.items[i].tried && all->candidates.items[i].fate == FATE_OK;
+    if (station_simulates(self))
+        return;
+    const entrant *fallback = find_entrant(final, all->fallback->kernel);
+    const entrant *ordinary = find_entrant(final, outsider->kernel);
+    row->median_us = winner->time.median;
+    row->spread_us = winner->time.spread;
+    row->samples = final->samples;
+    row->default_us = fallback ? fallback->time.median : 0;
+    row->unconstrained_us = ordinary ? ordinary->time.median : 0;
+}
+
+/* Without a sound default, a batch-invariant shape has no order to keep to. */
+static bool can_go_on(const station *self) {
+    return !station_halted(self) &&
+           (!self->all->size.batch_invariant || self->all->fallback->fate == FATE_OK);
+}
+
+bool hold_finals(station *self, ledger *book, result *row) {
+    ranking ranked = rank_challengers(self->all);
+    run_heat(self, &ranked);
+    candidate outsider = {0};
+    if (self->all->size.batch_invariant && !station_simulates(self))
+        outsider.kernel = unconstrained_kernel(self, book);
+    bool decided = false;
+    while (!decided && can_go_on(self)) { /* each turn rejects a candidate, or is the last */
+        race final = {0};
+        enter_finalists(self, book, &ranked, &final);
+        final.samples = final_samples(self, &final);
+        if (outsider.kernel && !find_entrant(&final, outsider.kernel) && qualifies(self, &outsider))
+            enter(&final, &outsider);
+        size_t started = final.count;
+        run_race(self, &final, "final", FINAL_SAMPLE_US);
+        if (final.count < started)
+            continue;
+        const entrant *winner = pick(self, book, &final, &outsider);
+        if (!winner)
+            break;
+        decided = passes_checks(self, book, winner->who);
+        if (decided)
+            fill_row(self, &final, winner, &outsider, row);
+    }
+    free(ranked.items);
+    return decided;
+}

@@ -1,0 +1,29 @@
+/* A tune's clock: how the budget is shared between shapes, and how long is left. Any thread may use it. */
+#ifndef TUNER_PROGRESS_H
+#define TUNER_PROGRESS_H
+
+#include "store/results.h"
+
+#include <pthread.h>
+
+typedef struct progress {
+    pthread_mutex_t lock;
+    double start, budget; /* 0: none */
+    size_t total, begun, done, stations;
+    double overhead; /* what a shape has lately taken besides its search */
+    double last_shown;
+} progress;
+
+/* Begins a shape, and returns how long its search may take. False once the budget is spent. */
+bool progress_begin(progress *clock, double *seconds);
+
+/* Shows how far the shape in hand is. It takes a `progress`. */
+void progress_update(void *argument, double fraction);
+
+/* `row` is NULL where the shape has failed. */
+void progress_end(progress *clock, const result *row, double overhead);
+
+/* A device is lost, or was never usable; it may have begun a shape, which goes to another. */
+void progress_lose_station(progress *clock, bool had_begun);
+
+#endif

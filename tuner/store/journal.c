@@ -1,0 +1,173 @@
+#include "journal.h"
+
+#include "support/system.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+enum {
+    M,
+    N,
+    K,
+    OPERATION,
+    INVARIANT,
+    ROUND,
+    KERNEL,
+    STATUS,
+    MEDIAN,
+    SPREAD,
+    ESTIMATE,
+    REASON,
+    HASH,
+    SETUP,
+    COLUMNS
+};
+
+static const char *const column_names[COLUMNS] = {
+    "m",      "n",         "k",         "operation",   "batch_invariant", "round",       "kernel",
+    "status", "median_us", "spread_us", "estimate_us", "reason",          "source_hash", "setup"};
+
+/* Consecutive lines of one shape. */
+typedef struct span {
+    uint64_t key;
+    off_t start;
+    size_t bytes;
+} span;
+
+struct journal {
+    char *path;
+    int file;
+    pthread_mutex_t lock;
+    ARRAY_OF(span) spans; /* sorted */
+};
+
+uint64_t setup_hash(const char *device, uint32_t compute_units, const char *compiler, const char *timing,
+                    bool simulated) {
+    uint64_t hash = hash_string(hash_string(hash_string(HASH_START, device), compiler), timing);
+    return hash_integer(hash, (uint64_t)compute_units << 1 | simulated);
+}
+
+static uint64_t key_of(const shape *size, uint64_t setup) {
+    const uint64_t parts[] = {size->operation, size->batch_invariant, size->m, size->n, size->k};
+    return hash_bytes(setup, parts, sizeof parts);
+}
+
+static bool parse_journal_time(const char *cell, double *microseconds) {
+    return parse_time(cell, microseconds) && *microseconds >= 0 && *microseconds < 1e12;
+}
+
+bool parse_journal_entry(const csv_reader *reader, journal_entry *entry) {
+    *entry = (journal_entry){.round = csv_cell(reader, ROUND),
+                             .kernel = csv_cell(reader, KERNEL),
+                             .reason = csv_cell(reader, REASON),
+                             .size.batch_invariant = strcmp(csv_cell(reader, INVARIANT), "1") == 0};
+    while (entry->fate < FATE_COUNT && strcmp(fate_name(entry->fate), csv_cell(reader, STATUS)) != 0)
+        entry->fate++;
+    uint64_t sizes[3];
+    for (int i = M; i <= K; i++)
+        if (!parse_integer(csv_cell(reader, i), 0, UINT32_MAX, &sizes[i]))
+            return false;
+    failure ignored;
+    return entry->fate < FATE_COUNT && set_dimensions(&entry->size, sizes[M], sizes[N], sizes[K], &ignored) &&
+           find_operation(csv_cell(reader, OPERATION), &entry->size.operation, &ignored) &&
+           parse_journal_time(csv_cell(reader, MEDIAN), &entry->median_us) &&
+           parse_journal_time(csv_cell(reader, SPREAD), &entry->spread_us) &&
+           parse_journal_time(csv_cell(reader, ESTIMATE), &entry->estimate_us) &&
+           (entry->fate != FATE_OK || entry->median_us > 0) &&
+           parse_hash(csv_cell(reader, HASH), &entry->source_hash) &&
+           parse_hash(csv_cell(reader, SETUP), &entry->setup);
+}
+
+static int compare_spans(const void *a, const void *b) {
+    const span *left = a, *right = b;
+    return left->key != right->key ? ORDER_OF(left->key, right->key) : ORDER_OF(left->start, right->start);
+}
+
+static void index_lines(journal *log) {
+    FILE *stream = fopen(log->path, "re");
+    if (!stream)
+        fatal("cannot read %s: %s", log->path, strerror(errno));
+    csv_reader reader = {.separator = ','};
+    char *line = NULL;
+    size_t room = 0;
+    off_t start = 0;
+    for (ssize_t length; (length = getline(&line, &room, stream)) > 0; start += length) {
+        journal_entry entry;
+        reader.at = line;
+        reader.unclosed = false;
+        if (!csv_next_row(&reader) || !parse_journal_entry(&reader, &entry))
+            continue;
+        span *last = log->spans.count ? &log->spans.items[log->spans.count - 1] : NULL;
+        uint64_t key = key_of(&entry.size, entry.setup);
+        if (last && last->key == key && last->start + (off_t)last->bytes == start)
+            last->bytes += (size_t)length;
+        else
+            APPEND(&log->spans, (span){key, start, (size_t)length});
+    }
+    SORT(&log->spans, compare_spans);
+    free(line);
+    csv_reader_free(&reader);
+    (void)fclose(stream);
+}
+
+journal *journal_open(const char *folder, bool writing) {
+    journal *log = allocate(1, sizeof *log);
+    log->path = format_string("%s/journal.csv", folder);
+    pthread_mutex_init(&log->lock, NULL);
+    text header = {0};
+    csv_add_header(&header, column_names, COLUMNS);
+    log->file = writing ? open_log(log->path, &header) : open(log->path, O_RDONLY | O_CLOEXEC);
+    free(header.items);
+    if (file_exists(log->path))
+        index_lines(log);
+    return log;
+}
+
+void journal_close(journal *log) {
+    if (log->file >= 0)
+        close(log->file);
+    free(log->spans.items);
+    free(log->path);
+    free(log);
+}
+
+void journal_append(journal *log, const journal_entry *entry) {
+    text line = {0};
+    text_printf(&line, "%u,%u,%u,%s,%d,%s,%s,%s,", entry->size.m, entry->size.n, entry->size.k,
+                operation_name(entry->size.operation), entry->size.batch_invariant, entry->round,
+                entry->kernel, fate_name(entry->fate));
+    csv_add_time(&line, entry->median_us);
+    csv_add_time(&line, entry->spread_us);
+    csv_add_time(&line, entry->estimate_us);
+    csv_add_text(&line, entry->reason);
+    csv_add_hash(&line, entry->source_hash);
+    csv_add_hash(&line, entry->setup);
+    csv_end_row(&line);
+    pthread_mutex_lock(&log->lock);
+    append_to_log(log->file, log->path, &line);
+    pthread_mutex_unlock(&log->lock);
+    free(line.items);
+}
+
+void journal_recall(const journal *log, const shape *size, uint64_t setup, journal_visitor *visit,
+                    void *argument) {
+    uint64_t key = key_of(size, setup);
+    size_t first =
+        lower_bound(&(span){.key = key}, log->spans.items, log->spans.count, sizeof(span), compare_spans);
+    for (size_t i = first; i < log->spans.count && log->spans.items[i].key == key; i++) {
+        const span *lines = &log->spans.items[i];
+        char *bytes = allocate(lines->bytes + 1, 1);
+        if (pread(log->file, bytes, lines->bytes, lines->start) < 0)
+            fatal("cannot read %s: %s", log->path, strerror(errno));
+        csv_reader reader = {.at = bytes, .separator = ','};
+        for (journal_entry entry; csv_next_row(&reader);)
+            if (parse_journal_entry(&reader, &entry) && compare_shapes(&entry.size, size) == 0)
+                visit(&entry, argument);
+        csv_reader_free(&reader);
+        free(bytes);
+    }
+}

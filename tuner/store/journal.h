@@ -1,0 +1,39 @@
+/* journal.csv: every measurement and rejection, appended as it happens (docs/results-format.md). Only the
+ * places of its lines stay in memory. Any thread may use it. */
+#ifndef TUNER_JOURNAL_H
+#define TUNER_JOURNAL_H
+
+#include "support/csv.h"
+#include "worker/worker.h"
+
+typedef struct journal_entry {
+    shape size;
+    const char *round; /* "screen", "heat", "final" or "check" */
+    const char *kernel;
+    fate fate;
+    double median_us, spread_us, estimate_us;
+    const char *reason;
+    uint64_t source_hash;
+    uint64_t setup; /* see setup_hash */
+} journal_entry;
+
+/* What must be the same for an earlier measurement to stand. */
+uint64_t setup_hash(const char *device, uint32_t compute_units, const char *compiler, const char *timing,
+                    bool simulated);
+
+/* The entry's strings are the reader's. */
+bool parse_journal_entry(const csv_reader *reader, journal_entry *entry);
+
+typedef struct journal journal;
+
+/* A folder without a journal has an empty one. */
+journal *journal_open(const char *folder, bool writing);
+void journal_close(journal *log);
+void journal_append(journal *log, const journal_entry *entry);
+
+/* Visits, in order, the entries that were there when it was opened. Damaged lines are skipped. */
+typedef void journal_visitor(const journal_entry *entry, void *argument);
+void journal_recall(const journal *log, const shape *size, uint64_t setup, journal_visitor *visit,
+                    void *argument);
+
+#endif

@@ -1,0 +1,161 @@
+#include "layout.h"
+
+#include "abi.h"
+#include "support/map.h"
+#include "support/system.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+/* Up to here every M fits the smallest matrix-core tile, so a winner suits all smaller ones. */
+enum { ONE_TILE_M = 16, MOST_ROWS_NAMED = 50 };
+
+standing judge_row(const result *row, configuration **kernel, failure *why) {
+    const shape *size = &row->size;
+    *kernel = find_configuration(row->kernel, size->operation, why);
+    if (!*kernel)
+        return ROW_GONE;
+    const configuration *found = *kernel, *general = default_kernel(size, target_catalog()->compute_units);
+    const char *obstacle = NULL;
+    if (!general)
+        obstacle = "the operation has no general kernel for it";
+    else if (found->fixed_n && (found->fixed_n != size->n || found->fixed_k != size->k))
+        obstacle = "it is compiled for another N and K";
+    else if (size->batch_invariant && strcmp(found->order, general->order) != 0)
+        obstacle = "its order of summation is no longer that of the batch-invariant general kernel";
+    else if (partial_sum_bytes(found, size->m, size->n, size->k) > row->partial_sums_limit)
+        obstacle = "it needs more partial sums than the row's limit";
+    if (obstacle) {
+        refuse(why, "%s", obstacle);
+        return ROW_GONE;
+    }
+    if (found->source_hash == row->source_hash || row->origin == MXFP4_ORIGIN_STALE ||
+        row->origin == MXFP4_ORIGIN_DEFAULT)
+        return ROW_CURRENT;
+    refuse(why, "its source has changed since it was tuned");
+    return ROW_CHANGED;
+}
+
+size_t report_outdated(const result_list *rows, const char *folder) {
+    size_t count = 0;
+    for (size_t i = 0; i < rows->count; i++) {
+        const result *row = &rows->items[i];
+        configuration *kernel = NULL;
+        failure why;
+        char name[SHAPE_NAME_BYTES];
+        if (is_own_architecture(row) && judge_row(row, &kernel, &why) != ROW_CURRENT &&
+            ++count <= MOST_ROWS_NAMED)
+            note("stale: %s%s%s: %s: %s", shape_name(&row->size, name), *row->device ? " on " : "",
+                 row->device, row->kernel, why.message);
+    }
+    if (count)
+        note("%s/results.csv has %zu stale row%s. There are two ways out:\n"
+             "  retune, on the device:   %s tune --stale --out %s\n"
+             "  or demote, with no GPU:  %s emit --demote-stale --out %s",
+             folder, count, count == 1 ? "" : "s", executable_path(), folder, executable_path(), folder);
+    return count;
+}
+
+static uint32_t lowest_served(uint32_t m, uint32_t lower_m) {
+    uint32_t above = m <= ONE_TILE_M ? 0 : m / 2;
+    return (above > lower_m ? above : lower_m) + 1;
+}
+
+m_range serving_range(const shape *size, uint32_t lower_m, uint32_t higher_m, const configuration *kernel,
+                      uint64_t partial_sums_limit) {
+    uint32_t last = size->m, beyond = 2 * size->m + 1;
+    if (higher_m && lowest_served(higher_m, size->m) < beyond)
+        beyond = lowest_served(higher_m, size->m);
+    while (last + 1 < beyond) {
+        uint32_t middle = last + (beyond - last) / 2;
+        if (partial_sum_bytes(kernel, middle, size->n, size->k) <= partial_sums_limit)
+            last = middle;
+        else
+            beyond = middle;
+    }
+    return (m_range){lowest_served(size->m, lower_m), last};
+}
+
+/* The library tells devices apart by their compute units alone. */
+static bool share_ranges(const result *a, const result *b) {
+    return compare_pairs(&a->size, &b->size) == 0 && a->compute_units == b->compute_units;
+}
+
+static bool is_preferred(const result *row, const result *rival) {
+    int order = compare_origins(row, rival);
+    return order ? order < 0 : strcmp(row->date, rival->date) > 0;
+}
+
+/* One row for each shape and number of compute units, and no default row for a shape that was tuned. */
+static void choose_rows(table_layout *table, const result_list *rows) {
+    map tuned = tuned_shapes(rows);
+    char name[SHAPE_NAME_BYTES];
+    for (size_t i = 0; i < rows->count; i++) {
+        const result *row = &rows->items[i];
+        if (!is_own_architecture(row) ||
+            (row->origin == MXFP4_ORIGIN_DEFAULT && map_get(&tuned, shape_name(&row->size, name))))
+            continue;
+        table_row *last = table->rows.count ? &table->rows.items[table->rows.count - 1] : NULL;
+        if (!last || !share_ranges(last->source, row) || last->source->size.m != row->size.m)
+            APPEND(&table->rows, (table_row){.source = row});
+        else if (is_preferred(row, last->source))
+            last->source = row;
+    }
+    map_free(&tuned, NULL);
+}
+
+static uint32_t neighbour_m(const table_layout *table, const result *row, size_t index) {
+    const result *other = index < table->rows.count ? table->rows.items[index].source : NULL;
+    return other && share_ranges(row, other) ? other->size.m : 0;
+}
+
+static void include_operation(table_layout *table, uint32_t operation) {
+    for (size_t i = 0; i < table->operations.count; i++)
+        if (table->operations.items[i] == operation)
+            return;
+    const general_set *generals = general_kernels(operation);
+    if (generals->kernels.count)
+        APPEND(&table->operations, operation);
+    for (size_t i = 0; i < generals->kernels.count; i++)
+        APPEND(&table->kernels, generals->kernels.items[i]);
+}
+
+static int compare_kernels(const void *a, const void *b) {
+    return strcmp((*(const configuration *const *)a)->name, (*(const configuration *const *)b)->name);
+}
+
+table_layout lay_out_table(const result_list *rows) {
+    static const uint32_t always[] = {OP_W4A4, OP_W4A4_PREQUANT, OP_W4A16};
+    table_layout table = {0};
+    if (!target_catalog()->quantizer)
+        fatal("kernels/%s/target.lua names no quantizer", target_name());
+    APPEND(&table.kernels, target_catalog()->quantizer);
+    for (size_t i = 0; i < COUNT_OF(always); i++)
+        include_operation(&table, always[i]);
+    choose_rows(&table, rows);
+    for (size_t i = 0; i < table.rows.count; i++) {
+        table_row *row = &table.rows.items[i];
+        const result *source = row->source;
+        failure why;
+        if (judge_row(source, &row->kernel, &why) != ROW_CURRENT)
+            fatal("%s: %s", source->kernel, why.message);
+        row->range =
+            serving_range(&source->size, neighbour_m(&table, source, i - 1),
+                          neighbour_m(&table, source, i + 1), row->kernel, source->partial_sums_limit);
+        include_operation(&table, source->size.operation);
+        APPEND(&table.kernels, row->kernel);
+    }
+    SORT(&table.kernels, compare_kernels);
+    size_t distinct = 1;
+    for (size_t i = 1; i < table.kernels.count; i++)
+        if (table.kernels.items[i] != table.kernels.items[distinct - 1])
+            table.kernels.items[distinct++] = table.kernels.items[i];
+    table.kernels.count = distinct;
+    return table;
+}
+
+void table_layout_free(table_layout *table) {
+    free(table->kernels.items);
+    free(table->operations.items);
+    free(table->rows.items);
+}
