@@ -37,7 +37,7 @@ typedef struct sim_module sim_module;
 typedef struct sim_kernel sim_kernel;
 
 /* Copies a bare ELF code object or a Clang offload bundle. Like HIP, it is told no length. */
-sim_status sim_load(const void *image, int device, sim_module **module);
+sim_status sim_load(const void *image, int device, sim_module **loaded);
 void sim_unload(sim_module *module);
 sim_kernel *sim_find_kernel(sim_module *module, const char *name); /* NULL as a name finds the first */
 

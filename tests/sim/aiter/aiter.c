@@ -200,12 +200,12 @@ static sim_status run_kernel(sim_kernel *kernel, const aiter_gemm *g, aiter_outc
     buffers all = {0};
     slot slots[MAX_SLOTS] = {{0}};
     uint64_t c = upload(&all, NULL, round_up(g->m, 32) * g->n * sizeof(uint16_t), 0);
-    sim_launch launch = {.grid = {(g->n + g->tile_n - 1) / g->tile_n, (g->m + g->tile_m - 1) / g->tile_m, 1},
-                         .block = {256, 1, 1},
-                         .arguments = slots,
-                         .argument_bytes =
-                             (fp4 ? fp4_arguments : fp8_arguments)(g, &a, &b, c, &all, slots) * sizeof *slots,
-                         .waived = SIM_WAIVE_UNCONFIRMED | (fp4 ? SIM_WAIVE_M0_WAIT_STATE : SIM_WAIVE_WAIT_STATES)};
+    sim_launch launch = {
+        .grid = {(g->n + g->tile_n - 1) / g->tile_n, (g->m + g->tile_m - 1) / g->tile_m, 1},
+        .block = {256, 1, 1},
+        .arguments = slots,
+        .argument_bytes = (fp4 ? fp4_arguments : fp8_arguments)(g, &a, &b, c, &all, slots) * sizeof *slots,
+        .waived = SIM_WAIVE_UNCONFIRMED | (fp4 ? SIM_WAIVE_M0_WAIT_STATE : SIM_WAIVE_WAIT_STATES)};
     sim_status status = sim_run(kernel, &launch, &outcome->counts);
     outcome->wrong = count_wrong(g, &a, &b, c);
     while (all.count)

@@ -5,9 +5,8 @@
 
 #include "message.h"
 
-/* Far from where Linux puts programs and mappings, so that host code which follows a device pointer crashes.
- */
-static const uint64_t lowest_address = 0x110000000000, highest_address = 0x500000000000;
+/* Where Linux maps nothing, so that host code which follows a device pointer crashes. */
+static const uint64_t lowest_address = 0xB10000000000, highest_address = 0xF00000000000;
 static const uint64_t four_gib = 1ULL << 32;
 enum { ALIGNMENT = 256, UNWRITTEN_BYTE = 0xFF /* NaN in every format */ };
 

@@ -14,9 +14,9 @@ enum {
     PAGE_FILLED = 0x100, /* plus the byte that it is to hold */
 };
 
-/* One bit for each of 16 bytes. Workgroups run one after another, so "now" and "before" tell them apart. */
+/* One bit for each of 16 bytes. "Now" is by the latest wave to touch them, and "before" by earlier ones. */
 typedef struct {
-    uint32_t workgroup; /* the serial number of the latest to touch it */
+    uint32_t wave; /* its serial number */
     uint16_t read_now, written_now, read_before, written_before;
     uint16_t defined;
 } granule;

@@ -127,8 +127,8 @@ struct instruction {
     uint32_t encoding; /* its first word */
     uint64_t address;
     const instruction *target;
-    const char *problem; /* why it cannot run, if so */
-    int8_t source_lane[LANES];
+    const char *problem;        /* why it cannot run, if so */
+    int16_t source_lane[LANES]; /* of a fixed permutation; -1 for none */
     char text[160];
 };
 

@@ -114,6 +114,7 @@ static void set_thread_ids(wave *w) {
 
 static void start_wave(wave *w) {
     const sim_kernel *kernel = w->machine->kernel;
+    w->serial = memory_new_wave();
     w->state = WAVE_RUNNING;
     w->next = kernel->code;
     while (kernel->descriptor.preload && w->next->address < kernel->entry + PRELOAD_PROLOGUE_BYTES &&
@@ -157,7 +158,6 @@ static void raise_to(uint64_t *maximum, uint64_t value) {
 }
 
 static void run_workgroup(machine *m) {
-    memory_begin_workgroup();
     lds_begin_workgroup(&m->lds);
     memset(m->loop_marks, 0, m->wave_count * m->kernel->loop_count * sizeof *m->loop_marks);
     for (int i = 0; i < m->wave_count; i++)

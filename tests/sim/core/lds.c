@@ -71,7 +71,7 @@ static void check_bounds(const wave *w, const lanes addresses, const transfer *t
 
 void lds_read(wave *w, const lanes addresses, transfer *t) {
     lds_state *lds = &w->machine->lds;
-    uint32_t ordered[WRITERS], *read = lds->read + w->index * cell_count(lds), any_taint[4] = {0};
+    uint32_t ordered[WRITERS] = {0}, *read = lds->read + w->index * cell_count(lds), any_taint[4] = {0};
     const uint32_t ticket = w->issued[COUNTER_LDS], bytes = t->bytes, shift = lds->cell_shift,
                    *written = lds->written;
     find_ordered(w, COUNTER_LDS, ordered);
@@ -100,7 +100,9 @@ static void check_readers(const wave *w, size_t first, size_t end, const uint32_
         uint32_t latest = 0;
         for (size_t cell = first; cell < end; cell++)
             latest = max_u32(latest, read[cell]);
-        for (size_t cell = first; latest > limit; cell++)
+        if (latest <= limit)
+            continue;
+        for (size_t cell = first; cell < end; cell++)
             if (read[cell] > limit)
                 fault_race(w, cell, other, "read");
     }
@@ -128,14 +130,14 @@ static void write_run(wave *w, uint32_t at, const transfer *t, int first_lane, i
 }
 
 void lds_write(wave *w, const lanes addresses, const transfer *t, counter which) {
-    uint32_t ordered[WRITERS], stamp = w->issued[which] << STAMP_TICKET_SHIFT | w->index << 1 | which;
+    uint32_t ordered[WRITERS] = {0}, stamp = w->issued[which] << STAMP_TICKET_SHIFT | w->index << 1 | which;
     find_ordered(w, which, ordered);
     check_bounds(w, addresses, t);
     for (int lane = 0, count; lane < LANES; lane += count) {
         count = 1;
         if (!(t->mask >> lane & 1))
             continue;
-        while (t->bytes == sizeof t->data[0] && lane + count < LANES && t->mask >> (lane + count) & 1 &&
+        while (t->bytes == TRANSFER_BYTES && lane + count < LANES && t->mask >> (lane + count) & 1 &&
                addresses[lane + count] == addresses[lane] + count * t->bytes)
             count++;
         write_run(w, addresses[lane], t, lane, count, stamp, ordered);

@@ -8,7 +8,7 @@
 
 static struct {
     int device;
-    uint32_t first_workgroup, workgroup; /* serial numbers, which run on from launch to launch */
+    uint32_t first_wave, wave, last_wave; /* serial numbers, which run on from launch to launch */
     allocation *latest;
     allocation *touched[FOOTPRINT_ALLOCATIONS];
     int touched_count;
@@ -16,13 +16,17 @@ static struct {
 
 void memory_begin_launch(int device) {
     launch.device = device;
-    launch.first_workgroup = ++launch.workgroup;
+    launch.first_wave = ++launch.last_wave;
     launch.latest = NULL;
     launch.touched_count = 0;
 }
 
-void memory_begin_workgroup(void) {
-    launch.workgroup++;
+uint32_t memory_new_wave(void) {
+    return ++launch.last_wave;
+}
+
+void memory_switch_to(uint32_t wave) {
+    launch.wave = wave;
 }
 
 bool memory_end_launch(footprint *touched) {
@@ -54,8 +58,8 @@ static access_result select_allocation(uint64_t address, unsigned bytes) {
         return ACCESS_OUTSIDE;
     if (memory->device != launch.device)
         return ACCESS_OTHER_DEVICE;
-    if (memory->launch != launch.first_workgroup) {
-        memory->launch = launch.first_workgroup;
+    if (memory->launch != launch.first_wave) {
+        memory->launch = launch.first_wave;
         memory->read = memory->changed = false;
         if (launch.touched_count < FOOTPRINT_ALLOCATIONS)
             launch.touched[launch.touched_count] = memory;
@@ -72,16 +76,16 @@ static inline access_result reach(uint64_t address, unsigned bytes) {
     return select_allocation(address, bytes);
 }
 
-/* The granule at an offset, brought up to the running workgroup. */
+/* The granule at an offset, brought up to the running wave. */
 static inline granule *enter_granule(allocation *memory, size_t offset) {
     allocation_back(memory, offset / PAGE_BYTES);
     granule *cell = &memory->granules[offset / GRANULE_BYTES];
-    if (cell->workgroup != launch.workgroup) {
-        bool same_launch = cell->workgroup >= launch.first_workgroup;
+    if (cell->wave != launch.wave) {
+        bool same_launch = cell->wave >= launch.first_wave;
         cell->read_before = same_launch ? cell->read_before | cell->read_now : 0;
         cell->written_before = same_launch ? cell->written_before | cell->written_now : 0;
         cell->read_now = cell->written_now = 0;
-        cell->workgroup = launch.workgroup;
+        cell->wave = launch.wave;
     }
     return cell;
 }
@@ -120,7 +124,7 @@ static access_result store_in_granule(allocation *memory, size_t offset, unsigne
         changed |= (unsigned)(memory->data[offset + i] != data[i]) << (skipped + i);
         memory->data[offset + i] = data[i];
     }
-    /* Two workgroups may store the same value: their order cannot matter. */
+    /* Two waves may store the same value: their order cannot matter. */
     if (cell->written_before & changed)
         return ACCESS_WRITTEN_BY_OTHER;
     if (cell->read_before & mask)

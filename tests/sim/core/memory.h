@@ -10,7 +10,7 @@ typedef enum {
     ACCESS_OK,
     ACCESS_OUTSIDE,
     ACCESS_OTHER_DEVICE,
-    ACCESS_WRITTEN_BY_OTHER, /* another workgroup of this launch */
+    ACCESS_WRITTEN_BY_OTHER, /* another wave of this launch */
     ACCESS_READ_BY_OTHER,
 } access_result;
 
@@ -23,7 +23,9 @@ typedef struct {
 } footprint;
 
 void memory_begin_launch(int device);
-void memory_begin_workgroup(void);
+/* Waves may run in any order, so none may write what another reads or writes. Each gets a serial number. */
+uint32_t memory_new_wave(void);
+void memory_switch_to(uint32_t wave);
 /* True if running the launch again would change nothing for as long as its footprint is unchanged. */
 bool memory_end_launch(footprint *touched);
 bool memory_unchanged(const footprint *touched);

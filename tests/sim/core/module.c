@@ -167,6 +167,7 @@ void sim_unload(sim_module *module) {
     }
     sim_free(module->address);
     free(module->kernels);
+    free(module->listing);
     free(module->elf);
     free(module);
 }

@@ -50,6 +50,7 @@ struct sim_kernel {
 struct sim_module {
     uint8_t *elf;
     size_t elf_bytes;
+    char *listing; /* disassembled at the first launch */
     int device;
     uint64_t address; /* of its copy in device memory, where kernels find their constant tables */
     sim_kernel *kernels;
@@ -58,6 +59,7 @@ struct sim_module {
 
 /* Reads the launch bounds and arguments of the module's kernels from its MessagePack note. */
 bool read_metadata(sim_module *module, const uint8_t *note, size_t bytes);
+sim_status disassemble(sim_module *module);
 sim_status decode_kernel(sim_kernel *kernel);
 
 /* A launch that is known to change nothing need not run again. */

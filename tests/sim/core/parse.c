@@ -229,8 +229,11 @@ static const char *parse_operands(instruction *in, char **tokens, int count) {
         }
         operand *op = &in->operands[in->operand_count++];
         *op = (operand){.type = *type, .bits = *type == 'b' ? 8 : strchr("whp", *type) ? 16 : 32};
-        if (!implicit_operand(in, op) && (used == count || !parse_operand(tokens[used++], op)))
+        if (implicit_operand(in, op))
+            continue;
+        if (used == count || !parse_operand(tokens[used], op))
             return "an operand is not implemented";
+        used++;
     }
     /* Control instructions take their immediates from the encoding. */
     if (in->op->family->unit != SIM_CONTROL && (used < count || in->present & ~in->op->family->modifiers))

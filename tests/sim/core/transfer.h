@@ -7,12 +7,14 @@
 /* The `parameter` of a memory opcode: bytes a lane, and these. */
 enum { WIDTH_BYTES = 0xFF, WIDTH_SIGNED = 0x100, WIDTH_HIGH_HALF = 0x200 };
 
+enum { TRANSFER_BYTES = 16 };
+
 typedef struct {
     uint64_t mask;
     unsigned bytes; /* a lane */
     origin origin;  /* if zero, `taint` is not filled in */
-    _Alignas(64) uint32_t data[LANES][4];
-    uint32_t taint[LANES][4];
+    _Alignas(64) uint32_t data[LANES][TRANSFER_BYTES / 4];
+    uint32_t taint[LANES][TRANSFER_BYTES / 4];
 } transfer;
 
 /* An empty transfer for the active lanes of the current instruction. */

@@ -5,6 +5,7 @@
 #include <stdarg.h>
 #include <stdio.h>
 
+#include "memory.h"
 #include "message.h"
 
 enum { DEFAULT_WAVE_INSTRUCTION_LIMIT = 50 * 1000 * 1000 };
@@ -70,6 +71,7 @@ void run_wave(wave *w) {
     uint64_t limit = m->launch->wave_instruction_limit;
     if (!limit)
         limit = DEFAULT_WAVE_INSTRUCTION_LIMIT;
+    memory_switch_to(w->serial);
     while (w->state == WAVE_RUNNING) {
         const instruction *in = w->current = w->next++;
         if (in->problem)

@@ -85,6 +85,7 @@ struct wave {
 
     machine *machine;
     int index;
+    uint32_t serial;
     enum { WAVE_RUNNING, WAVE_AT_BARRIER, WAVE_ENDED } state;
     const instruction *current, *next;
     origin source_origin; /* not zero if a source register of the current instruction has any taint */
@@ -100,7 +101,7 @@ struct wave {
 };
 
 /* Where kernels see their arguments: no allocation is ever there. */
-#define ARGUMENT_ADDRESS 0x100000000000ULL
+#define ARGUMENT_ADDRESS 0xB00000000000ULL
 
 /* wave.c */
 void run_wave(wave *w);

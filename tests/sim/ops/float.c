@@ -14,12 +14,12 @@ ALWAYS_INLINE float greater(float x, float y) {
 }
 
 ALWAYS_INLINE float unless_nan(float result, float x, float y, float z) {
-    return is_nan(x) | is_nan(y) | is_nan(z) ? float_of(F32_NAN) : result;
+    return is_nan(x) || is_nan(y) || is_nan(z) ? float_of(F32_NAN) : result;
 }
 
 ALWAYS_INLINE float median(float x, float y, float z) {
     float middle = greater(lesser(x, y), lesser(greater(x, y), z));
-    return is_nan(x) | is_nan(y) | is_nan(z) ? lesser(lesser(x, y), z) : middle;
+    return is_nan(x) || is_nan(y) || is_nan(z) ? lesser(lesser(x, y), z) : middle;
 }
 
 /* The transcendental unit has no subnormals. */

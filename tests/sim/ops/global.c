@@ -13,8 +13,9 @@ static _Noreturn void fault_access(const wave *w, access_result result, int lane
         [ACCESS_OUTSIDE] = "outside any allocation",
         [ACCESS_OTHER_DEVICE] = "in another device's memory",
         [ACCESS_WRITTEN_BY_OTHER] =
-            "which another workgroup writes, so the result depends on workgroup order",
-        [ACCESS_READ_BY_OTHER] = "which another workgroup reads, so the result depends on workgroup order"};
+            "which another wave writes, so the result depends on wave or workgroup order",
+        [ACCESS_READ_BY_OTHER] =
+            "which another wave reads, so the result depends on wave or workgroup order"};
     fault(w, "lane %d accesses %s, %s", lane, memory_locate(address), reasons[result]);
 }
 
@@ -151,6 +152,8 @@ static void store(wave *w, const addressing *to, const transfer *t) {
 static void deliver_to_lds(wave *w, const instruction *in, const transfer *t) {
     const operand *m0 = &in->operands[in->operand_count - 1];
     uint32_t start = (uint32_t)read_defined_scalar(w, m0, "the LDS address") + in->modifiers[MOD_OFFSET];
+    if (start % 4)
+        fault_unconfirmed(w, "a load into LDS at an unaligned address");
     lanes addresses;
     EACH_LANE(lane) {
         addresses[lane] = start + lane * (t->bytes == 4 ? 4 : 16);
@@ -211,7 +214,7 @@ static void run_buffer_store(wave *w, const instruction *in) {
 }
 
 static void run_cache_control(wave *w, const instruction *in) {
-    (void)w, (void)in; /* there are no caches here, and workgroups may not share data within a launch */
+    (void)w, (void)in; /* there are no caches here, and waves may not share data within a launch */
 }
 
 enum { COMMON = BIT(MOD_OFFSET) | BIT(MOD_CACHE), BUFFER = COMMON | BIT(MOD_OFFEN) };

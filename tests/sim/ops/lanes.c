@@ -28,7 +28,7 @@ static int dpp_source(int control, int lane) {
 void prepare_dpp(instruction *in) {
     in->traits |= TRAIT_CROSSES_LANES;
     EACH_LANE(lane) {
-        in->source_lane[lane] = (int8_t)dpp_source(in->modifiers[MOD_DPP], lane);
+        in->source_lane[lane] = (int16_t)dpp_source(in->modifiers[MOD_DPP], lane);
     }
 }
 

@@ -45,7 +45,7 @@ static void run_write(wave *w, const instruction *in) {
 }
 
 /* Each lane takes `data` from the lane that `from` names, or zero if that is -1 or inactive. */
-static void permute(wave *w, const instruction *in, const operand *data, const int8_t from[LANES]) {
+static void permute(wave *w, const instruction *in, const operand *data, const int16_t from[LANES]) {
     uint64_t exec = exec_mask(w);
     lanes values, taint;
     EACH_LANE(lane) {
@@ -61,11 +61,11 @@ static void permute(wave *w, const instruction *in, const operand *data, const i
 static void run_permute(wave *w, const instruction *in) {
     const uint32_t *addresses = read_defined_vector(w, source(in, 0)->reg, "the lane");
     bool pushes = in->op->parameter;
-    int8_t from[LANES];
+    int16_t from[LANES];
     memset(from, -1, sizeof from);
     EACH_LANE_IN(lane, exec_mask(w)) {
         unsigned other = (addresses[lane] + in->modifiers[MOD_OFFSET]) / 4 % LANES;
-        from[pushes ? other : lane] = (int8_t)(pushes ? lane : other);
+        from[pushes ? other : lane] = (int16_t)(pushes ? lane : other);
     }
     permute(w, in, source(in, 1), from);
 }
@@ -80,7 +80,7 @@ static bool prepare_swizzle(instruction *in) {
     EACH_LANE(lane) {
         int in_quad = (lane & ~3) + (pattern >> 2 * (lane & 3) & 3);
         int masked = (lane & 32) | ((((lane & pattern) | pattern >> 5) ^ pattern >> 10) & 31);
-        in->source_lane[lane] = (int8_t)(pattern & QUAD_MODE ? in_quad : masked);
+        in->source_lane[lane] = (int16_t)(pattern & QUAD_MODE ? in_quad : masked);
     }
     return pattern < ROTATE_AND_FFT_MODES;
 }
