@@ -74,3 +74,10 @@ def test_bindings_match_the_header():
     command = ["cc", "-fsyntax-only", "-include", ROOT / "lib/mxfp4.h", "-xc", "-"]
     result = subprocess.run(command, input=source, text=True, capture_output=True, check=False)
     assert result.returncode == 0, result.stderr
+
+
+@pytest.mark.parametrize(("hip", "target"), [("7.1", "gfx950"), (None, "sm_90")])
+def test_pytorchs_build_decides_what_cuda_means(monkeypatch, hip, target):
+    monkeypatch.setattr(pytest.importorskip("torch").version, "hip", hip)
+    with pytest.raises(mx.Error, match=f"{target} build"):
+        mx.record_misses("cuda:99")
