@@ -1,4 +1,5 @@
 /* Loading, launching, memory, and what a launch counts. */
+#include <elf.h>
 #include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
@@ -222,14 +223,17 @@ static void impossible_launches_are_refused(void **state) {
 
 static void foreign_images_are_refused(void **state) {
     (void)state;
+    enum { GFX942 = 0x4C };
     sim_module *other;
     assert_int_equal(sim_load("text", 0, &other), SIM_REFUSED);
     assert_contains(sim_message(), "neither ELF");
     program p;
     begin_program(&p);
     fputs("KERNEL nothing() {}", p.stream);
-    void *image = compile_program(&p, "--no-offload-arch=gfx950 --offload-arch=gfx942");
+    void *image = compile_program(&p, "");
     assert_non_null(image);
+    if (image)
+        ((Elf64_Ehdr *)image)->e_flags = GFX942;
     assert_int_equal(sim_load(image, 0, &other), SIM_REFUSED);
     assert_contains(sim_message(), "not for gfx950");
     free(image);

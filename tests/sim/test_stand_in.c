@@ -85,7 +85,7 @@ static void devices_do_not_share(void) {
     OK(hipSetDevice(1));
     assert_int_equal(increment(NULL), hipErrorInvalidDevice);
     OK(hipModuleLoadData(&module, image));
-    assert_int_equal(increment(stream), hipErrorInvalidDevice);
+    assert_int_equal(increment(stream), hipErrorInvalidHandle);
     OK(increment(NULL));
     assert_int_equal(hipDeviceSynchronize(), hipErrorLaunchFailure);
 }

@@ -144,6 +144,10 @@ static inline bool modifier_bit(const instruction *in, modifier which, int bit) 
     return in->modifiers[which] >> bit & 1;
 }
 
+static inline bool is_half_type(char type) {
+    return type == 'w' || type == 'h' || type == 'p';
+}
+
 static inline bool is_vector(const operand *op) {
     return op->count && op->reg >= REG_V0;
 }

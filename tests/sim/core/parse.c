@@ -184,7 +184,7 @@ static bool parse_constant(const char *text, operand *op) {
     else if (op->type == 'B')
         op->value = to_bf16((float)real);
     else
-        op->value = strchr("hwp", op->type) ? to_f16((float)real) : bits_of((float)real);
+        op->value = is_half_type(op->type) ? to_f16((float)real) : bits_of((float)real);
     return end != text && *end == '\0';
 }
 
@@ -228,7 +228,7 @@ static const char *parse_operands(instruction *in, char **tokens, int count) {
             continue;
         }
         operand *op = &in->operands[in->operand_count++];
-        *op = (operand){.type = *type, .bits = *type == 'b' ? 8 : strchr("whp", *type) ? 16 : 32};
+        *op = (operand){.type = *type, .bits = *type == 'b' ? 8 : is_half_type(*type) ? 16 : 32};
         if (implicit_operand(in, op))
             continue;
         if (used == count || !parse_operand(tokens[used], op))

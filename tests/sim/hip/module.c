@@ -76,7 +76,8 @@ hipError_t hipModuleLaunchKernel(hipFunction_t f, unsigned int gridDimX, unsigne
     ENTER();
     REQUIRE(is_handle(HANDLE_FUNCTION, f), hipErrorInvalidHandle);
     TRY(resolve_stream(&stream));
-    REQUIRE(f->device == current_device() && f->device == stream->device, hipErrorInvalidDevice);
+    REQUIRE(stream->device == current_device(), hipErrorInvalidHandle);
+    REQUIRE(f->device == current_device(), hipErrorInvalidDevice);
     REQUIRE(!kernelParams, extra ? hipErrorInvalidValue : hipErrorNotSupported);
     work item = {.kind = WORK_KERNEL,
                  .function = f,

@@ -13,20 +13,26 @@ ALWAYS_INLINE float scale_of(uint32_t bits) {
     return from_e8m0(bits >> 23 & 0xFF);
 }
 
-ALWAYS_INLINE bool is_extreme_scale(uint32_t bits) {
-    return (bits >> 23 & 0xFF) - 1 >= 0xFE;
+/* How far a magnitude is above a limit, if at all. */
+ALWAYS_INLINE uint32_t excess(uint32_t magnitude, uint32_t limit) {
+    return magnitude - min_u32(magnitude, limit);
 }
 
-/* Whether 8-bit overflow saturates depends on a mode bit, which we keep our kernels from relying on. */
-#define DOUBTFUL_fp4(value) is_nan(value)
-#define DOUBTFUL_fp8(value) (encode_magnitude(value, 3, 7) > 0x7E)
-#define DOUBTFUL_bf8(value) (encode_magnitude(value, 2, 15) > 0x7B)
+/* Not zero for the exponents 0 and 0xFF. */
+ALWAYS_INLINE uint32_t doubt_scale(uint32_t bits) {
+    return excess((bits >> 23 & 0xFF) - 1, 0xFD);
+}
 
+/* Not zero for NaN, and for 8-bit overflow, where a mode bit decides whether it saturates. */
+#define DOUBT_fp4(value) excess(bits_of(value) & ~F32_SIGN, F32_INFINITY)
+#define DOUBT_fp8(value) excess(encode_magnitude(value, 3, 7), 0x7E)
+#define DOUBT_bf8(value) excess(encode_magnitude(value, 2, 15), 0x7B)
+
+#define OVER(value, scale) ((value) / scale_of(scale))
 #define DEFINE_PACK(name, operand_types, format, bits, first, second, scale)                                 \
-    LANE_FUNCTION(name, to_##format((first) / scale_of(scale)) | to_##format((second) / scale_of(scale))     \
-                                                                     << (bits))                              \
-    LANE_FUNCTION(name##_doubts, is_extreme_scale(scale) | DOUBTFUL_##format((first) / scale_of(scale)) |    \
-                                     DOUBTFUL_##format((second) / scale_of(scale)))
+    LANE_FUNCTION(name, to_##format(OVER(first, scale)) | to_##format(OVER(second, scale)) << (bits))        \
+    LANE_FUNCTION(name##_doubts, doubt_scale(scale) | DOUBT_##format(OVER(first, scale)) |                   \
+                                     DOUBT_##format(OVER(second, scale)))
 #define LIST_PACK(op, operand_types, ...)                                                                    \
     {.name = #op, .types = (operand_types), .family = &packing, .lanes = (op), .unconfirmed = op##_doubts},
 

@@ -33,7 +33,7 @@ static const uint32_t *spread(uint32_t *restrict to, uint64_t mask) {
 static void modify(uint32_t *restrict values, const operand *op, bool is_taint) {
     uint32_t sign = op->type == 'h' || op->from_half ? 0x8000 : F32_SIGN, left = 32 - op->shift - op->bits;
     uint32_t kept = op->sign_extend ? ~0U : low_mask(op->bits), right = 32 - op->bits;
-    kept &= strchr("whp", op->type) ? 0xFFFF : ~0U;
+    kept &= is_half_type(op->type) ? 0xFFFF : ~0U;
     kept &= op->absolute ? ~sign : ~0U;
     uint32_t flipped = op->negate && !is_taint ? sign : 0;
     EACH_LANE(lane) {

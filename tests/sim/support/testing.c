@@ -28,21 +28,23 @@ void add_assembly(program *p, const char *name, const char *body) {
           p->stream);
 }
 
+/* The source goes through a file because hipcc drops its architecture flag for standard input. */
 void *compile_program(program *p, const char *flags) {
     static const char *const compiler[] = {KERNEL_COMMAND};
-    char object[] = P_tmpdir "/mxfp4-sim-XXXXXX", command[2048];
+    char source[] = P_tmpdir "/mxfp4-sim-XXXXXX", object[sizeof source + 3], command[2048];
     fclose(p->stream);
-    close(mkstemp(object));
+    int file = mkstemp(source);
+    bool written = file >= 0 && write(file, p->text, p->bytes) == (ssize_t)p->bytes && close(file) == 0;
+    free(p->text);
+    snprintf(object, sizeof object, "%s.co", source);
     size_t used = 0;
     for (size_t i = 0; i < COUNT(compiler); i++)
         if (strncmp(compiler[i], "-Rpass", strlen("-Rpass")) != 0)
             used += snprintf(command + used, sizeof command - used, "'%s' ", compiler[i]);
-    snprintf(command + used, sizeof command - used, "-w %s -o %s -", flags, object);
-    FILE *input = popen(command, "w"); /* NOLINT(bugprone-command-processor): the build's own compiler */
-    bool compiled = input && fwrite(p->text, p->bytes, 1, input) == 1;
-    compiled = input && pclose(input) == 0 && compiled;
-    free(p->text);
-    void *image = compiled ? read_file(object) : NULL;
+    snprintf(command + used, sizeof command - used, "-w %s %s -o %s", flags, source, object);
+    /* NOLINTNEXTLINE(bugprone-command-processor): it is the build's own compiler. */
+    void *image = written && system(command) == 0 ? read_file(object) : NULL;
+    unlink(source);
     unlink(object);
     return image;
 }
