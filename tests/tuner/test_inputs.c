@@ -39,6 +39,11 @@ static void shape_files_are_read_as_people_save_them(void **state) {
         "gfx,cu_num,M,N,K,us,name\ngfx950,256,1,2880,512,5.4,\"a,\nb\"\ngfx950,256,16,40,7168,8.5,c\n",
         "  M    N     K\n  1  2880   512\n 16    40  7168\n",
         "# M,N,K\n\"M\",\"N\",\"K\"\n\"1\",\"2,880\",\"512.0\"\nK,N,M\n7168,40,16\n# 3 further calls\n",
+        "1.0,2880.0,512.0\n16.0,40.0,7168.0\n",
+        "1;2 880;512\n16;40;7 168\n",
+        "1.000000000000000000e+00 2.880000000000000000e+03 5.12E+02\n1.6E+01 4.0e1 7.168E+03\n",
+        "M,N,K,batch_invariant\n1E+00,2880,512,0.0\n16,40,7168,1.0\n",
+        "Run,2026,12\nM,N,K\n1,2880,512\n16,40,7168\n",
         "| M | N | K |\n|---|---|---|\n| 1 | 2880 | 512 |\n| 16 | 40 | 7168 |\n",
     };
     for (size_t i = 0; i < COUNT(files); i++)
@@ -68,6 +73,11 @@ static void a_bad_line_gets_its_file_line_and_cause(void **state) {
         {"M,N,K,batch_invariant\n1,16,32,2\n", "f.csv:2: batch_invariant must be 0 or 1"},
         {"1,1b,32\n2,16,32\n", "f.csv:1: N must be a whole number"},
         {"N,K,tokens\n64,64,32\n", "f.csv:1: the header row must name M, N and K"},
+        {"M,N\n64,64\n", "f.csv:1: the header row must name M, N and K"},
+        {"NaN,16,32\n2,16,32\n", "f.csv:1: M must be a whole number in plain digits, not 'NaN'"},
+        {"1,16,\n2,16,\n", "f.csv:1: K must be a whole number"},
+        {"M,N,K\n1,1.06E+05,32\n", "f.csv:2: N must be a whole number in plain digits, not '1.06E+05'"},
+        {"M,N,K\n1.55E+01,16,32\n", "f.csv:2: M must be a whole number"},
         {"", "f.csv: found no header row"},
     };
     for (size_t i = 0; i < COUNT(cases); i++) {

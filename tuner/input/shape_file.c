@@ -28,11 +28,60 @@ static bool read_header(const csv_reader *reader, layout *found, failure *why) {
     return true;
 }
 
-static bool starts_with_sizes(const csv_reader *reader) {
-    for (int i = 0; i <= COLUMN_K; i++)
-        if (!parse_integer(csv_cell(reader, i), 0, UINT64_MAX, &(uint64_t){0}))
-            return false;
+static const char DIGITS[] = "0123456789";
+
+/* Takes 4.096E+03, but not 4.1E+03, which is how a spreadsheet rounds it. */
+static bool parse_scientific(const char *cell, uint64_t *value) {
+    const char *exponent = strpbrk(cell, "eE");
+    uint64_t power = 0;
+    if (!parse_integer(exponent + 1 + (exponent[1] == '+'), 0, 12, &power) || strspn(cell, DIGITS) != 1)
+        return false;
+    const char *fraction = cell + 1 + (cell[1] == '.' || cell[1] == ',');
+    size_t length = strspn(fraction, DIGITS);
+    if (fraction + length != exponent || length < power || strspn(fraction + power, "0") != length - power)
+        return false;
+    *value = (uint64_t)(*cell - '0');
+    for (size_t i = 0; i < power; i++)
+        *value = 10 * *value + (uint64_t)(fraction[i] - '0');
     return true;
+}
+
+/* Takes 4096, 4096.0 and 4,096. It refuses 4,000 and 4.000, which may be 4 or 4000. */
+static bool parse_size(const char *cell, uint64_t *value) {
+    char digits[24] = "";
+    const char *at = cell + (*cell == '+');
+    if (strpbrk(at, "eE"))
+        return parse_scientific(at, value);
+    size_t lead = strspn(at, DIGITS), length = lead;
+    if (strlen(at) >= sizeof digits)
+        return false;
+    memcpy(digits, at, lead);
+    at += lead;
+    if (strcmp(at, ",000") == 0 || strcmp(at, ".000") == 0)
+        return false;
+    char mark = *at;
+    bool grouped = mark && strchr(",. '_", mark) && lead >= 1 && lead <= 3 && *digits != '0';
+    for (; grouped && *at == mark && strspn(at + 1, DIGITS) == 3; at += 4, length += 3)
+        memcpy(digits + length, at + 1, 3);
+    if ((*at == '.' || *at == ',') && at[1] == '0' && (*at != mark || length == lead))
+        at += 1 + strspn(at + 1, "0");
+    return !*at && parse_integer(digits, 0, UINT64_MAX, value);
+}
+
+static int leading_sizes(const csv_reader *reader) {
+    int count = 0;
+    for (int i = 0; i <= COLUMN_K; i++)
+        count += parse_size(csv_cell(reader, i), &(uint64_t){0});
+    return count;
+}
+
+static bool starts_with_sizes(const csv_reader *reader) {
+    return leading_sizes(reader) == 3;
+}
+
+/* A row of M,N,K with one bad cell, which must not pass for a title. */
+static bool resembles_sizes(const csv_reader *reader) {
+    return leading_sizes(reader) == 2 && csv_width(reader) <= 3 && reader->separator != ' ';
 }
 
 static int sizes_named(const csv_reader *reader) {
@@ -48,7 +97,8 @@ static bool is_header(const csv_reader *reader) {
 
 /* Under a header that names other things, the columns need not be M,N,K. */
 static bool resembles_header(const csv_reader *reader) {
-    return csv_width(reader) == 3 && (reader->separator != ' ' || sizes_named(reader));
+    return sizes_named(reader) == 2 ||
+           (csv_width(reader) == 3 && (reader->separator != ' ' || sizes_named(reader)));
 }
 
 /* A Markdown fence, or the line under a table's header. */
@@ -86,7 +136,7 @@ static bool starts_with_digit(const char *at) {
     return isdigit((unsigned char)at[strspn(at, " \t\"")]);
 }
 
-/* Skips title rows. Without a header, the rows must be M,N,K from the first that starts with a digit. */
+/* Skips title rows. Without a header, the rows must be M,N,K from the first that looks like numbers. */
 static bool find_start(csv_reader *reader, const char *path, failure *why) {
     csv_reader numbered = {0};
     size_t other_header = 0;
@@ -94,44 +144,27 @@ static bool find_start(csv_reader *reader, const char *path, failure *why) {
         reader->separator = separator_of(reader->at, is_header);
         if (reader->separator)
             return true;
-        char separator = separator_of(reader->at, starts_with_sizes);
-        if (!numbered.at && (separator || starts_with_digit(reader->at)))
+        char whole = separator_of(reader->at, starts_with_sizes);
+        char partial = separator_of(reader->at, resembles_sizes);
+        if (!numbered.at && (whole || partial || starts_with_digit(reader->at)))
             numbered = *reader;
-        if (separator) {
-            *reader = numbered;
-            reader->separator = separator;
-            return !other_header ||
-                   refuse(why, "%s:%zu: the header row must name M, N and K", path, other_header);
-        }
+        if (whole || (partial && !numbered.separator))
+            numbered.separator = whole ? whole : partial;
+        if (whole)
+            break;
         reader->lines_read++;
         if (!numbered.at && separator_of(reader->at, resembles_header))
             other_header = reader->lines_read;
     }
-    return refuse(why, "%s: found no header row that names M, N and K, and no row of M,N,K", path);
-}
-
-/* Takes 4096, 4096.0 and 4,096. It refuses 4,000 and 4.000, which may be 4 or 4000. */
-static bool parse_size(const char *cell, uint64_t *value) {
-    char digits[24] = "";
-    const char *at = cell + (*cell == '+');
-    size_t lead = strspn(at, "0123456789"), length = lead;
-    if (strlen(at) >= sizeof digits)
-        return false;
-    memcpy(digits, at, lead);
-    at += lead;
-    if (strcmp(at, ",000") == 0 || strcmp(at, ".000") == 0)
-        return false;
-    char mark = *at;
-    bool grouped = mark && strchr(",. '_", mark) && lead >= 1 && lead <= 3 && *digits != '0';
-    for (; grouped && *at == mark && strspn(at + 1, "0123456789") == 3; at += 4, length += 3)
-        memcpy(digits + length, at + 1, 3);
-    if ((*at == '.' || *at == ',') && at[1] == '0' && (*at != mark || length == lead))
-        at += 1 + strspn(at + 1, "0");
-    return !*at && parse_integer(digits, 0, UINT64_MAX, value);
+    *reader = numbered;
+    if (other_header)
+        return refuse(why, "%s:%zu: the header row must name M, N and K", path, other_header);
+    return numbered.separator ||
+           refuse(why, "%s: found no header row that names M, N and K, and no row of M,N,K", path);
 }
 
 static bool parse_flag(const char *cell, bool *flag) {
-    static const char *const words[] = {"", "1", "0", "true", "false", "yes", "no"};
+    static const char *const words[] = {"", "1", "0", "1.0", "0.0", "true", "false", "yes", "no"};
     for (size_t i = 0; i < COUNT_OF(words); i++) {
         if (strcasecmp(cell, words[i]) == 0) {
             *flag = i % 2;
