@@ -2,8 +2,11 @@
 #include "catalog/source_hash.h"
 #include "input/shape_file.h"
 #include "scenario.h"
+#include "support/script.h"
+#include "support/system.h"
 
 #include <stdlib.h>
+#include <unistd.h>
 
 static bool parse(const char *bytes, size_t count, text *listing, failure *why) {
     text contents = {0};
@@ -147,6 +150,24 @@ static void a_bad_config_is_an_error_that_names_the_cause(void **state) {
     }
 }
 
+static void backtrack(lua_State *lua, void *unused) {
+    (void)unused;
+    (void)luaL_dostring(lua, "local s = ('a'):rep(60) s:find(('a*'):rep(60) .. 'b')");
+}
+
+/* One instruction that never ends. The limit here is a second, where a config's is 21. */
+static void a_script_cannot_hide_its_time_in_a_library_call(void **state) {
+    (void)state;
+    pid_t child = fork();
+    if (child == 0) {
+        script_run(script_open(".", 100000), "pattern", backtrack, NULL);
+        _exit(0);
+    }
+    failure why;
+    finish_process(child, &why);
+    assert_string_equal(why.message, "exited with status 1");
+}
+
 static void presets_split_layers_as_servers_do(void **state) {
     (void)state;
     write_text("c.lua", "local shapes = require('presets').shapes return { shapes = {\n"
@@ -184,6 +205,7 @@ int main(void) {
         cmocka_unit_test(a_bad_line_gets_its_file_line_and_cause),
         cmocka_unit_test(a_source_hash_ignores_only_what_a_compiler_does),
         MOCK_SCENARIO(a_bad_config_is_an_error_that_names_the_cause),
+        cmocka_unit_test(a_script_cannot_hide_its_time_in_a_library_call),
         MOCK_SCENARIO(presets_split_layers_as_servers_do),
         MOCK_SCENARIO(a_bad_command_line_writes_nothing),
     };

@@ -44,7 +44,7 @@ static void broken_candidates_are_rejected_by_name(void **state) {
     assert_int_equal(row_in("out", 5, 40).candidates, 2);
 }
 
-static void untuned_shapes_are_served_recorded_and_then_tuned(void **state) {
+static void an_untuned_shape_is_served_and_says_so(void **state) {
     (void)state;
     succeeds(TUNE "--shape 16,40,96");
     mxfp4_context *context = open_table();
@@ -52,51 +52,73 @@ static void untuned_shapes_are_served_recorded_and_then_tuned(void **state) {
     assert_int_equal(origin_at(context, 32, 40, 96), MXFP4_ORIGIN_RANGE);
     assert_int_equal(origin_at(context, 32800, 40, 96), MXFP4_ORIGIN_DEFAULT);
     assert_verified(verify_spec(&(problem_spec){OP_W4A4, 32800, 40, 96, .data = DATA_ONES}, context));
-
-    assert_status(mxfp4_record_misses(context, 8), MXFP4_OK);
-    assert_verified(verify_spec(&(problem_spec){OP_W4A4, 31, 40, 96, .seed = 1}, context));
-    problem *fused = problem_create(&(problem_spec){OP_W4A4, 2, 48, 96, .seed = 2});
-    assert_verified(verify_gemm(fused, context, 2, 1000));
-    problem_destroy(fused);
-    char report[256];
-    assert_status(mxfp4_miss_report(context, report, sizeof report, &(size_t){0}), MXFP4_OK);
-    assert_string_equal(report, "M,N,K,operation,batch_invariant,count\n2,48,96,w4a4,0,1000\n");
     mxfp4_close(context);
 
-    write_text("misses.csv", report);
-    succeeds(TUNE "--shapes misses.csv; sed -i -E '/,16,40,96,/s/,[0-9]+,w4a4,/,999,w4a4,/' out/results.csv;"
-                  "tune emit --out out");
+    succeeds("sed -i -E 's/,[0-9]+,w4a4,/,999,w4a4,/' out/results.csv; tune emit --out out");
     context = open_table();
-    assert_int_equal(origin_at(context, 2, 48, 96), MXFP4_ORIGIN_MEASURED);
     assert_int_equal(origin_at(context, 16, 40, 96), MXFP4_ORIGIN_OTHER_DEVICE);
     mxfp4_close(context);
 }
 
-static void a_batch_invariant_table_never_changes_a_row(void **state) {
+static void the_record_of_misses_can_be_tuned_unedited(void **state) {
     (void)state;
-    enum { N = 16, K = 1024 };
-    static const int64_t batches[] = {1, 17, 64, 2048};
-    succeeds(TUNE "--batch-invariant --shape 1,16,1024 --shape 17,16,1024 --shape 64,16,1024");
-    assert_int_equal(count_lines("out/dispatch_table.h", "true, .*MEASURED"), 3);
+    succeeds(TUNE "--shape 1,2624,6144");
     mxfp4_context *context = open_table();
-    problem *wide = problem_create(&(problem_spec){OP_W4A4, 2048, N, K, .data = DATA_WIDE,
-                                                   .c_type = MXFP4_TYPE_FP32, .batch_invariant = true});
-    float rows[COUNT(batches)][N];
-    for (size_t i = 0; i < COUNT(batches); i++) {
+    assert_status(mxfp4_record_misses(context, 8), MXFP4_OK);
+    assert_verified(verify_spec(&(problem_spec){OP_W4A4, 2, 2624, 6144, .data = DATA_ONES}, context));
+    problem *fused = problem_create(&(problem_spec){OP_W4A4, 1, 2688, 6144, .data = DATA_ONES});
+    assert_verified(verify_gemm(fused, context, 1, 1000));
+    problem_destroy(fused);
+    char report[256];
+    assert_status(mxfp4_miss_report(context, report, sizeof report, &(size_t){0}), MXFP4_OK);
+    assert_string_equal(report, "M,N,K,operation,batch_invariant,count\n1,2688,6144,w4a4,0,1000\n");
+    mxfp4_close(context);
+
+    write_text("misses.csv", report);
+    succeeds(TUNE "--shapes misses.csv");
+    context = open_table();
+    assert_int_equal(origin_at(context, 1, 2688, 6144), MXFP4_ORIGIN_MEASURED);
+    mxfp4_close(context);
+}
+
+/* Whether the first row has the same bits in every batch. */
+static bool first_row_is_steady(mxfp4_context *context, bool batch_invariant) {
+    enum { N = 512, K = 7168 };
+    static const int64_t batches[] = {1, 17, 64, 2048};
+    problem *wide =
+        problem_create(&(problem_spec){OP_W4A4, batch_invariant ? 2048 : 64, N, K, .data = DATA_WIDE,
+                                       .c_type = MXFP4_TYPE_FP32, .batch_invariant = batch_invariant});
+    uint32_t rows[COUNT(batches)][N];
+    bool steady = true;
+    for (size_t i = 0; i < COUNT(batches) && steady; i++) {
         mxfp4_gemm_args args;
         assert_status(problem_arguments(wide, context, batches[i], &args), MXFP4_OK);
         assert_verified(verify_gemm(wide, context, batches[i], 1));
         assert_true(device_download(rows[i], args.c, sizeof rows[i]));
-        assert_memory_equal(rows[i], rows[0], sizeof rows[i]);
+        steady = memcmp(rows[i], rows[0], sizeof rows[i]) == 0;
     }
     problem_destroy(wide);
+    return steady;
+}
+
+/* The table also has an ordinary row that splits K, to show that the order of summation does tell. */
+static void a_batch_invariant_table_never_changes_a_row(void **state) {
+    (void)state;
+    succeeds("tune emit plain.lua --shape 17,512,7168 --out out;"
+             "sed -i s/_sk1_/_sk2_/ out/results.csv;" TUNE
+             "--batch-invariant --shape 1,512,7168 --shape 17,512,7168");
+    assert_int_equal(count_lines("out/dispatch_table.h", "true, .*MEASURED"), 2);
+    mxfp4_context *context = open_table();
+    assert_false(first_row_is_steady(context, false));
+    assert_true(first_row_is_steady(context, true));
     mxfp4_close(context);
 }
 
 int main(void) {
     const struct CMUnitTest tests[] = {
         REAL_SCENARIO(broken_candidates_are_rejected_by_name),
-        REAL_SCENARIO(untuned_shapes_are_served_recorded_and_then_tuned),
+        REAL_SCENARIO(an_untuned_shape_is_served_and_says_so),
+        REAL_SCENARIO(the_record_of_misses_can_be_tuned_unedited),
         REAL_SCENARIO(a_batch_invariant_table_never_changes_a_row),
     };
     return device_open(0, &(device_facts){0}) ? cmocka_run_group_tests(tests, NULL, NULL) : 1;

@@ -1,5 +1,6 @@
 /* Faults, hangs, lost devices, interruptions, full disks and rival tuners. */
 #include "scenario.h"
+#include "search/progress.h"
 
 #define TWENTY_FOUR "space = { toy = { tile = { 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12 } } }"
 #define FIVE_SHAPES "shapes = { {8,80,64}, {8,64,64}, {8,48,64}, {8,32,64}, {8,16,64} }"
@@ -53,6 +54,19 @@ static void a_shape_that_does_not_fit_costs_only_itself(void **state) {
     assert_int_equal(count_lines("out/journal.csv", ",fault,"), 0);
 }
 
+static void a_device_without_memory_leaves_its_shapes_to_the_others(void **state) {
+    (void)state;
+    write_config();
+    const char *printed = succeeds("MOCK_DEVICES=3 MOCK_ABORT='0 prepare,2 prepare' MOCK_SLOW='1 prepare' "
+                                   "tune tune five.lua --out out");
+    says(printed, "that it cannot set up, to the others");
+    assert_int_equal(count_lines("out/results.csv", ",measured,.*,24,"), 5);
+    printed = fails("MOCK_DEVICES=3 MOCK_LOG=log MOCK_ABORT='prepare  16x48x' tune tune five.lua --out none");
+    says(printed, "1 shape could not be tuned");
+    assert_string_equal(succeeds("grep 16x48x log | cut -c1 | sort -u"), "0\n1\n2\n");
+    assert_int_equal(count_lines("none/results.csv", ",measured,"), 4);
+}
+
 static void resumes_as_if_unbroken(void) {
     succeeds("MOCK_LOG=log tune tune five.lua --out out; tune tune five.lua --out unbroken");
     succeeds("cmp out/dispatch_table.h unbroken/dispatch_table.h; [ ! -e out/finished.csv ]");
@@ -79,6 +93,30 @@ static void an_interruption_saves_what_is_finished(void **state) {
          "Interrupted with 3 shapes to go; the same command resumes\nstatus 130");
     assert_int_equal(count_lines("out/dispatch_table.h", "ORIGIN_MEASURED"), 2);
     resumes_as_if_unbroken();
+}
+
+/* A terminal's Ctrl-C goes to the compilers and the workers too. */
+static void an_interruption_of_the_compilers_blames_no_candidate(void **state) {
+    (void)state;
+    write_config();
+    const char *printed = succeeds(
+        "mkfifo root/kernels/cpu/stall; printf '#if TILE == 5\\n#include STALL\\n#endif\\n' >stall.h;"
+        "sed -i \"s|order =|flags = { '-include$PWD/stall.h', '-DSTALL=<cpu/stall>' }, &|\" root/kernels/cpu/toy.lua;"
+        "set -m; MXFP4_CACHE=$PWD/cache \"$TUNER\" tune five.lua --out out & tuner=$!;"
+        "timeout 100 bash -c \"exec 3>root/kernels/cpu/stall; kill -INT -$tuner\"; wait $tuner || echo status $?");
+    says(printed, "Interrupted with 5 shapes to go");
+    says(printed, "status 130");
+    omits(printed, "rejected");
+    assert_int_equal(count_lines("out/journal.csv", ",compile,"), 0);
+}
+
+static void a_resumed_tune_does_not_undo_a_demotion(void **state) {
+    (void)state;
+    write_config();
+    fails("MOCK_INTERRUPT='" THIRD_SHAPE "' tune tune five.lua --out out");
+    succeeds("echo 'extern int changed;' >>root/kernels/cpu/toy.c; tune emit --demote-stale --out out;"
+             "tune tune five.lua --shape 8,16,64 --trials 2 --out out");
+    assert_int_equal(count_lines("out/results.csv", ",stale,"), 2);
 }
 
 static void a_full_disk_loses_nothing(void **state) {
@@ -115,17 +153,34 @@ static void a_budget_that_is_too_short_ends_and_says_so(void **state) {
     assert_int_equal(count_lines("out/results.csv", ",measured,"), 1);
 }
 
+static void a_slow_first_shape_does_not_starve_the_second(void **state) {
+    (void)state;
+    progress clock = {.lock = PTHREAD_MUTEX_INITIALIZER,
+                      .start = seconds_now(),
+                      .budget = 1000,
+                      .total = 10,
+                      .stations = 1};
+    allowance seconds;
+    assert_true(progress_begin(&clock, &seconds) && seconds.search > 90 && seconds.search <= 100);
+    progress_end(&clock, NULL, 200);
+    assert_true(progress_begin(&clock, &seconds) && seconds.search == 0 && seconds.patience == 100);
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         MOCK_SCENARIO(a_fault_or_a_hang_costs_that_candidate_alone),
         MOCK_SCENARIO(a_lost_device_hands_its_shapes_to_another),
         MOCK_SCENARIO(a_device_of_another_kind_is_left_out),
         MOCK_SCENARIO(a_shape_that_does_not_fit_costs_only_itself),
+        MOCK_SCENARIO(a_device_without_memory_leaves_its_shapes_to_the_others),
         MOCK_SCENARIO(after_a_kill_the_same_command_resumes),
         MOCK_SCENARIO(an_interruption_saves_what_is_finished),
+        MOCK_SCENARIO(an_interruption_of_the_compilers_blames_no_candidate),
+        MOCK_SCENARIO(a_resumed_tune_does_not_undo_a_demotion),
         MOCK_SCENARIO(a_full_disk_loses_nothing),
         MOCK_SCENARIO(a_second_tuner_is_kept_out),
         MOCK_SCENARIO(a_budget_that_is_too_short_ends_and_says_so),
+        cmocka_unit_test(a_slow_first_shape_does_not_starve_the_second),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

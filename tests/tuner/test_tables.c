@@ -119,6 +119,7 @@ static void shards_merge_into_the_whole(void **state) {
              "tune merge 2 0 1 --out out; cmp out/dispatch_table.h whole/dispatch_table.h");
     assert_int_equal(count_lines("all", "measured"), 10);
     assert_int_equal(count_lines("2/results.csv", "measured"), 2);
+    succeeds("tune merge 0 1 2 --out out; cmp <(sort out/journal.csv) <(sort whole/journal.csv)");
 }
 
 static void a_cache_serves_another_checkout_but_no_other_flags(void **state) {

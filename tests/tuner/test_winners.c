@@ -92,6 +92,8 @@ static void batch_invariance_keeps_one_order_and_reports_its_cost(void **state) 
                                    "MOCK_OTHER_BITS=_t3_s1 " TUNE_ONE " --out out --batch-invariant");
     says(printed, "t3_s1: wrong: its bits differ");
     says(printed, "Batch invariance costs 1.50x");
+    omits(printed, "understates");
+    says(succeeds(TUNE_ONE " --trials 2 --out alone --batch-invariant"), "the ordinary call is untuned");
     assert_int_equal(count_lines("out/dispatch_table.h", "false, .*_t2_s2_index"), 1);
     assert_int_equal(count_lines("out/dispatch_table.h", "true, .*_t4_s1_index"), 1);
     assert_int_equal(count_lines("out/journal.csv", "w4a4,1,screen,.*_s2,"), 0);

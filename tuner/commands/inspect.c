@@ -12,6 +12,8 @@
 int command_shapes(const options *given) {
     shape_list shapes = {0};
     read_shapes(given->operands.items[0], &shapes);
+    if (!shapes.count)
+        note("%s has no shapes", given->operands.items[0]);
     for (size_t i = 0; i < shapes.count; i++)
         printf("%u,%u,%u\n", shapes.items[i].m, shapes.items[i].n, shapes.items[i].k);
     free(shapes.items);

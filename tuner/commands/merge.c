@@ -1,6 +1,7 @@
 /* mxfp4-tune merge: any order of the same inputs gives the same rows. */
 #include "commands.h"
 #include "store/header.h"
+#include "store/journal.h"
 #include "support/system.h"
 
 #include <stdlib.h>
@@ -43,36 +44,99 @@ static void report_conflict(const result *kept, const result *dropped) {
              is_outdated(dropped) ? "outdated" : mxfp4_origin_string(dropped->origin), dropped->median_us);
 }
 
-static void read_input(const char *path, result_list *rows) {
+typedef struct offer {
+    result row;
+    size_t source; /* 0 for the output folder's own rows; else the operand, from 1 */
+} offer;
+
+typedef ARRAY_OF(offer) offer_list;
+
+static int compare_sources(const void *a, const void *b) {
+    const offer *left = a, *right = b;
+    return left->source != right->source ? ORDER_OF(left->source, right->source)
+                                         : compare_result_keys(&left->row, &right->row);
+}
+
+static int compare_offers(const void *a, const void *b) {
+    int order = compare_merit(&((const offer *)a)->row, &((const offer *)b)->row);
+    return order ? order : compare_sources(a, b);
+}
+
+static bool is_folder(const char *path) {
     struct stat status;
-    bool is_folder = stat(path, &status) == 0 && S_ISDIR(status.st_mode);
-    char *file = format_string("%s%s", path, is_folder ? "/results.csv" : "");
-    read_results(file, rows);
+    return stat(path, &status) == 0 && S_ISDIR(status.st_mode);
+}
+
+static void read_offers(const char *path, size_t source, offer_list *offers) {
+    char *file = format_string("%s%s", path, is_folder(path) ? "/results.csv" : "");
+    result_list rows = {0};
+    if (source || file_exists(file))
+        read_results(file, &rows);
+    for (size_t i = 0; i < rows.count; i++)
+        APPEND(offers, (offer){rows.items[i], source});
+    free(rows.items);
     free(file);
 }
 
+static void keep_best(offer_list *offers) {
+    SORT(offers, compare_offers);
+    size_t kept = 0;
+    for (size_t i = 0; i < offers->count; i++) {
+        if (kept && compare_result_keys(&offers->items[kept - 1].row, &offers->items[i].row) == 0)
+            report_conflict(&offers->items[kept - 1].row, &offers->items[i].row);
+        else
+            offers->items[kept++] = offers->items[i];
+    }
+    offers->count = kept;
+}
+
+typedef struct destination {
+    const char *folder;
+    journal *log; /* from the first entry on */
+} destination;
+
+static void copy_entry(const journal_entry *entry, void *argument) {
+    destination *into = argument;
+    if (!into->log)
+        into->log = journal_open(into->folder, true);
+    journal_append(into->log, entry);
+}
+
+/* A row that is new here brings its candidates along, for reports and for later tunes. */
+static void copy_journals(offer_list *offers, const word_list *operands, const char *folder) {
+    SORT(offers, compare_sources);
+    destination into = {folder, NULL};
+    for (size_t first = 0, end = 0; first < offers->count; first = end) {
+        size_t source = offers->items[first].source;
+        journal *from = source && is_folder(operands->items[source - 1])
+                            ? journal_open(operands->items[source - 1], false)
+                            : NULL;
+        for (; end < offers->count && offers->items[end].source == source; end++) {
+            const result *row = &offers->items[end].row;
+            if (from)
+                journal_recall(from, &row->size, setup_hash(row), copy_entry, &into);
+        }
+        journal_close(from);
+    }
+    journal_close(into.log);
+}
+
 int command_merge(const options *given) {
-    result_list rows = {0};
+    offer_list offers = {0};
     for (size_t i = 0; i < given->operands.count; i++)
-        read_input(given->operands.items[i], &rows);
+        read_offers(given->operands.items[i], i + 1, &offers);
     const char *folder = table_folder(given->out);
     lock_folder(folder);
-    char *existing = format_string("%s/results.csv", folder);
-    if (file_exists(existing))
-        read_results(existing, &rows);
-    SORT(&rows, compare_merit);
-    size_t kept = 0;
-    for (size_t i = 0; i < rows.count; i++) {
-        if (kept && compare_result_keys(&rows.items[kept - 1], &rows.items[i]) == 0)
-            report_conflict(&rows.items[kept - 1], &rows.items[i]);
-        else
-            rows.items[kept++] = rows.items[i];
-    }
-    rows.count = kept;
+    read_offers(folder, 0, &offers);
+    keep_best(&offers);
+    copy_journals(&offers, &given->operands, folder);
+    result_list rows = {0};
+    for (size_t i = 0; i < offers.count; i++)
+        APPEND(&rows, offers.items[i].row);
     save_results(folder, &rows);
-    note("%s has %zu rows", existing, kept);
+    note("%s/results.csv has %zu row%s", folder, rows.count, plural(rows.count));
     bool written = write_header(folder, &rows);
-    free(existing);
+    free(offers.items);
     free(rows.items);
     return !written;
 }

@@ -81,8 +81,7 @@ static int compare_records(const void *a, const void *b) {
 /* Those that were timed, finalists first. The others are counted as rejections. */
 static history recall_shape(report *self, const result *row) {
     history past = {0};
-    uint64_t setup = setup_hash(row->device, row->compute_units, row->compiler, row->timing,
-                                row->origin == MXFP4_ORIGIN_SIMULATED);
+    uint64_t setup = setup_hash(row);
     journal_recall(self->log, &row->size, setup, add_to_history, &past);
     size_t kept = 0;
     for (size_t i = 0; i < past.records.count; i++) {

@@ -6,6 +6,7 @@
 #include "support/system.h"
 
 #include <signal.h>
+#include <stdio.h>
 #include <stdlib.h>
 
 enum { INTERRUPTED_STATUS = 130 };
@@ -64,6 +65,16 @@ static shape_list unsettled_shapes(const config *settings, const ledger *book) {
     return shapes;
 }
 
+static size_t count_without_ordinary_row(const result_list *rows, ledger *book) {
+    size_t count = 0;
+    for (size_t i = 0; i < rows->count; i++) {
+        shape ordinary = rows->items[i].size;
+        ordinary.batch_invariant = false;
+        count += invariance_cost_of(&rows->items[i]) > 0 && !ledger_find(book, &ordinary, &(result){0});
+    }
+    return count;
+}
+
 static void summarize_tune(const config *settings, ledger *book) {
     result_list rows = {0};
     result row;
@@ -71,24 +82,30 @@ static void summarize_tune(const config *settings, ledger *book) {
         if (ledger_find(book, &settings->shapes.items[i], &row))
             APPEND(&rows, row);
     print_summary(&rows);
+    size_t flattered = count_without_ordinary_row(&rows, book);
+    if (flattered)
+        printf(
+            "At %zu shape%s the ordinary call is untuned, which understates that cost. To see it whole, tune "
+            "without batch invariance, and then with it and --retune.\n",
+            flattered, plural(flattered));
     free(rows.items);
 }
 
 static int explain_ending(const tune_outcome *ending, size_t wanted) {
     size_t left = wanted - ending->tuned - ending->failed;
     if (left)
-        note("%s with %zu shapes to go; the same command resumes",
+        note("%s with %zu shape%s to go; the same command resumes",
              interrupted           ? "Interrupted"
              : ending->out_of_time ? "The budget ran out"
                                    : "Every device was lost",
-             left);
+             left, plural(left));
     if (ending->failed)
-        note("%zu shapes could not be tuned", ending->failed);
+        note("%zu shape%s could not be tuned", ending->failed, plural(ending->failed));
     if (ending->broken_defaults)
         note(
-            "The library's general kernel was rejected at %zu shapes, so untuned shapes are not safe on this "
+            "The library's general kernel was rejected at %zu shape%s, so untuned shapes are not safe on this "
             "device. journal.csv has the reasons; please report them with the output of `mxfp4-tune check`",
-            ending->broken_defaults);
+            ending->broken_defaults, plural(ending->broken_defaults));
     if (interrupted)
         return INTERRUPTED_STATUS;
     return ending->failed || ending->broken_defaults || (left && !ending->out_of_time);
@@ -99,14 +116,14 @@ static tune_outcome run_stations(station_list *stations, const shape_list *shape
     const device_facts facts = stations->items->runner.greeting.facts;
     const config *settings = stations->items->settings;
     const char *timing = timing_method_name(settings->timing);
-    note("Tuning %zu shapes for %s on %zu x %s (%u compute units%s), with %s timing", shapes->count,
-         target_name(), stations->count, facts.info.name, facts.info.compute_units,
+    note("Tuning %zu shape%s for %s on %zu x %s (%u compute units%s), with %s timing", shapes->count,
+         plural(shapes->count), target_name(), stations->count, facts.info.name, facts.info.compute_units,
          facts.simulated ? ", simulated" : "", timing);
+    result blank = ledger_blank_row(book, shapes->items);
     journal *log = journal_open(folder, true);
     for (size_t i = 0; i < stations->count; i++) {
         stations->items[i].log = log;
-        stations->items[i].setup =
-            setup_hash(facts.info.name, facts.info.compute_units, compiler_name(), timing, facts.simulated);
+        stations->items[i].setup = setup_hash(&blank);
     }
     start_compilers((int)settings->given->jobs, !target_is_host() && !facts.simulated);
     catch_interruptions();

@@ -7,14 +7,21 @@
 /* Shapes are still begun, with hardly any search, until this share of the budget has passed. */
 static const double LAST_START = 1.05;
 
+/* A shape whose first candidates are slow to compile may take this many times its share of the budget. */
+static const double PATIENCE = 3;
+
 static const double TERMINAL_INTERVAL = 0.2, LOG_INTERVAL = 15;
 
-bool progress_begin(progress *clock, double *seconds) {
+bool progress_begin(progress *clock, allowance *seconds) {
     pthread_mutex_lock(&clock->lock);
     double elapsed = seconds_now() - clock->start;
     bool in_time = clock->budget == 0 || clock->begun == 0 || elapsed < LAST_START * clock->budget;
     double turns = ceil((double)(clock->total - clock->begun) / (double)clock->stations);
-    *seconds = clock->budget == 0 ? INFINITY : fmax((clock->budget - elapsed) / turns - clock->overhead, 0);
+    double search = fmax((clock->budget - elapsed) / turns - clock->overhead, 0);
+    double even_share = clock->budget / ceil((double)clock->total / (double)clock->stations);
+    double patience = fmax(fmin(PATIENCE * search, search + clock->budget / 10), even_share);
+    *seconds =
+        clock->budget == 0 ? (allowance){INFINITY, INFINITY} : (allowance){search, fmax(search, patience)};
     clock->begun += in_time;
     pthread_mutex_unlock(&clock->lock);
     return in_time;
@@ -61,9 +68,14 @@ void progress_end(progress *clock, const result *row, double overhead) {
     pthread_mutex_unlock(&clock->lock);
 }
 
-void progress_lose_station(progress *clock, bool had_begun) {
+void progress_give_back(progress *clock) {
+    pthread_mutex_lock(&clock->lock);
+    clock->begun--;
+    pthread_mutex_unlock(&clock->lock);
+}
+
+void progress_lose_station(progress *clock) {
     pthread_mutex_lock(&clock->lock);
     clock->stations -= clock->stations > 1;
-    clock->begun -= had_begun;
     pthread_mutex_unlock(&clock->lock);
 }

@@ -14,8 +14,14 @@ typedef struct progress {
     double last_shown;
 } progress;
 
-/* Begins a shape, and returns how long its search may take. False once the budget is spent. */
-bool progress_begin(progress *clock, double *seconds);
+/* In seconds; infinite without a budget. */
+typedef struct allowance {
+    double search;
+    double patience; /* for the first few candidates, without which a shape would not be tuned at all */
+} allowance;
+
+/* Begins a shape. False once the budget is spent. */
+bool progress_begin(progress *clock, allowance *seconds);
 
 /* Shows how far the shape in hand is. It takes a `progress`. */
 void progress_update(void *argument, double fraction);
@@ -23,7 +29,10 @@ void progress_update(void *argument, double fraction);
 /* `row` is NULL where the shape has failed. */
 void progress_end(progress *clock, const result *row, double overhead);
 
-/* A device is lost, or was never usable; it may have begun a shape, which goes to another. */
-void progress_lose_station(progress *clock, bool had_begun);
+/* A shape that was begun is still to do. */
+void progress_give_back(progress *clock);
+
+/* A device is lost, or was never usable. */
+void progress_lose_station(progress *clock);
 
 #endif

@@ -11,8 +11,10 @@
 
 enum { BATCHES_AHEAD = 3, GUESSES_AHEAD = 6 };
 
-/* A shape whose first candidates are slow to compile may take this many times its share of the budget. */
-static const double PATIENCE = 3;
+typedef struct errand {
+    batch *work;
+    bool *unfit; /* for each station: it could not set up the shape that is next */
+} errand;
 
 typedef struct schedule {
     const config *settings;
@@ -21,8 +23,10 @@ typedef struct schedule {
     progress clock;
     pthread_mutex_t lock;
     pthread_cond_t changed;
-    ARRAY_OF(batch *) queue;
-    atomic_size_t working; /* stations that are alive */
+    ARRAY_OF(errand) queue;
+    size_t station_count;
+    bool *retired;         /* for each station */
+    atomic_size_t working; /* stations that are not */
     size_t busy;           /* those that hold a batch */
     bool planned;
     tune_outcome outcome;
@@ -31,6 +35,8 @@ typedef struct schedule {
 typedef struct assignment {
     schedule *plan;
     station *at;
+    size_t index;
+    bool has_passed_on;
     pthread_t thread;
 } assignment;
 
@@ -61,7 +67,9 @@ static void count_shape(schedule *plan, const station *at, bool decided) {
     char name[SHAPE_NAME_BYTES];
     if (!decided)
         note("not tuned: %s: %s", shape_name(&at->all->size, name),
-             at->state == STATION_NO_PROBLEM ? at->trouble.message : "every candidate was rejected");
+             at->state == STATION_NO_PROBLEM
+                 ? at->trouble.message
+                 : "every candidate was rejected; --retune tries those that crashed or hung again");
     enter_schedule(plan);
     plan->outcome.tuned += decided;
     plan->outcome.failed += !decided;
@@ -69,9 +77,33 @@ static void count_shape(schedule *plan, const station *at, bool decided) {
     leave_schedule(plan);
 }
 
+static bool some_station_fits(const schedule *plan, const errand *task) {
+    for (size_t i = 0; i < plan->station_count; i++)
+        if (!plan->retired[i] && !task->unfit[i])
+            return true;
+    return false;
+}
+
+/* A device whose memory another program has taken fails fast, and must not use up the others' shapes. */
+static bool pass_on(assignment *self, errand *task) {
+    enter_schedule(self->plan);
+    task->unfit[self->index] = true;
+    bool passed = some_station_fits(self->plan, task);
+    leave_schedule(self->plan);
+    char name[SHAPE_NAME_BYTES];
+    if (passed && !self->has_passed_on)
+        note("device %d leaves %s, and any other shape that it cannot set up, to the others: %s",
+             self->at->runner.device, shape_name(&self->at->all->size, name), self->at->trouble.message);
+    self->has_passed_on |= passed;
+    return passed;
+}
+
 /* Returns false where the shape is still to do. `hint` is the kernel that won last. */
-static bool tune_shape(schedule *plan, station *at, const char **hint) {
-    double seconds = 0, begun = seconds_now();
+static bool tune_shape(assignment *self, errand *task, const char **hint) {
+    schedule *plan = self->plan;
+    station *at = self->at;
+    allowance seconds;
+    double begun = seconds_now();
     if (!progress_begin(&plan->clock, &seconds)) {
         enter_schedule(plan);
         plan->outcome.out_of_time = true;
@@ -81,18 +113,20 @@ static bool tune_shape(schedule *plan, station *at, const char **hint) {
     at->state = STATION_WORKING;
     station_ready(at);
     double ready = seconds_now();
-    screen_field(at, &(screen_terms){.deadline = ready + seconds,
-                                     .patience = fmin(ready + PATIENCE * seconds,
-                                                      seconds + ready + plan->settings->budget / 10),
+    screen_field(at, &(screen_terms){.deadline = ready + seconds.search,
+                                     .patience = ready + seconds.patience,
                                      .window = compile_window(plan, plan->working),
                                      .hint = *hint,
                                      .progress = progress_update,
                                      .progress_argument = &plan->clock});
-    double searched = fmin(seconds_now() - ready, seconds);
+    double searched = fmin(seconds_now() - ready, seconds.search);
     result row = ledger_blank_row(plan->book, &at->all->size);
     bool decided = hold_finals(at, plan->book, &row);
-    if (!decided && (interrupted || at->state == STATION_NO_DEVICE))
+    if (!decided && (interrupted || at->state == STATION_NO_DEVICE ||
+                     (at->state == STATION_NO_PROBLEM && pass_on(self, task)))) {
+        progress_give_back(&plan->clock);
         return false;
+    }
     if (decided) {
         ledger_add(plan->book, &row);
         *hint = row.kernel;
@@ -103,37 +137,57 @@ static bool tune_shape(schedule *plan, station *at, const char **hint) {
 }
 
 /* From the largest M down, since its problem serves the others. What is left stays in the batch. */
-static void tune_batch(schedule *plan, station *at, batch *work) {
+static void tune_batch(assignment *self, errand *task) {
     const char *hint = NULL;
-    for (; work->count && !interrupted; work->count--) {
-        at->all = &work->fields[work->count - 1];
-        if (!tune_shape(plan, at, &hint))
+    for (batch *work = task->work; work->count && !interrupted; work->count--) {
+        self->at->all = &work->fields[work->count - 1];
+        if (!tune_shape(self, task, &hint))
             return;
-        free(at->all->candidates.items);
+        free(self->at->all->candidates.items);
+        memset(task->unfit, 0, self->plan->station_count * sizeof(bool));
     }
 }
 
-/* Waits while a busy station might still give its batch back. */
-static batch *take_batch(schedule *plan) {
+static void errand_free(errand *task) {
+    batch_free(task->work);
+    free(task->unfit);
+}
+
+/* One that fits no station goes to any, which then records its failure. */
+static bool remove_errand(schedule *plan, size_t station_index, errand *task) {
+    for (size_t i = 0; i < plan->queue.count; i++) {
+        errand *each = &plan->queue.items[i];
+        if (each->unfit[station_index] && some_station_fits(plan, each))
+            continue;
+        *task = *each;
+        memmove(each, each + 1, (--plan->queue.count - i) * sizeof *each);
+        return true;
+    }
+    return false;
+}
+
+/* Waits while another station might still give a batch back. */
+static bool take_errand(schedule *plan, size_t station_index, errand *task) {
     enter_schedule(plan);
-    while (!plan->queue.count && (!plan->planned || plan->busy) && !is_stopping(plan))
+    bool taken = false;
+    while (!is_stopping(plan) && (plan->queue.count || !plan->planned || plan->busy)) {
+        taken = remove_errand(plan, station_index, task);
+        if (taken)
+            break;
         pthread_cond_wait(&plan->changed, &plan->lock);
-    batch *work = plan->queue.count && !is_stopping(plan) ? plan->queue.items[0] : NULL;
-    if (work) {
-        memmove(plan->queue.items, plan->queue.items + 1, --plan->queue.count * sizeof(batch *));
-        plan->busy++;
     }
+    plan->busy += taken;
     leave_schedule(plan);
-    return work;
+    return taken;
 }
 
-static void return_batch(schedule *plan, batch *work) {
-    bool unfinished = work->count;
+static void return_errand(schedule *plan, errand *task) {
+    bool unfinished = task->work->count;
     if (!unfinished)
-        batch_free(work);
+        errand_free(task);
     enter_schedule(plan);
     if (unfinished)
-        APPEND(&plan->queue, work);
+        APPEND(&plan->queue, *task);
     plan->busy--;
     leave_schedule(plan);
 }
@@ -150,19 +204,21 @@ static bool join(const schedule *plan, station *at) {
 }
 
 static void *run_station(void *argument) {
-    schedule *plan = ((assignment *)argument)->plan;
-    station *at = ((assignment *)argument)->at;
+    assignment *self = argument;
+    schedule *plan = self->plan;
+    station *at = self->at;
     bool joined = join(plan, at);
-    for (batch *work; joined && at->state != STATION_NO_DEVICE && (work = take_batch(plan));) {
-        tune_batch(plan, at, work);
-        return_batch(plan, work);
+    for (errand task; joined && at->state != STATION_NO_DEVICE && take_errand(plan, self->index, &task);) {
+        tune_batch(self, &task);
+        return_errand(plan, &task);
     }
     if ((!joined || at->state == STATION_NO_DEVICE) && !interrupted) {
         note("going on without device %d: %s", at->runner.device, at->trouble.message);
-        progress_lose_station(&plan->clock, joined);
+        progress_lose_station(&plan->clock);
     }
     worker_stop(&at->runner);
     enter_schedule(plan);
+    plan->retired[self->index] = true;
     plan->working--;
     leave_schedule(plan);
     return NULL;
@@ -208,7 +264,7 @@ static void plan_batches(schedule *plan, const shape_list *shapes) {
                                  plan->facts.info.compute_units);
         prefetch_batch(plan->settings, work);
         enter_schedule(plan);
-        APPEND(&plan->queue, work);
+        APPEND(&plan->queue, (errand){work, allocate(plan->station_count, sizeof(bool))});
         leave_schedule(plan);
     }
     enter_schedule(plan);
@@ -229,17 +285,20 @@ tune_outcome tune_shapes(const shape_list *shapes, station *stations, size_t sta
                                .stations = station_count},
                      .lock = PTHREAD_MUTEX_INITIALIZER,
                      .changed = PTHREAD_COND_INITIALIZER,
+                     .station_count = station_count,
+                     .retired = allocate(station_count, sizeof(bool)),
                      .working = station_count};
     assignment *assignments = allocate(station_count, sizeof *assignments);
     for (size_t i = 0; i < station_count; i++) {
-        assignments[i] = (assignment){.plan = &plan, .at = &stations[i]};
+        assignments[i] = (assignment){.plan = &plan, .at = &stations[i], .index = i};
         assignments[i].thread = start_thread(run_station, &assignments[i]);
     }
     plan_batches(&plan, shapes);
     for (size_t i = 0; i < station_count; i++)
         pthread_join(assignments[i].thread, NULL);
     for (size_t i = 0; i < plan.queue.count; i++)
-        batch_free(plan.queue.items[i]);
+        errand_free(&plan.queue.items[i]);
+    free(plan.retired);
     free(plan.queue.items);
     free(assignments);
     return plan.outcome;

@@ -73,39 +73,39 @@ void station_reject(station *self, candidate *who, const char *round, fate why, 
 }
 
 bool station_try(station *self, candidate *who, const char *round, uint32_t m, trial_request request,
-                 trial_result *result) {
+                 trial_result *answer) {
     if (!station_ready(self))
         return false;
     request.size = self->all->size;
     request.size.m = m;
     request.timing = self->settings->timing;
-    *result = worker_run(&self->runner, who->kernel, request);
-    if (result->fate == FATE_OK)
+    *answer = worker_run(&self->runner, who->kernel, request);
+    if (answer->fate == FATE_OK)
         return true;
     failure why;
     if (m == self->all->size.m)
-        refuse(&why, "%s", result->reason);
+        refuse(&why, "%s", answer->reason);
     else
-        refuse(&why, "at M = %u: %s", m, result->reason);
+        refuse(&why, "at M = %u: %s", m, answer->reason);
     /* A device that has died takes any candidate with it, and that is not the candidate's fault. */
-    if (result->fate != FATE_FAULT || start_worker(self))
-        station_reject(self, who, round, result->fate, why.message);
+    if ((answer->fate != FATE_FAULT && answer->fate != FATE_HANG) || start_worker(self))
+        station_reject(self, who, round, answer->fate, why.message);
     return false;
 }
 
 bool station_verify(station *self, candidate *who, const char *round, uint32_t m, int runs) {
-    trial_result result;
-    return station_try(self, who, round, m, (trial_request){.kind = TRIAL_VERIFY, .runs = runs}, &result);
+    trial_result answer;
+    return station_try(self, who, round, m, (trial_request){.kind = TRIAL_VERIFY, .runs = runs}, &answer);
 }
 
 bool station_sample(station *self, candidate *who, const char *round, double sample_us,
                     double *microseconds) {
     trial_request request = {.kind = TRIAL_TIME, .sample_us = station_simulates(self) ? 1 : sample_us};
-    trial_result result;
-    if (!station_try(self, who, round, self->all->size.m, request, &result))
+    trial_result answer;
+    if (!station_try(self, who, round, self->all->size.m, request, &answer))
         return false;
     /* To the journal's precision, so that a resumed tune ranks as an unbroken one does. */
-    *microseconds = nearbyint(result.microseconds * 1000) / 1000;
+    *microseconds = nearbyint(answer.microseconds * 1000) / 1000;
     if (station_simulates(self))
         *microseconds = fmax(*microseconds, 0.001);
     if (isfinite(*microseconds) && *microseconds > 0)

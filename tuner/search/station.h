@@ -35,7 +35,7 @@ bool station_ready(station *self);
 /* These return false where the station has halted, or the candidate has failed: that is then its fate, and
  * is in the journal under `round`. The size in a request is the shape in hand at `m` rows. */
 bool station_try(station *self, candidate *who, const char *round, uint32_t m, trial_request request,
-                 trial_result *result);
+                 trial_result *answer);
 bool station_verify(station *self, candidate *who, const char *round, uint32_t m, int runs);
 bool station_sample(station *self, candidate *who, const char *round, double sample_us, double *microseconds);
 

@@ -158,7 +158,8 @@ bool write_header(const char *folder, const result_list *rows) {
     text header = format_header(&table);
     char *path = format_string("%s/dispatch_table.h", folder);
     replace_file(path, &header);
-    note("%s has %zu rows and %zu kernels", path, table.rows.count, table.kernels.count);
+    note("%s has %zu row%s and %zu kernels", path, table.rows.count, plural(table.rows.count),
+         table.kernels.count);
     free(path);
     free(header.items);
     table_layout_free(&table);

@@ -45,10 +45,10 @@ struct journal {
     ARRAY_OF(span) spans; /* sorted */
 };
 
-uint64_t setup_hash(const char *device, uint32_t compute_units, const char *compiler, const char *timing,
-                    bool simulated) {
-    uint64_t hash = hash_string(hash_string(hash_string(HASH_START, device), compiler), timing);
-    return hash_integer(hash, (uint64_t)compute_units << 1 | simulated);
+uint64_t setup_hash(const result *row) {
+    uint64_t hash =
+        hash_string(hash_string(hash_string(HASH_START, row->device), row->compiler), row->timing);
+    return hash_integer(hash, (uint64_t)row->compute_units << 1 | (row->origin == MXFP4_ORIGIN_SIMULATED));
 }
 
 static uint64_t key_of(const shape *size, uint64_t setup) {
@@ -128,6 +128,8 @@ journal *journal_open(const char *folder, bool writing) {
 }
 
 void journal_close(journal *log) {
+    if (!log)
+        return;
     if (log->file >= 0)
         close(log->file);
     free(log->spans.items);
@@ -153,21 +155,44 @@ void journal_append(journal *log, const journal_entry *entry) {
     free(line.items);
 }
 
+static void visit_span(const journal *log, const span *lines, size_t most, journal_visitor *visit,
+                       void *argument) {
+    char *bytes = allocate(lines->bytes + 1, 1);
+    if (pread(log->file, bytes, lines->bytes, lines->start) < 0)
+        fatal("cannot read %s: %s", log->path, strerror(errno));
+    csv_reader reader = {.at = bytes, .separator = ','};
+    for (journal_entry entry; most > 0 && csv_next_row(&reader); most--)
+        if (parse_journal_entry(&reader, &entry))
+            visit(&entry, argument);
+    csv_reader_free(&reader);
+    free(bytes);
+}
+
+typedef struct shape_filter {
+    const shape *size;
+    journal_visitor *visit;
+    void *argument;
+} shape_filter;
+
+/* Two shapes may share a key. */
+static void visit_if_same_shape(const journal_entry *entry, void *argument) {
+    const shape_filter *filter = argument;
+    if (compare_shapes(&entry->size, filter->size) == 0)
+        filter->visit(entry, filter->argument);
+}
+
 void journal_recall(const journal *log, const shape *size, uint64_t setup, journal_visitor *visit,
                     void *argument) {
     uint64_t key = key_of(size, setup);
     size_t first =
         lower_bound(&(span){.key = key}, log->spans.items, log->spans.count, sizeof(span), compare_spans);
-    for (size_t i = first; i < log->spans.count && log->spans.items[i].key == key; i++) {
-        const span *lines = &log->spans.items[i];
-        char *bytes = allocate(lines->bytes + 1, 1);
-        if (pread(log->file, bytes, lines->bytes, lines->start) < 0)
-            fatal("cannot read %s: %s", log->path, strerror(errno));
-        csv_reader reader = {.at = bytes, .separator = ','};
-        for (journal_entry entry; csv_next_row(&reader);)
-            if (parse_journal_entry(&reader, &entry) && compare_shapes(&entry.size, size) == 0)
-                visit(&entry, argument);
-        csv_reader_free(&reader);
-        free(bytes);
-    }
+    for (size_t i = first; i < log->spans.count && log->spans.items[i].key == key; i++)
+        visit_span(log, &log->spans.items[i], SIZE_MAX, visit_if_same_shape,
+                   &(shape_filter){size, visit, argument});
+}
+
+void journal_list(const journal *log, journal_visitor *visit, void *argument) {
+    for (size_t i = 0; i < log->spans.count; i++)
+        if (i == 0 || log->spans.items[i].key != log->spans.items[i - 1].key)
+            visit_span(log, &log->spans.items[i], 1, visit, argument);
 }

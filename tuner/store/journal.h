@@ -3,6 +3,7 @@
 #ifndef TUNER_JOURNAL_H
 #define TUNER_JOURNAL_H
 
+#include "results.h"
 #include "support/csv.h"
 #include "worker/worker.h"
 
@@ -17,9 +18,8 @@ typedef struct journal_entry {
     uint64_t setup; /* see setup_hash */
 } journal_entry;
 
-/* What must be the same for an earlier measurement to stand. */
-uint64_t setup_hash(const char *device, uint32_t compute_units, const char *compiler, const char *timing,
-                    bool simulated);
+/* What must be the same for an earlier measurement to stand: the row's device, compiler and timing method. */
+uint64_t setup_hash(const result *row);
 
 /* The entry's strings are the reader's. */
 bool parse_journal_entry(const csv_reader *reader, journal_entry *entry);
@@ -35,5 +35,8 @@ void journal_append(journal *log, const journal_entry *entry);
 typedef void journal_visitor(const journal_entry *entry, void *argument);
 void journal_recall(const journal *log, const shape *size, uint64_t setup, journal_visitor *visit,
                     void *argument);
+
+/* Visits one entry for each shape and setup. */
+void journal_list(const journal *log, journal_visitor *visit, void *argument);
 
 #endif

@@ -52,7 +52,7 @@ size_t report_outdated(const result_list *rows, const char *folder) {
         note("%s/results.csv has %zu stale row%s. There are two ways out:\n"
              "  retune, on the device:   %s tune --stale --out %s\n"
              "  or demote, with no GPU:  %s emit --demote-stale --out %s",
-             folder, count, count == 1 ? "" : "s", executable_path(), folder, executable_path(), folder);
+             folder, count, plural(count), executable_path(), folder, executable_path(), folder);
     return count;
 }
 

@@ -33,6 +33,18 @@ static bool is_current(const result *row, configuration **kernel) {
     return row->origin != MXFP4_ORIGIN_STALE && judge_row(row, kernel, &ignored) == ROW_CURRENT;
 }
 
+static const result *find_row(const result_list *rows, const result *key) {
+    return rows->count ? bsearch(key, rows->items, rows->count, sizeof *key, compare_result_keys) : NULL;
+}
+
+/* Since the interruption its kernel may have changed, or a merge may have brought a later row. */
+static bool still_stands(const ledger *book, const result *finished) {
+    const result *saved = find_row(&book->found, finished);
+    configuration *kernel = NULL;
+    return (!is_own_architecture(finished) || is_current(finished, &kernel)) &&
+           (!saved || strcmp(saved->date, finished->date) <= 0);
+}
+
 static void resume_finished(ledger *book) {
     text header = {0};
     format_results_header(&header);
@@ -41,6 +53,11 @@ static void resume_finished(ledger *book) {
     free(header.items);
     result_list lines = {0};
     read_results(book->finished_path, &lines);
+    size_t kept = 0;
+    for (size_t i = 0; i < lines.count; i++)
+        if (still_stands(book, &lines.items[i]))
+            lines.items[kept++] = lines.items[i];
+    lines.count = kept;
     update_results(&book->resumed, &lines);
     update_results(&book->found, &book->resumed);
     free(lines.items);
@@ -96,7 +113,7 @@ void ledger_stale_shapes(const ledger *book, shape_list *shapes) {
 
 static const result *find_in(const ledger *book, const result_list *rows, const shape *size) {
     result key = ledger_blank_row(book, size);
-    return rows->count ? bsearch(&key, rows->items, rows->count, sizeof key, compare_result_keys) : NULL;
+    return find_row(rows, &key);
 }
 
 bool ledger_is_settled(const ledger *book, const shape *size) {

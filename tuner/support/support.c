@@ -121,6 +121,10 @@ void text_printf(text *out, const char *format, ...) {
     free(string);
 }
 
+const char *plural(size_t count) {
+    return count == 1 ? "" : "s";
+}
+
 bool parse_integer(const char *digits, uint64_t minimum, uint64_t maximum, uint64_t *value) {
     size_t length = strspn(digits, "0123456789");
     if (length == 0 || length > 19 || digits[length])

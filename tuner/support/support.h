@@ -60,6 +60,9 @@ typedef ARRAY_OF(char) text;
 void text_add(text *out, const char *bytes, size_t count);
 void text_printf(text *out, const char *format, ...) PRINTF_LIKE(2);
 
+/* The ending of a noun that counts so many. */
+const char *plural(size_t count);
+
 /* Plain decimal digits, and nothing else. */
 bool parse_integer(const char *digits, uint64_t minimum, uint64_t maximum, uint64_t *value);
 

@@ -1,0 +1,136 @@
+/* The guided search, replayed on the times of an exhaustive tune on a GPU. `test-replay FILE` replays another
+ * fixture of record.sh. */
+#include "core/testing.h"
+#include "search/strategy.h"
+#include "support/csv.h"
+#include "support/map.h"
+#include "support/system.h"
+
+#include <math.h>
+#include <stdio.h>
+#include <stdlib.h>
+
+enum { SHAPE, FAMILY, PARAMETERS, ESTIMATE, TIME, IS_DEFAULT };
+enum { SHARE_OF_TRIALS = 5, FIXTURE_MIB = 64 };
+
+/* A fifth of fewer is too few trials to learn from; such shapes are printed, but not judged. */
+enum { FEWEST_CANDIDATES = 100 };
+
+static const double MOST_REGRET = 1.02;
+
+/* How many proposals are with the compilers before the first is timed: with a full cache, and on 8 cores. */
+static const size_t windows[] = {1, 8};
+
+static const char *fixture;
+
+static configuration *read_kernel(const csv_reader *reader, map *families) {
+    family *owner = map_get(families, csv_cell(reader, FAMILY));
+    if (!owner)
+        map_put(families, csv_cell(reader, FAMILY), owner = allocate(1, sizeof *owner));
+    configuration *kernel = allocate(1, sizeof *kernel);
+    kernel->at.family = owner;
+    owner->parameter_count = 0;
+    for (char *at = (char *)csv_cell(reader, PARAMETERS); (at = strpbrk(at, "0123456789"));) {
+        assert_true(owner->parameter_count < MAX_PARAMETERS);
+        kernel->at.values[owner->parameter_count++] = (uint32_t)strtoul(at, &at, 10);
+    }
+    return kernel;
+}
+
+static void add_candidate(field *all, const csv_reader *reader, map *families) {
+    double estimate = 0, time = 0;
+    assert_true(parse_time(csv_cell(reader, ESTIMATE), &estimate) &&
+                parse_time(csv_cell(reader, TIME), &time));
+    APPEND(&all->candidates, (candidate){.kernel = read_kernel(reader, families),
+                                         .estimate_ns = (float)(1000 * estimate),
+                                         .wanted = true,
+                                         .fate = time > 0 ? FATE_OK : FATE_GATE,
+                                         .microseconds = time});
+}
+
+/* The best time that a search finds. As in a tune, it starts with the default, and a candidate that the gate
+ * rejects is no trial. */
+static double replay(field *all, search_kind kind, size_t trials, size_t window) {
+    for (size_t i = 0; i < all->candidates.count; i++)
+        all->candidates.items[i].proposed = false;
+    config settings = {.search = kind};
+    search *state = search_create(&settings, all);
+    ARRAY_OF(candidate *) proposals = {0};
+    search_include(state, all->fallback);
+    APPEND(&proposals, all->fallback);
+    double best = INFINITY;
+    for (size_t tried = 0, timed = 0;; tried++) {
+        for (candidate *next; proposals.count - tried < window && timed + proposals.count - tried < trials &&
+                              (next = search_propose(state));)
+            APPEND(&proposals, next);
+        if (tried == proposals.count)
+            break;
+        const candidate *each = proposals.items[tried];
+        search_observe(state, each);
+        timed += each->fate == FATE_OK;
+        best = each->fate == FATE_OK ? fmin(best, each->microseconds) : best;
+    }
+    search_destroy(state);
+    free(proposals.items);
+    return best;
+}
+
+/* Prints how far behind the exhaustive best each search ends, and returns the guided search's worst, or 0. */
+static double judge(field *all, const char *name) {
+    size_t timed = 0;
+    for (size_t i = 0; i < all->candidates.count; i++)
+        timed += all->candidates.items[i].fate == FATE_OK;
+    size_t trials = timed / SHARE_OF_TRIALS;
+    double best = replay(all, SEARCH_EXHAUSTIVE, SIZE_MAX, 1), worst = 0;
+    printf("%-22s %4zu of %4zu trials: by estimate +%4.1f%%; guided", name, trials, timed,
+           100 * (replay(all, SEARCH_EXHAUSTIVE, trials, 1) / best - 1));
+    for (size_t i = 0; i < COUNT(windows); i++) {
+        double regret = replay(all, SEARCH_GUIDED, trials, windows[i]) / best;
+        printf(" +%.1f%%", 100 * (regret - 1));
+        worst = fmax(worst, regret);
+    }
+    printf("%s\n", timed < FEWEST_CANDIDATES ? " (too few candidates to judge)" : "");
+    return timed < FEWEST_CANDIDATES ? 0 : worst;
+}
+
+static void a_fifth_of_the_trials_comes_within_two_percent(void **state) {
+    (void)state;
+    text contents = {0};
+    failure why;
+    if (!read_file(fixture, (size_t)FIXTURE_MIB << 20, &contents, &why))
+        fail_msg("%s", why.message);
+    csv_reader reader = {.at = contents.items, .separator = ','};
+    map families = {0};
+    size_t judged = 0, missed = 0;
+    csv_next_row(&reader); /* the header */
+    for (bool more = csv_next_row(&reader); more;) {
+        const char *name = keep_string(csv_cell(&reader, SHAPE));
+        field all = {0};
+        size_t fallback = SIZE_MAX;
+        for (; more && strcmp(csv_cell(&reader, SHAPE), name) == 0; more = csv_next_row(&reader)) {
+            fallback = *csv_cell(&reader, IS_DEFAULT) ? all.candidates.count : fallback;
+            add_candidate(&all, &reader, &families);
+        }
+        assert_true(fallback < all.candidates.count);
+        all.fallback = &all.candidates.items[fallback];
+        double regret = judge(&all, name);
+        judged += regret > 0;
+        missed += regret > MOST_REGRET;
+        for (size_t i = 0; i < all.candidates.count; i++)
+            free(all.candidates.items[i].kernel);
+        free(all.candidates.items);
+    }
+    map_free(&families, free);
+    csv_reader_free(&reader);
+    free(contents.items);
+    assert_true(judged > 0);
+    assert_int_equal(missed, 0);
+}
+
+int main(int count, char **arguments) {
+    char path[4096];
+    format_into(path, sizeof path, "%s/tests/tuner/recorded.csv", source_root());
+    fixture = keep_string(count > 1 ? arguments[1] : path);
+    const struct CMUnitTest tests[] = {cmocka_unit_test(a_fifth_of_the_trials_comes_within_two_percent)};
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}
