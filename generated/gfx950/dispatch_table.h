@@ -5,16 +5,16 @@
 #include "table.h"
 
 enum {
-    mxfp4_gfx950_decode_w4a16_m16_n16_w16_k256_s1_i16_nt0_wt0_x0_p1_f0_index,
-    mxfp4_gfx950_decode_w4a16_m16_n32_w4_k128_s1_i16_nt0_wt0_x0_p1_f0_index,
-    mxfp4_gfx950_decode_w4a4_m16_n16_w14_k512_s1_i16_nt0_wt0_x0_p1_f1_n2112k7168_index,
-    mxfp4_gfx950_decode_w4a4_m16_n16_w16_k256_s1_i16_nt0_wt0_x0_p1_f0_index,
-    mxfp4_gfx950_decode_w4a4_m16_n16_w4_k128_s1_i16_nt0_wt0_x0_p1_f1_n2880k512_index,
-    mxfp4_gfx950_decode_w4a4_m16_n16_w4_k128_s1_i16_nt0_wt0_x0_p1_f1_n4096k512_index,
-    mxfp4_gfx950_decode_w4a4_m16_n32_w4_k128_s1_i16_nt0_wt0_x0_p1_f0_index,
-    mxfp4_gfx950_decode_w4a4_m16_n64_w4_k512_s4_i16_nt0_wt0_x0_p1_f0_index,
-    mxfp4_gfx950_decode_w4a4_prequant_m16_n16_w16_k512_s1_i16_nt0_wt0_x0_p1_f0_index,
-    mxfp4_gfx950_decode_w4a4_prequant_m32_n32_w4_k512_s1_i16_nt0_wt0_x0_p1_f0_index,
+    mxfp4_gfx950_decode_w4a16_m16_n16_w16_k256_l1_s1_i16_nt0_wt0_x0_p1_f0_index,
+    mxfp4_gfx950_decode_w4a16_m16_n32_w4_k128_l1_s1_i16_nt0_wt0_x0_p1_f0_index,
+    mxfp4_gfx950_decode_w4a4_m16_n16_w14_k512_l1_s1_i16_nt0_wt0_x0_p1_f1_n2112k7168_index,
+    mxfp4_gfx950_decode_w4a4_m16_n16_w16_k256_l1_s1_i16_nt0_wt0_x0_p1_f0_index,
+    mxfp4_gfx950_decode_w4a4_m16_n16_w4_k128_l1_s1_i16_nt0_wt0_x0_p1_f1_n2880k512_index,
+    mxfp4_gfx950_decode_w4a4_m16_n16_w4_k128_l1_s1_i16_nt0_wt0_x0_p1_f1_n4096k512_index,
+    mxfp4_gfx950_decode_w4a4_m16_n32_w4_k128_l1_s1_i16_nt0_wt0_x0_p1_f0_index,
+    mxfp4_gfx950_decode_w4a4_m16_n64_w4_k512_l1_s4_i16_nt0_wt0_x0_p1_f0_index,
+    mxfp4_gfx950_decode_w4a4_prequant_m16_n16_w16_k512_l1_s1_i16_nt0_wt0_x0_p1_f0_index,
+    mxfp4_gfx950_decode_w4a4_prequant_m32_n32_w4_k512_l1_s1_i16_nt0_wt0_x0_p1_f0_index,
     mxfp4_gfx950_middle_w4a16_m16_n64_w4_d6_s1_i16_nt0_wt0_x0_p1_f0_index,
     mxfp4_gfx950_middle_w4a16_m32_n128_w4_d4_s1_i16_nt0_wt0_x0_p1_f0_index,
     mxfp4_gfx950_middle_w4a4_m16_n64_w4_d6_s1_i16_nt0_wt0_x0_p1_f0_index,
@@ -33,16 +33,16 @@ enum {
 };
 
 #pragma GCC visibility push(hidden)
-extern const unsigned char mxfp4_gfx950_decode_w4a16_m16_n16_w16_k256_s1_i16_nt0_wt0_x0_p1_f0_code[];
-extern const unsigned char mxfp4_gfx950_decode_w4a16_m16_n32_w4_k128_s1_i16_nt0_wt0_x0_p1_f0_code[];
-extern const unsigned char mxfp4_gfx950_decode_w4a4_m16_n16_w14_k512_s1_i16_nt0_wt0_x0_p1_f1_n2112k7168_code[];
-extern const unsigned char mxfp4_gfx950_decode_w4a4_m16_n16_w16_k256_s1_i16_nt0_wt0_x0_p1_f0_code[];
-extern const unsigned char mxfp4_gfx950_decode_w4a4_m16_n16_w4_k128_s1_i16_nt0_wt0_x0_p1_f1_n2880k512_code[];
-extern const unsigned char mxfp4_gfx950_decode_w4a4_m16_n16_w4_k128_s1_i16_nt0_wt0_x0_p1_f1_n4096k512_code[];
-extern const unsigned char mxfp4_gfx950_decode_w4a4_m16_n32_w4_k128_s1_i16_nt0_wt0_x0_p1_f0_code[];
-extern const unsigned char mxfp4_gfx950_decode_w4a4_m16_n64_w4_k512_s4_i16_nt0_wt0_x0_p1_f0_code[];
-extern const unsigned char mxfp4_gfx950_decode_w4a4_prequant_m16_n16_w16_k512_s1_i16_nt0_wt0_x0_p1_f0_code[];
-extern const unsigned char mxfp4_gfx950_decode_w4a4_prequant_m32_n32_w4_k512_s1_i16_nt0_wt0_x0_p1_f0_code[];
+extern const unsigned char mxfp4_gfx950_decode_w4a16_m16_n16_w16_k256_l1_s1_i16_nt0_wt0_x0_p1_f0_code[];
+extern const unsigned char mxfp4_gfx950_decode_w4a16_m16_n32_w4_k128_l1_s1_i16_nt0_wt0_x0_p1_f0_code[];
+extern const unsigned char mxfp4_gfx950_decode_w4a4_m16_n16_w14_k512_l1_s1_i16_nt0_wt0_x0_p1_f1_n2112k7168_code[];
+extern const unsigned char mxfp4_gfx950_decode_w4a4_m16_n16_w16_k256_l1_s1_i16_nt0_wt0_x0_p1_f0_code[];
+extern const unsigned char mxfp4_gfx950_decode_w4a4_m16_n16_w4_k128_l1_s1_i16_nt0_wt0_x0_p1_f1_n2880k512_code[];
+extern const unsigned char mxfp4_gfx950_decode_w4a4_m16_n16_w4_k128_l1_s1_i16_nt0_wt0_x0_p1_f1_n4096k512_code[];
+extern const unsigned char mxfp4_gfx950_decode_w4a4_m16_n32_w4_k128_l1_s1_i16_nt0_wt0_x0_p1_f0_code[];
+extern const unsigned char mxfp4_gfx950_decode_w4a4_m16_n64_w4_k512_l1_s4_i16_nt0_wt0_x0_p1_f0_code[];
+extern const unsigned char mxfp4_gfx950_decode_w4a4_prequant_m16_n16_w16_k512_l1_s1_i16_nt0_wt0_x0_p1_f0_code[];
+extern const unsigned char mxfp4_gfx950_decode_w4a4_prequant_m32_n32_w4_k512_l1_s1_i16_nt0_wt0_x0_p1_f0_code[];
 extern const unsigned char mxfp4_gfx950_middle_w4a16_m16_n64_w4_d6_s1_i16_nt0_wt0_x0_p1_f0_code[];
 extern const unsigned char mxfp4_gfx950_middle_w4a16_m32_n128_w4_d4_s1_i16_nt0_wt0_x0_p1_f0_code[];
 extern const unsigned char mxfp4_gfx950_middle_w4a4_m16_n64_w4_d6_s1_i16_nt0_wt0_x0_p1_f0_code[];
@@ -63,75 +63,75 @@ extern const unsigned char mxfp4_gfx950_quantize_w4a4_r16_code[];
 /* name; code; launch count; launches (symbol, grid, threads, shared bytes, persistent, overlaps);
  * workspace; cost. An extent is {scale, m, n, k}. */
 static const mxfp4_kernel builtin_kernels[] = {
-    [mxfp4_gfx950_decode_w4a16_m16_n16_w16_k256_s1_i16_nt0_wt0_x0_p1_f0_index] = {
-        "mxfp4_gfx950_decode_w4a16_m16_n16_w16_k256_s1_i16_nt0_wt0_x0_p1_f0",
-        mxfp4_gfx950_decode_w4a16_m16_n16_w16_k256_s1_i16_nt0_wt0_x0_p1_f0_code,
+    [mxfp4_gfx950_decode_w4a16_m16_n16_w16_k256_l1_s1_i16_nt0_wt0_x0_p1_f0_index] = {
+        "mxfp4_gfx950_decode_w4a16_m16_n16_w16_k256_l1_s1_i16_nt0_wt0_x0_p1_f0",
+        mxfp4_gfx950_decode_w4a16_m16_n16_w16_k256_l1_s1_i16_nt0_wt0_x0_p1_f0_code,
         1,
-        {{"mxfp4_gfx950_decode_w4a16_m16_n16_w16_k256_s1_i16_nt0_wt0_x0_p1_f0", {{1, 0, 16, 0}, {1, 16, 0, 0}, {1, 0, 0, 0}}, 1024, 0, 0, false}},
+        {{"mxfp4_gfx950_decode_w4a16_m16_n16_w16_k256_l1_s1_i16_nt0_wt0_x0_p1_f0", {{1, 0, 16, 0}, {1, 16, 0, 0}, {1, 0, 0, 0}}, 1024, 0, 0, false}},
         {{0, 0, 0, 0}, {0, 0, 0, 0}},
         {16, 16, 1, 4096, 1, 2450, 64, 0.7038303F, 0.5104167F, 8.854167e-05F, 0, 0.00033333333F}},
-    [mxfp4_gfx950_decode_w4a16_m16_n32_w4_k128_s1_i16_nt0_wt0_x0_p1_f0_index] = {
-        "mxfp4_gfx950_decode_w4a16_m16_n32_w4_k128_s1_i16_nt0_wt0_x0_p1_f0",
-        mxfp4_gfx950_decode_w4a16_m16_n32_w4_k128_s1_i16_nt0_wt0_x0_p1_f0_code,
+    [mxfp4_gfx950_decode_w4a16_m16_n32_w4_k128_l1_s1_i16_nt0_wt0_x0_p1_f0_index] = {
+        "mxfp4_gfx950_decode_w4a16_m16_n32_w4_k128_l1_s1_i16_nt0_wt0_x0_p1_f0",
+        mxfp4_gfx950_decode_w4a16_m16_n32_w4_k128_l1_s1_i16_nt0_wt0_x0_p1_f0_code,
         1,
-        {{"mxfp4_gfx950_decode_w4a16_m16_n32_w4_k128_s1_i16_nt0_wt0_x0_p1_f0", {{1, 0, 32, 0}, {1, 16, 0, 0}, {1, 0, 0, 0}}, 256, 0, 0, false}},
+        {{"mxfp4_gfx950_decode_w4a16_m16_n32_w4_k128_l1_s1_i16_nt0_wt0_x0_p1_f0", {{1, 0, 32, 0}, {1, 16, 0, 0}, {1, 0, 0, 0}}, 256, 0, 0, false}},
         {{0, 0, 0, 0}, {0, 0, 0, 0}},
         {16, 32, 1, 512, 6, 2450, 48, 2.234809F, 0.6875F, 8.854167e-05F, 0, 0.00033333333F}},
-    [mxfp4_gfx950_decode_w4a4_m16_n16_w14_k512_s1_i16_nt0_wt0_x0_p1_f1_n2112k7168_index] = {
-        "mxfp4_gfx950_decode_w4a4_m16_n16_w14_k512_s1_i16_nt0_wt0_x0_p1_f1_n2112k7168",
-        mxfp4_gfx950_decode_w4a4_m16_n16_w14_k512_s1_i16_nt0_wt0_x0_p1_f1_n2112k7168_code,
+    [mxfp4_gfx950_decode_w4a4_m16_n16_w14_k512_l1_s1_i16_nt0_wt0_x0_p1_f1_n2112k7168_index] = {
+        "mxfp4_gfx950_decode_w4a4_m16_n16_w14_k512_l1_s1_i16_nt0_wt0_x0_p1_f1_n2112k7168",
+        mxfp4_gfx950_decode_w4a4_m16_n16_w14_k512_l1_s1_i16_nt0_wt0_x0_p1_f1_n2112k7168_code,
         1,
-        {{"mxfp4_gfx950_decode_w4a4_m16_n16_w14_k512_s1_i16_nt0_wt0_x0_p1_f1_n2112k7168", {{1, 0, 16, 0}, {1, 16, 0, 0}, {1, 0, 0, 0}}, 896, 0, 0, false}},
+        {{"mxfp4_gfx950_decode_w4a4_m16_n16_w14_k512_l1_s1_i16_nt0_wt0_x0_p1_f1_n2112k7168", {{1, 0, 16, 0}, {1, 16, 0, 0}, {1, 0, 0, 0}}, 896, 0, 0, false}},
         {{0, 0, 0, 0}, {0, 0, 0, 0}},
         {16, 16, 1, 7168, 1, 2400, 57.333332F, 0.66682166F, 0.5104167F, 8.854167e-05F, 0, 0.00033333333F}},
-    [mxfp4_gfx950_decode_w4a4_m16_n16_w16_k256_s1_i16_nt0_wt0_x0_p1_f0_index] = {
-        "mxfp4_gfx950_decode_w4a4_m16_n16_w16_k256_s1_i16_nt0_wt0_x0_p1_f0",
-        mxfp4_gfx950_decode_w4a4_m16_n16_w16_k256_s1_i16_nt0_wt0_x0_p1_f0_code,
+    [mxfp4_gfx950_decode_w4a4_m16_n16_w16_k256_l1_s1_i16_nt0_wt0_x0_p1_f0_index] = {
+        "mxfp4_gfx950_decode_w4a4_m16_n16_w16_k256_l1_s1_i16_nt0_wt0_x0_p1_f0",
+        mxfp4_gfx950_decode_w4a4_m16_n16_w16_k256_l1_s1_i16_nt0_wt0_x0_p1_f0_code,
         1,
-        {{"mxfp4_gfx950_decode_w4a4_m16_n16_w16_k256_s1_i16_nt0_wt0_x0_p1_f0", {{1, 0, 16, 0}, {1, 16, 0, 0}, {1, 0, 0, 0}}, 1024, 0, 0, false}},
+        {{"mxfp4_gfx950_decode_w4a4_m16_n16_w16_k256_l1_s1_i16_nt0_wt0_x0_p1_f0", {{1, 0, 16, 0}, {1, 16, 0, 0}, {1, 0, 0, 0}}, 1024, 0, 0, false}},
         {{0, 0, 0, 0}, {0, 0, 0, 0}},
         {16, 16, 1, 4096, 1, 2450, 64, 0.72661674F, 0.5104167F, 8.854167e-05F, 0, 0.00033333333F}},
-    [mxfp4_gfx950_decode_w4a4_m16_n16_w4_k128_s1_i16_nt0_wt0_x0_p1_f1_n2880k512_index] = {
-        "mxfp4_gfx950_decode_w4a4_m16_n16_w4_k128_s1_i16_nt0_wt0_x0_p1_f1_n2880k512",
-        mxfp4_gfx950_decode_w4a4_m16_n16_w4_k128_s1_i16_nt0_wt0_x0_p1_f1_n2880k512_code,
+    [mxfp4_gfx950_decode_w4a4_m16_n16_w4_k128_l1_s1_i16_nt0_wt0_x0_p1_f1_n2880k512_index] = {
+        "mxfp4_gfx950_decode_w4a4_m16_n16_w4_k128_l1_s1_i16_nt0_wt0_x0_p1_f1_n2880k512",
+        mxfp4_gfx950_decode_w4a4_m16_n16_w4_k128_l1_s1_i16_nt0_wt0_x0_p1_f1_n2880k512_code,
         1,
-        {{"mxfp4_gfx950_decode_w4a4_m16_n16_w4_k128_s1_i16_nt0_wt0_x0_p1_f1_n2880k512", {{1, 0, 16, 0}, {1, 16, 0, 0}, {1, 0, 0, 0}}, 256, 0, 0, false}},
+        {{"mxfp4_gfx950_decode_w4a4_m16_n16_w4_k128_l1_s1_i16_nt0_wt0_x0_p1_f1_n2880k512", {{1, 0, 16, 0}, {1, 16, 0, 0}, {1, 0, 0, 0}}, 256, 0, 0, false}},
         {{0, 0, 0, 0}, {0, 0, 0, 0}},
         {16, 16, 1, 512, 8, 2400, 24, 2.0099826F, 0.5104167F, 8.854167e-05F, 0, 0.00033333333F}},
-    [mxfp4_gfx950_decode_w4a4_m16_n16_w4_k128_s1_i16_nt0_wt0_x0_p1_f1_n4096k512_index] = {
-        "mxfp4_gfx950_decode_w4a4_m16_n16_w4_k128_s1_i16_nt0_wt0_x0_p1_f1_n4096k512",
-        mxfp4_gfx950_decode_w4a4_m16_n16_w4_k128_s1_i16_nt0_wt0_x0_p1_f1_n4096k512_code,
+    [mxfp4_gfx950_decode_w4a4_m16_n16_w4_k128_l1_s1_i16_nt0_wt0_x0_p1_f1_n4096k512_index] = {
+        "mxfp4_gfx950_decode_w4a4_m16_n16_w4_k128_l1_s1_i16_nt0_wt0_x0_p1_f1_n4096k512",
+        mxfp4_gfx950_decode_w4a4_m16_n16_w4_k128_l1_s1_i16_nt0_wt0_x0_p1_f1_n4096k512_code,
         1,
-        {{"mxfp4_gfx950_decode_w4a4_m16_n16_w4_k128_s1_i16_nt0_wt0_x0_p1_f1_n4096k512", {{1, 0, 16, 0}, {1, 16, 0, 0}, {1, 0, 0, 0}}, 256, 0, 0, false}},
+        {{"mxfp4_gfx950_decode_w4a4_m16_n16_w4_k128_l1_s1_i16_nt0_wt0_x0_p1_f1_n4096k512", {{1, 0, 16, 0}, {1, 16, 0, 0}, {1, 0, 0, 0}}, 256, 0, 0, false}},
         {{0, 0, 0, 0}, {0, 0, 0, 0}},
         {16, 16, 1, 512, 8, 2400, 24, 2.0099826F, 0.5104167F, 8.854167e-05F, 0, 0.00033333333F}},
-    [mxfp4_gfx950_decode_w4a4_m16_n32_w4_k128_s1_i16_nt0_wt0_x0_p1_f0_index] = {
-        "mxfp4_gfx950_decode_w4a4_m16_n32_w4_k128_s1_i16_nt0_wt0_x0_p1_f0",
-        mxfp4_gfx950_decode_w4a4_m16_n32_w4_k128_s1_i16_nt0_wt0_x0_p1_f0_code,
+    [mxfp4_gfx950_decode_w4a4_m16_n32_w4_k128_l1_s1_i16_nt0_wt0_x0_p1_f0_index] = {
+        "mxfp4_gfx950_decode_w4a4_m16_n32_w4_k128_l1_s1_i16_nt0_wt0_x0_p1_f0",
+        mxfp4_gfx950_decode_w4a4_m16_n32_w4_k128_l1_s1_i16_nt0_wt0_x0_p1_f0_code,
         1,
-        {{"mxfp4_gfx950_decode_w4a4_m16_n32_w4_k128_s1_i16_nt0_wt0_x0_p1_f0", {{1, 0, 32, 0}, {1, 16, 0, 0}, {1, 0, 0, 0}}, 256, 0, 0, false}},
+        {{"mxfp4_gfx950_decode_w4a4_m16_n32_w4_k128_l1_s1_i16_nt0_wt0_x0_p1_f0", {{1, 0, 32, 0}, {1, 16, 0, 0}, {1, 0, 0, 0}}, 256, 0, 0, false}},
         {{0, 0, 0, 0}, {0, 0, 0, 0}},
         {16, 32, 1, 512, 6, 2450, 48, 2.2087674F, 0.6875F, 8.854167e-05F, 0, 0.00033333333F}},
-    [mxfp4_gfx950_decode_w4a4_m16_n64_w4_k512_s4_i16_nt0_wt0_x0_p1_f0_index] = {
-        "mxfp4_gfx950_decode_w4a4_m16_n64_w4_k512_s4_i16_nt0_wt0_x0_p1_f0",
-        mxfp4_gfx950_decode_w4a4_m16_n64_w4_k512_s4_i16_nt0_wt0_x0_p1_f0_code,
+    [mxfp4_gfx950_decode_w4a4_m16_n64_w4_k512_l1_s4_i16_nt0_wt0_x0_p1_f0_index] = {
+        "mxfp4_gfx950_decode_w4a4_m16_n64_w4_k512_l1_s4_i16_nt0_wt0_x0_p1_f0",
+        mxfp4_gfx950_decode_w4a4_m16_n64_w4_k512_l1_s4_i16_nt0_wt0_x0_p1_f0_code,
         2,
-        {{"mxfp4_gfx950_decode_w4a4_m16_n64_w4_k512_s4_i16_nt0_wt0_x0_p1_f0", {{1, 0, 64, 0}, {1, 16, 0, 0}, {4, 0, 0, 0}}, 256, 0, 0, false},
-         {"mxfp4_gfx950_decode_w4a4_m16_n64_w4_k512_s4_i16_nt0_wt0_x0_p1_f0_reduce", {{1, 0, 256, 0}, {1, 1, 0, 0}, {1, 0, 0, 0}}, 64, 0, 0, false}},
+        {{"mxfp4_gfx950_decode_w4a4_m16_n64_w4_k512_l1_s4_i16_nt0_wt0_x0_p1_f0", {{1, 0, 64, 0}, {1, 16, 0, 0}, {4, 0, 0, 0}}, 256, 0, 0, false},
+         {"mxfp4_gfx950_decode_w4a4_m16_n64_w4_k512_l1_s4_i16_nt0_wt0_x0_p1_f0_reduce", {{1, 0, 256, 0}, {1, 1, 0, 0}, {1, 0, 0, 0}}, 64, 0, 0, false}},
         {{64, 1, 4, 0}, {0, 0, 0, 0}},
         {16, 64, 4, 2048, 2, 5500, 138.66667F, 1.6541884F, 1.0416666F, 8.854167e-05F, 0, 0.0056666667F}},
-    [mxfp4_gfx950_decode_w4a4_prequant_m16_n16_w16_k512_s1_i16_nt0_wt0_x0_p1_f0_index] = {
-        "mxfp4_gfx950_decode_w4a4_prequant_m16_n16_w16_k512_s1_i16_nt0_wt0_x0_p1_f0",
-        mxfp4_gfx950_decode_w4a4_prequant_m16_n16_w16_k512_s1_i16_nt0_wt0_x0_p1_f0_code,
+    [mxfp4_gfx950_decode_w4a4_prequant_m16_n16_w16_k512_l1_s1_i16_nt0_wt0_x0_p1_f0_index] = {
+        "mxfp4_gfx950_decode_w4a4_prequant_m16_n16_w16_k512_l1_s1_i16_nt0_wt0_x0_p1_f0",
+        mxfp4_gfx950_decode_w4a4_prequant_m16_n16_w16_k512_l1_s1_i16_nt0_wt0_x0_p1_f0_code,
         1,
-        {{"mxfp4_gfx950_decode_w4a4_prequant_m16_n16_w16_k512_s1_i16_nt0_wt0_x0_p1_f0", {{1, 0, 16, 0}, {1, 16, 0, 0}, {1, 0, 0, 0}}, 1024, 0, 0, false}},
+        {{"mxfp4_gfx950_decode_w4a4_prequant_m16_n16_w16_k512_l1_s1_i16_nt0_wt0_x0_p1_f0", {{1, 0, 16, 0}, {1, 16, 0, 0}, {1, 0, 0, 0}}, 1024, 0, 0, false}},
         {{0, 0, 0, 0}, {0, 0, 0, 0}},
         {16, 16, 1, 8192, 1, 2450, 64, 0.35039604F, 0.265625F, 8.854167e-05F, 0, 0.00033333333F}},
-    [mxfp4_gfx950_decode_w4a4_prequant_m32_n32_w4_k512_s1_i16_nt0_wt0_x0_p1_f0_index] = {
-        "mxfp4_gfx950_decode_w4a4_prequant_m32_n32_w4_k512_s1_i16_nt0_wt0_x0_p1_f0",
-        mxfp4_gfx950_decode_w4a4_prequant_m32_n32_w4_k512_s1_i16_nt0_wt0_x0_p1_f0_code,
+    [mxfp4_gfx950_decode_w4a4_prequant_m32_n32_w4_k512_l1_s1_i16_nt0_wt0_x0_p1_f0_index] = {
+        "mxfp4_gfx950_decode_w4a4_prequant_m32_n32_w4_k512_l1_s1_i16_nt0_wt0_x0_p1_f0",
+        mxfp4_gfx950_decode_w4a4_prequant_m32_n32_w4_k512_l1_s1_i16_nt0_wt0_x0_p1_f0_code,
         1,
-        {{"mxfp4_gfx950_decode_w4a4_prequant_m32_n32_w4_k512_s1_i16_nt0_wt0_x0_p1_f0", {{1, 0, 32, 0}, {1, 32, 0, 0}, {1, 0, 0, 0}}, 256, 0, 0, false}},
+        {{"mxfp4_gfx950_decode_w4a4_prequant_m32_n32_w4_k512_l1_s1_i16_nt0_wt0_x0_p1_f0", {{1, 0, 32, 0}, {1, 32, 0, 0}, {1, 0, 0, 0}}, 256, 0, 0, false}},
         {{0, 0, 0, 0}, {0, 0, 0, 0}},
         {32, 32, 1, 2048, 3, 2450, 96, 0.9354384F, 0.53125F, 8.854167e-05F, 0, 0.00033333333F}},
     [mxfp4_gfx950_middle_w4a16_m16_n64_w4_d6_s1_i16_nt0_wt0_x0_p1_f0_index] = {
@@ -251,21 +251,21 @@ enum {
 
 /* operation, kernel, min M, max M, min N, max N, batch-invariant */
 static const mxfp4_general builtin_generals[] = {
-    {op_w4a4, mxfp4_gfx950_decode_w4a4_m16_n16_w16_k256_s1_i16_nt0_wt0_x0_p1_f0_index, 0, 4294967295, 0, 4294967295, false},
-    {op_w4a4, mxfp4_gfx950_decode_w4a4_m16_n32_w4_k128_s1_i16_nt0_wt0_x0_p1_f0_index, 0, 4294967295, 0, 4294967295, false},
+    {op_w4a4, mxfp4_gfx950_decode_w4a4_m16_n16_w16_k256_l1_s1_i16_nt0_wt0_x0_p1_f0_index, 0, 4294967295, 0, 4294967295, false},
+    {op_w4a4, mxfp4_gfx950_decode_w4a4_m16_n32_w4_k128_l1_s1_i16_nt0_wt0_x0_p1_f0_index, 0, 4294967295, 0, 4294967295, false},
     {op_w4a4, mxfp4_gfx950_middle_w4a4_m16_n64_w4_d6_s1_i16_nt0_wt0_x0_p1_f0_index, 0, 4294967295, 0, 4294967295, true},
     {op_w4a4, mxfp4_gfx950_middle_w4a4_m32_n128_w4_d4_s1_i16_nt0_wt0_x0_p1_f0_index, 0, 4294967295, 0, 4294967295, true},
     {op_w4a4, mxfp4_gfx950_prefill_w4a4_m128_n128_w4_d3_s1_i16_nt0_wt0_x4_p1_f0_index, 33, 4294967295, 0, 4294967295, true},
     {op_w4a4, mxfp4_gfx950_prefill_w4a4_m256_n256_w4_d3_s1_i16_nt0_wt0_x4_p1_f0_index, 33, 4294967295, 0, 4294967295, true},
-    {op_w4a4, mxfp4_gfx950_decode_w4a4_m16_n64_w4_k512_s4_i16_nt0_wt0_x0_p1_f0_index, 0, 64, 0, 8192, false},
-    {op_w4a4_prequant, mxfp4_gfx950_decode_w4a4_prequant_m16_n16_w16_k512_s1_i16_nt0_wt0_x0_p1_f0_index, 0, 4294967295, 0, 4294967295, false},
-    {op_w4a4_prequant, mxfp4_gfx950_decode_w4a4_prequant_m32_n32_w4_k512_s1_i16_nt0_wt0_x0_p1_f0_index, 0, 4294967295, 0, 4294967295, false},
+    {op_w4a4, mxfp4_gfx950_decode_w4a4_m16_n64_w4_k512_l1_s4_i16_nt0_wt0_x0_p1_f0_index, 0, 64, 0, 8192, false},
+    {op_w4a4_prequant, mxfp4_gfx950_decode_w4a4_prequant_m16_n16_w16_k512_l1_s1_i16_nt0_wt0_x0_p1_f0_index, 0, 4294967295, 0, 4294967295, false},
+    {op_w4a4_prequant, mxfp4_gfx950_decode_w4a4_prequant_m32_n32_w4_k512_l1_s1_i16_nt0_wt0_x0_p1_f0_index, 0, 4294967295, 0, 4294967295, false},
     {op_w4a4_prequant, mxfp4_gfx950_middle_w4a4_prequant_m16_n64_w4_d6_s1_i16_nt0_wt0_x0_p1_f0_index, 0, 4294967295, 0, 4294967295, true},
     {op_w4a4_prequant, mxfp4_gfx950_prefill_w4a4_prequant_m64_n128_w4_d4_s1_i16_nt0_wt0_x4_p1_f0_index, 0, 4294967295, 0, 4294967295, true},
     {op_w4a4_prequant, mxfp4_gfx950_prefill_w4a4_prequant_m128_n128_w4_d3_s1_i16_nt0_wt0_x4_p1_f0_index, 1, 4294967295, 0, 4294967295, true},
     {op_w4a4_prequant, mxfp4_gfx950_prefill_w4a4_prequant_m256_n256_w4_d3_s1_i16_nt0_wt0_x4_p1_f0_index, 1, 4294967295, 0, 4294967295, true},
-    {op_w4a16, mxfp4_gfx950_decode_w4a16_m16_n16_w16_k256_s1_i16_nt0_wt0_x0_p1_f0_index, 0, 4294967295, 0, 4294967295, false},
-    {op_w4a16, mxfp4_gfx950_decode_w4a16_m16_n32_w4_k128_s1_i16_nt0_wt0_x0_p1_f0_index, 0, 4294967295, 0, 4294967295, false},
+    {op_w4a16, mxfp4_gfx950_decode_w4a16_m16_n16_w16_k256_l1_s1_i16_nt0_wt0_x0_p1_f0_index, 0, 4294967295, 0, 4294967295, false},
+    {op_w4a16, mxfp4_gfx950_decode_w4a16_m16_n32_w4_k128_l1_s1_i16_nt0_wt0_x0_p1_f0_index, 0, 4294967295, 0, 4294967295, false},
     {op_w4a16, mxfp4_gfx950_middle_w4a16_m16_n64_w4_d6_s1_i16_nt0_wt0_x0_p1_f0_index, 0, 4294967295, 0, 4294967295, true},
     {op_w4a16, mxfp4_gfx950_middle_w4a16_m32_n128_w4_d4_s1_i16_nt0_wt0_x0_p1_f0_index, 0, 4294967295, 0, 4294967295, true},
     {op_w4a16, mxfp4_gfx950_prefill_w4a16_m128_n128_w4_d2_s1_i16_nt0_wt0_x4_p1_f0_index, 1, 4294967295, 0, 4294967295, true},
@@ -275,11 +275,11 @@ static const mxfp4_general builtin_generals[] = {
 /* operation, batch-invariant, N, K, compute units, first M, last M, tuned M, kernel, origin,
  * microseconds, device */
 static const mxfp4_row builtin_rows[] = {
-    {op_w4a4, false,   2112,   7168,   0,     1,    32,    16, mxfp4_gfx950_decode_w4a4_m16_n16_w14_k512_s1_i16_nt0_wt0_x0_p1_f1_n2112k7168_index, MXFP4_ORIGIN_DEFAULT, 0.000F, ""},
-    {op_w4a4, false,   2880,    512,   0,     1,     8,     4, mxfp4_gfx950_decode_w4a4_m16_n16_w4_k128_s1_i16_nt0_wt0_x0_p1_f1_n2880k512_index, MXFP4_ORIGIN_DEFAULT, 0.000F, ""},
-    {op_w4a4, false,   2880,    512,   0,    17,    64,    32, mxfp4_gfx950_decode_w4a4_m16_n16_w4_k128_s1_i16_nt0_wt0_x0_p1_f1_n2880k512_index, MXFP4_ORIGIN_DEFAULT, 0.000F, ""},
+    {op_w4a4, false,   2112,   7168,   0,     1,    32,    16, mxfp4_gfx950_decode_w4a4_m16_n16_w14_k512_l1_s1_i16_nt0_wt0_x0_p1_f1_n2112k7168_index, MXFP4_ORIGIN_DEFAULT, 0.000F, ""},
+    {op_w4a4, false,   2880,    512,   0,     1,     8,     4, mxfp4_gfx950_decode_w4a4_m16_n16_w4_k128_l1_s1_i16_nt0_wt0_x0_p1_f1_n2880k512_index, MXFP4_ORIGIN_DEFAULT, 0.000F, ""},
+    {op_w4a4, false,   2880,    512,   0,    17,    64,    32, mxfp4_gfx950_decode_w4a4_m16_n16_w4_k128_l1_s1_i16_nt0_wt0_x0_p1_f1_n2880k512_index, MXFP4_ORIGIN_DEFAULT, 0.000F, ""},
     {op_w4a4, false,   3072,   1536,   0,   129,   512,   256, mxfp4_gfx950_middle_w4a4_m32_n128_w4_d4_s1_i16_nt0_wt0_x0_p1_f1_n3072k1536_index, MXFP4_ORIGIN_DEFAULT, 0.000F, ""},
-    {op_w4a4, false,   4096,    512,   0,    17,    64,    32, mxfp4_gfx950_decode_w4a4_m16_n16_w4_k128_s1_i16_nt0_wt0_x0_p1_f1_n4096k512_index, MXFP4_ORIGIN_DEFAULT, 0.000F, ""},
+    {op_w4a4, false,   4096,    512,   0,    17,    64,    32, mxfp4_gfx950_decode_w4a4_m16_n16_w4_k128_l1_s1_i16_nt0_wt0_x0_p1_f1_n4096k512_index, MXFP4_ORIGIN_DEFAULT, 0.000F, ""},
     {op_w4a4, false,   7168,   2048,   0,    33,   128,    64, mxfp4_gfx950_middle_w4a4_m32_n64_w4_d4_s1_i16_nt0_wt0_x0_p1_f1_n7168k2048_index, MXFP4_ORIGIN_DEFAULT, 0.000F, ""},
 };
 

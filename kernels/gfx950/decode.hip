@@ -18,10 +18,37 @@ constexpr bool WHOLE_BATCHES = FIXED_K % (SPLIT_K * WAVES * WAVE_K) == 0;
 constexpr bool ONE_BATCH = false, WHOLE_BATCHES = false;
 #endif
 
-/* A batch of A, indexed by step * M_FRAGMENTS + fragment. A lane holds whole blocks. */
+/* The MFMA wants a whole block in each lane, and different rows in neighbouring lanes. Loading that way takes
+ * the fewest instructions, but no two neighbours share a cache line. So BLOCK_LANES neighbours may instead
+ * load each of their blocks together, and trade the codes. */
+constexpr int LANE_PIECES = 4 / BLOCK_LANES;
+
+/* A batch of A, indexed by step * M_FRAGMENTS + fragment. */
 struct Activations {
-    Bf16Block<4> values[STEPS * M_FRAGMENTS];
-    Fp4Block<4> blocks[STEPS * M_FRAGMENTS];
+    static constexpr int COUNT = STEPS * M_FRAGMENTS;
+
+    Fp4Block<4> blocks[COUNT];
+#if BLOCK_LANES == 1
+    Bf16Block<4> values[COUNT];
+
+    METHOD u32x4 &piece(int index, int part) {
+        return values[index].pieces[part];
+    }
+
+    METHOD void make_blocks(u32 rounding) {
+        quantize(values, rounding, blocks);
+    }
+#else
+    Bf16Block<1> values[COUNT][4];
+
+    METHOD u32x4 &piece(int index, int part) {
+        return values[index][part].pieces[0];
+    }
+
+    METHOD void make_blocks(u32 rounding) {
+        UNROLL for (int i = 0; i < COUNT; i++) blocks[i] = quantize_and_deal(values[i], rounding);
+    }
+#endif
 };
 
 struct ActivationReader {
@@ -29,15 +56,18 @@ struct ActivationReader {
 
     buffer memory;
     ActivationScales scales;
-    u32 offsets[M_FRAGMENTS], scale_offsets[M_FRAGMENTS];
+    u32 offsets[M_FRAGMENTS * BLOCK_LANES], scale_offsets[M_FRAGMENTS];
 
     METHOD ActivationReader(const mxfp4_kernel_args &args, const Tile &tile)
         : memory(
               row_buffer(args.a, args.a_stride, tile.first_row, tile.rows, args.k / BLOCK_K * BLOCK_BYTES)),
           scales(args.a_scale, args, tile.first_row, tile.rows) {
         UNROLL for (int i = 0; i < M_FRAGMENTS; i++) {
-            u32 row = i * MFMA + lane_row();
-            offsets[i] = row * args.a_stride + lane_block() * BLOCK_BYTES;
+            u32 row = i * MFMA + lane_row(), place = row % BLOCK_LANES;
+            UNROLL for (int j = 0; j < BLOCK_LANES; j++) {
+                offsets[i * BLOCK_LANES + j] =
+                    (row - place + j) * args.a_stride + lane_block() * BLOCK_BYTES + place * PIECE_BYTES;
+            }
             scale_offsets[i] = scales.row_offset(row) + scales.block_offset(lane_block());
         }
     }
@@ -56,23 +86,22 @@ struct ActivationReader {
                                    load<u8>(scales.memory, scale_offsets[i], scales.block_offset(block))};
                 continue;
             }
-            UNROLL for (int piece = 0; piece < 4; piece++) {
-                a.values[index].pieces[piece] =
-                    load<u32x4>(memory, offsets[i] + piece * PIECE_BYTES, block * BLOCK_BYTES);
+            UNROLL for (int part = 0; part < 4; part++) {
+                u32 offset = offsets[i * BLOCK_LANES + part / LANE_PIECES] + part % LANE_PIECES * PIECE_BYTES;
+                a.piece(index, part) = load<u32x4>(memory, offset, block * BLOCK_BYTES);
             }
         }
     }
 };
 
-DEVICE void multiply_step(const Activations &a, int step, const Weights<N_FRAGMENTS> &weights,
+DEVICE void multiply_step(Activations &a, int step, const Weights<N_FRAGMENTS> &weights,
                           Sums (&sums)[M_FRAGMENTS][N_FRAGMENTS]) {
     repeat<N_FRAGMENTS>([&](auto n) INLINE {
         UNROLL for (int m = 0; m < M_FRAGMENTS; m++) {
             int index = step * M_FRAGMENTS + m;
             if (BF16_PRODUCT) {
                 UNROLL for (int piece = 0; piece < 4; piece++) {
-                    sums[m][n] =
-                        mfma_bf16(weights.as_bf16(n, piece), a.values[index].pieces[piece], sums[m][n]);
+                    sums[m][n] = mfma_bf16(weights.as_bf16(n, piece), a.piece(index, piece), sums[m][n]);
                 }
             } else {
                 const Fp4Block<4> &block = a.blocks[index];
@@ -89,8 +118,7 @@ DEVICE void multiply_share(const mxfp4_kernel_args &args, const Tile &tile,
                            Sums (&sums)[M_FRAGMENTS][N_FRAGMENTS]) {
     ActivationReader a_reader(args, tile);
     WeightReader<N_FRAGMENTS> b_reader(args, tile, 0);
-    u32 block = tile.first_block + wave_index() * WAVE_BLOCKS;
-    NO_UNROLL do {
+    NO_UNROLL for (u32 block = tile.first_block + wave_index() * WAVE_BLOCKS;; block += BATCH_BLOCKS) {
         Activations a;
         Weights<N_FRAGMENTS> weights[STEPS];
         /* Loads return in order, so A goes first. */
@@ -109,12 +137,11 @@ DEVICE void multiply_share(const mxfp4_kernel_args &args, const Tile &tile,
         }
         schedule_fence();
         if (OPERATION == OP_W4A4)
-            quantize(a.values, OPTION_ROUNDING(args.options), a.blocks);
+            a.make_blocks(OPTION_ROUNDING(args.options));
         UNROLL for (int step = 0; step < STEPS; step++) multiply_step(a, step, weights[step], sums);
-        block += BATCH_BLOCKS;
+        if (ONE_BATCH || block + BATCH_BLOCKS >= tile.end_block)
+            return;
     }
-    while (!ONE_BATCH && block < tile.end_block)
-        ;
 }
 
 KERNEL(, THREADS) {

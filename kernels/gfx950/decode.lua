@@ -21,7 +21,7 @@ local function design(p, op)
     k_step = p.waves * p.wave_k,
     k_in_flight = p.waves * p.wave_k,
     pipelined = false,
-    quantize_instructions = op.quantizes and 2 or 0,
+    quantize_instructions = op.quantizes and (p.block_lanes == 1 and 2 or 3.5) or 0,
   }
 end
 
@@ -32,6 +32,7 @@ return {
     { name = "tile_n", tag = "n", values = { 16, 32, 64, 96, 128 } },
     { name = "waves", tag = "w", values = { 2, 4, 8, 14, 16 } },
     { name = "wave_k", tag = "k", values = { 128, 256, 384, 512 } },
+    { name = "block_lanes", tag = "l", values = { 1, 4 } },
     { name = "split_k", tag = "s", values = { 1, 2, 4, 8, 16 } },
   }, { 0, 16 }, { 0, 1 }),
   supports = common.supports,
@@ -40,6 +41,8 @@ return {
   legal = function(p, op)
     local batch_k = p.waves * p.wave_k
     local splits_well = p.tile_m == 16 and p.tile_n % 32 == 0 and p.tile_n <= 64 and p.waves >= 4
+    local plain = p.mfma == 16 and p.fixed_shape == 1 and p.preload == 1 and p.xcd_band == 0
+    local may_share_blocks = op.quantizes and plain and p.write_through_c == p.stream_weights
     return common.check {
       { p.tile_m >= p.mfma and p.tile_n >= p.tile_m, "the tile is too narrow, or too short for the MFMA" },
       { p.mfma == 16 or p.tile_n == 32, "the large MFMA is tried on one tile" },
@@ -47,6 +50,7 @@ return {
       { p.tile_n <= 64 or p.waves >= 4 and batch_k > 512 and batch_k <= 2048, "wide tiles need mid K" },
       { p.tile_n ~= 96 or p.tile_m == 32 and op.quantizes, "96 columns only share out quantising" },
       { p.split_k == 1 or splits_well and batch_k * p.split_k == 8192, "the shares do not make 8192" },
+      { p.block_lanes == 1 or may_share_blocks, "lanes share blocks to quantise them, in a few blends" },
       { common.fits(p, design(p, op)), "a batch does not fit the registers, or the sums do not fit LDS" },
       { common.is_useful_blend(p, op), "this blend of knobs is not worth trying" },
     }

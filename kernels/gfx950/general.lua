@@ -12,6 +12,7 @@ local function kernel(family, tile_m, tile_n, own)
     tile_m = tile_m,
     tile_n = tile_n,
     waves = 4,
+    block_lanes = family == "decode" and 1 or nil,
     split_k = 1,
     mfma = 16,
     stream_weights = 0,

@@ -89,6 +89,15 @@ template <int COUNT, class Body> DEVICE void repeat(Body body) {
 
 static_assert(sizeof(mxfp4_kernel_args) == 104, "KERNEL must list every field");
 
+/* args.bias, loaded here and not before. It is not preloaded, and clang would fetch it at the entry point,
+ * where a call without a bias would then wait for it too. */
+DEVICE const u8 *fetch_bias_argument() {
+    auto *arguments =
+        (const __attribute__((address_space(4))) mxfp4_kernel_args *)__builtin_amdgcn_kernarg_segment_ptr();
+    asm volatile("" : "+s"(arguments));
+    return arguments->bias;
+}
+
 DEVICE u32 thread_index() {
     return __builtin_amdgcn_workitem_id_x();
 }
@@ -110,10 +119,32 @@ DEVICE bool any_lane(bool condition) {
     return __builtin_amdgcn_ballot_w64(condition) != 0;
 }
 
+/* The value of lane l ^ DISTANCE, where DISTANCE is 1 or 2. */
+template <int DISTANCE> DEVICE u32 from_partner(u32 value) {
+    constexpr int LANES_1032 = 0xB1, LANES_2301 = 0x4E;
+    return __builtin_amdgcn_update_dpp(0u, value, DISTANCE == 1 ? LANES_1032 : LANES_2301, 15, 15, true);
+}
+
 /* The largest value of each four neighbouring lanes. */
 DEVICE u32 max_of_four_lanes(u32 value) {
-    value = max(value, __builtin_amdgcn_update_dpp(0u, value, 0xB1 /* lanes 1 0 3 2 */, 15, 15, true));
-    return max(value, __builtin_amdgcn_update_dpp(0u, value, 0x4E /* lanes 2 3 0 1 */, 15, 15, true));
+    value = max(value, from_partner<1>(value));
+    return max(value, from_partner<2>(value));
+}
+
+/* The lower lane's `second` and the upper lane's `first` change places. */
+template <int DISTANCE> DEVICE void trade_with_partner(u32 &first, u32 &second) {
+    bool upper = lane_index() & DISTANCE;
+    u32 their_first = from_partner<DISTANCE>(first), their_second = from_partner<DISTANCE>(second);
+    first = upper ? their_second : first;
+    second = upper ? second : their_first;
+}
+
+/* Among four neighbouring lanes, word j of lane i becomes word i of lane j. */
+DEVICE void transpose_four_lanes(u32 (&words)[4]) {
+    trade_with_partner<1>(words[0], words[1]);
+    trade_with_partner<1>(words[2], words[3]);
+    trade_with_partner<2>(words[0], words[2]);
+    trade_with_partner<2>(words[1], words[3]);
 }
 
 DEVICE u32 group_x() {
@@ -136,9 +167,16 @@ template <class T> DEVICE void pin(T &value) {
     asm volatile("" : "+v"(value));
 }
 
-/* The same in accumulator registers. Clang otherwise shuffles a large tile between the two files. */
-template <class T> DEVICE void pin_accumulator(T &value) {
-    asm volatile("" : "+a"(value));
+/* Where a tile's sums stay. A wave that shares its SIMD has at most 256 registers, and of those clang 22
+ * gives the accumulator file only as many as one line of assembly names. */
+enum register_file { VECTOR_FILE, ACCUMULATOR_FILE };
+
+/* Clang otherwise shuffles a large tile between the two files. */
+template <register_file FILE, class T> DEVICE void pin_in(T &value) {
+    if constexpr (FILE == ACCUMULATOR_FILE)
+        asm volatile("" : "+a"(value));
+    else
+        pin(value);
 }
 
 /* Hides a scalar's value from the optimiser. */
@@ -278,15 +316,22 @@ template <class T> DEVICE auto as_register(T value) {
 /* The 16 x 16 FP4 product, written over its own sums. Given the builtin, clang moves a large tile's sums from
  * register to register, and spills. But it pads no hazard around assembly, so the caller must: every operand
  * goes through hold() and then pad_before_mfmas(), and the last product has LAST set. */
-template <int A_BYTE, int B_BYTE, bool LAST, class AScales>
+template <register_file FILE, int A_BYTE, int B_BYTE, bool LAST, class AScales>
 DEVICE void mfma_fp4_in_place(u32x4 a, AScales a_scales, u32x4 b, u32 b_scales, f32x4 &sums) {
     static_assert(BYTE_SELECTS_WORK || A_BYTE + B_BYTE == 0, "clang 20 misassembles the byte selects too");
-    asm volatile("v_mfma_scale_f32_16x16x128_f8f6f4 %0, %1, %2, %0, %3, %4 "
-                 "op_sel:[%5,%6,0] op_sel_hi:[%7,%8,0] cbsz:4 blgp:4\n"
-                 ".if %9\n s_nop 11\n.endif"
-                 : "+a"(sums)
-                 : "v"(a), "v"(b), "v"(as_register(a_scales)), "v"(b_scales), "n"(A_BYTE % 2),
-                   "n"(B_BYTE % 2), "n"(A_BYTE / 2), "n"(B_BYTE / 2), "n"(int(LAST)));
+#define MFMA_IN_PLACE(constraint)                                                                            \
+    asm volatile("v_mfma_scale_f32_16x16x128_f8f6f4 %0, %1, %2, %0, %3, %4 "                                 \
+                 "op_sel:[%5,%6,0] op_sel_hi:[%7,%8,0] cbsz:4 blgp:4\n"                                      \
+                 ".if %9\n s_nop 11\n.endif"                                                                 \
+                 : constraint(sums)                                                                          \
+                 : "v"(a), "v"(b), "v"(as_register(a_scales)), "v"(b_scales), "n"(A_BYTE % 2),               \
+                   "n"(B_BYTE % 2), "n"(A_BYTE / 2), "n"(B_BYTE / 2), "n"(int(LAST)))
+    /* NOLINTNEXTLINE(bugprone-branch-clone): the check does not read constraints. */
+    if constexpr (FILE == ACCUMULATOR_FILE)
+        MFMA_IN_PLACE("+a");
+    else
+        MFMA_IN_PLACE("+v");
+#undef MFMA_IN_PLACE
 }
 
 /* The value is in vector registers from here on. */

@@ -13,10 +13,13 @@ template <int COUNT> struct Bias {
     /* `starts` holds the quads' first columns. Partial sums take no bias, so are not `final`. */
     METHOD Bias(const mxfp4_kernel_args &args, const u32 (&starts)[COUNT], bool final)
         : type(final ? OPTION_BIAS_TYPE(args.options) : TYPE_NONE) {
-        if (__builtin_expect(type == TYPE_BF16, false))
-            request<u16>(args, starts);
-        else if (__builtin_expect(type == TYPE_FP32, false))
-            request<u32>(args, starts);
+        if (__builtin_expect(type == TYPE_NONE, true))
+            return;
+        const u8 *base = fetch_bias_argument();
+        if (type == TYPE_BF16)
+            request<u16>(make_buffer(base, args.n * sizeof(u16)), starts);
+        else
+            request<u32>(make_buffer(base, args.n * sizeof(u32)), starts);
     }
 
     METHOD f32x4 quad(int index) const {
@@ -25,8 +28,7 @@ template <int COUNT> struct Bias {
     }
 
   private:
-    template <class Element> METHOD void request(const mxfp4_kernel_args &args, const u32 (&starts)[COUNT]) {
-        buffer memory = make_buffer(args.bias, args.n * sizeof(Element));
+    template <class Element> METHOD void request(buffer memory, const u32 (&starts)[COUNT]) {
         UNROLL for (int i = 0; i < 4 * COUNT; i++) {
             bits[i] = load<Element>(memory, (starts[i / 4] + i % 4) * sizeof(Element));
         }

@@ -151,12 +151,12 @@ template <class PieceFeed, class ScaleFeed> struct Pipeline {
             auto b_scale = step.template scale<N>();
             auto a_scale = operand_scale<SLOT, INDEX>();
             if constexpr (IN_PLACE)
-                return mfma_fp4_in_place<b_scale.BYTE, a_scale.BYTE, LAST>(
+                return mfma_fp4_in_place<SUMS_FILE, b_scale.BYTE, a_scale.BYTE, LAST>(
                     step.codes[N], b_scale.word, operands[INDEX], a_scale.word, sums);
             sums = mfma_scaled<MFMA_FP4, MFMA_FP4, b_scale.BYTE, a_scale.BYTE>(
                 step.codes[N], b_scale.word, operands[INDEX], a_scale.word, sums);
         }
-        pin_accumulator(sums);
+        pin_in<SUMS_FILE>(sums);
     }
 
     /* The requests, and then the delivery, are spread evenly over the MFMAs ahead of the barrier. */

@@ -21,7 +21,7 @@ struct DirectFeed : PieceReader<LDS_BLOCK_PIECES, true> {
 
 /* Packed scales, a chunk to a wave. They pass through registers, where padding is cleared. */
 struct ScaleChunkFeed {
-    static constexpr int REQUESTS = ceil_div(TILE_M, CHUNK_ROWS *WAVES);
+    static constexpr int REQUESTS = ceil_div(TILE_M, WAVES *CHUNK_ROWS);
 
     buffer memory;
     u32 offsets[REQUESTS], words[STAGES][REQUESTS];
@@ -47,6 +47,7 @@ struct ScaleChunkFeed {
     }
 
     template <int SLOT> METHOD void request(int round, u32 block) {
+        /* NOLINTNEXTLINE(clang-analyzer-security.ArrayBound): pipeline.h keeps `round` below REQUESTS. */
         words[SLOT][round] = load<u32>(memory, offsets[round], block * CHUNK_ROWS);
     }
 

@@ -28,20 +28,24 @@ template <int PIECES> DEVICE u32 peak_of(const Bf16Block<PIECES> &block) {
     return PIECES == 1 ? max_of_four_lanes(peak) : peak;
 }
 
-/* Keeps an extreme block within what the conversion is known to do. Scale 0 is packed under exponent 1, so
- * its values are doubled; a block with a NaN or an infinity becomes zeros. Returns whether it has one. */
-template <int PIECES> DEVICE bool tame(Bf16Block<PIECES> &block, u32 peak, u32 rounding, u32 &scale) {
+/* Under a scale below this, a subnormal can round to more than zero. Such a block is packed BOOST binades up.
+ */
+constexpr u32 LOWEST_PLAIN_SCALE = 3, BOOST = 8;
+
+/* Keeps an extreme block within what the conversion is known to do: no subnormal that matters, no exponent of
+ * 0 or 255, and zeros for a block with a NaN or an infinity. Returns the exponent to pack it under. */
+template <int PIECES> DEVICE u32 tame(Bf16Block<PIECES> &block, u32 peak, u32 rounding, u32 &scale) {
     bool finite = peak < BF16_INFINITY;
-    u16 binade = scale == 0 ? BF16_BINADE : 0;
+    u32 boost = scale < LOWEST_PLAIN_SCALE ? BOOST : 0;
+    float factor = bits_as<float>((127 + boost) << 23);
     UNROLL for (int word = 0; word < 4 * PIECES; word++) {
-        u32 pair = block.pieces[word / 4][word % 4];
-        pin(pair); /* or the common path keeps every magnitude alive for this one */
-        /* Doubling adds a binade to a normal number's bits, and a subnormal's bits to themselves. */
-        pair += bits_as<u32>(__builtin_elementwise_min(bits_as<u16x2>(pair & MAGNITUDES), u16x2(binade)));
-        block.pieces[word / 4][word % 4] = finite ? pair : 0;
+        u32 pair = finite ? block.pieces[word / 4][word % 4] : 0;
+        block.pieces[word / 4][word % 4] =
+            pack_bf16(bits_as<float>(pair << 16) * factor, bits_as<float>(pair & 0xFFFF0000) * factor);
     }
-    scale = peak + rounding >= BF16_INFINITY ? 254 : scale;
-    return !finite;
+    u32 exponent = peak + rounding >= BF16_INFINITY ? 254 : scale;
+    scale = finite ? exponent : NAN_SCALE;
+    return exponent + boost;
 }
 
 DEVICE u32 pack_piece(u32x4 piece, u32 exponent) {
@@ -64,12 +68,13 @@ DEVICE void quantize(Bf16Block<PIECES> (&values)[COUNT], u32 rounding, Fp4Block<
         below_lowest = min(below_lowest, peaks[i] - 1);
     }
     /* Whether some scale rule could put a block at either end of the scales' range. */
-    bool extreme = below_lowest < 3 * BF16_BINADE || highest > BF16_INFINITY - BF16_BINADE;
+    bool extreme =
+        below_lowest < (LOWEST_PLAIN_SCALE + 2) * BF16_BINADE || highest > BF16_INFINITY - BF16_BINADE;
     if (__builtin_expect(any_lane(extreme), false)) {
+        memory_order_fence(); /* or clang puts off later stages' loads until after this branch, and its wait
+                               */
         UNROLL for (int i = 0; i < COUNT; i++) {
-            bool is_nan = tame(values[i], peaks[i], rounding, blocks[i].scale);
-            exponents[i] = max(blocks[i].scale, 1);
-            blocks[i].scale = is_nan ? NAN_SCALE : blocks[i].scale;
+            exponents[i] = tame(values[i], peaks[i], rounding, blocks[i].scale);
         }
     }
     UNROLL for (int i = 0; i < COUNT; i++) {
@@ -77,6 +82,21 @@ DEVICE void quantize(Bf16Block<PIECES> (&values)[COUNT], u32 rounding, Fp4Block<
             blocks[i].codes[piece] = pack_piece(values[i].pieces[piece], exponents[i]);
         }
     }
+}
+
+/* Four neighbouring lanes share four blocks, and each leaves with a whole one, in their order. */
+DEVICE Fp4Block<4> quantize_and_deal(Bf16Block<1> (&values)[4], u32 rounding) {
+    Fp4Block<1> shares[4];
+    quantize(values, rounding, shares);
+    Fp4Block<4> own;
+    u32 scales = 0;
+    UNROLL for (int i = 0; i < 4; i++) {
+        own.codes[i] = shares[i].codes[0];
+        scales |= shares[i].scale << 8 * i;
+    }
+    transpose_four_lanes(own.codes);
+    own.scale = scales >> lane_index() % 4 * 8 & 0xFF;
+    return own;
 }
 
 constexpr u32 QUANTIZER_THREADS = 256;

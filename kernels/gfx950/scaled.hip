@@ -1,11 +1,12 @@
 /* The block-scaled formats on gfx950, on 16 x 16 MFMAs with B as the first operand.
  *
- *   B         goes straight to the registers of the one wave, of WAVES_N, that has those columns.
- *   A         is needed by them all. Each loads and widens its share of the rows, and they swap shares
- * through LDS in lane order. Two buffers alternate, so one barrier a step is enough. Loads     run DEPTH
- * steps of 128 k ahead. Past a wave's share of K they give zeros, which add nothing. K         is split
- * between WAVES_K waves, which add up in LDS, and SPLIT_K workgroups, which a second launch adds up. Both
- * orders are fixed. */
+ * B goes straight to the registers of the one wave, of WAVES_N, that has those columns. They all need A: each
+ * loads and widens its share of the rows, and they swap shares through LDS in lane order. Two buffers
+ * alternate, so one barrier a step is enough.
+ *
+ * Loads run DEPTH steps of 128 k ahead. Past a wave's share of K they give zeros, which add nothing. K is
+ * split between WAVES_K waves, which add up in LDS, and SPLIT_K workgroups, which a second launch adds up.
+ * Both orders are fixed. */
 #include "output.h"
 #include "scaled_operands.h"
 
@@ -149,18 +150,16 @@ DEVICE void multiply_share(Totals &totals, const Loader &loader) {
         schedule_fence();
     }
     /* A test before the loop would draw some of those loads after it, and so out of order. */
-    u32 first = 0;
-    NO_UNROLL do {
+    NO_UNROLL for (u32 first = 0;; first += DEPTH) {
         UNROLL for (u32 d = 0; d < DEPTH; d++) {
             multiply_step(totals, ring[d], loader.at, first + d);
             schedule_fence();
             ring[d] = loader.read(first + d + DEPTH);
             schedule_fence();
         }
-        first += DEPTH;
+        if (first + DEPTH >= loader.steps)
+            break;
     }
-    while (first < loader.steps)
-        ;
     UNROLL for (auto &row : totals) UNROLL for (f32x4 &total : row) pin(total);
 }
 

@@ -1,7 +1,8 @@
 -- The block-scaled formats on gfx950; scaled.hip describes the pipeline.
-local divide_up = require("common").divide_up
+local common = require "common"
 local model = require "model"
 
+local divide_up = common.divide_up
 local WAVE = 64
 
 ---@param op table
@@ -39,7 +40,15 @@ local function legal(p, op)
   end
   if p.waves_n * p.waves_k > 8 then return false, "more than eight waves" end
   if lds_bytes(p, op) > model.LDS_BYTES then return false, "too much LDS" end
-  return registers(p, op) <= 256, "too many registers"
+  if registers(p, op) > 256 then return false, "too many registers" end
+  local waves, smallest = p.waves_n * p.waves_k, p.tile_m * p.tile_n == 256
+  local splits_well = waves == 4 and p.tile_m <= 64 and p.tile_n >= 32 and p.tile_n <= 64 and p.depth == 2
+  return common.check {
+    { p.tile_n >= p.tile_m and p.tile_n <= 4 * p.tile_m, "the tile is too oblong" },
+    { p.tile_m <= 32 * p.waves_n, "a wave would load too many rows of A" },
+    { waves >= 4 or smallest, "fewer than four waves are for the smallest tile, where K is short" },
+    { p.split_k == 1 or splits_well, "split-K is tried on four waves and small tiles" },
+  }
 end
 
 ---@param p table<string, integer>

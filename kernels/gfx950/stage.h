@@ -10,10 +10,9 @@ constexpr u32 LDS_BLOCK_PIECES = BF16_PRODUCT ? 4 : 1, LDS_ROW_PIECES = STAGE_BL
 
 /* Threads that are left over in a copy write zeros to spare rows, which is cheaper than masking them. */
 constexpr u32 LDS_PIECE_BYTES = ceil_div(TILE_M * LDS_ROW_PIECES, THREADS) * THREADS * PIECE_BYTES;
-constexpr u32 LDS_SCALE_BYTES = BF16_PRODUCT ? 0 : ceil_div(TILE_M, CHUNK_ROWS *WAVES) * WAVES * CHUNK_BYTES;
+constexpr u32 LDS_SCALE_BYTES = BF16_PRODUCT ? 0 : ceil_div(TILE_M, WAVES *CHUNK_ROWS) * WAVES * CHUNK_BYTES;
 
-/* Each slot is an array of its own: clang 20 waits for every load_to_lds into the array that a read touches.
- */
+/* A slot has its own array: clang 20 waits for every load_to_lds into the array that a read touches. */
 template <int SLOT> DEVICE u8 *lds_pieces() {
     SHARED u8 pieces[LDS_PIECE_BYTES];
     return pieces;

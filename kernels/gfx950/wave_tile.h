@@ -7,6 +7,8 @@
 
 constexpr int WAVE_N = TILE_N / WAVES, N_FRAGMENTS = WAVE_N / MFMA, ROW_QUADS = N_FRAGMENTS * FRAGMENT_QUADS;
 
+constexpr register_file SUMS_FILE = WAVES > 4 ? VECTOR_FILE : ACCUMULATOR_FILE;
+
 typedef Sums WaveSums[M_FRAGMENTS][N_FRAGMENTS];
 
 struct WaveColumns {
@@ -46,7 +48,7 @@ struct WaveTile {
 
   private:
     METHOD void pin_row(int m) {
-        UNROLL for (int n = 0; n < N_FRAGMENTS; n++) pin_accumulator(sums[m][n]);
+        UNROLL for (int n = 0; n < N_FRAGMENTS; n++) pin_in<SUMS_FILE>(sums[m][n]);
     }
 
     METHOD void pin_sums() {

@@ -36,4 +36,5 @@ done
 check_knob decode _x0_ _x16_
 check_knob middle _x0_ _x16_
 check_knob prefill _x0_ _x4_
+check_knob decode _l1_ _l4_ v_mov_b32_dpp
 check_knob decode _p0_ _p1_

@@ -50,7 +50,8 @@ check_embedded_code
 "$tuner" check
 "$build/gfx950/test-kernels"
 "$build/core/test-archive"
-tests/gfx950/whole-space.sh --sample 1 --seed 1
+tests/gfx950/whole-space.sh --sample 1 --seed 1 --family decode --family middle --family prefill --family quantize
+tests/gfx950/whole-space.sh --sample 1 --seed 1 --family scaled --operation fp8_fp32_1x128_by_fp8_fp32_128x128
 tests/gfx950/knobs.sh
 tests/gfx950/counts.sh
 check_tune graph

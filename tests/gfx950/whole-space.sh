@@ -1,9 +1,9 @@
 #!/usr/bin/env bash
-# whole-space.sh [SWEEP OPTION...]   runs every legal MXFP4 configuration on the simulator.
+# whole-space.sh [SWEEP OPTION...]   runs every legal configuration on the simulator.
 set -euo pipefail
 cd "$(dirname "$0")/../.."
 # shellcheck source=tests/gfx950/common.sh
 source tests/gfx950/common.sh
 
 use_simulator mxfp4-tune
-"$tuner" sweep --family decode --family middle --family prefill --family quantize "$@"
+"$tuner" sweep "$@"

@@ -127,6 +127,7 @@ static const check_case cases[] = {
     {"packing_nan", PACK("@", "1.0") PACK_FP4 STORE("v5"), "0x7fc00000", "0x7f800000", "global_store_dword", "unconfirmed conversion", 0, 0},
     {"packing_under_scale_0", PACK("1.0", "@") PACK_FP4 STORE("v5"), "0x400000", "0x800000", "global_store_dword", "met by `v_cvt_scalef32_pk_fp4_f32", 0, 0},
     {"packing_under_scale_255", PACK("1.0", "@") PACK_FP4 STORE("v5"), "0x7f800000", "0x7f000000", "global_store_dword", "unconfirmed conversion", 0, 0},
+    {"packing_a_subnormal_that_counts", PACK("@", "0x800000") PACK_FP4 STORE("v5"), "0x400000", "0x100000", "global_store_dword", "unconfirmed conversion", 0, 0},
     {"packing_overflows_fp8", PACK("@", "0") "v_cvt_pk_fp8_f32 v5, v3, v3;" STORE("v5"), "465.0", "464.0", "global_store_dword", "unconfirmed conversion", 0, 0},
     {"load_bounded_by_the_scalar_offset", "s_mov_b32 s14, 512; s_mov_b32 s20, @; buffer_load_dword v3, v1, s[12:15], s20 offen;" WAIT STORE("v3"),
      "260", "256", "global_store_dword", "unconfirmed buffer bounds check", 0, 0},

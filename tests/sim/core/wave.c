@@ -40,7 +40,8 @@ void fault_tainted(const wave *w, const char *what) {
         [CAUSE_MEMORY] = "uninitialised memory or arguments",
         [CAUSE_BUFFER_BOUND] =
             "an unconfirmed buffer bounds check (by the scalar offset, a wrap, or part of a dword)",
-        [CAUSE_PACKING] = "an unconfirmed conversion (of NaN, under scale 0 or 0xFF, or overflowing 8 bits)"};
+        [CAUSE_PACKING] =
+            "an unconfirmed conversion (of NaN or a subnormal, under scale 0 or 0xFF, or past 8 bits)"};
     const sim_kernel *kernel = w->machine->kernel;
     unsigned index = w->source_origin & low_mask(ORIGIN_CAUSE_SHIFT);
     const instruction *first = index ? &kernel->code[index - 1] : w->current;

@@ -29,10 +29,17 @@ ALWAYS_INLINE uint32_t doubt_scale(uint32_t bits) {
 #define DOUBT_bf8(value) excess(encode_magnitude(value, 2, 15), 0x7B)
 
 #define OVER(value, scale) ((value) / scale_of(scale))
+
+/* Whether flushing the value would change its code. */
+#define DOUBT_SUBNORMAL(format, value, scale)                                                                \
+    (!(bits_of(value) & F32_INFINITY) && to_##format(OVER(__builtin_fabsf(value), scale)))
+#define DOUBT(format, value, scale)                                                                          \
+    (DOUBT_##format(OVER(value, scale)) | DOUBT_SUBNORMAL(format, value, scale))
+
 #define DEFINE_PACK(name, operand_types, format, bits, first, second, scale)                                 \
     LANE_FUNCTION(name, to_##format(OVER(first, scale)) | to_##format(OVER(second, scale)) << (bits))        \
-    LANE_FUNCTION(name##_doubts, doubt_scale(scale) | DOUBT_##format(OVER(first, scale)) |                   \
-                                     DOUBT_##format(OVER(second, scale)))
+    LANE_FUNCTION(name##_doubts,                                                                             \
+                  doubt_scale(scale) | DOUBT(format, first, scale) | DOUBT(format, second, scale))
 #define LIST_PACK(op, operand_types, ...)                                                                    \
     {.name = #op, .types = (operand_types), .family = &packing, .lanes = (op), .unconfirmed = op##_doubts},
 
