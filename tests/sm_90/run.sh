@@ -18,7 +18,7 @@ if [[ $(scripts/pick-target.sh 2>/dev/null) != sm_90 ]]; then
     echo "skipped: running the machine code, which needs a Hopper GPU"
     exit
 fi
-make -s build TARGET=sm_90 GOALS="sm_90-tests core-tests"
+make -s build TARGET=sm_90 GOALS="sm_90-tests core/test-archive"
 build/sm_90/sm_90/test-numbers
 build/sm_90/core/test-archive
 build/sm_90/mxfp4-tune check
