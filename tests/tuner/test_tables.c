@@ -154,12 +154,19 @@ static void the_report_shows_the_work(void **state) {
     const char *page = succeeds("cat page.html");
     says(page, "<b>2 of 2</b>shapes measured");
     says(page, "3 TB/s, 1000 TFLOP/s");
-    says(page, "<td>Fault</td><td class=\"n\">2</td>");
+    says(page, "<b>2</b> Fault");
     says(page, "<b>4.00&times;</b>speed-up");
+    says(page, "<b>1</b>faster</div>\n<div><b>0</b>slower");
+    omits(page, "No winner");
     omits(page, "<script");
     omits(page, "://");
-    assert_int_equal(count_lines("page.html", "<code>mxfp4_cpu_other_w4a4_z2</code>"), 2);
+    assert_int_equal(count_lines("page.html", "mxfp4_cpu_other_w4a4_z2.>other z2</code>"), 2);
     says(fails("tune report nowhere"), "there are no results in nowhere");
+    fails("MOCK_WRONG=verify tune tune few.lua --shape 8,48,64 --out lost");
+    page = succeeds("tune report lost --compare old; cat lost/report.html");
+    says(page, "rejected every candidate: 8x48x64 w4a4.");
+    says(page, "<b>5</b> Wrong result");
+    says(page, "No shape was timed in both runs");
 }
 
 int main(void) {
