@@ -1,6 +1,6 @@
 /* In place of tuner/worker/trial.c, this makes mock-tune: the whole tuner, on devices that do as the
  * environment says. A MATCH is a list, with commas, of parts of a request's line: "DEVICE KIND KERNEL
- * MxNxK;".
+ * MxNxK;", and " twice" for a repeat run.
  *
  *   MOCK_LOG=FILE                 gets that line for each request
  *   MOCK_TIMES=PART=US,...        the first that matches; else a time that depends on kernel and shape
@@ -95,8 +95,9 @@ static void misbehave(const char *line) {
 trial_reply trial_serve(const trial_request *request) {
     static const char *const kinds[] = {"prepare", "verify", "time", "digest", "conform", "quantizer"};
     char line[512];
-    format_into(line, sizeof line, "%d %s %s %ux%ux%u;", own_device, kinds[request->kind],
-                request->subject.name, request->size.m, request->size.n, request->size.k);
+    format_into(line, sizeof line, "%d %s %s %ux%ux%u;%s", own_device, kinds[request->kind],
+                request->subject.name, request->size.m, request->size.n, request->size.k,
+                request->runs > 1 ? " twice" : "");
     const char *log_path = getenv("MOCK_LOG");
     if (log_path)
         append_line(log_path, line);

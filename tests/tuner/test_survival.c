@@ -76,14 +76,16 @@ static void after_a_kill_the_same_command_resumes(void **state) {
     (void)state;
     write_config();
     succeeds("tune emit --out out; cp out/dispatch_table.h before");
-    fails("MOCK_KILL='" THIRD_SHAPE "' tune tune five.lua --out out");
+    /* The worker inherits the lock on `alive`, so that is free only once it has died too. */
+    fails("MOCK_KILL='" THIRD_SHAPE "' flock alive \"$TUNER\" tune five.lua --out out");
+    succeeds("flock -w 30 alive true");
     succeeds("cmp before out/dispatch_table.h; truncate -s -40 out/journal.csv");
     long finished = count_lines("out/journal.csv", "^8,48,64,.*,[0-9a-f]{16},[0-9a-f]{16}$");
     assert_in_range(finished, 5, 22);
     resumes_as_if_unbroken();
     assert_int_equal(count_lines("log", "x(80|64)x64"), 0);
     assert_int_equal(count_lines("out/journal.csv", "^8,48,64,w4a4,0,screen,"), 24);
-    assert_int_equal(count_lines("out/journal.csv", ""), count_lines("unbroken/journal.csv", ""));
+    succeeds("cmp <(sort out/journal.csv) <(sort unbroken/journal.csv)");
 }
 
 static void an_interruption_saves_what_is_finished(void **state) {

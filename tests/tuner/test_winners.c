@@ -20,8 +20,9 @@ static void losers_get_one_sample_and_finalists_alternate(void **state) {
     (void)state;
     succeeds("MOCK_LOG=log MOCK_TIMES=_t1_s1=10,_t3_s1=9,toy=30 " TUNE_ONE " --out out");
     assert_int_equal(count_lines("log", "time .*_t20_s1"), 1);
-    says(succeeds("grep time log | tail -42 | uniq -c | awk '$1 > 2' | wc -l"), "0");
-    says(succeeds("grep time log | tail -42 | grep -c _t1_s1"), "21");
+    /* ABBA: each is first as often as second. */
+    assert_string_equal(succeeds("grep time log | tail -42 | grep -o '_t[13]_' | tr -dc 13"),
+                        "311331133113311331133113311331133113311331");
     says(succeeds("grep -m1 _t20_s1 log"), "verify");
 }
 
@@ -37,12 +38,14 @@ static void among_equals_a_kernel_of_the_archive_wins(void **state) {
 static void a_winner_must_be_right_over_its_whole_range(void **state) {
     (void)state;
     const char *printed =
-        succeeds("MOCK_TIMES=_t2_s1=1,_t3_s1=2,_t4_s1=3,_t5_s1=4,_t6_s1=5 "
-                 "MOCK_WRONG='t2_s1 17x,t3_s1 64x,t4_s1 33x,conform " TOY "t5_s1' " TUNE_ONE " --out out");
+        succeeds("MOCK_TIMES=_t2_s1=1,_t3_s1=2,_t4_s1=3,_t5_s1=4,_t7_s1=4.5,_t6_s1=5 "
+                 "MOCK_WRONG='t2_s1 17x,t3_s1 64x,t4_s1 33x,t7_s1 32x64x64; twice,conform " TOY
+                 "t5_s1' " TUNE_ONE " --out out");
     says(printed, "t2_s1: wrong: at M = 17");
     says(printed, "t3_s1: wrong: at M = 64");
     says(printed, "t4_s1: wrong: at M = 33");
     says(printed, "t5_s1: wrong");
+    says(printed, "t7_s1: wrong");
     assert_string_equal(row_in("out", 32, 64).kernel, TOY "t6_s1");
     succeeds("MOCK_TIMES=_t2_s1=1 " TUNE_ONE " --out out --retune");
     assert_string_equal(row_in("out", 32, 64).kernel, TOY "t6_s1");
