@@ -30,9 +30,17 @@ typedef vector<_Float16, 2> f16x2;
 
 constexpr u32 WAVE = 64;
 
-/* Clang 20 drops the scaled MFMA's byte selects, and swaps bytes 1 and 2 when it unpacks FP4. Before
- * clang 22, the bytes are shifted into place instead. */
-constexpr bool BYTE_SELECTS_WORK = __clang_major__ >= 22;
+constexpr bool starts_with(const char *text, const char *part) {
+    return !*part || (*text == *part && starts_with(text + 1, part + 1));
+}
+
+constexpr bool contains(const char *text, const char *part) {
+    return starts_with(text, part) || (*text && contains(text + 1, part));
+}
+
+/* Clang 20 drops the scaled MFMA's byte selects, and swaps bytes 1 and 2 when it unpacks FP4, so the bytes
+ * are shifted into place instead. ROCm 7's clang 20 has the fixes. */
+constexpr bool BYTE_SELECTS_WORK = __clang_major__ >= 22 || contains(__clang_version__, "roc-7.");
 
 template <class To, class From> DEVICE To bits_as(From value) {
     return __builtin_bit_cast(To, value);

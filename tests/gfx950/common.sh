@@ -16,8 +16,14 @@ use_simulator() {
     make -s build TARGET=gfx950 BUILD="$build" GOALS="stand-in $*" >&2
     LD_LIBRARY_PATH=$(realpath "$build/stand-in")${LD_LIBRARY_PATH:+:$LD_LIBRARY_PATH}
     export LD_LIBRARY_PATH
-    "$(kernel_compiler gfx950)" --version | grep -qE '^(Debian |Ubuntu )?clang version (20|22)\.' ||
-        export MXFP4_UNVETTED_COMPILER=1
+    is_upstream_clang '20|22' || export MXFP4_UNVETTED_COMPILER=1
+}
+
+# is_upstream_clang PATTERN   of the kernel compiler's major version
+is_upstream_clang() {
+    local version
+    version=$("$(kernel_compiler gfx950)" --version)
+    grep -qE "^(Debian |Ubuntu )?clang version ($1)\." <<<"$version"
 }
 
 # code_object KERNEL prints where its compiled code is.

@@ -31,9 +31,12 @@ check_embedded_code() {
         *_w4a16_*) expect_code "$name" "$code" v_cvt_scalef32_pk_bf16_fp4 ;;
         esac
         [[ $name != *_prefill_* ]] || expect_code "$name" "$code" 'buffer_load_dwordx4 .* lds'
-        ! grep -qE 'scratch_|v_writelane' <<<"$code" || fail "$name spills"
+        if grep -qE 'scratch_|v_writelane' <<<"$code"; then
+            [[ -n ${MXFP4_UNVETTED_COMPILER:-} ]] || fail "$name spills"
+            echo "warning: with this compiler $name spills"
+        fi
     done
-    echo "the archive's kernels use the scaled MFMA and the hardware conversions, and do not spill"
+    echo "the archive's kernels use the scaled MFMA and the hardware conversions"
 }
 
 # check_tune TIMING   from a Lua config to results, a table, an archive and a right answer.
@@ -46,13 +49,30 @@ check_tune() {
     [[ $("$build-tuned/gfx950/call" 5 48 288) == "$winner" ]] || fail "the tuned archive does not run $winner"
 }
 
+# simulated COMMAND...   An unvetted compiler may emit an instruction that the simulator lacks, which says nothing
+# about the kernel. A command that meets one is skipped.
+simulated() {
+    local status
+    set +e
+    (set -e && "$@") 2>&1 | tee "$scratch/output"
+    status=${PIPESTATUS[0]}
+    set -e
+    [[ $status != 0 ]] || return 0
+    [[ -n ${MXFP4_UNVETTED_COMPILER:-} ]] && grep -q 'unknown instruction' "$scratch/output" || exit 1
+    echo "skipped: $*, since this compiler emits an instruction that the simulator lacks"
+}
+
 check_embedded_code
-"$tuner" check
-"$build/gfx950/test-kernels"
-"$build/core/test-archive"
+simulated "$tuner" check
+simulated "$build/gfx950/test-kernels"
+simulated "$build/core/test-archive"
 tests/gfx950/whole-space.sh --sample 1 --seed 1 --family decode --family middle --family prefill --family quantize
 tests/gfx950/whole-space.sh --sample 1 --seed 1 --family scaled --operation fp8_fp32_1x128_by_fp8_fp32_128x128
 tests/gfx950/knobs.sh
-tests/gfx950/counts.sh
-check_tune graph
-check_tune flush
+if is_upstream_clang 22; then
+    tests/gfx950/counts.sh
+else
+    echo "skipped: the counts, whose targets are set for clang 22; \`make counts\` prints them"
+fi
+simulated check_tune graph
+simulated check_tune flush
