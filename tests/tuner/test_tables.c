@@ -53,6 +53,18 @@ static void stale_rows_can_be_demoted_without_a_device(void **state) {
     assert_int_equal(count_lines("out/dispatch_table.h", "MEASURED"), 2);
 }
 
+static void the_build_gates_tuned_kernels_and_only_warns_of_the_others(void **state) {
+    (void)state;
+    write_config();
+    succeeds(TUNE_TWO "; tune emit plain.lua --shape 8,16,64 --out guessed;"
+                      "sed -i 's/registers = 100/registers = 0.5/' root/kernels/cpu/target.lua");
+    const char *printed = succeeds("tune embed --table guessed --out kernels.o");
+    says(printed, "_t1_s1 may be slow: registers: 1");
+    says(printed, "_t3_s1 may be slow: registers: 3");
+    says(fails(EMBED), "_t5_s1 fails the resource gate");
+    succeeds("MXFP4_UNVETTED_COMPILER=1 " EMBED "; tune emit --demote-stale --out out;" EMBED);
+}
+
 static void devices_coexist_and_other_architectures_are_never_emitted(void **state) {
     (void)state;
     write_config();
@@ -174,6 +186,7 @@ int main(void) {
         MOCK_SCENARIO(a_changed_kernel_fails_the_build_and_only_its_rows_are_retuned),
         MOCK_SCENARIO(comments_costs_and_other_values_outdate_nothing),
         MOCK_SCENARIO(stale_rows_can_be_demoted_without_a_device),
+        MOCK_SCENARIO(the_build_gates_tuned_kernels_and_only_warns_of_the_others),
         MOCK_SCENARIO(devices_coexist_and_other_architectures_are_never_emitted),
         MOCK_SCENARIO(emit_adds_default_rows_and_further_formats),
         MOCK_SCENARIO(merging_is_independent_of_order),

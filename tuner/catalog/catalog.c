@@ -209,6 +209,14 @@ const general_set *general_kernels(uint32_t operation) {
     return ask(list_generals, (query){.size.operation = operation});
 }
 
+bool is_general_kernel(const configuration *kernel) {
+    const general_set *generals = general_kernels(kernel->at.operation);
+    for (size_t i = 0; i < generals->kernels.count; i++)
+        if (generals->kernels.items[i] == kernel)
+            return true;
+    return false;
+}
+
 configuration *default_kernel(const shape *size, uint32_t compute_units) {
     const general_set *set = general_kernels(size->operation);
     if (!set->rules.count)

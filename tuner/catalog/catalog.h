@@ -31,6 +31,7 @@ typedef struct general_set {
 } general_set;
 
 const general_set *general_kernels(uint32_t operation);
+bool is_general_kernel(const configuration *kernel);
 
 /* What the library runs where the table has no row; NULL where nothing would. */
 configuration *default_kernel(const shape *size, uint32_t compute_units);

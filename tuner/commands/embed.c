@@ -40,6 +40,17 @@ static void warn_of_other_compilers(const table_layout *table) {
             count, other, compiler_name());
 }
 
+/* Whether a tune chose it over the general kernels, which are all there is to fall back on. */
+static bool is_tuned_choice(const table_layout *table, const configuration *kernel) {
+    if (is_general_kernel(kernel))
+        return false;
+    for (size_t i = 0; i < table->rows.count; i++)
+        if (table->rows.items[i].kernel == kernel &&
+            table->rows.items[i].source->origin != MXFP4_ORIGIN_DEFAULT)
+            return true;
+    return false;
+}
+
 static void compile_and_gate(const table_layout *table) {
     for (size_t i = 0; i < table->kernels.count; i++)
         request_compilation(table->kernels.items[i], COMPILE_NOW);
@@ -51,7 +62,7 @@ static void compile_and_gate(const table_layout *table) {
         failure why;
         if (passes_gate(&code->used, &target_catalog()->limits, &why))
             continue;
-        if (!compiler_is_unvetted())
+        if (is_tuned_choice(table, table->kernels.items[i]) && !compiler_is_unvetted())
             fatal("%s fails the resource gate: %s. `emit --demote-stale` replaces such rows, and "
                   "MXFP4_UNVETTED_COMPILER=1 accepts them",
                   name, why.message);

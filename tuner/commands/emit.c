@@ -63,7 +63,8 @@ static bool demote_row(result *row) {
     failure why;
     char name[SHAPE_NAME_BYTES];
     standing state = judge_row(row, &kernel, &why);
-    if (state == ROW_GONE || !is_usable(kernel, &target_catalog()->limits, &why) ||
+    if (state == ROW_GONE ||
+        (!is_usable(kernel, &target_catalog()->limits, &why) && !is_general_kernel(kernel)) ||
         (state == ROW_CHANGED && row->origin == MXFP4_ORIGIN_SIMULATED)) {
         note("dropped: %s: %s: %s", shape_name(&row->size, name), row->kernel, why.message);
         return false;

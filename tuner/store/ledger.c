@@ -168,11 +168,7 @@ static bool contains(ledger *book, const map *names, const configuration *kernel
 }
 
 bool ledger_holds(ledger *book, const configuration *kernel) {
-    const general_set *generals = general_kernels(kernel->at.operation);
-    for (size_t i = 0; i < generals->kernels.count; i++)
-        if (generals->kernels.items[i] == kernel)
-            return true;
-    return contains(book, &book->held, kernel);
+    return is_general_kernel(kernel) || contains(book, &book->held, kernel);
 }
 
 bool ledger_conforms(ledger *book, const configuration *kernel) {
