@@ -1,16 +1,23 @@
 #!/usr/bin/env bash
 # scaling.sh [SHAPES...]   the tuner's own time and memory, on a mock timer, at 1,500 and 15,000 shapes.
-# Each shape has 26 candidates. It needs GNU time.
+# It tries 26 mock candidates a shape. With TARGET=sm_90 or gfx950 it lists and ranks that target's real candidates
+# and, so as not to compile them all, tries only the default. It needs GNU time.
 set -euo pipefail
 cd "$(dirname "$0")/../.."
-make -s build TARGET=cpu GOALS=tuner/mock-tune >/dev/null
-tuner=$PWD/build/cpu/tuner/mock-tune
-export MXFP4_ROOT=$PWD/tests/tuner/mock_root
+target=${TARGET:-cpu} config='return { trials = 1 }'
+make -s build TARGET="$target" GOALS=tuner/mock-tune >/dev/null
+tuner=$PWD/build/$target/tuner/mock-tune
+if [[ $target == cpu ]]; then
+    export MXFP4_ROOT=$PWD/tests/tuner/mock_root
+    config='return { space = { toy = { split = { 1 } } } }'
+else
+    export MOCK_UNITS=132
+fi
 work=$(mktemp -d)
 trap 'rm -rf "$work"' EXIT
 cd "$work"
-echo 'return { space = { toy = { split = { 1 } } } }' >config.lua
-"$tuner" compile config.lua --shape 1,16,32 &>log
+echo "$config" >config.lua
+"$tuner" tune config.lua --shape 1,16,32 --out warm &>log
 
 # measure STEP WORDS...
 measure() {
@@ -22,7 +29,7 @@ measure() {
 printf '%7s %-8s %8s %9s %7s\n' shapes step 'CPU s' 'ms/shape' MiB
 [[ $# != 0 ]] || set -- 1500 15000
 for count; do
-    awk -v count="$count" 'BEGIN { for (i = 0; i < count; i++) print 2 ^ (i % 10) "," 16 + int(i / 10) ",4096" }' >shapes.csv
+    awk -v count="$count" 'BEGIN { for (i = 0; i < count; i++) print 2 ^ (i % 10) "," 4096 + int(i / 10) ",4096" }' >shapes.csv
     measure tune tune config.lua --shapes shapes.csv --out "$count"
     measure resume tune config.lua --shapes shapes.csv --out "$count" --shape 1,1,32
     measure emit emit --out "$count"

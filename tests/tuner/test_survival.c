@@ -121,6 +121,14 @@ static void a_resumed_tune_does_not_undo_a_demotion(void **state) {
     assert_int_equal(count_lines("out/results.csv", ",stale,"), 2);
 }
 
+/* Ctrl-C also ends the `tee` that keeps a tune's log. */
+static void a_closed_log_does_not_end_the_tune(void **state) {
+    (void)state;
+    write_config();
+    succeeds("MOCK_SLOW='prepare  16x80x' tune tune five.lua --out out 2>&1 | true");
+    assert_int_equal(count_lines("out/dispatch_table.h", "ORIGIN_MEASURED"), 5);
+}
+
 static void a_full_disk_loses_nothing(void **state) {
     (void)state;
     write_config();
@@ -179,6 +187,7 @@ int main(void) {
         MOCK_SCENARIO(an_interruption_saves_what_is_finished),
         MOCK_SCENARIO(an_interruption_of_the_compilers_blames_no_candidate),
         MOCK_SCENARIO(a_resumed_tune_does_not_undo_a_demotion),
+        MOCK_SCENARIO(a_closed_log_does_not_end_the_tune),
         MOCK_SCENARIO(a_full_disk_loses_nothing),
         MOCK_SCENARIO(a_second_tuner_is_kept_out),
         MOCK_SCENARIO(a_budget_that_is_too_short_ends_and_says_so),

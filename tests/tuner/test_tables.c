@@ -156,6 +156,9 @@ static void names_stay_text(void **state) {
     const char *page = succeeds("cat out/report.html");
     says(page, "&#60;b&#62;&#34;A&#34;");
     omits(page, "<1>");
+    const char *printed =
+        succeeds("export MOCK_NAME=$'  Two\\nlines\\xC2\\xA0 '; rm -r out;" TUNE_TWO ";" EMBED ";" TUNE_TWO);
+    says(printed, "2 of 2 shapes are already tuned");
 }
 
 static void the_report_shows_the_work(void **state) {

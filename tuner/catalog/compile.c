@@ -1,5 +1,6 @@
 #include "compile.h"
 
+#include "support/csv.h"
 #include "support/map.h"
 #include "support/system.h"
 #include "toolchain.h"
@@ -70,7 +71,7 @@ static void identify_compiler(void) {
         if (!has_version_number(line) || strstr(line, ": /"))
             continue;
         if (!*compiler.name)
-            format_into(compiler.name, sizeof compiler.name, "%s", line);
+            format_into(compiler.name, sizeof compiler.name, "%s", csv_stored_text(line));
         compiler.hash = hash_string(compiler.hash, line);
     }
     for (size_t i = 1; i < COUNT_OF(kernel_command); i++) {

@@ -47,6 +47,8 @@ static void add_stale_shapes(config *settings, const ledger *book) {
     shape_list stale = {0};
     ledger_stale_shapes(book, &stale);
     keep_shard(&stale, settings->given);
+    if (!stale.count)
+        note("No row of this device is stale");
     for (size_t i = 0; i < stale.count; i++)
         APPEND(&settings->shapes, stale.items[i]);
     remove_repeated_shapes(&settings->shapes);
@@ -135,6 +137,7 @@ static tune_outcome run_stations(station_list *stations, const shape_list *shape
 
 int command_tune(const options *given) {
     double start = seconds_now();
+    (void)signal(SIGPIPE, SIG_IGN); /* losing whatever reads the log must not lose the tune */
     config settings = load_config(given);
     const char *folder = table_folder(given->out);
     require_defaults(&settings.shapes);

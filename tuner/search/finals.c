@@ -218,7 +218,7 @@ static const entrant *pick(const station *self, ledger *book, const race *final,
                                     .is_default = who == self->all->fallback};
     }
     int index = choose_winner(contenders, final->count, final->samples);
-    return index < 0 ? NULL : &final->entrants[index];
+    return index >= 0 && (size_t)index < final->count ? &final->entrants[index] : NULL;
 }
 
 static void fill_row(const station *self, const race *final, const entrant *winner, const candidate *outsider,

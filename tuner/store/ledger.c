@@ -2,6 +2,7 @@
 
 #include "catalog/compile.h"
 #include "header.h"
+#include "support/csv.h"
 #include "support/map.h"
 #include "support/system.h"
 
@@ -69,7 +70,7 @@ ledger *ledger_open(const char *folder, const config *settings, const device_fac
     book->folder = folder;
     book->settings = settings;
     book->blank = blank_result(&(shape){0}, settings->partial_sums_bytes);
-    book->blank.device = keep_string(facts->info.name);
+    book->blank.device = csv_stored_text(facts->info.name);
     book->blank.compute_units = facts->info.compute_units;
     book->blank.origin = facts->simulated ? MXFP4_ORIGIN_SIMULATED : MXFP4_ORIGIN_MEASURED;
     book->blank.compiler = compiler_name();

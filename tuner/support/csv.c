@@ -1,5 +1,7 @@
 #include "csv.h"
 
+#include "map.h"
+
 #include <iconv.h>
 #include <stdlib.h>
 #include <string.h>
@@ -161,6 +163,20 @@ void csv_add_header(text *out, const char *const names[], size_t count) {
     for (size_t i = 0; i < count; i++)
         csv_add_text(out, names[i]);
     csv_end_row(out);
+}
+
+const char *csv_stored_text(const char *cell) {
+    text row = {0};
+    csv_add_integer(&row, 0); /* so that the cell is not taken for a comment or a byte-order mark */
+    csv_add_text(&row, cell);
+    failure ignored;
+    csv_decode(&row, "", &ignored);
+    csv_reader reader = {.at = row.items, .separator = ','};
+    csv_next_row(&reader);
+    const char *stored = keep_string(csv_cell(&reader, 1));
+    csv_reader_free(&reader);
+    free(row.items);
+    return stored;
 }
 
 bool parse_hash(const char *cell, uint64_t *hash) {

@@ -39,6 +39,9 @@ void csv_add_time(text *out, double microseconds); /* empty where it is not posi
 void csv_end_row(text *out);
 void csv_add_header(text *out, const char *const names[], size_t count);
 
+/* The text as it will be read back from a cell. It lasts as long as the program. */
+const char *csv_stored_text(const char *cell);
+
 bool parse_hash(const char *cell, uint64_t *hash);
 
 /* An empty cell is 0. The result may be negative, infinite or NaN. */
