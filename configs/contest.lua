@@ -8,6 +8,6 @@ return {
     { 64, 7168, 2048 },
     { 256, 3072, 1536 },
   },
-  trials = 160,
+  trials = target == "gfx950" and 600 or 160, -- its kernels compile fast, and its cost model is unmeasured
   budget = target == "cpu" and 90 or nil,
 }
