@@ -46,6 +46,7 @@ local function legal(p, op)
   return common.check {
     { p.tile_n >= p.tile_m and p.tile_n <= 4 * p.tile_m, "the tile is too oblong" },
     { p.tile_m <= 32 * p.waves_n, "a wave would load too many rows of A" },
+    { p.waves_k < 8 or p.tile_m * p.tile_n < 32 * 64, "the other waves' sums do not fit the registers" },
     { waves >= 4 or smallest, "fewer than four waves are for the smallest tile, where K is short" },
     { p.split_k == 1 or splits_well, "split-K is tried on four waves and small tiles" },
   }
