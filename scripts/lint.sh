@@ -22,6 +22,11 @@ lint() {
     "$@" "${matches[@]}" || failed+=("$name")
 }
 
+# Each line of the input is one run's arguments.
+tidy_each() {
+    xargs -L 1 -P "$(nproc)" clang-tidy-22 --quiet 2>&1 | sed '/ generated\( when compiling .*\)\?\.$/d'
+}
+
 tidy_host_code() {
     make -s configure TARGET=cpu
     local flags
@@ -32,8 +37,23 @@ tidy_host_code() {
         mapfile -t without_cuda < <(grep -L '<cuda' "$@")
         set -- "${without_cuda[@]}"
     fi
-    # shellcheck disable=SC2086 # the flags are words
-    printf '%s\n' "$@" | xargs -P "$(nproc)" -I{} clang-tidy-22 --quiet {} -- $flags 2>&1 | sed '/ generated\.$/d'
+    printf "%s -- $flags\n" "$@" | tidy_each
+}
+
+tidy_emulator() {
+    local cuda_flags
+    cuda_flags=$(runtime_cflags sm_90) || { echo "skipped: there is no CUDA toolkit" && return; }
+    printf "%s -- -std=c++20 -Wall -Wextra -Ikernels $cuda_flags\n" "$@" | tidy_each
+}
+
+# tidy_kernels TARGET FLAGS SOURCE...   a kernel compiles only as a configuration, so each gets three
+tidy_kernels() {
+    local target=$1 flags=$2 tuner=build/$1/mxfp4-tune source
+    can_build "$target" || { echo "skipped: there is no compiler for $target" && return; }
+    make -s tuner TARGET="$target" >/dev/null || return
+    for source in "${@:3}"; do
+        "$tuner" sweep --list --sample 3 --family "$(basename "${source%.*}")" 2>/dev/null | sed -n 1,3p
+    done | xargs "$tuner" kernel --arguments | sed "s| | -- $flags |" | tidy_each
 }
 
 python_tool() {
@@ -53,6 +73,11 @@ lint ruff '\.py$' python_tool ruff check --quiet
 lint "ruff format" '\.py$' python_tool ruff format --check --quiet
 lint mypy '\.py$' check_types
 lint clang-tidy '^(lib|tuner|tests|examples)/.*\.c$' tidy_host_code
+lint "clang-tidy, emulator" '^tests/sm_90/.*\.cpp$' tidy_emulator
+lint "clang-tidy, cpu" '^kernels/cpu/.*\.c$' tidy_kernels cpu "-std=c11 -Wall -Wextra"
+lint "clang-tidy, gfx950" '^kernels/.*\.hip$' tidy_kernels gfx950 "${gfx950_flags[*]/-Rpass*/}"
+lint "clang-tidy, sm_90" '^kernels/.*\.cu$' tidy_kernels sm_90 "-x cuda --cuda-gpu-arch=sm_90a --cuda-device-only \
+-nocudainc -nocudalib -Wno-unknown-cuda-version -std=c++17 -Wall -Wextra"
 
 if [[ ${#failed[@]} != 0 ]]; then
     echo "lint failed: ${failed[*]}" >&2
