@@ -19,21 +19,19 @@ DEVICE unsigned long long a_scale_offset(const mxfp4_kernel_args &args, unsigned
     return row * args.a_scale_row_stride + block;
 }
 
-/* Rows past M repeat the last, and words past K are zero. The piece starts at word + further, of which the
- * second is a constant that costs no instruction. */
-template <bool MAY_END = true, int LENGTH, int COUNT>
+/* Rows past M repeat the last, and a piece that is not `inside` K is zero. */
+template <int LENGTH, int COUNT>
 DEVICE void load_piece(a_pieces<LENGTH, COUNT> &pieces, int piece, const mxfp4_kernel_args &args,
-                       unsigned row, unsigned word, unsigned further = 0) {
+                       unsigned row, unsigned word, bool inside) {
     row = smaller(row, args.m - 1);
     const unsigned char *from = args.a + (unsigned long long)row * args.a_stride;
-    bool inside = !MAY_END || word + further < args.k / 8;
     if constexpr (A_IS_FP4) {
-        load_global_or_zero<LENGTH>(pieces.data[piece], from + word * 4 + further * 4, inside);
+        load_global_or_zero<LENGTH>(pieces.data[piece], from + word * 4, inside);
         pieces.scale[piece] =
-            inside ? load_global_byte(args.a_scale + a_scale_offset(args, row, (word + further) / 4)) : 0;
+            inside ? load_global_byte(args.a_scale + a_scale_offset(args, row, word / 4)) : 0;
     } else {
         UNROLL for (int i = 0; i < LENGTH; i++)
-            load_global_or_zero<4>(pieces.data[piece] + 4 * i, from + word * 16 + (further + i) * 16, inside);
+            load_global_or_zero<4>(pieces.data[piece] + 4 * i, from + word * 16 + i * 16, inside);
     }
 }
 

@@ -12,7 +12,7 @@ common.FLAGS = { "-D__CUDA_RUNTIME_H__" }
 ---@return integer
 function common.divide_up(a, b) return (a + b - 1) // b end
 
----output.h's tile_output::INBOX_BYTES.
+---All the parts of output.h's inbox.
 ---@param p table<string, integer>
 ---@param local_parts integer
 ---@return integer
@@ -27,6 +27,11 @@ end
 function common.workgroups(p, shape)
   return common.divide_up(shape.m, p.tile_m) * common.divide_up(shape.n, p.tile_n) * p.split
 end
+
+---Where a cluster shares a tile, which workgroup adds a column's parts decides their order.
+---@param p table<string, integer>
+---@return string
+function common.split_order(p) return p.split > 1 and ("s%d_n%d"):format(p.split, p.tile_n) or "s1" end
 
 ---@param p table<string, integer>
 ---@return table[]

@@ -6,12 +6,21 @@
  * in flight. Weights are the tensor cores' wide operand. The warps meet only to add up their sums. */
 #include "activations.h"
 #include "output.h"
+#include "shape.h"
 
 constexpr int WEIGHT_GROUPS = TILE_N / 16, SCALE_GROUPS = (TILE_N + 31) / 32, TOKEN_GROUPS = TILE_M / 8;
 constexpr int STEP_K = 32 * WORDS, PARTS = WARPS * SPLIT;
 
+/* Around a loop ptxas waits for all loads at once. Without one, A is quantised before the weights have come.
+ */
+#if FIXED_SHAPE
+constexpr bool ONE_PASS = FIXED_K <= DEPTH * PARTS * STEP_K;
+#else
+constexpr bool ONE_PASS = false;
+#endif
+
 using output = tile_output<TILE_M, TILE_N, SPLIT, WARPS, 32 * WARPS>;
-static_assert(output::INBOX_BYTES + 8 == SHARED_BYTES, "direct.lua lays shared memory out otherwise");
+static_assert(output::END + 8 == SHARED_BYTES, "direct.lua lays shared memory out otherwise");
 
 /* The last index but one of the weights' arrays is for rows g and g + 8. */
 struct step_operands {
@@ -24,15 +33,13 @@ DEVICE unsigned lane_word(unsigned step) {
     return (step * 4 + thread_index() % 4) * WORDS;
 }
 
-/* Groups of rows past N repeat the last. */
-DEVICE unsigned existing_column(const mxfp4_kernel_args &args, unsigned column) {
-    return FIXED_SHAPE && args.n % TILE_N == 0 ? column : smaller(column, args.n - 1);
-}
-
+/* A comes first, since it is in L2, and can be quantised while the weights are on their way. */
 DEVICE void load_step(step_operands &to, const mxfp4_kernel_args &args, unsigned first_row,
                       unsigned first_column, unsigned step) {
     unsigned g = thread_index() % 32 / 4, word = lane_word(step), block = word / 4, blocks = args.k / 32;
     bool inside = block < blocks;
+    UNROLL for (int group = 0; group < TOKEN_GROUPS; group++)
+        load_piece(to.a, group, args, first_row + 8 * group + g, word, inside);
     UNROLL for (int group = 0; group < WEIGHT_GROUPS; group++) {
         unsigned long long rows = existing_column(args, first_column + 16 * group) / 16;
         const unsigned char *from = args.b + rows * (blocks * 256) + (block * 256 + g * 16 + word % 4 * 4);
@@ -46,8 +53,6 @@ DEVICE void load_step(step_operands &to, const mxfp4_kernel_args &args, unsigned
         UNROLL for (int half = 0; half < 2; half++)
             load_global_or_zero<1>(to.scales[group][half], from + 32 * half, inside);
     }
-    UNROLL for (int group = 0; group < TOKEN_GROUPS; group++)
-        load_piece(to.a, group, args, first_row + 8 * group + g, word);
 }
 
 /* `bytes` holds the scale bytes of rows g and g + 8. */
@@ -93,20 +98,16 @@ KERNEL(32 * WARPS, 1)
 CLUSTER(SPLIT)
 #endif
 ENTRY()(mxfp4_kernel_args args) {
-#if FIXED_SHAPE
-    args.n = FIXED_N;
-    args.k = FIXED_K;
-    ASSUME(workgroup_x() < divide_up(FIXED_N, TILE_N) * SPLIT);
-#endif
+    fix_shape(args);
     ASSUME(thread_index() < 32 * WARPS);
-    unsigned rank = workgroup_x() % SPLIT, warp = thread_index() / 32;
+    unsigned rank = workgroup_x() % SPLIT, warp = ONE_PASS ? thread_index() / 32 : warp_index();
     unsigned first_row = workgroup_y() * TILE_M, first_column = workgroup_x() / SPLIT * TILE_N;
     unsigned step = rank * WARPS + warp, steps = divide_up(args.k, STEP_K);
     step_operands operands[DEPTH];
     UNROLL for (int i = 0; i < DEPTH; i++)
         load_step(operands[i], args, first_row, first_column, step + i * PARTS);
 
-    unsigned inbox = shared_base(), barrier = inbox + output::INBOX_BYTES;
+    unsigned barrier = shared_base() + output::END;
     if (SPLIT > 1) {
         if (thread_index() == 0) {
             barrier_init(barrier, 1);
@@ -117,9 +118,16 @@ ENTRY()(mxfp4_kernel_args args) {
         cluster_arrive();
     }
 
-    output_share share = output::share_out(args, inbox, rank, first_row, first_column);
+    output_share share = output::share_out(args, rank, first_row, first_column);
     float sums[WEIGHT_GROUPS][4 * TOKEN_GROUPS] = {};
-    ROLLED while (step < steps) {
+    unsigned places[WEIGHT_GROUPS];
+    UNROLL for (int group = 0; group < WEIGHT_GROUPS; group++) {
+        places[group] = output::place_of(rank, warp, 16 * group);
+        pin(places[group]);
+    }
+    UNROLL for (int i = 0; i < DEPTH && ONE_PASS; i++)
+        multiply_step(sums, operands[i], args.options, first_column, step + i * PARTS);
+    ROLLED while (!ONE_PASS && step < steps) {
         UNROLL for (int i = 0; i < DEPTH && step < steps; i++, step += PARTS) {
             multiply_step(sums, operands[i], args.options, first_column, step);
             if (step + DEPTH * PARTS < steps)
@@ -130,6 +138,6 @@ ENTRY()(mxfp4_kernel_args args) {
     if (SPLIT > 1)
         cluster_wait();
     UNROLL for (int group = 0; group < WEIGHT_GROUPS; group++)
-        output::deliver(inbox, barrier, rank, warp, 16 * group, sums[group]);
+        output::deliver(places[group], output::owner_of(16 * group), rank, barrier, sums[group]);
     output::finish(args, share, barrier);
 }

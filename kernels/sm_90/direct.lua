@@ -53,7 +53,7 @@ return {
       },
       defines = { SHARED_BYTES = shared_bytes(p) },
       flags = common.FLAGS,
-      order = ("direct_w%d_v%d_s%d"):format(p.warps, p.words, p.split),
+      order = ("direct_w%d_v%d_%s"):format(p.warps, p.words, common.split_order(p)),
       cost = {
         tile_m = p.tile_m,
         tile_n = p.tile_n,

@@ -12,7 +12,6 @@ local function pipeline(tile_m, tile_n, warp_n, groups_k, split, producers, stag
     producers = producers,
     stages = stages,
     resident = resident,
-    fence = 0,
     batch_invariant = groups_k == 1 and split == 1,
   }
 end
@@ -22,8 +21,7 @@ end
 return function(op)
   if not op.packed then return require("scaled").general(op) end
   return {
-    { family = "direct", tile_m = 8, tile_n = 32, warps = 8, words = 2, depth = 1, split = 1,
-      fixed_shape = 0 },
+    { family = "direct", tile_m = 8, tile_n = 32, warps = 8, words = 2, depth = 1, split = 1 },
     pipeline(16, 128, 16, 1, 1, 4, 4, 1),
     pipeline(16, 128, 16, 1, 2, 4, 4, 1),
     pipeline(64, 128, 16, 1, 1, 0, 4, 1),

@@ -135,15 +135,15 @@ DEVICE float float_from_bits(unsigned bits) {
     return value;
 }
 
-/* Global memory that the launch does not write. The loads are issued in the order written. */
+/* Global memory. ptxas would reorder read-only (.nc) loads, and they come back in the order of issue. */
 
 template <int LENGTH> DEVICE void load_global(unsigned *to, const void *from) {
     if constexpr (LENGTH == 1)
-        asm volatile("ld.global.nc.u32 %0, [%1];" : "=r"(to[0]) : "l"(from));
+        asm volatile("ld.global.u32 %0, [%1];" : "=r"(to[0]) : "l"(from));
     else if constexpr (LENGTH == 2)
-        asm volatile("ld.global.nc.v2.u32 {%0, %1}, [%2];" : "=r"(to[0]), "=r"(to[1]) : "l"(from));
+        asm volatile("ld.global.v2.u32 {%0, %1}, [%2];" : "=r"(to[0]), "=r"(to[1]) : "l"(from));
     else
-        asm volatile("ld.global.nc.v4.u32 {%0, %1, %2, %3}, [%4];"
+        asm volatile("ld.global.v4.u32 {%0, %1, %2, %3}, [%4];"
                      : "=r"(to[0]), "=r"(to[1]), "=r"(to[2]), "=r"(to[3])
                      : "l"(from));
 }
@@ -176,6 +176,12 @@ DEVICE void load_shared_x4(unsigned *to, unsigned address) {
                  : "memory");
 }
 
+DEVICE void store_shared_x4(unsigned address, const unsigned *from) {
+    asm volatile("st.shared.v4.u32 [%0], {%1, %2, %3, %4};" ::"r"(address), "r"(from[0]), "r"(from[1]),
+                 "r"(from[2]), "r"(from[3])
+                 : "memory");
+}
+
 DEVICE void store_shared_pair(unsigned address, float first, float second) {
     asm volatile("st.shared.v2.f32 [%0], {%1, %2};" ::"r"(address), "f"(first), "f"(second) : "memory");
 }
@@ -189,10 +195,22 @@ DEVICE void load_matrices(unsigned *to, unsigned row) {
                  : "memory");
 }
 
-DEVICE void store_matrices(unsigned row, const unsigned *from) {
-    asm volatile("stmatrix.sync.aligned.m8n8.x4.shared.b16 [%0], {%1, %2, %3, %4};" ::"r"(row), "r"(from[0]),
-                 "r"(from[1]), "r"(from[2]), "r"(from[3])
-                 : "memory");
+/* 16 bytes, global to shared, in the thread's open group of copies. */
+DEVICE void copy_chunk_or_zeros(unsigned to, const void *from, bool wanted) {
+    asm volatile(
+        "{ .reg .pred p; setp.eq.u32 p, %2, 0; cp.async.cg.shared.global [%0], [%1], 16, p; }" ::"r"(to),
+        "l"(from), "r"((unsigned)wanted)
+        : "memory");
+}
+
+DEVICE void commit_copies() {
+    asm volatile("cp.async.commit_group;" ::: "memory");
+}
+
+/* Until the whole warp's groups have landed, but for the last PENDING. */
+template <int PENDING> DEVICE void wait_for_copies() {
+    asm volatile("cp.async.wait_group %0;" ::"n"(PENDING) : "memory");
+    sync_warp();
 }
 
 /* Between ordinary writes to shared memory and the barrier after which wgmma reads them. */

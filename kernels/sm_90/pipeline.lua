@@ -24,23 +24,50 @@ local function thread_plan(p)
   return 128 * quads, math.min(240, (registers * quads - 32) // (quads - 1) // 8 * 8), true
 end
 
----The ring of A gets what the weights' rings leave, and the inbox its own room if there is still some.
+---The stages from one of a producer's to its next.
+---@param p table<string, integer>
+---@return integer
+local function producer_stride(p) return math.max(1, 4 * p.producers // p.tile_m) end
+
+---Gives as many of the sums as it can a room of their own, after the rings; those of other workgroups first.
+---@param p table<string, integer>
+---@param rings integer bytes
+---@param room integer bytes
+---@return integer own, integer remote, integer bytes
+local function place_sums(p, rings, room)
+  local all = common.inbox_bytes(p, p.groups_k)
+  local own = all // p.split
+  if rings + all <= room then return rings, rings + own, rings + all end
+  local remote = math.max(rings, own)
+  if remote + all - own <= room then return 0, remote, remote + all - own end
+  return 0, own, math.max(rings, all)
+end
+
+---The ring of A gets what the weights' rings leave. Where its slots are whole stages, it gives up those
+---beyond three a turn so that other workgroups' sums need not wait for it.
 ---@param p table<string, integer>
 ---@return table<string, integer>? defines nil if shared memory is too small
 local function memory_plan(p)
   local slot_k = (p.producers > 0 or p.tile_m <= 64) and STAGE_K or p.tile_m <= 128 and 128 or 64
-  local slot_bytes = 2 * p.tile_m * slot_k
   local weights = consumers(p) * p.stages * (128 * p.warp_n + 256)
-  local inbox = common.inbox_bytes(p, p.groups_k)
-  local room = common.SHARED_BYTES_A_UNIT // p.resident - common.SHARED_BYTES_RESERVED
   -- A warp must meet each of its slots on every lap, or it could mistake one lap's parity for another's.
-  local stride = math.max(p.groups_k, 4 * p.producers // p.tile_m)
-  for slots = 8, 2 * p.groups_k, -1 do
-    local rings, barriers = slots * slot_bytes + weights, 8 * (consumers(p) * p.stages + 2 * slots + 1)
-    local apart = rings + inbox + barriers <= room
-    local bytes = (apart and rings + inbox or math.max(rings, inbox)) + barriers
-    if slots % stride == 0 and bytes <= room and (apart or slots <= 4 or slot_k < STAGE_K) then
-      return { SLOT_K = slot_k, A_SLOTS = slots, INBOX = apart and rings or 0, SHARED_BYTES = bytes }
+  local stride = math.max(p.groups_k, producer_stride(p))
+  for slots = p.tile_m <= 16 and 12 or 8, 2 * p.groups_k, -1 do
+    local rings = slots * 2 * p.tile_m * slot_k + weights
+    local barriers = 8 * (consumers(p) * p.stages + 2 * slots + 1)
+    local room = common.SHARED_BYTES_A_UNIT // p.resident - common.SHARED_BYTES_RESERVED - barriers
+    local own, remote, bytes = place_sums(p, rings, room)
+    local settled = remote >= rings or slots - stride < 3 * p.groups_k or slot_k < STAGE_K
+    if slots % stride == 0 and bytes <= room and settled then
+      return {
+        SLOT_K = slot_k,
+        A_SLOTS = slots,
+        -- A producer then waits for a slot only once its consumers have all they need to move on.
+        AHEAD = math.min(p.tile_m <= 16 and 4 or 2, (slots - 2 * p.groups_k) // producer_stride(p) + 1),
+        OWN_SUMS = own,
+        REMOTE_SUMS = remote,
+        SHARED_BYTES = bytes + barriers,
+      }
     end
   end
   return nil
@@ -56,10 +83,9 @@ local function legal(p)
   if registers < sums(p) + p.warp_n // 2 + 48 then return false, "too many sums for the registers" end
   if p.split > p.tile_n // 16 then return false, "a workgroup of the cluster would own no columns" end
   if p.groups_k > 1 and p.tile_m > 64 then return false, "taking turns needs whole stages in a slot" end
-  if p.producers > 0 and patches % p.producers ~= 0 and p.producers % patches ~= 0 then
+  if p.producers > 0 and patches % (2 * p.producers) ~= 0 and p.producers % patches ~= 0 then
     return false, "the producers cannot share a stage evenly"
   end
-  if p.producers == 0 and p.fence ~= 0 then return false, "only producers need a fence" end
   if p.producers > 0 and patches > 4 * p.producers then return false, "too many patches a producer" end
   return memory_plan(p) ~= nil, "too much shared memory"
 end
@@ -70,14 +96,21 @@ end
 local function suits(p, _, shape)
   local waves = common.workgroups(p, shape) / shape.compute_units
   local stages = common.divide_up(common.divide_up(shape.k, STAGE_K), p.split * p.groups_k)
-  local in_flight = p.tile_n * p.groups_k * p.stages * p.resident * 128
+  local brief = math.max(shape.m, 64) * shape.n * shape.k <= 1 << 31 -- over in some ten microseconds
   if p.tile_m >= 2 * shape.m and p.tile_m > 8 then return false end
   if p.tile_m * common.divide_up(shape.m, p.tile_m) > 1.34 * shape.m + 8 then return false end
   if shape.m > 8 * p.tile_m and p.tile_m < 128 then return false end
   if p.split * p.groups_k > common.divide_up(shape.k, STAGE_K) then return false end
-  if p.stages >= 2 * stages and p.stages > 2 then return false end
-  if p.stages < stages and p.tile_m <= 64 and in_flight < 48 * 1024 then return false end
-  if p.split > 1 and (waves < 0.7 or waves > 2) then return false end
+  -- Rings deeper than two pay only where they hold all of K, or where few warps have one.
+  if p.warp_n > 16 and brief then return false end
+  if p.stages ~= math.min(stages, 2) and p.stages ~= stages and not (p.stages == 4 and consumers(p) == 4) then
+    return false
+  end
+  if p.fixed_shape == 1 and not (brief and waves <= 1 and p.producers > 0) then return false end
+  if p.split > 1 and waves > (brief and p.resident or 2) then return false end
+  if waves < 0.3 and (p.tile_n > 64 or p.tile_m > 32) or p.split > 1 and p.tile_n > 64 and waves < 0.7 then
+    return false
+  end
   return p.resident == 1 or waves > 0.9
 end
 
@@ -94,7 +127,7 @@ local function describe(p)
     launches = { main },
     defines = defines,
     flags = common.FLAGS,
-    order = ("pipeline_g%d_s%d"):format(p.groups_k, p.split),
+    order = ("pipeline_g%d_%s"):format(p.groups_k, common.split_order(p)),
     cost = {
       tile_m = p.tile_m,
       tile_n = p.tile_n,
@@ -127,9 +160,9 @@ return {
     { name = "groups_k", tag = "g", values = { 1, 2, 4 } },
     { name = "split", tag = "s", values = { 1, 2, 3, 4, 7, 8 } },
     { name = "producers", tag = "p", values = { 0, 4, 8 } },
-    { name = "stages", tag = "d", values = { 2, 4, 8 } },
+    { name = "stages", tag = "d", values = { 1, 2, 3, 4 } },
     { name = "resident", tag = "r", values = { 1, 2 } },
-    { name = "fence", tag = "f", values = { 0, 1 } },
+    { name = "fixed_shape", tag = "x", values = { 0, 1 } },
   },
   ---@param op table
   supports = function(op) return op.packed end,

@@ -1,78 +1,64 @@
-/* Fills pipeline.cu's ring of A. A warp prepares a "patch" at a time: four rows of one stage. */
+/* Fills pipeline.cu's ring of A. */
 #ifndef SM_90_PIPELINE_FEED_H
 #define SM_90_PIPELINE_FEED_H
 
-#include "activations.h"
 #include "pipeline_layout.h"
-
-constexpr unsigned PATCH_ROWS = 4, STAGE_SLABS = STAGE_K / 64, STAGE_PATCHES = TILE_M / PATCH_ROWS;
-
-using patch = a_pieces<1, STAGE_SLABS>;
-
-DEVICE void load_patch(patch &to, const mxfp4_kernel_args &args, unsigned first_row, unsigned stage) {
-    unsigned lane = thread_index() % 32, row = first_row + lane / 8, word = stage * (STAGE_K / 8) + lane % 8;
-    if (RARELY(stage == args.k / STAGE_K)) {
-        UNROLL for (unsigned slab = 0; slab < STAGE_SLABS; slab++)
-            load_piece(to, slab, args, row, word, 8 * slab);
-    } else {
-        UNROLL for (unsigned slab = 0; slab < STAGE_SLABS; slab++)
-            load_piece<false>(to, slab, args, row, word, 8 * slab);
-    }
-}
-
-/* Chunk j of a block gets pair j of each of its words, which is where wgmma looks for the partners of the
- * weights that ldmatrix and unpack_codes put in a lane. */
-DEVICE void store_patch(unsigned to, unsigned slab_bytes, patch &from, unsigned options, unsigned first_row) {
-    unsigned pairs[STAGE_SLABS][4];
-    make_operands(pairs, from, options);
-    unsigned lane = thread_index() % 32, row = lane % 8 / 2, chunk = lane % 2 * 4 + lane / 8;
-    to += row * 128 + (chunk ^ (first_row % 8 + row)) * 16;
-    UNROLL for (unsigned slab = 0; slab < STAGE_SLABS; slab++)
-        store_matrices(to + slab * slab_bytes, pairs[slab]);
-}
+#include "pipeline_patch.h"
 
 #if PRODUCERS
 
-/* A producer always has the same rows: OWN_PATCHES of them in every STAGE_STRIDE-th stage. */
+/* A producer always has the same OWN_PATCHES, in every STAGE_STRIDE-th stage, and AHEAD of those stages on
+ * their way. Patch i is in half i % 2 of its stage. */
+constexpr unsigned STAGE_PATCHES = TILE_M / PATCH_ROWS * 2;
 constexpr unsigned A_FULL_ARRIVALS = PRODUCERS < STAGE_PATCHES ? PRODUCERS : STAGE_PATCHES;
 constexpr unsigned OWN_PATCHES = STAGE_PATCHES / A_FULL_ARRIVALS, STAGE_STRIDE = PRODUCERS / A_FULL_ARRIVALS;
-constexpr unsigned STAGES_AHEAD = OWN_PATCHES == 1 ? 2 : 1;
+constexpr unsigned REGISTER_SETS = A_IS_FP4 ? AHEAD : 1;
 
 /* Patches wholly past M are left as they are: a row of A reaches only its own row of C. */
 template <typename Setup>
 DEVICE void feed_a(const mxfp4_kernel_args &args, const assignment &work, unsigned producer,
                    Setup set_up_barriers) {
-    unsigned base = shared_base(), row = producer % A_FULL_ARRIVALS * OWN_PATCHES * PATCH_ROWS;
+    unsigned base = shared_base(), first_patch = producer % A_FULL_ARRIVALS * OWN_PATCHES;
     unsigned stage = producer / A_FULL_ARRIVALS;
-    bool wanted = work.first_row + row < args.m;
-    ring_cursor<A_SLOTS> at = {stage, 1};
-    patch in_flight[STAGES_AHEAD][OWN_PATCHES];
-    auto load = [&](unsigned buffer, unsigned i, unsigned strides) {
-        if (wanted && stage + strides * STAGE_STRIDE < work.stages)
-            load_patch(in_flight[buffer][i], args, work.first_row + row + i * PATCH_ROWS,
-                       work.first_stage + stage + strides * STAGE_STRIDE);
+    bool wanted = work.first_row + first_patch / 2 * PATCH_ROWS < args.m;
+    a_cursor at = {stage, 0}, ahead = {stage, 1};
+    patch registers[REGISTER_SETS][OWN_PATCHES];
+    auto half_of = [&](unsigned i) { return OWN_PATCHES == 1 ? first_patch % 2 : i % 2; };
+    auto row_of = [&](unsigned i) { return (first_patch / 2 + i / 2) * PATCH_ROWS; };
+    auto place = [&](unsigned slot, unsigned i) {
+        return patch_place{base + slot * A_SLOT_BYTES + half_of(i) * 2 * SLAB_BYTES + row_of(i) * 128,
+                           SLAB_BYTES};
+    };
+    auto request = [&](unsigned set, unsigned later_stage) {
+        UNROLL for (unsigned i = 0; i < OWN_PATCHES && wanted; i++)
+            request_patch(registers[set][i], place(ahead.slot, i), args, work.first_row + row_of(i),
+                          (work.first_stage + later_stage) * STAGE_BLOCKS + half_of(i) * PATCH_BLOCKS,
+                          (int)blocks_left(args, work, later_stage) - (int)(half_of(i) * PATCH_BLOCKS));
+        advance(ahead, STAGE_STRIDE);
     };
 
-    UNROLL for (unsigned i = 0; i < STAGES_AHEAD * OWN_PATCHES; i++)
-        load(i / OWN_PATCHES, i % OWN_PATCHES, i / OWN_PATCHES);
+    UNROLL for (unsigned i = 0; i < AHEAD; i++) {
+        if (stage + i * STAGE_STRIDE < work.stages)
+            request(i % REGISTER_SETS, stage + i * STAGE_STRIDE);
+        commit_copies();
+    }
     set_up_barriers();
     ROLLED while (stage < work.stages) {
-        UNROLL for (unsigned buffer = 0; buffer < STAGES_AHEAD && stage < work.stages; buffer++) {
-            barrier_wait(base + A_EMPTY + 8 * at.slot, at.parity);
-            UNROLL for (unsigned i = 0; i < OWN_PATCHES && wanted; i++) {
-                unsigned first_row = row + i * PATCH_ROWS;
-                store_patch(base + at.slot * A_SLOT_BYTES + first_row * 128, SLAB_BYTES, in_flight[buffer][i],
-                            args.options, first_row);
-                if (FENCE != 0)
-                    load(buffer, i, STAGES_AHEAD);
-            }
-            if (FENCE == 0)
-                publish_to_async_proxy();
+        UNROLL for (unsigned set = 0; set < REGISTER_SETS && stage < work.stages; set++) {
+            wait_for_copies<AHEAD - 1>();
+            UNROLL for (unsigned i = 0; i < OWN_PATCHES && wanted; i++)
+                finish_patch(registers[set][i], place(at.slot, i), args.options);
+            publish_to_async_proxy();
             sync_warp();
             if (elected())
                 barrier_arrive(base + A_FULL + 8 * at.slot);
-            UNROLL for (unsigned i = 0; i < OWN_PATCHES && FENCE == 0; i++) load(buffer, i, STAGES_AHEAD);
             advance(at, STAGE_STRIDE);
+            if (stage + AHEAD * STAGE_STRIDE < work.stages) {
+                if (A_LAPS)
+                    barrier_wait(base + A_EMPTY + 8 * ahead.slot, ahead.parity);
+                request(set, stage + AHEAD * STAGE_STRIDE);
+            }
+            commit_copies();
             stage += STAGE_STRIDE;
         }
     }
@@ -91,20 +77,23 @@ DEVICE unsigned char *prepared_stage(const mxfp4_kernel_args &args, unsigned row
 
 KERNEL(32 * PREPARE_WARPS, 1) ENTRY(_prepare)(const mxfp4_kernel_args args) {
     start_next_launch();
-    unsigned warp = warp_index(), lane = thread_index() % 32, stage = workgroup_x();
-    unsigned row = (workgroup_y() * PREPARE_WARPS + warp) * PATCH_ROWS;
+    unsigned warp = warp_index(), lane = thread_index() % 32, stage = workgroup_x(), half = warp % 2;
+    unsigned row = (workgroup_y() * PREPARE_WARPS + warp) / 2 * PATCH_ROWS;
+    unsigned block = stage * STAGE_BLOCKS + half * PATCH_BLOCKS;
     if (row >= args.m)
         return;
-    patch loaded;
-    load_patch(loaded, args, row, stage);
-    unsigned scratch = shared_base() + warp * STAGE_SLABS * PATCH_SLAB_BYTES;
-    store_patch(scratch, PATCH_SLAB_BYTES, loaded, args.options, row);
+    patch registers;
+    patch_place scratch = {shared_base() + warp * 2 * PATCH_SLAB_BYTES, PATCH_SLAB_BYTES};
+    request_patch(registers, scratch, args, row, block, (int)(args.k / 32) - (int)block);
+    commit_copies();
+    wait_for_copies<0>();
+    finish_patch(registers, scratch, args.options);
     sync_warp();
-    unsigned char *to = prepared_stage(args, row, stage) + 16 * lane;
-    UNROLL for (unsigned slab = 0; slab < STAGE_SLABS; slab++) {
+    unsigned char *to = prepared_stage(args, row, stage) + half * 2 * SLAB_BYTES + 16 * lane;
+    UNROLL for (unsigned i = 0; i < 4; i++) {
         chunk moved;
-        load_shared_x4(moved.words, scratch + slab * PATCH_SLAB_BYTES + 16 * lane);
-        *(chunk *)(to + slab * SLAB_BYTES) = moved;
+        load_shared_x4(moved.words, scratch.address + 512 * i + 16 * lane);
+        *(chunk *)(to + i / 2 * SLAB_BYTES + i % 2 * 512) = moved;
     }
 }
 
@@ -116,11 +105,12 @@ DEVICE void feed_a(const mxfp4_kernel_args &args, const assignment &work, unsign
         return;
     unsigned base = shared_base();
     const unsigned char *from = prepared_stage(args, work.first_row, work.first_stage);
-    ring_cursor<A_SLOTS> at = {0, 1};
+    a_cursor at = {0, 1};
     wait_for_previous_launch();
     ROLLED for (unsigned left = work.stages * (STAGE_K / SLOT_K); left; left--, from += A_SLOT_BYTES) {
         unsigned full = base + A_FULL + 8 * at.slot;
-        barrier_wait(base + A_EMPTY + 8 * at.slot, at.parity);
+        if (A_LAPS)
+            barrier_wait(base + A_EMPTY + 8 * at.slot, at.parity);
         if (elected()) {
             barrier_arrive_expecting(full, A_SLOT_BYTES);
             bulk_copy(base + at.slot * A_SLOT_BYTES, from, A_SLOT_BYTES, full);

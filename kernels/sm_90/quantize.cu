@@ -12,7 +12,7 @@ DEVICE unsigned encode_pair(unsigned pair, unsigned byte) {
 KERNEL(THREADS, 1) ENTRY()(const mxfp4_kernel_args args) {
     unsigned word = workgroup_x() * THREADS + thread_index(), first_row = workgroup_y() * ROWS;
     a_pieces<1, ROWS> pieces;
-    UNROLL for (int i = 0; i < ROWS; i++) load_piece(pieces, i, args, first_row + i, word);
+    UNROLL for (int i = 0; i < ROWS; i++) load_piece(pieces, i, args, first_row + i, word, word < args.k / 8);
     UNROLL for (int i = 0; i < ROWS; i++) {
         const unsigned *pairs = pieces.data[i];
         unsigned row = first_row + i, codes = 0;

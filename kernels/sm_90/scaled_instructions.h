@@ -48,12 +48,6 @@ DEVICE void store_shared_float(unsigned address, float value) {
     asm volatile("st.shared.f32 [%0], %1;" ::"r"(address), "f"(value) : "memory");
 }
 
-DEVICE void store_shared_x4(unsigned address, const unsigned *from) {
-    asm volatile("st.shared.v4.u32 [%0], {%1, %2, %3, %4};" ::"r"(address), "r"(from[0]), "r"(from[1]),
-                 "r"(from[2]), "r"(from[3])
-                 : "memory");
-}
-
 DEVICE void load_shared_pair(float *to, unsigned address) {
     asm volatile("ld.shared.v2.f32 {%0, %1}, [%2];" : "=f"(to[0]), "=f"(to[1]) : "r"(address) : "memory");
 }

@@ -31,7 +31,11 @@ DEVICE column_pair find_columns(const mxfp4_kernel_args &args, tile at, unsigned
     unsigned n = at.n + 16 * fragment_column + lane_column();
     unsigned type = OPTION_C_TYPE(args.options), bias_type = OPTION_BIAS_TYPE(args.options);
     column_pair pair = {args.c + (unsigned long long)at.m * args.c_stride + n * (type == TYPE_FP32 ? 4 : 2),
-                        args.c_stride, type, args.m - at.m, n < args.n ? args.n - n : 0};
+                        args.c_stride,
+                        type,
+                        args.m - at.m,
+                        n < args.n ? args.n - n : 0,
+                        {}};
 #pragma unroll
     for (unsigned i = 0; i < 2; i++) {
         if (bias_type != TYPE_NONE && i < pair.columns)

@@ -57,7 +57,7 @@ DEVICE void copy_values(unsigned to, const operand &from, unsigned first_k, unsi
 #pragma unroll 1
     for (int left = from.rows - lane_row; left > 0; left -= BAND, to += BAND * ROW_BYTES) {
 #pragma unroll
-        for (int row = 0; row < BAND; row += PASS_ROWS, source += PASS_ROWS * from.stride) {
+        for (int row = 0; row < (int)BAND; row += PASS_ROWS, source += PASS_ROWS * from.stride) {
             if (row < left)
                 copy_chunk_async(chunk_address<DEALT>(to, lane_row + row, chunk), source, bytes);
         }

@@ -67,10 +67,6 @@ DEVICE void store_shared_float(unsigned address, float value) {
     __builtin_memcpy(emulator::shared_memory(address, 4), &value, 4);
 }
 
-DEVICE void store_shared_x4(unsigned address, const unsigned *from) {
-    __builtin_memcpy(emulator::shared_memory(address, 16), from, 16);
-}
-
 DEVICE void load_shared_pair(float *to, unsigned address) {
     __builtin_memcpy(to, emulator::shared_memory(address, 8), 8);
 }

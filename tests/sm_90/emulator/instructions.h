@@ -13,7 +13,7 @@
     extern "C" void
 
 using emulator::barrier_init, emulator::barrier_wait, emulator::cluster_arrive, emulator::cluster_wait,
-    emulator::shared_base, emulator::wgmma_commit;
+    emulator::commit_copies, emulator::shared_base, emulator::wgmma_commit;
 
 DEVICE unsigned thread_index() {
     return emulator::thread();
@@ -145,24 +145,30 @@ DEVICE void load_shared_x4(unsigned *to, unsigned address) {
     __builtin_memcpy(to, emulator::shared_memory(address, 16), 16);
 }
 
+DEVICE void store_shared_x4(unsigned address, const unsigned *from) {
+    __builtin_memcpy(emulator::shared_memory(address, 16), from, 16);
+}
+
 DEVICE void store_shared_pair(unsigned address, float first, float second) {
     const float pair[2] = {first, second};
     __builtin_memcpy(emulator::shared_memory(address, 8), pair, 8);
 }
 
-template <typename Visit> DEVICE void visit_matrices(unsigned row, Visit visit) {
+DEVICE void load_matrices(unsigned *to, unsigned row) {
     const emulator::words *rows = emulator::exchange(&row, 1);
     unsigned lane = thread_index() % 32;
     for (unsigned i = 0; i < 4; i++)
-        visit(i, ((unsigned *)emulator::shared_memory(rows[8 * i + lane / 4][0], 16))[lane % 4]);
+        to[i] = ((unsigned *)emulator::shared_memory(rows[8 * i + lane / 4][0], 16))[lane % 4];
 }
 
-DEVICE void load_matrices(unsigned *to, unsigned row) {
-    visit_matrices(row, [&](unsigned i, unsigned word) { to[i] = word; });
+DEVICE void copy_chunk_or_zeros(unsigned to, const void *from, bool wanted) {
+    static const unsigned char zeros[16] = {};
+    emulator::copy_in_group(to, wanted ? emulator::global_memory(from, 16, 16) : zeros);
 }
 
-DEVICE void store_matrices(unsigned row, const unsigned *from) {
-    visit_matrices(row, [&](unsigned i, unsigned &word) { word = from[i]; });
+template <int PENDING> DEVICE void wait_for_copies() {
+    emulator::wait_for_groups(PENDING);
+    sync_warp();
 }
 
 DEVICE void barrier_arrive(unsigned barrier) {

@@ -43,6 +43,11 @@ void barrier_arrive(unsigned barrier, unsigned expected_bytes);
 void barrier_wait(unsigned barrier, unsigned parity);
 void copy_later(unsigned to, const void *from, unsigned bytes, unsigned barrier);
 
+/* A thread's groups of 16-byte copies. */
+void copy_in_group(unsigned to, const void *from);
+void commit_copies();
+void wait_for_groups(unsigned pending);
+
 void mma(float *d, const unsigned *a, const unsigned *b);
 void wgmma(float *d, const unsigned *a, unsigned long long b, int columns);
 void wgmma_commit();

@@ -1,0 +1,54 @@
+/* A patch of A, 8 rows by 128 k, from memory to its place in two slabs. One warp does this, and each lane
+ * rounds one block. bf16 values are copied to the very place where their result goes; codes wait in
+ * registers. */
+#ifndef SM_90_PIPELINE_PATCH_H
+#define SM_90_PIPELINE_PATCH_H
+
+#include "activations.h"
+
+constexpr unsigned PATCH_ROWS = 8, PATCH_BLOCKS = 4;
+
+using patch = a_pieces<4, 1>;
+
+struct patch_place {
+    unsigned address, slab_bytes;
+};
+
+DEVICE unsigned swizzled_chunk(unsigned row, unsigned chunk) {
+    return row * 128 + (chunk ^ row) * 16;
+}
+
+/* Rows past M repeat the last, and only the first `blocks` are not zero. */
+DEVICE void request_patch(patch &registers, patch_place to, const mxfp4_kernel_args &args, unsigned first_row,
+                          unsigned first_block, int blocks) {
+    unsigned lane = thread_index() % 32;
+    if constexpr (A_IS_FP4) {
+        load_piece(registers, 0, args, first_row + lane % 8, 4 * (first_block + lane / 8),
+                   (int)(lane / 8) < blocks);
+    } else {
+        UNROLL for (unsigned row = lane / 8, i = 0; i < 2; i++, row += 4) {
+            const unsigned char *from =
+                args.a + (unsigned long long)smaller(first_row + row, args.m - 1) * args.a_stride +
+                (first_block * 64 + lane % 8 * 16);
+            UNROLL for (int slab = 0; slab < 2; slab++)
+                copy_chunk_or_zeros(to.address + slab * to.slab_bytes + swizzled_chunk(row, lane % 8),
+                                    from + 128 * slab, 2 * slab + (int)(lane % 8 / 4) < blocks);
+        }
+    }
+}
+
+/* Chunk j of a block gets pair j of each of its words, which is where wgmma looks for the partners of the
+ * weights that ldmatrix and unpack_codes put in a lane. The warp's copies must have landed. */
+DEVICE void finish_patch(patch &registers, patch_place at, unsigned options) {
+    unsigned lane = thread_index() % 32, pairs[1][16];
+    unsigned block = at.address + lane / 16 * at.slab_bytes + swizzled_chunk(lane % 8, lane / 8 % 2 * 4);
+    UNROLL for (unsigned word = 0; word < 4 && !A_IS_FP4; word++)
+        load_shared_x4(registers.data[0] + 4 * word, block ^ 16 * word);
+    make_operands(pairs, registers, options);
+    UNROLL for (unsigned j = 0; j < 4; j++) {
+        const unsigned chunk[4] = {pairs[0][j], pairs[0][4 + j], pairs[0][8 + j], pairs[0][12 + j]};
+        store_shared_x4(block ^ 16 * j, chunk);
+    }
+}
+
+#endif
