@@ -26,7 +26,7 @@ tune: tuner ## tunes CONFIG or SHAPES into TABLE, then builds, checks and times 
 	$(tuner) tune $(CONFIG) $(if $(SHAPES),--shapes "$(SHAPES)") --out $(TABLE) $(if $(BUDGET),--budget $(BUDGET)) $(TUNE_FLAGS)
 	@$(ninja) library mxfp4-probe
 	$(tuner) check
-	$(tuner) bench --limit 12
+	$(tuner) bench
 	@echo "Tuned for $(if $(filter cpu,$(TARGET)),the CPU,$(TARGET)): link $(BUILD)/libmxfp4_tuned.a"
 
 tuner: configure ## mxfp4-tune alone
@@ -35,7 +35,9 @@ tuner: configure ## mxfp4-tune alone
 check: lib ## the conformance suite, on the device that is present
 	$(tuner) check
 
-bench: lib ## the archive beside its peers
+bench: lib ## the archive beside its peers, and a call's cost to the host
+	@$(ninja) dispatch-cost
+	$(BUILD)/dispatch-cost
 	tests/bench/run.sh $(TARGET) $(BUILD)
 
 counts: ## the gfx950 kernels' instruction and memory counts, from the simulator

@@ -7,7 +7,8 @@ host_cc=${CC:-cc}
 
 gfx950_flags=(-x hip --offload-arch=gfx950 --offload-device-only --no-gpu-bundle-output -nogpuinc -nogpulib
     -O3 -std=c++17 -Wall -Wextra -Rpass-analysis=kernel-resource-usage)
-sm_90_flags=("-gencode=arch=compute_90a,code=sm_90a" -fatbin -Xfatbin=-compress-all -O3 -std=c++17 -Xptxas=-v)
+sm_90_flags=("-gencode=arch=compute_90a,code=sm_90a" -fatbin "-Xfatbin=-compress-all,-compress-mode=size"
+    -O3 -std=c++17 -Xptxas=-v)
 cpu_flags=(-std=c11 -O3 -fPIC -fvisibility=default -ffp-contract=off -Wall -Wextra -c)
 
 # A version says little: Debian's hipcc is tied to a clang that refuses gfx950.

@@ -37,7 +37,7 @@ for need; do
     gfx950) mapfile -t -O "${#missing[@]}" missing < <(gfx950_packages) ;;
     sm_90)
         can_build sm_90 || {
-            echo "error: sm_90 needs NVIDIA's CUDA toolkit, 12.4 or later: put nvcc on PATH or set CUDA_PATH" >&2
+            echo "error: sm_90 needs NVIDIA's CUDA toolkit, 12.8 or later: put nvcc on PATH or set CUDA_PATH" >&2
             exit 1
         }
         ;;

@@ -5,193 +5,417 @@
 #include "table.h"
 
 enum {
-    mxfp4_sm_90_direct_w4a16_m8_n32_w8_v2_d1_s1_x0_index,
-    mxfp4_sm_90_direct_w4a4_m16_n128_w2_v2_d2_s2_x0_index,
-    mxfp4_sm_90_direct_w4a4_m16_n64_w16_v2_d1_s4_x0_index,
-    mxfp4_sm_90_direct_w4a4_m8_n32_w8_v2_d1_s1_x0_index,
-    mxfp4_sm_90_direct_w4a4_prequant_m8_n32_w8_v2_d1_s1_x0_index,
-    mxfp4_sm_90_pipeline_w4a16_m128_n256_w32_g1_s1_p0_d2_r1_x0_index,
-    mxfp4_sm_90_pipeline_w4a16_m16_n128_w16_g1_s1_p4_d4_r1_x0_index,
-    mxfp4_sm_90_pipeline_w4a16_m16_n128_w16_g1_s2_p4_d4_r1_x0_index,
-    mxfp4_sm_90_pipeline_w4a16_m64_n128_w16_g1_s1_p0_d4_r1_x0_index,
-    mxfp4_sm_90_pipeline_w4a4_m128_n256_w32_g1_s1_p0_d2_r1_x0_index,
-    mxfp4_sm_90_pipeline_w4a4_m16_n128_w16_g1_s1_p4_d4_r1_x0_index,
-    mxfp4_sm_90_pipeline_w4a4_m16_n128_w16_g1_s2_p4_d4_r1_x0_index,
-    mxfp4_sm_90_pipeline_w4a4_m64_n128_w16_g1_s1_p0_d4_r1_x0_index,
-    mxfp4_sm_90_pipeline_w4a4_m64_n192_w16_g1_s2_p4_d2_r1_x0_index,
-    mxfp4_sm_90_pipeline_w4a4_m64_n256_w16_g1_s4_p4_d2_r1_x0_index,
-    mxfp4_sm_90_pipeline_w4a4_prequant_m128_n256_w32_g1_s1_p0_d2_r1_x0_index,
-    mxfp4_sm_90_pipeline_w4a4_prequant_m16_n128_w16_g1_s1_p4_d4_r1_x0_index,
-    mxfp4_sm_90_pipeline_w4a4_prequant_m16_n128_w16_g1_s2_p4_d4_r1_x0_index,
-    mxfp4_sm_90_pipeline_w4a4_prequant_m64_n128_w16_g1_s1_p0_d4_r1_x0_index,
+    mxfp4_sm_90_direct_w4a4_m16_n64_w2_v4_d2_s1_x1_n2880k512_index,
+    mxfp4_sm_90_direct_w4a4_m16_n64_w2_v4_d2_s1_x1_n4096k512_index,
+    mxfp4_sm_90_direct_w4a4_m8_n16_w2_v4_d2_s1_x1_n2880k512_index,
+    mxfp4_sm_90_pipeline_w4a16_m128_n128_w16_g1_s1_p0_d2_r1_x0_index,
+    mxfp4_sm_90_pipeline_w4a16_m128_n64_w16_g1_s1_p0_d2_r1_x0_index,
+    mxfp4_sm_90_pipeline_w4a16_m16_n128_w16_g1_s1_p4_d2_r2_x0_index,
+    mxfp4_sm_90_pipeline_w4a16_m16_n64_w16_g4_s1_p8_d2_r1_x0_index,
+    mxfp4_sm_90_pipeline_w4a16_m16_n64_w16_g4_s2_p8_d2_r1_x0_index,
+    mxfp4_sm_90_pipeline_w4a16_m256_n128_w16_g1_s1_p0_d2_r1_x0_index,
+    mxfp4_sm_90_pipeline_w4a16_m32_n64_w16_g2_s1_p0_d2_r1_x0_index,
+    mxfp4_sm_90_pipeline_w4a16_m64_n64_w16_g2_s1_p0_d2_r1_x0_index,
+    mxfp4_sm_90_pipeline_w4a16_m64_n64_w16_g2_s2_p0_d2_r1_x0_index,
+    mxfp4_sm_90_pipeline_w4a16_m8_n128_w16_g2_s1_p4_d2_r1_x0_index,
+    mxfp4_sm_90_pipeline_w4a16_m8_n64_w16_g2_s3_p4_d2_r1_x0_index,
+    mxfp4_sm_90_pipeline_w4a4_m128_n128_w16_g1_s1_p0_d2_r1_x0_index,
+    mxfp4_sm_90_pipeline_w4a4_m128_n192_w16_g1_s1_p0_d2_r1_x0_index,
+    mxfp4_sm_90_pipeline_w4a4_m128_n64_w16_g1_s1_p0_d2_r1_x0_index,
+    mxfp4_sm_90_pipeline_w4a4_m16_n128_w16_g1_s1_p4_d2_r2_x0_index,
+    mxfp4_sm_90_pipeline_w4a4_m16_n192_w16_g1_s2_p4_d2_r1_x0_index,
+    mxfp4_sm_90_pipeline_w4a4_m16_n64_w16_g2_s4_p4_d2_r1_x1_n2112k7168_index,
+    mxfp4_sm_90_pipeline_w4a4_m16_n64_w16_g4_s1_p8_d2_r1_x0_index,
+    mxfp4_sm_90_pipeline_w4a4_m16_n64_w16_g4_s2_p8_d2_r1_x0_index,
+    mxfp4_sm_90_pipeline_w4a4_m256_n128_w16_g1_s1_p0_d2_r1_x0_index,
+    mxfp4_sm_90_pipeline_w4a4_m32_n128_w16_g2_s1_p0_d2_r1_x0_index,
+    mxfp4_sm_90_pipeline_w4a4_m32_n64_w16_g2_s1_p0_d2_r1_x0_index,
+    mxfp4_sm_90_pipeline_w4a4_m32_n64_w16_g2_s2_p0_d2_r1_x0_index,
+    mxfp4_sm_90_pipeline_w4a4_m64_n192_w16_g1_s2_p0_d2_r1_x0_index,
+    mxfp4_sm_90_pipeline_w4a4_m64_n192_w16_g1_s2_p4_d2_r1_x1_n3072k1536_index,
+    mxfp4_sm_90_pipeline_w4a4_m64_n64_w16_g1_s1_p0_d2_r2_x0_index,
+    mxfp4_sm_90_pipeline_w4a4_m64_n64_w16_g2_s1_p0_d2_r1_x0_index,
+    mxfp4_sm_90_pipeline_w4a4_m64_n64_w16_g2_s2_p0_d2_r1_x0_index,
+    mxfp4_sm_90_pipeline_w4a4_m8_n128_w16_g2_s1_p4_d2_r1_x0_index,
+    mxfp4_sm_90_pipeline_w4a4_m8_n64_w16_g2_s3_p4_d2_r1_x0_index,
+    mxfp4_sm_90_pipeline_w4a4_prequant_m128_n128_w16_g1_s1_p0_d2_r1_x0_index,
+    mxfp4_sm_90_pipeline_w4a4_prequant_m128_n64_w16_g1_s1_p0_d2_r1_x0_index,
+    mxfp4_sm_90_pipeline_w4a4_prequant_m16_n128_w16_g1_s1_p4_d2_r2_x0_index,
+    mxfp4_sm_90_pipeline_w4a4_prequant_m16_n64_w16_g4_s1_p8_d2_r1_x0_index,
+    mxfp4_sm_90_pipeline_w4a4_prequant_m16_n64_w16_g4_s2_p8_d2_r1_x0_index,
+    mxfp4_sm_90_pipeline_w4a4_prequant_m256_n128_w16_g1_s1_p0_d2_r1_x0_index,
+    mxfp4_sm_90_pipeline_w4a4_prequant_m32_n64_w16_g2_s1_p0_d2_r1_x0_index,
+    mxfp4_sm_90_pipeline_w4a4_prequant_m64_n64_w16_g2_s1_p0_d2_r1_x0_index,
+    mxfp4_sm_90_pipeline_w4a4_prequant_m64_n64_w16_g2_s2_p0_d2_r1_x0_index,
     mxfp4_sm_90_quantize_w4a4_r4_t128_index,
 };
 
 #pragma GCC visibility push(hidden)
-extern const unsigned char mxfp4_sm_90_direct_w4a16_m8_n32_w8_v2_d1_s1_x0_code[];
-extern const unsigned char mxfp4_sm_90_direct_w4a4_m16_n128_w2_v2_d2_s2_x0_code[];
-extern const unsigned char mxfp4_sm_90_direct_w4a4_m16_n64_w16_v2_d1_s4_x0_code[];
-extern const unsigned char mxfp4_sm_90_direct_w4a4_m8_n32_w8_v2_d1_s1_x0_code[];
-extern const unsigned char mxfp4_sm_90_direct_w4a4_prequant_m8_n32_w8_v2_d1_s1_x0_code[];
-extern const unsigned char mxfp4_sm_90_pipeline_w4a16_m128_n256_w32_g1_s1_p0_d2_r1_x0_code[];
-extern const unsigned char mxfp4_sm_90_pipeline_w4a16_m16_n128_w16_g1_s1_p4_d4_r1_x0_code[];
-extern const unsigned char mxfp4_sm_90_pipeline_w4a16_m16_n128_w16_g1_s2_p4_d4_r1_x0_code[];
-extern const unsigned char mxfp4_sm_90_pipeline_w4a16_m64_n128_w16_g1_s1_p0_d4_r1_x0_code[];
-extern const unsigned char mxfp4_sm_90_pipeline_w4a4_m128_n256_w32_g1_s1_p0_d2_r1_x0_code[];
-extern const unsigned char mxfp4_sm_90_pipeline_w4a4_m16_n128_w16_g1_s1_p4_d4_r1_x0_code[];
-extern const unsigned char mxfp4_sm_90_pipeline_w4a4_m16_n128_w16_g1_s2_p4_d4_r1_x0_code[];
-extern const unsigned char mxfp4_sm_90_pipeline_w4a4_m64_n128_w16_g1_s1_p0_d4_r1_x0_code[];
-extern const unsigned char mxfp4_sm_90_pipeline_w4a4_m64_n192_w16_g1_s2_p4_d2_r1_x0_code[];
-extern const unsigned char mxfp4_sm_90_pipeline_w4a4_m64_n256_w16_g1_s4_p4_d2_r1_x0_code[];
-extern const unsigned char mxfp4_sm_90_pipeline_w4a4_prequant_m128_n256_w32_g1_s1_p0_d2_r1_x0_code[];
-extern const unsigned char mxfp4_sm_90_pipeline_w4a4_prequant_m16_n128_w16_g1_s1_p4_d4_r1_x0_code[];
-extern const unsigned char mxfp4_sm_90_pipeline_w4a4_prequant_m16_n128_w16_g1_s2_p4_d4_r1_x0_code[];
-extern const unsigned char mxfp4_sm_90_pipeline_w4a4_prequant_m64_n128_w16_g1_s1_p0_d4_r1_x0_code[];
+extern const unsigned char mxfp4_sm_90_direct_w4a4_m16_n64_w2_v4_d2_s1_x1_n2880k512_code[];
+extern const unsigned char mxfp4_sm_90_direct_w4a4_m16_n64_w2_v4_d2_s1_x1_n4096k512_code[];
+extern const unsigned char mxfp4_sm_90_direct_w4a4_m8_n16_w2_v4_d2_s1_x1_n2880k512_code[];
+extern const unsigned char mxfp4_sm_90_pipeline_w4a16_m128_n128_w16_g1_s1_p0_d2_r1_x0_code[];
+extern const unsigned char mxfp4_sm_90_pipeline_w4a16_m128_n64_w16_g1_s1_p0_d2_r1_x0_code[];
+extern const unsigned char mxfp4_sm_90_pipeline_w4a16_m16_n128_w16_g1_s1_p4_d2_r2_x0_code[];
+extern const unsigned char mxfp4_sm_90_pipeline_w4a16_m16_n64_w16_g4_s1_p8_d2_r1_x0_code[];
+extern const unsigned char mxfp4_sm_90_pipeline_w4a16_m16_n64_w16_g4_s2_p8_d2_r1_x0_code[];
+extern const unsigned char mxfp4_sm_90_pipeline_w4a16_m256_n128_w16_g1_s1_p0_d2_r1_x0_code[];
+extern const unsigned char mxfp4_sm_90_pipeline_w4a16_m32_n64_w16_g2_s1_p0_d2_r1_x0_code[];
+extern const unsigned char mxfp4_sm_90_pipeline_w4a16_m64_n64_w16_g2_s1_p0_d2_r1_x0_code[];
+extern const unsigned char mxfp4_sm_90_pipeline_w4a16_m64_n64_w16_g2_s2_p0_d2_r1_x0_code[];
+extern const unsigned char mxfp4_sm_90_pipeline_w4a16_m8_n128_w16_g2_s1_p4_d2_r1_x0_code[];
+extern const unsigned char mxfp4_sm_90_pipeline_w4a16_m8_n64_w16_g2_s3_p4_d2_r1_x0_code[];
+extern const unsigned char mxfp4_sm_90_pipeline_w4a4_m128_n128_w16_g1_s1_p0_d2_r1_x0_code[];
+extern const unsigned char mxfp4_sm_90_pipeline_w4a4_m128_n192_w16_g1_s1_p0_d2_r1_x0_code[];
+extern const unsigned char mxfp4_sm_90_pipeline_w4a4_m128_n64_w16_g1_s1_p0_d2_r1_x0_code[];
+extern const unsigned char mxfp4_sm_90_pipeline_w4a4_m16_n128_w16_g1_s1_p4_d2_r2_x0_code[];
+extern const unsigned char mxfp4_sm_90_pipeline_w4a4_m16_n192_w16_g1_s2_p4_d2_r1_x0_code[];
+extern const unsigned char mxfp4_sm_90_pipeline_w4a4_m16_n64_w16_g2_s4_p4_d2_r1_x1_n2112k7168_code[];
+extern const unsigned char mxfp4_sm_90_pipeline_w4a4_m16_n64_w16_g4_s1_p8_d2_r1_x0_code[];
+extern const unsigned char mxfp4_sm_90_pipeline_w4a4_m16_n64_w16_g4_s2_p8_d2_r1_x0_code[];
+extern const unsigned char mxfp4_sm_90_pipeline_w4a4_m256_n128_w16_g1_s1_p0_d2_r1_x0_code[];
+extern const unsigned char mxfp4_sm_90_pipeline_w4a4_m32_n128_w16_g2_s1_p0_d2_r1_x0_code[];
+extern const unsigned char mxfp4_sm_90_pipeline_w4a4_m32_n64_w16_g2_s1_p0_d2_r1_x0_code[];
+extern const unsigned char mxfp4_sm_90_pipeline_w4a4_m32_n64_w16_g2_s2_p0_d2_r1_x0_code[];
+extern const unsigned char mxfp4_sm_90_pipeline_w4a4_m64_n192_w16_g1_s2_p0_d2_r1_x0_code[];
+extern const unsigned char mxfp4_sm_90_pipeline_w4a4_m64_n192_w16_g1_s2_p4_d2_r1_x1_n3072k1536_code[];
+extern const unsigned char mxfp4_sm_90_pipeline_w4a4_m64_n64_w16_g1_s1_p0_d2_r2_x0_code[];
+extern const unsigned char mxfp4_sm_90_pipeline_w4a4_m64_n64_w16_g2_s1_p0_d2_r1_x0_code[];
+extern const unsigned char mxfp4_sm_90_pipeline_w4a4_m64_n64_w16_g2_s2_p0_d2_r1_x0_code[];
+extern const unsigned char mxfp4_sm_90_pipeline_w4a4_m8_n128_w16_g2_s1_p4_d2_r1_x0_code[];
+extern const unsigned char mxfp4_sm_90_pipeline_w4a4_m8_n64_w16_g2_s3_p4_d2_r1_x0_code[];
+extern const unsigned char mxfp4_sm_90_pipeline_w4a4_prequant_m128_n128_w16_g1_s1_p0_d2_r1_x0_code[];
+extern const unsigned char mxfp4_sm_90_pipeline_w4a4_prequant_m128_n64_w16_g1_s1_p0_d2_r1_x0_code[];
+extern const unsigned char mxfp4_sm_90_pipeline_w4a4_prequant_m16_n128_w16_g1_s1_p4_d2_r2_x0_code[];
+extern const unsigned char mxfp4_sm_90_pipeline_w4a4_prequant_m16_n64_w16_g4_s1_p8_d2_r1_x0_code[];
+extern const unsigned char mxfp4_sm_90_pipeline_w4a4_prequant_m16_n64_w16_g4_s2_p8_d2_r1_x0_code[];
+extern const unsigned char mxfp4_sm_90_pipeline_w4a4_prequant_m256_n128_w16_g1_s1_p0_d2_r1_x0_code[];
+extern const unsigned char mxfp4_sm_90_pipeline_w4a4_prequant_m32_n64_w16_g2_s1_p0_d2_r1_x0_code[];
+extern const unsigned char mxfp4_sm_90_pipeline_w4a4_prequant_m64_n64_w16_g2_s1_p0_d2_r1_x0_code[];
+extern const unsigned char mxfp4_sm_90_pipeline_w4a4_prequant_m64_n64_w16_g2_s2_p0_d2_r1_x0_code[];
 extern const unsigned char mxfp4_sm_90_quantize_w4a4_r4_t128_code[];
 #pragma GCC visibility pop
 
 /* name; code; launch count; launches (symbol, grid, threads, shared bytes, persistent, overlaps);
  * workspace; cost. An extent is {scale, m, n, k}. */
 static const mxfp4_kernel builtin_kernels[] = {
-    [mxfp4_sm_90_direct_w4a16_m8_n32_w8_v2_d1_s1_x0_index] = {
-        "mxfp4_sm_90_direct_w4a16_m8_n32_w8_v2_d1_s1_x0",
-        mxfp4_sm_90_direct_w4a16_m8_n32_w8_v2_d1_s1_x0_code,
+    [mxfp4_sm_90_direct_w4a4_m16_n64_w2_v4_d2_s1_x1_n2880k512_index] = {
+        "mxfp4_sm_90_direct_w4a4_m16_n64_w2_v4_d2_s1_x1_n2880k512",
+        mxfp4_sm_90_direct_w4a4_m16_n64_w2_v4_d2_s1_x1_n2880k512_code,
         1,
-        {{"mxfp4_sm_90_direct_w4a16_m8_n32_w8_v2_d1_s1_x0", {{1, 0, 32, 0}, {1, 8, 0, 0}, {1, 0, 0, 0}}, 256, 9224, 0, false}},
+        {{"mxfp4_sm_90_direct_w4a4_m16_n64_w2_v4_d2_s1_x1_n2880k512", {{1, 0, 64, 0}, {1, 16, 0, 0}, {1, 0, 0, 0}}, 64, 8712, 0, false}},
         {{0, 0, 0, 0}, {0, 0, 0, 0}},
-        {8, 32, 1, 512, 3, 1200, 700, 1.171875F, 0.624F, 0.0002F, 0, 0}},
-    [mxfp4_sm_90_direct_w4a4_m16_n128_w2_v2_d2_s2_x0_index] = {
-        "mxfp4_sm_90_direct_w4a4_m16_n128_w2_v2_d2_s2_x0",
-        mxfp4_sm_90_direct_w4a4_m16_n128_w2_v2_d2_s2_x0_code,
+        {16, 64, 1, 256, 4, 390, 838.304F, 1.9726562F, 2.144F, 0.00025F, 0, 0}},
+    [mxfp4_sm_90_direct_w4a4_m16_n64_w2_v4_d2_s1_x1_n4096k512_index] = {
+        "mxfp4_sm_90_direct_w4a4_m16_n64_w2_v4_d2_s1_x1_n4096k512",
+        mxfp4_sm_90_direct_w4a4_m16_n64_w2_v4_d2_s1_x1_n4096k512_code,
         1,
-        {{"mxfp4_sm_90_direct_w4a4_m16_n128_w2_v2_d2_s2_x0", {{2, 0, 128, 0}, {1, 16, 0, 0}, {1, 0, 0, 0}}, 64, 17416, 0, false}},
+        {{"mxfp4_sm_90_direct_w4a4_m16_n64_w2_v4_d2_s1_x1_n4096k512", {{1, 0, 64, 0}, {1, 16, 0, 0}, {1, 0, 0, 0}}, 64, 8712, 0, false}},
         {{0, 0, 0, 0}, {0, 0, 0, 0}},
-        {16, 128, 2, 128, 4, 1200, 700, 2.34375F, 2.016F, 0.0002F, 0, 0}},
-    [mxfp4_sm_90_direct_w4a4_m16_n64_w16_v2_d1_s4_x0_index] = {
-        "mxfp4_sm_90_direct_w4a4_m16_n64_w16_v2_d1_s4_x0",
-        mxfp4_sm_90_direct_w4a4_m16_n64_w16_v2_d1_s4_x0_code,
+        {16, 64, 1, 256, 4, 390, 838.304F, 1.9726562F, 2.144F, 0.00025F, 0, 0}},
+    [mxfp4_sm_90_direct_w4a4_m8_n16_w2_v4_d2_s1_x1_n2880k512_index] = {
+        "mxfp4_sm_90_direct_w4a4_m8_n16_w2_v4_d2_s1_x1_n2880k512",
+        mxfp4_sm_90_direct_w4a4_m8_n16_w2_v4_d2_s1_x1_n2880k512_code,
         1,
-        {{"mxfp4_sm_90_direct_w4a4_m16_n64_w16_v2_d1_s4_x0", {{4, 0, 64, 0}, {1, 16, 0, 0}, {1, 0, 0, 0}}, 512, 81928, 0, false}},
+        {{"mxfp4_sm_90_direct_w4a4_m8_n16_w2_v4_d2_s1_x1_n2880k512", {{1, 0, 16, 0}, {1, 8, 0, 0}, {1, 0, 0, 0}}, 64, 1288, 0, false}},
         {{0, 0, 0, 0}, {0, 0, 0, 0}},
-        {16, 64, 4, 1024, 1, 1200, 700, 0.5859375F, 1.248F, 0.0002F, 0, 0}},
-    [mxfp4_sm_90_direct_w4a4_m8_n32_w8_v2_d1_s1_x0_index] = {
-        "mxfp4_sm_90_direct_w4a4_m8_n32_w8_v2_d1_s1_x0",
-        mxfp4_sm_90_direct_w4a4_m8_n32_w8_v2_d1_s1_x0_code,
-        1,
-        {{"mxfp4_sm_90_direct_w4a4_m8_n32_w8_v2_d1_s1_x0", {{1, 0, 32, 0}, {1, 8, 0, 0}, {1, 0, 0, 0}}, 256, 9224, 0, false}},
-        {{0, 0, 0, 0}, {0, 0, 0, 0}},
-        {8, 32, 1, 512, 3, 1200, 700, 1.171875F, 0.624F, 0.0002F, 0, 0}},
-    [mxfp4_sm_90_direct_w4a4_prequant_m8_n32_w8_v2_d1_s1_x0_index] = {
-        "mxfp4_sm_90_direct_w4a4_prequant_m8_n32_w8_v2_d1_s1_x0",
-        mxfp4_sm_90_direct_w4a4_prequant_m8_n32_w8_v2_d1_s1_x0_code,
-        1,
-        {{"mxfp4_sm_90_direct_w4a4_prequant_m8_n32_w8_v2_d1_s1_x0", {{1, 0, 32, 0}, {1, 8, 0, 0}, {1, 0, 0, 0}}, 256, 9224, 0, false}},
-        {{0, 0, 0, 0}, {0, 0, 0, 0}},
-        {8, 32, 1, 512, 3, 1200, 700, 1.171875F, 0.624F, 0.0002F, 0, 0}},
-    [mxfp4_sm_90_pipeline_w4a16_m128_n256_w32_g1_s1_p0_d2_r1_x0_index] = {
-        "mxfp4_sm_90_pipeline_w4a16_m128_n256_w32_g1_s1_p0_d2_r1_x0",
-        mxfp4_sm_90_pipeline_w4a16_m128_n256_w32_g1_s1_p0_d2_r1_x0_code,
+        {8, 16, 1, 256, 8, 390, 752.288F, 1.9726562F, 0.736F, 0.00025F, 0, 0}},
+    [mxfp4_sm_90_pipeline_w4a16_m128_n128_w16_g1_s1_p0_d2_r1_x0_index] = {
+        "mxfp4_sm_90_pipeline_w4a16_m128_n128_w16_g1_s1_p0_d2_r1_x0",
+        mxfp4_sm_90_pipeline_w4a16_m128_n128_w16_g1_s1_p0_d2_r1_x0_code,
         2,
-        {{"mxfp4_sm_90_pipeline_w4a16_m128_n256_w32_g1_s1_p0_d2_r1_x0_prepare", {{1, 0, 0, 256}, {1, 16, 0, 0}, {1, 0, 0, 0}}, 128, 8192, 0, false},
-         {"mxfp4_sm_90_pipeline_w4a16_m128_n256_w32_g1_s1_p0_d2_r1_x0", {{1, 0, 256, 0}, {1, 128, 0, 0}, {1, 0, 0, 0}}, 384, 200904, 0, true}},
+        {{"mxfp4_sm_90_pipeline_w4a16_m128_n128_w16_g1_s1_p0_d2_r1_x0_prepare", {{1, 0, 0, 256}, {1, 16, 0, 0}, {1, 0, 0, 0}}, 128, 8192, 0, false},
+         {"mxfp4_sm_90_pipeline_w4a16_m128_n128_w16_g1_s1_p0_d2_r1_x0", {{1, 0, 128, 0}, {1, 128, 0, 0}, {1, 0, 0, 0}}, 288, 200920, 0, true}},
         {{65536, 128, 0, 256}, {0, 0, 0, 0}},
-        {128, 256, 1, 256, 1, 2500, 1200, 9.411765F, 9.411765F, 0.00018F, 0.0014F, 0}},
-    [mxfp4_sm_90_pipeline_w4a16_m16_n128_w16_g1_s1_p4_d4_r1_x0_index] = {
-        "mxfp4_sm_90_pipeline_w4a16_m16_n128_w16_g1_s1_p4_d4_r1_x0",
-        mxfp4_sm_90_pipeline_w4a16_m16_n128_w16_g1_s1_p4_d4_r1_x0_code,
-        1,
-        {{"mxfp4_sm_90_pipeline_w4a16_m16_n128_w16_g1_s1_p4_d4_r1_x0", {{1, 0, 128, 0}, {1, 16, 0, 0}, {1, 0, 0, 0}}, 384, 180936, 0, false}},
-        {{0, 0, 0, 0}, {0, 0, 0, 0}},
-        {16, 128, 1, 256, 1, 1200, 1200, 1.7905883F, 1.7905883F, 0.00018F, 0, 0}},
-    [mxfp4_sm_90_pipeline_w4a16_m16_n128_w16_g1_s2_p4_d4_r1_x0_index] = {
-        "mxfp4_sm_90_pipeline_w4a16_m16_n128_w16_g1_s2_p4_d4_r1_x0",
-        mxfp4_sm_90_pipeline_w4a16_m16_n128_w16_g1_s2_p4_d4_r1_x0_code,
-        1,
-        {{"mxfp4_sm_90_pipeline_w4a16_m16_n128_w16_g1_s2_p4_d4_r1_x0", {{2, 0, 128, 0}, {1, 16, 0, 0}, {1, 0, 0, 0}}, 384, 181192, 0, false}},
-        {{0, 0, 0, 0}, {0, 0, 0, 0}},
-        {16, 128, 2, 256, 1, 1200, 1200, 1.7905883F, 1.7905883F, 0.00018F, 0, 0}},
-    [mxfp4_sm_90_pipeline_w4a16_m64_n128_w16_g1_s1_p0_d4_r1_x0_index] = {
-        "mxfp4_sm_90_pipeline_w4a16_m64_n128_w16_g1_s1_p0_d4_r1_x0",
-        mxfp4_sm_90_pipeline_w4a16_m64_n128_w16_g1_s1_p0_d4_r1_x0_code,
+        {128, 128, 1, 256, 1, 1830, 2007.504F, 5.10024F, 5.10024F, 0.00025F, 0.00079F, 0}},
+    [mxfp4_sm_90_pipeline_w4a16_m128_n64_w16_g1_s1_p0_d2_r1_x0_index] = {
+        "mxfp4_sm_90_pipeline_w4a16_m128_n64_w16_g1_s1_p0_d2_r1_x0",
+        mxfp4_sm_90_pipeline_w4a16_m128_n64_w16_g1_s1_p0_d2_r1_x0_code,
         2,
-        {{"mxfp4_sm_90_pipeline_w4a16_m64_n128_w16_g1_s1_p0_d4_r1_x0_prepare", {{1, 0, 0, 256}, {1, 16, 0, 0}, {1, 0, 0, 0}}, 128, 8192, 0, false},
-         {"mxfp4_sm_90_pipeline_w4a16_m64_n128_w16_g1_s1_p0_d4_r1_x0", {{1, 0, 128, 0}, {1, 64, 0, 0}, {1, 0, 0, 0}}, 288, 205128, 0, true}},
-        {{32768, 64, 0, 256}, {0, 0, 0, 0}},
-        {64, 128, 1, 256, 1, 2500, 1200, 2.3529413F, 2.3529413F, 0.00018F, 0.0014F, 0}},
-    [mxfp4_sm_90_pipeline_w4a4_m128_n256_w32_g1_s1_p0_d2_r1_x0_index] = {
-        "mxfp4_sm_90_pipeline_w4a4_m128_n256_w32_g1_s1_p0_d2_r1_x0",
-        mxfp4_sm_90_pipeline_w4a4_m128_n256_w32_g1_s1_p0_d2_r1_x0_code,
-        2,
-        {{"mxfp4_sm_90_pipeline_w4a4_m128_n256_w32_g1_s1_p0_d2_r1_x0_prepare", {{1, 0, 0, 256}, {1, 16, 0, 0}, {1, 0, 0, 0}}, 128, 8192, 0, false},
-         {"mxfp4_sm_90_pipeline_w4a4_m128_n256_w32_g1_s1_p0_d2_r1_x0", {{1, 0, 256, 0}, {1, 128, 0, 0}, {1, 0, 0, 0}}, 384, 200904, 0, true}},
+        {{"mxfp4_sm_90_pipeline_w4a16_m128_n64_w16_g1_s1_p0_d2_r1_x0_prepare", {{1, 0, 0, 256}, {1, 16, 0, 0}, {1, 0, 0, 0}}, 128, 8192, 0, false},
+         {"mxfp4_sm_90_pipeline_w4a16_m128_n64_w16_g1_s1_p0_d2_r1_x0", {{1, 0, 64, 0}, {1, 128, 0, 0}, {1, 0, 0, 0}}, 160, 215208, 0, true}},
         {{65536, 128, 0, 256}, {0, 0, 0, 0}},
-        {128, 256, 1, 256, 1, 2500, 1200, 9.411765F, 9.411765F, 0.00018F, 0.0014F, 0}},
-    [mxfp4_sm_90_pipeline_w4a4_m16_n128_w16_g1_s1_p4_d4_r1_x0_index] = {
-        "mxfp4_sm_90_pipeline_w4a4_m16_n128_w16_g1_s1_p4_d4_r1_x0",
-        mxfp4_sm_90_pipeline_w4a4_m16_n128_w16_g1_s1_p4_d4_r1_x0_code,
+        {128, 64, 1, 256, 1, 1830, 1548.752F, 3.20424F, 3.20424F, 0.00025F, 0.00079F, 0}},
+    [mxfp4_sm_90_pipeline_w4a16_m16_n128_w16_g1_s1_p4_d2_r2_x0_index] = {
+        "mxfp4_sm_90_pipeline_w4a16_m16_n128_w16_g1_s1_p4_d2_r2_x0",
+        mxfp4_sm_90_pipeline_w4a16_m16_n128_w16_g1_s1_p4_d2_r2_x0_code,
         1,
-        {{"mxfp4_sm_90_pipeline_w4a4_m16_n128_w16_g1_s1_p4_d4_r1_x0", {{1, 0, 128, 0}, {1, 16, 0, 0}, {1, 0, 0, 0}}, 384, 180936, 0, false}},
+        {{"mxfp4_sm_90_pipeline_w4a16_m16_n128_w16_g1_s1_p4_d2_r2_x0", {{1, 0, 128, 0}, {1, 16, 0, 0}, {1, 0, 0, 0}}, 384, 110872, 0, false}},
         {{0, 0, 0, 0}, {0, 0, 0, 0}},
-        {16, 128, 1, 256, 1, 1200, 1200, 1.7905883F, 1.7905883F, 0.00018F, 0, 0}},
-    [mxfp4_sm_90_pipeline_w4a4_m16_n128_w16_g1_s2_p4_d4_r1_x0_index] = {
-        "mxfp4_sm_90_pipeline_w4a4_m16_n128_w16_g1_s2_p4_d4_r1_x0",
-        mxfp4_sm_90_pipeline_w4a4_m16_n128_w16_g1_s2_p4_d4_r1_x0_code,
+        {16, 128, 1, 256, 2, 690, 1204.688F, 3.320536F, 2.894668F, 0.00025F, 0, 0}},
+    [mxfp4_sm_90_pipeline_w4a16_m16_n64_w16_g4_s1_p8_d2_r1_x0_index] = {
+        "mxfp4_sm_90_pipeline_w4a16_m16_n64_w16_g4_s1_p8_d2_r1_x0",
+        mxfp4_sm_90_pipeline_w4a16_m16_n64_w16_g4_s1_p8_d2_r1_x0_code,
         1,
-        {{"mxfp4_sm_90_pipeline_w4a4_m16_n128_w16_g1_s2_p4_d4_r1_x0", {{2, 0, 128, 0}, {1, 16, 0, 0}, {1, 0, 0, 0}}, 384, 181192, 0, false}},
+        {{"mxfp4_sm_90_pipeline_w4a16_m16_n64_w16_g4_s1_p8_d2_r1_x0", {{1, 0, 64, 0}, {1, 16, 0, 0}, {1, 0, 0, 0}}, 768, 189896, 0, false}},
         {{0, 0, 0, 0}, {0, 0, 0, 0}},
-        {16, 128, 2, 256, 1, 1200, 1200, 1.7905883F, 1.7905883F, 0.00018F, 0, 0}},
-    [mxfp4_sm_90_pipeline_w4a4_m64_n128_w16_g1_s1_p0_d4_r1_x0_index] = {
-        "mxfp4_sm_90_pipeline_w4a4_m64_n128_w16_g1_s1_p0_d4_r1_x0",
-        mxfp4_sm_90_pipeline_w4a4_m64_n128_w16_g1_s1_p0_d4_r1_x0_code,
+        {16, 64, 1, 256, 1, 690, 1319.376F, 1.590848F, 1.590848F, 0.00025F, 0, 0}},
+    [mxfp4_sm_90_pipeline_w4a16_m16_n64_w16_g4_s2_p8_d2_r1_x0_index] = {
+        "mxfp4_sm_90_pipeline_w4a16_m16_n64_w16_g4_s2_p8_d2_r1_x0",
+        mxfp4_sm_90_pipeline_w4a16_m16_n64_w16_g4_s2_p8_d2_r1_x0_code,
+        1,
+        {{"mxfp4_sm_90_pipeline_w4a16_m16_n64_w16_g4_s2_p8_d2_r1_x0", {{2, 0, 64, 0}, {1, 16, 0, 0}, {1, 0, 0, 0}}, 768, 190920, 0, false}},
+        {{0, 0, 0, 0}, {0, 0, 0, 0}},
+        {16, 64, 2, 256, 1, 690, 1789.472F, 1.590848F, 1.590848F, 0.00025F, 0, 0}},
+    [mxfp4_sm_90_pipeline_w4a16_m256_n128_w16_g1_s1_p0_d2_r1_x0_index] = {
+        "mxfp4_sm_90_pipeline_w4a16_m256_n128_w16_g1_s1_p0_d2_r1_x0",
+        mxfp4_sm_90_pipeline_w4a16_m256_n128_w16_g1_s1_p0_d2_r1_x0_code,
         2,
-        {{"mxfp4_sm_90_pipeline_w4a4_m64_n128_w16_g1_s1_p0_d4_r1_x0_prepare", {{1, 0, 0, 256}, {1, 16, 0, 0}, {1, 0, 0, 0}}, 128, 8192, 0, false},
-         {"mxfp4_sm_90_pipeline_w4a4_m64_n128_w16_g1_s1_p0_d4_r1_x0", {{1, 0, 128, 0}, {1, 64, 0, 0}, {1, 0, 0, 0}}, 288, 205128, 0, true}},
+        {{"mxfp4_sm_90_pipeline_w4a16_m256_n128_w16_g1_s1_p0_d2_r1_x0_prepare", {{1, 0, 0, 256}, {1, 16, 0, 0}, {1, 0, 0, 0}}, 128, 8192, 0, false},
+         {"mxfp4_sm_90_pipeline_w4a16_m256_n128_w16_g1_s1_p0_d2_r1_x0", {{1, 0, 128, 0}, {1, 256, 0, 0}, {1, 0, 0, 0}}, 384, 200920, 0, true}},
+        {{131072, 256, 0, 256}, {0, 0, 0, 0}},
+        {256, 128, 1, 256, 1, 1830, 2925.008F, 9.090048F, 9.090048F, 0.00025F, 0.00079F, 0}},
+    [mxfp4_sm_90_pipeline_w4a16_m32_n64_w16_g2_s1_p0_d2_r1_x0_index] = {
+        "mxfp4_sm_90_pipeline_w4a16_m32_n64_w16_g2_s1_p0_d2_r1_x0",
+        mxfp4_sm_90_pipeline_w4a16_m32_n64_w16_g2_s1_p0_d2_r1_x0_code,
+        2,
+        {{"mxfp4_sm_90_pipeline_w4a16_m32_n64_w16_g2_s1_p0_d2_r1_x0_prepare", {{1, 0, 0, 256}, {1, 16, 0, 0}, {1, 0, 0, 0}}, 128, 8192, 0, false},
+         {"mxfp4_sm_90_pipeline_w4a16_m32_n64_w16_g2_s1_p0_d2_r1_x0", {{1, 0, 64, 0}, {1, 32, 0, 0}, {1, 0, 0, 0}}, 288, 185608, 0, true}},
+        {{16384, 32, 0, 256}, {0, 0, 0, 0}},
+        {32, 64, 1, 256, 1, 1830, 1319.376F, 1.64628F, 1.64628F, 0.00025F, 0.00079F, 0}},
+    [mxfp4_sm_90_pipeline_w4a16_m64_n64_w16_g2_s1_p0_d2_r1_x0_index] = {
+        "mxfp4_sm_90_pipeline_w4a16_m64_n64_w16_g2_s1_p0_d2_r1_x0",
+        mxfp4_sm_90_pipeline_w4a16_m64_n64_w16_g2_s1_p0_d2_r1_x0_code,
+        2,
+        {{"mxfp4_sm_90_pipeline_w4a16_m64_n64_w16_g2_s1_p0_d2_r1_x0_prepare", {{1, 0, 0, 256}, {1, 16, 0, 0}, {1, 0, 0, 0}}, 128, 8192, 0, false},
+         {"mxfp4_sm_90_pipeline_w4a16_m64_n64_w16_g2_s1_p0_d2_r1_x0", {{1, 0, 64, 0}, {1, 64, 0, 0}, {1, 0, 0, 0}}, 288, 202952, 0, true}},
         {{32768, 64, 0, 256}, {0, 0, 0, 0}},
-        {64, 128, 1, 256, 1, 2500, 1200, 2.3529413F, 2.3529413F, 0.00018F, 0.0014F, 0}},
-    [mxfp4_sm_90_pipeline_w4a4_m64_n192_w16_g1_s2_p4_d2_r1_x0_index] = {
-        "mxfp4_sm_90_pipeline_w4a4_m64_n192_w16_g1_s2_p4_d2_r1_x0",
-        mxfp4_sm_90_pipeline_w4a4_m64_n192_w16_g1_s2_p4_d2_r1_x0_code,
-        1,
-        {{"mxfp4_sm_90_pipeline_w4a4_m64_n192_w16_g1_s2_p4_d2_r1_x0", {{2, 0, 192, 0}, {1, 64, 0, 0}, {1, 0, 0, 0}}, 512, 212232, 0, false}},
-        {{0, 0, 0, 0}, {0, 0, 0, 0}},
-        {64, 192, 2, 256, 1, 1200, 1200, 4.809412F, 4.809412F, 0.00018F, 0, 0}},
-    [mxfp4_sm_90_pipeline_w4a4_m64_n256_w16_g1_s4_p4_d2_r1_x0_index] = {
-        "mxfp4_sm_90_pipeline_w4a4_m64_n256_w16_g1_s4_p4_d2_r1_x0",
-        mxfp4_sm_90_pipeline_w4a4_m64_n256_w16_g1_s4_p4_d2_r1_x0_code,
-        1,
-        {{"mxfp4_sm_90_pipeline_w4a4_m64_n256_w16_g1_s4_p4_d2_r1_x0", {{4, 0, 256, 0}, {1, 64, 0, 0}, {1, 0, 0, 0}}, 640, 224568, 0, false}},
-        {{0, 0, 0, 0}, {0, 0, 0, 0}},
-        {64, 256, 4, 256, 1, 1200, 1200, 5.9858823F, 5.9858823F, 0.00018F, 0, 0}},
-    [mxfp4_sm_90_pipeline_w4a4_prequant_m128_n256_w32_g1_s1_p0_d2_r1_x0_index] = {
-        "mxfp4_sm_90_pipeline_w4a4_prequant_m128_n256_w32_g1_s1_p0_d2_r1_x0",
-        mxfp4_sm_90_pipeline_w4a4_prequant_m128_n256_w32_g1_s1_p0_d2_r1_x0_code,
+        {64, 64, 1, 256, 1, 1830, 1548.752F, 1.94756F, 1.94756F, 0.00025F, 0.00079F, 0}},
+    [mxfp4_sm_90_pipeline_w4a16_m64_n64_w16_g2_s2_p0_d2_r1_x0_index] = {
+        "mxfp4_sm_90_pipeline_w4a16_m64_n64_w16_g2_s2_p0_d2_r1_x0",
+        mxfp4_sm_90_pipeline_w4a16_m64_n64_w16_g2_s2_p0_d2_r1_x0_code,
         2,
-        {{"mxfp4_sm_90_pipeline_w4a4_prequant_m128_n256_w32_g1_s1_p0_d2_r1_x0_prepare", {{1, 0, 0, 256}, {1, 16, 0, 0}, {1, 0, 0, 0}}, 128, 8192, 0, false},
-         {"mxfp4_sm_90_pipeline_w4a4_prequant_m128_n256_w32_g1_s1_p0_d2_r1_x0", {{1, 0, 256, 0}, {1, 128, 0, 0}, {1, 0, 0, 0}}, 384, 200904, 0, true}},
+        {{"mxfp4_sm_90_pipeline_w4a16_m64_n64_w16_g2_s2_p0_d2_r1_x0_prepare", {{1, 0, 0, 256}, {1, 16, 0, 0}, {1, 0, 0, 0}}, 128, 8192, 0, false},
+         {"mxfp4_sm_90_pipeline_w4a16_m64_n64_w16_g2_s2_p0_d2_r1_x0", {{2, 0, 64, 0}, {1, 64, 0, 0}, {1, 0, 0, 0}}, 288, 205000, 0, true}},
+        {{32768, 64, 0, 256}, {0, 0, 0, 0}},
+        {64, 64, 2, 256, 1, 1830, 2278.944F, 1.94756F, 1.94756F, 0.00025F, 0.00079F, 0}},
+    [mxfp4_sm_90_pipeline_w4a16_m8_n128_w16_g2_s1_p4_d2_r1_x0_index] = {
+        "mxfp4_sm_90_pipeline_w4a16_m8_n128_w16_g2_s1_p4_d2_r1_x0",
+        mxfp4_sm_90_pipeline_w4a16_m8_n128_w16_g2_s1_p4_d2_r1_x0_code,
+        1,
+        {{"mxfp4_sm_90_pipeline_w4a16_m8_n128_w16_g2_s1_p4_d2_r1_x0", {{1, 0, 128, 0}, {1, 8, 0, 0}, {1, 0, 0, 0}}, 640, 131784, 0, false}},
+        {{0, 0, 0, 0}, {0, 0, 0, 0}},
+        {8, 128, 1, 256, 1, 690, 1204.688F, 2.619834F, 2.619834F, 0.00025F, 0, 0}},
+    [mxfp4_sm_90_pipeline_w4a16_m8_n64_w16_g2_s3_p4_d2_r1_x0_index] = {
+        "mxfp4_sm_90_pipeline_w4a16_m8_n64_w16_g2_s3_p4_d2_r1_x0",
+        mxfp4_sm_90_pipeline_w4a16_m8_n64_w16_g2_s3_p4_d2_r1_x0_code,
+        1,
+        {{"mxfp4_sm_90_pipeline_w4a16_m8_n64_w16_g2_s3_p4_d2_r1_x0", {{3, 0, 64, 0}, {1, 8, 0, 0}, {1, 0, 0, 0}}, 384, 93256, 0, false}},
+        {{0, 0, 0, 0}, {0, 0, 0, 0}},
+        {8, 64, 3, 256, 1, 690, 1444.0427F, 1.584948F, 1.584948F, 0.00025F, 0, 0}},
+    [mxfp4_sm_90_pipeline_w4a4_m128_n128_w16_g1_s1_p0_d2_r1_x0_index] = {
+        "mxfp4_sm_90_pipeline_w4a4_m128_n128_w16_g1_s1_p0_d2_r1_x0",
+        mxfp4_sm_90_pipeline_w4a4_m128_n128_w16_g1_s1_p0_d2_r1_x0_code,
+        2,
+        {{"mxfp4_sm_90_pipeline_w4a4_m128_n128_w16_g1_s1_p0_d2_r1_x0_prepare", {{1, 0, 0, 256}, {1, 16, 0, 0}, {1, 0, 0, 0}}, 128, 8192, 0, false},
+         {"mxfp4_sm_90_pipeline_w4a4_m128_n128_w16_g1_s1_p0_d2_r1_x0", {{1, 0, 128, 0}, {1, 128, 0, 0}, {1, 0, 0, 0}}, 288, 200920, 0, true}},
         {{65536, 128, 0, 256}, {0, 0, 0, 0}},
-        {128, 256, 1, 256, 1, 2500, 1200, 9.411765F, 9.411765F, 0.00018F, 0.0014F, 0}},
-    [mxfp4_sm_90_pipeline_w4a4_prequant_m16_n128_w16_g1_s1_p4_d4_r1_x0_index] = {
-        "mxfp4_sm_90_pipeline_w4a4_prequant_m16_n128_w16_g1_s1_p4_d4_r1_x0",
-        mxfp4_sm_90_pipeline_w4a4_prequant_m16_n128_w16_g1_s1_p4_d4_r1_x0_code,
-        1,
-        {{"mxfp4_sm_90_pipeline_w4a4_prequant_m16_n128_w16_g1_s1_p4_d4_r1_x0", {{1, 0, 128, 0}, {1, 16, 0, 0}, {1, 0, 0, 0}}, 384, 180936, 0, false}},
-        {{0, 0, 0, 0}, {0, 0, 0, 0}},
-        {16, 128, 1, 256, 1, 1200, 1200, 1.7905883F, 1.7905883F, 0.00018F, 0, 0}},
-    [mxfp4_sm_90_pipeline_w4a4_prequant_m16_n128_w16_g1_s2_p4_d4_r1_x0_index] = {
-        "mxfp4_sm_90_pipeline_w4a4_prequant_m16_n128_w16_g1_s2_p4_d4_r1_x0",
-        mxfp4_sm_90_pipeline_w4a4_prequant_m16_n128_w16_g1_s2_p4_d4_r1_x0_code,
-        1,
-        {{"mxfp4_sm_90_pipeline_w4a4_prequant_m16_n128_w16_g1_s2_p4_d4_r1_x0", {{2, 0, 128, 0}, {1, 16, 0, 0}, {1, 0, 0, 0}}, 384, 181192, 0, false}},
-        {{0, 0, 0, 0}, {0, 0, 0, 0}},
-        {16, 128, 2, 256, 1, 1200, 1200, 1.7905883F, 1.7905883F, 0.00018F, 0, 0}},
-    [mxfp4_sm_90_pipeline_w4a4_prequant_m64_n128_w16_g1_s1_p0_d4_r1_x0_index] = {
-        "mxfp4_sm_90_pipeline_w4a4_prequant_m64_n128_w16_g1_s1_p0_d4_r1_x0",
-        mxfp4_sm_90_pipeline_w4a4_prequant_m64_n128_w16_g1_s1_p0_d4_r1_x0_code,
+        {128, 128, 1, 256, 1, 1830, 2007.504F, 5.10024F, 5.10024F, 0.00025F, 0.00079F, 0}},
+    [mxfp4_sm_90_pipeline_w4a4_m128_n192_w16_g1_s1_p0_d2_r1_x0_index] = {
+        "mxfp4_sm_90_pipeline_w4a4_m128_n192_w16_g1_s1_p0_d2_r1_x0",
+        mxfp4_sm_90_pipeline_w4a4_m128_n192_w16_g1_s1_p0_d2_r1_x0_code,
         2,
-        {{"mxfp4_sm_90_pipeline_w4a4_prequant_m64_n128_w16_g1_s1_p0_d4_r1_x0_prepare", {{1, 0, 0, 256}, {1, 16, 0, 0}, {1, 0, 0, 0}}, 128, 8192, 0, false},
-         {"mxfp4_sm_90_pipeline_w4a4_prequant_m64_n128_w16_g1_s1_p0_d4_r1_x0", {{1, 0, 128, 0}, {1, 64, 0, 0}, {1, 0, 0, 0}}, 288, 205128, 0, true}},
+        {{"mxfp4_sm_90_pipeline_w4a4_m128_n192_w16_g1_s1_p0_d2_r1_x0_prepare", {{1, 0, 0, 256}, {1, 16, 0, 0}, {1, 0, 0, 0}}, 128, 8192, 0, false},
+         {"mxfp4_sm_90_pipeline_w4a4_m128_n192_w16_g1_s1_p0_d2_r1_x0", {{1, 0, 192, 0}, {1, 128, 0, 0}, {1, 0, 0, 0}}, 512, 219416, 0, true}},
+        {{65536, 128, 0, 256}, {0, 0, 0, 0}},
+        {128, 192, 1, 256, 1, 1830, 2466.256F, 6.99624F, 6.99624F, 0.00025F, 0.00079F, 0}},
+    [mxfp4_sm_90_pipeline_w4a4_m128_n64_w16_g1_s1_p0_d2_r1_x0_index] = {
+        "mxfp4_sm_90_pipeline_w4a4_m128_n64_w16_g1_s1_p0_d2_r1_x0",
+        mxfp4_sm_90_pipeline_w4a4_m128_n64_w16_g1_s1_p0_d2_r1_x0_code,
+        2,
+        {{"mxfp4_sm_90_pipeline_w4a4_m128_n64_w16_g1_s1_p0_d2_r1_x0_prepare", {{1, 0, 0, 256}, {1, 16, 0, 0}, {1, 0, 0, 0}}, 128, 8192, 0, false},
+         {"mxfp4_sm_90_pipeline_w4a4_m128_n64_w16_g1_s1_p0_d2_r1_x0", {{1, 0, 64, 0}, {1, 128, 0, 0}, {1, 0, 0, 0}}, 160, 215208, 0, true}},
+        {{65536, 128, 0, 256}, {0, 0, 0, 0}},
+        {128, 64, 1, 256, 1, 1830, 1548.752F, 3.20424F, 3.20424F, 0.00025F, 0.00079F, 0}},
+    [mxfp4_sm_90_pipeline_w4a4_m16_n128_w16_g1_s1_p4_d2_r2_x0_index] = {
+        "mxfp4_sm_90_pipeline_w4a4_m16_n128_w16_g1_s1_p4_d2_r2_x0",
+        mxfp4_sm_90_pipeline_w4a4_m16_n128_w16_g1_s1_p4_d2_r2_x0_code,
+        1,
+        {{"mxfp4_sm_90_pipeline_w4a4_m16_n128_w16_g1_s1_p4_d2_r2_x0", {{1, 0, 128, 0}, {1, 16, 0, 0}, {1, 0, 0, 0}}, 384, 110872, 0, false}},
+        {{0, 0, 0, 0}, {0, 0, 0, 0}},
+        {16, 128, 1, 256, 2, 690, 1204.688F, 3.320536F, 2.894668F, 0.00025F, 0, 0}},
+    [mxfp4_sm_90_pipeline_w4a4_m16_n192_w16_g1_s2_p4_d2_r1_x0_index] = {
+        "mxfp4_sm_90_pipeline_w4a4_m16_n192_w16_g1_s2_p4_d2_r1_x0",
+        mxfp4_sm_90_pipeline_w4a4_m16_n192_w16_g1_s2_p4_d2_r1_x0_code,
+        1,
+        {{"mxfp4_sm_90_pipeline_w4a4_m16_n192_w16_g1_s2_p4_d2_r1_x0", {{2, 0, 192, 0}, {1, 16, 0, 0}, {1, 0, 0, 0}}, 512, 166792, 0, false}},
+        {{0, 0, 0, 0}, {0, 0, 0, 0}},
+        {16, 192, 2, 256, 1, 690, 1667.104F, 4.404384F, 4.404384F, 0.00025F, 0, 0}},
+    [mxfp4_sm_90_pipeline_w4a4_m16_n64_w16_g2_s4_p4_d2_r1_x1_n2112k7168_index] = {
+        "mxfp4_sm_90_pipeline_w4a4_m16_n64_w16_g2_s4_p4_d2_r1_x1_n2112k7168",
+        mxfp4_sm_90_pipeline_w4a4_m16_n64_w16_g2_s4_p4_d2_r1_x1_n2112k7168_code,
+        1,
+        {{"mxfp4_sm_90_pipeline_w4a4_m16_n64_w16_g2_s4_p4_d2_r1_x1_n2112k7168", {{4, 0, 64, 0}, {1, 16, 0, 0}, {1, 0, 0, 0}}, 384, 145736, 0, false}},
+        {{0, 0, 0, 0}, {0, 0, 0, 0}},
+        {16, 64, 4, 256, 1, 590, 1609.76F, 1.824896F, 1.824896F, 0.00025F, 0, 0}},
+    [mxfp4_sm_90_pipeline_w4a4_m16_n64_w16_g4_s1_p8_d2_r1_x0_index] = {
+        "mxfp4_sm_90_pipeline_w4a4_m16_n64_w16_g4_s1_p8_d2_r1_x0",
+        mxfp4_sm_90_pipeline_w4a4_m16_n64_w16_g4_s1_p8_d2_r1_x0_code,
+        1,
+        {{"mxfp4_sm_90_pipeline_w4a4_m16_n64_w16_g4_s1_p8_d2_r1_x0", {{1, 0, 64, 0}, {1, 16, 0, 0}, {1, 0, 0, 0}}, 768, 189896, 0, false}},
+        {{0, 0, 0, 0}, {0, 0, 0, 0}},
+        {16, 64, 1, 256, 1, 690, 1319.376F, 1.590848F, 1.590848F, 0.00025F, 0, 0}},
+    [mxfp4_sm_90_pipeline_w4a4_m16_n64_w16_g4_s2_p8_d2_r1_x0_index] = {
+        "mxfp4_sm_90_pipeline_w4a4_m16_n64_w16_g4_s2_p8_d2_r1_x0",
+        mxfp4_sm_90_pipeline_w4a4_m16_n64_w16_g4_s2_p8_d2_r1_x0_code,
+        1,
+        {{"mxfp4_sm_90_pipeline_w4a4_m16_n64_w16_g4_s2_p8_d2_r1_x0", {{2, 0, 64, 0}, {1, 16, 0, 0}, {1, 0, 0, 0}}, 768, 190920, 0, false}},
+        {{0, 0, 0, 0}, {0, 0, 0, 0}},
+        {16, 64, 2, 256, 1, 690, 1789.472F, 1.590848F, 1.590848F, 0.00025F, 0, 0}},
+    [mxfp4_sm_90_pipeline_w4a4_m256_n128_w16_g1_s1_p0_d2_r1_x0_index] = {
+        "mxfp4_sm_90_pipeline_w4a4_m256_n128_w16_g1_s1_p0_d2_r1_x0",
+        mxfp4_sm_90_pipeline_w4a4_m256_n128_w16_g1_s1_p0_d2_r1_x0_code,
+        2,
+        {{"mxfp4_sm_90_pipeline_w4a4_m256_n128_w16_g1_s1_p0_d2_r1_x0_prepare", {{1, 0, 0, 256}, {1, 16, 0, 0}, {1, 0, 0, 0}}, 128, 8192, 0, false},
+         {"mxfp4_sm_90_pipeline_w4a4_m256_n128_w16_g1_s1_p0_d2_r1_x0", {{1, 0, 128, 0}, {1, 256, 0, 0}, {1, 0, 0, 0}}, 384, 200920, 0, true}},
+        {{131072, 256, 0, 256}, {0, 0, 0, 0}},
+        {256, 128, 1, 256, 1, 1830, 2925.008F, 9.090048F, 9.090048F, 0.00025F, 0.00079F, 0}},
+    [mxfp4_sm_90_pipeline_w4a4_m32_n128_w16_g2_s1_p0_d2_r1_x0_index] = {
+        "mxfp4_sm_90_pipeline_w4a4_m32_n128_w16_g2_s1_p0_d2_r1_x0",
+        mxfp4_sm_90_pipeline_w4a4_m32_n128_w16_g2_s1_p0_d2_r1_x0_code,
+        2,
+        {{"mxfp4_sm_90_pipeline_w4a4_m32_n128_w16_g2_s1_p0_d2_r1_x0_prepare", {{1, 0, 0, 256}, {1, 16, 0, 0}, {1, 0, 0, 0}}, 128, 8192, 0, false},
+         {"mxfp4_sm_90_pipeline_w4a4_m32_n128_w16_g2_s1_p0_d2_r1_x0", {{1, 0, 128, 0}, {1, 32, 0, 0}, {1, 0, 0, 0}}, 640, 205192, 0, true}},
+        {{16384, 32, 0, 256}, {0, 0, 0, 0}},
+        {32, 128, 1, 256, 1, 1830, 1548.752F, 2.87028F, 2.87028F, 0.00025F, 0.00079F, 0}},
+    [mxfp4_sm_90_pipeline_w4a4_m32_n64_w16_g2_s1_p0_d2_r1_x0_index] = {
+        "mxfp4_sm_90_pipeline_w4a4_m32_n64_w16_g2_s1_p0_d2_r1_x0",
+        mxfp4_sm_90_pipeline_w4a4_m32_n64_w16_g2_s1_p0_d2_r1_x0_code,
+        2,
+        {{"mxfp4_sm_90_pipeline_w4a4_m32_n64_w16_g2_s1_p0_d2_r1_x0_prepare", {{1, 0, 0, 256}, {1, 16, 0, 0}, {1, 0, 0, 0}}, 128, 8192, 0, false},
+         {"mxfp4_sm_90_pipeline_w4a4_m32_n64_w16_g2_s1_p0_d2_r1_x0", {{1, 0, 64, 0}, {1, 32, 0, 0}, {1, 0, 0, 0}}, 288, 185608, 0, true}},
+        {{16384, 32, 0, 256}, {0, 0, 0, 0}},
+        {32, 64, 1, 256, 1, 1830, 1319.376F, 1.64628F, 1.64628F, 0.00025F, 0.00079F, 0}},
+    [mxfp4_sm_90_pipeline_w4a4_m32_n64_w16_g2_s2_p0_d2_r1_x0_index] = {
+        "mxfp4_sm_90_pipeline_w4a4_m32_n64_w16_g2_s2_p0_d2_r1_x0",
+        mxfp4_sm_90_pipeline_w4a4_m32_n64_w16_g2_s2_p0_d2_r1_x0_code,
+        2,
+        {{"mxfp4_sm_90_pipeline_w4a4_m32_n64_w16_g2_s2_p0_d2_r1_x0_prepare", {{1, 0, 0, 256}, {1, 16, 0, 0}, {1, 0, 0, 0}}, 128, 8192, 0, false},
+         {"mxfp4_sm_90_pipeline_w4a4_m32_n64_w16_g2_s2_p0_d2_r1_x0", {{2, 0, 64, 0}, {1, 32, 0, 0}, {1, 0, 0, 0}}, 288, 186632, 0, true}},
+        {{16384, 32, 0, 256}, {0, 0, 0, 0}},
+        {32, 64, 2, 256, 1, 1830, 1789.472F, 1.64628F, 1.64628F, 0.00025F, 0.00079F, 0}},
+    [mxfp4_sm_90_pipeline_w4a4_m64_n192_w16_g1_s2_p0_d2_r1_x0_index] = {
+        "mxfp4_sm_90_pipeline_w4a4_m64_n192_w16_g1_s2_p0_d2_r1_x0",
+        mxfp4_sm_90_pipeline_w4a4_m64_n192_w16_g1_s2_p0_d2_r1_x0_code,
+        2,
+        {{"mxfp4_sm_90_pipeline_w4a4_m64_n192_w16_g1_s2_p0_d2_r1_x0_prepare", {{1, 0, 0, 256}, {1, 16, 0, 0}, {1, 0, 0, 0}}, 128, 8192, 0, false},
+         {"mxfp4_sm_90_pipeline_w4a4_m64_n192_w16_g1_s2_p0_d2_r1_x0", {{2, 0, 192, 0}, {1, 64, 0, 0}, {1, 0, 0, 0}}, 416, 212232, 0, true}},
         {{32768, 64, 0, 256}, {0, 0, 0, 0}},
-        {64, 128, 1, 256, 1, 2500, 1200, 2.3529413F, 2.3529413F, 0.00018F, 0.0014F, 0}},
+        {64, 192, 2, 256, 1, 1830, 2768.416F, 5.34312F, 5.34312F, 0.00025F, 0.00079F, 0}},
+    [mxfp4_sm_90_pipeline_w4a4_m64_n192_w16_g1_s2_p4_d2_r1_x1_n3072k1536_index] = {
+        "mxfp4_sm_90_pipeline_w4a4_m64_n192_w16_g1_s2_p4_d2_r1_x1_n3072k1536",
+        mxfp4_sm_90_pipeline_w4a4_m64_n192_w16_g1_s2_p4_d2_r1_x1_n3072k1536_code,
+        1,
+        {{"mxfp4_sm_90_pipeline_w4a4_m64_n192_w16_g1_s2_p4_d2_r1_x1_n3072k1536", {{2, 0, 192, 0}, {1, 64, 0, 0}, {1, 0, 0, 0}}, 512, 212232, 0, false}},
+        {{0, 0, 0, 0}, {0, 0, 0, 0}},
+        {64, 192, 2, 256, 1, 590, 2768.416F, 6.547536F, 6.547536F, 0.00025F, 0, 0}},
+    [mxfp4_sm_90_pipeline_w4a4_m64_n64_w16_g1_s1_p0_d2_r2_x0_index] = {
+        "mxfp4_sm_90_pipeline_w4a4_m64_n64_w16_g1_s1_p0_d2_r2_x0",
+        mxfp4_sm_90_pipeline_w4a4_m64_n64_w16_g1_s1_p0_d2_r2_x0_code,
+        2,
+        {{"mxfp4_sm_90_pipeline_w4a4_m64_n64_w16_g1_s1_p0_d2_r2_x0_prepare", {{1, 0, 0, 256}, {1, 16, 0, 0}, {1, 0, 0, 0}}, 128, 8192, 0, false},
+         {"mxfp4_sm_90_pipeline_w4a4_m64_n64_w16_g1_s1_p0_d2_r2_x0", {{1, 0, 64, 0}, {1, 64, 0, 0}, {1, 0, 0, 0}}, 160, 101480, 0, true}},
+        {{32768, 64, 0, 256}, {0, 0, 0, 0}},
+        {64, 64, 1, 256, 2, 1830, 1319.376F, 2.44712F, 1.94756F, 0.00025F, 0.00079F, 0}},
+    [mxfp4_sm_90_pipeline_w4a4_m64_n64_w16_g2_s1_p0_d2_r1_x0_index] = {
+        "mxfp4_sm_90_pipeline_w4a4_m64_n64_w16_g2_s1_p0_d2_r1_x0",
+        mxfp4_sm_90_pipeline_w4a4_m64_n64_w16_g2_s1_p0_d2_r1_x0_code,
+        2,
+        {{"mxfp4_sm_90_pipeline_w4a4_m64_n64_w16_g2_s1_p0_d2_r1_x0_prepare", {{1, 0, 0, 256}, {1, 16, 0, 0}, {1, 0, 0, 0}}, 128, 8192, 0, false},
+         {"mxfp4_sm_90_pipeline_w4a4_m64_n64_w16_g2_s1_p0_d2_r1_x0", {{1, 0, 64, 0}, {1, 64, 0, 0}, {1, 0, 0, 0}}, 288, 202952, 0, true}},
+        {{32768, 64, 0, 256}, {0, 0, 0, 0}},
+        {64, 64, 1, 256, 1, 1830, 1548.752F, 1.94756F, 1.94756F, 0.00025F, 0.00079F, 0}},
+    [mxfp4_sm_90_pipeline_w4a4_m64_n64_w16_g2_s2_p0_d2_r1_x0_index] = {
+        "mxfp4_sm_90_pipeline_w4a4_m64_n64_w16_g2_s2_p0_d2_r1_x0",
+        mxfp4_sm_90_pipeline_w4a4_m64_n64_w16_g2_s2_p0_d2_r1_x0_code,
+        2,
+        {{"mxfp4_sm_90_pipeline_w4a4_m64_n64_w16_g2_s2_p0_d2_r1_x0_prepare", {{1, 0, 0, 256}, {1, 16, 0, 0}, {1, 0, 0, 0}}, 128, 8192, 0, false},
+         {"mxfp4_sm_90_pipeline_w4a4_m64_n64_w16_g2_s2_p0_d2_r1_x0", {{2, 0, 64, 0}, {1, 64, 0, 0}, {1, 0, 0, 0}}, 288, 205000, 0, true}},
+        {{32768, 64, 0, 256}, {0, 0, 0, 0}},
+        {64, 64, 2, 256, 1, 1830, 2278.944F, 1.94756F, 1.94756F, 0.00025F, 0.00079F, 0}},
+    [mxfp4_sm_90_pipeline_w4a4_m8_n128_w16_g2_s1_p4_d2_r1_x0_index] = {
+        "mxfp4_sm_90_pipeline_w4a4_m8_n128_w16_g2_s1_p4_d2_r1_x0",
+        mxfp4_sm_90_pipeline_w4a4_m8_n128_w16_g2_s1_p4_d2_r1_x0_code,
+        1,
+        {{"mxfp4_sm_90_pipeline_w4a4_m8_n128_w16_g2_s1_p4_d2_r1_x0", {{1, 0, 128, 0}, {1, 8, 0, 0}, {1, 0, 0, 0}}, 640, 131784, 0, false}},
+        {{0, 0, 0, 0}, {0, 0, 0, 0}},
+        {8, 128, 1, 256, 1, 690, 1204.688F, 2.619834F, 2.619834F, 0.00025F, 0, 0}},
+    [mxfp4_sm_90_pipeline_w4a4_m8_n64_w16_g2_s3_p4_d2_r1_x0_index] = {
+        "mxfp4_sm_90_pipeline_w4a4_m8_n64_w16_g2_s3_p4_d2_r1_x0",
+        mxfp4_sm_90_pipeline_w4a4_m8_n64_w16_g2_s3_p4_d2_r1_x0_code,
+        1,
+        {{"mxfp4_sm_90_pipeline_w4a4_m8_n64_w16_g2_s3_p4_d2_r1_x0", {{3, 0, 64, 0}, {1, 8, 0, 0}, {1, 0, 0, 0}}, 384, 93256, 0, false}},
+        {{0, 0, 0, 0}, {0, 0, 0, 0}},
+        {8, 64, 3, 256, 1, 690, 1444.0427F, 1.584948F, 1.584948F, 0.00025F, 0, 0}},
+    [mxfp4_sm_90_pipeline_w4a4_prequant_m128_n128_w16_g1_s1_p0_d2_r1_x0_index] = {
+        "mxfp4_sm_90_pipeline_w4a4_prequant_m128_n128_w16_g1_s1_p0_d2_r1_x0",
+        mxfp4_sm_90_pipeline_w4a4_prequant_m128_n128_w16_g1_s1_p0_d2_r1_x0_code,
+        2,
+        {{"mxfp4_sm_90_pipeline_w4a4_prequant_m128_n128_w16_g1_s1_p0_d2_r1_x0_prepare", {{1, 0, 0, 256}, {1, 16, 0, 0}, {1, 0, 0, 0}}, 128, 8192, 0, false},
+         {"mxfp4_sm_90_pipeline_w4a4_prequant_m128_n128_w16_g1_s1_p0_d2_r1_x0", {{1, 0, 128, 0}, {1, 128, 0, 0}, {1, 0, 0, 0}}, 288, 200920, 0, true}},
+        {{65536, 128, 0, 256}, {0, 0, 0, 0}},
+        {128, 128, 1, 256, 1, 1830, 2007.504F, 5.10024F, 5.10024F, 0.00025F, 0.00079F, 0}},
+    [mxfp4_sm_90_pipeline_w4a4_prequant_m128_n64_w16_g1_s1_p0_d2_r1_x0_index] = {
+        "mxfp4_sm_90_pipeline_w4a4_prequant_m128_n64_w16_g1_s1_p0_d2_r1_x0",
+        mxfp4_sm_90_pipeline_w4a4_prequant_m128_n64_w16_g1_s1_p0_d2_r1_x0_code,
+        2,
+        {{"mxfp4_sm_90_pipeline_w4a4_prequant_m128_n64_w16_g1_s1_p0_d2_r1_x0_prepare", {{1, 0, 0, 256}, {1, 16, 0, 0}, {1, 0, 0, 0}}, 128, 8192, 0, false},
+         {"mxfp4_sm_90_pipeline_w4a4_prequant_m128_n64_w16_g1_s1_p0_d2_r1_x0", {{1, 0, 64, 0}, {1, 128, 0, 0}, {1, 0, 0, 0}}, 160, 215208, 0, true}},
+        {{65536, 128, 0, 256}, {0, 0, 0, 0}},
+        {128, 64, 1, 256, 1, 1830, 1548.752F, 3.20424F, 3.20424F, 0.00025F, 0.00079F, 0}},
+    [mxfp4_sm_90_pipeline_w4a4_prequant_m16_n128_w16_g1_s1_p4_d2_r2_x0_index] = {
+        "mxfp4_sm_90_pipeline_w4a4_prequant_m16_n128_w16_g1_s1_p4_d2_r2_x0",
+        mxfp4_sm_90_pipeline_w4a4_prequant_m16_n128_w16_g1_s1_p4_d2_r2_x0_code,
+        1,
+        {{"mxfp4_sm_90_pipeline_w4a4_prequant_m16_n128_w16_g1_s1_p4_d2_r2_x0", {{1, 0, 128, 0}, {1, 16, 0, 0}, {1, 0, 0, 0}}, 384, 110872, 0, false}},
+        {{0, 0, 0, 0}, {0, 0, 0, 0}},
+        {16, 128, 1, 256, 2, 690, 1204.688F, 3.320536F, 2.894668F, 0.00025F, 0, 0}},
+    [mxfp4_sm_90_pipeline_w4a4_prequant_m16_n64_w16_g4_s1_p8_d2_r1_x0_index] = {
+        "mxfp4_sm_90_pipeline_w4a4_prequant_m16_n64_w16_g4_s1_p8_d2_r1_x0",
+        mxfp4_sm_90_pipeline_w4a4_prequant_m16_n64_w16_g4_s1_p8_d2_r1_x0_code,
+        1,
+        {{"mxfp4_sm_90_pipeline_w4a4_prequant_m16_n64_w16_g4_s1_p8_d2_r1_x0", {{1, 0, 64, 0}, {1, 16, 0, 0}, {1, 0, 0, 0}}, 768, 189896, 0, false}},
+        {{0, 0, 0, 0}, {0, 0, 0, 0}},
+        {16, 64, 1, 256, 1, 690, 1319.376F, 1.590848F, 1.590848F, 0.00025F, 0, 0}},
+    [mxfp4_sm_90_pipeline_w4a4_prequant_m16_n64_w16_g4_s2_p8_d2_r1_x0_index] = {
+        "mxfp4_sm_90_pipeline_w4a4_prequant_m16_n64_w16_g4_s2_p8_d2_r1_x0",
+        mxfp4_sm_90_pipeline_w4a4_prequant_m16_n64_w16_g4_s2_p8_d2_r1_x0_code,
+        1,
+        {{"mxfp4_sm_90_pipeline_w4a4_prequant_m16_n64_w16_g4_s2_p8_d2_r1_x0", {{2, 0, 64, 0}, {1, 16, 0, 0}, {1, 0, 0, 0}}, 768, 190920, 0, false}},
+        {{0, 0, 0, 0}, {0, 0, 0, 0}},
+        {16, 64, 2, 256, 1, 690, 1789.472F, 1.590848F, 1.590848F, 0.00025F, 0, 0}},
+    [mxfp4_sm_90_pipeline_w4a4_prequant_m256_n128_w16_g1_s1_p0_d2_r1_x0_index] = {
+        "mxfp4_sm_90_pipeline_w4a4_prequant_m256_n128_w16_g1_s1_p0_d2_r1_x0",
+        mxfp4_sm_90_pipeline_w4a4_prequant_m256_n128_w16_g1_s1_p0_d2_r1_x0_code,
+        2,
+        {{"mxfp4_sm_90_pipeline_w4a4_prequant_m256_n128_w16_g1_s1_p0_d2_r1_x0_prepare", {{1, 0, 0, 256}, {1, 16, 0, 0}, {1, 0, 0, 0}}, 128, 8192, 0, false},
+         {"mxfp4_sm_90_pipeline_w4a4_prequant_m256_n128_w16_g1_s1_p0_d2_r1_x0", {{1, 0, 128, 0}, {1, 256, 0, 0}, {1, 0, 0, 0}}, 384, 200920, 0, true}},
+        {{131072, 256, 0, 256}, {0, 0, 0, 0}},
+        {256, 128, 1, 256, 1, 1830, 2925.008F, 9.090048F, 9.090048F, 0.00025F, 0.00079F, 0}},
+    [mxfp4_sm_90_pipeline_w4a4_prequant_m32_n64_w16_g2_s1_p0_d2_r1_x0_index] = {
+        "mxfp4_sm_90_pipeline_w4a4_prequant_m32_n64_w16_g2_s1_p0_d2_r1_x0",
+        mxfp4_sm_90_pipeline_w4a4_prequant_m32_n64_w16_g2_s1_p0_d2_r1_x0_code,
+        2,
+        {{"mxfp4_sm_90_pipeline_w4a4_prequant_m32_n64_w16_g2_s1_p0_d2_r1_x0_prepare", {{1, 0, 0, 256}, {1, 16, 0, 0}, {1, 0, 0, 0}}, 128, 8192, 0, false},
+         {"mxfp4_sm_90_pipeline_w4a4_prequant_m32_n64_w16_g2_s1_p0_d2_r1_x0", {{1, 0, 64, 0}, {1, 32, 0, 0}, {1, 0, 0, 0}}, 288, 185608, 0, true}},
+        {{16384, 32, 0, 256}, {0, 0, 0, 0}},
+        {32, 64, 1, 256, 1, 1830, 1319.376F, 1.64628F, 1.64628F, 0.00025F, 0.00079F, 0}},
+    [mxfp4_sm_90_pipeline_w4a4_prequant_m64_n64_w16_g2_s1_p0_d2_r1_x0_index] = {
+        "mxfp4_sm_90_pipeline_w4a4_prequant_m64_n64_w16_g2_s1_p0_d2_r1_x0",
+        mxfp4_sm_90_pipeline_w4a4_prequant_m64_n64_w16_g2_s1_p0_d2_r1_x0_code,
+        2,
+        {{"mxfp4_sm_90_pipeline_w4a4_prequant_m64_n64_w16_g2_s1_p0_d2_r1_x0_prepare", {{1, 0, 0, 256}, {1, 16, 0, 0}, {1, 0, 0, 0}}, 128, 8192, 0, false},
+         {"mxfp4_sm_90_pipeline_w4a4_prequant_m64_n64_w16_g2_s1_p0_d2_r1_x0", {{1, 0, 64, 0}, {1, 64, 0, 0}, {1, 0, 0, 0}}, 288, 202952, 0, true}},
+        {{32768, 64, 0, 256}, {0, 0, 0, 0}},
+        {64, 64, 1, 256, 1, 1830, 1548.752F, 1.94756F, 1.94756F, 0.00025F, 0.00079F, 0}},
+    [mxfp4_sm_90_pipeline_w4a4_prequant_m64_n64_w16_g2_s2_p0_d2_r1_x0_index] = {
+        "mxfp4_sm_90_pipeline_w4a4_prequant_m64_n64_w16_g2_s2_p0_d2_r1_x0",
+        mxfp4_sm_90_pipeline_w4a4_prequant_m64_n64_w16_g2_s2_p0_d2_r1_x0_code,
+        2,
+        {{"mxfp4_sm_90_pipeline_w4a4_prequant_m64_n64_w16_g2_s2_p0_d2_r1_x0_prepare", {{1, 0, 0, 256}, {1, 16, 0, 0}, {1, 0, 0, 0}}, 128, 8192, 0, false},
+         {"mxfp4_sm_90_pipeline_w4a4_prequant_m64_n64_w16_g2_s2_p0_d2_r1_x0", {{2, 0, 64, 0}, {1, 64, 0, 0}, {1, 0, 0, 0}}, 288, 205000, 0, true}},
+        {{32768, 64, 0, 256}, {0, 0, 0, 0}},
+        {64, 64, 2, 256, 1, 1830, 2278.944F, 1.94756F, 1.94756F, 0.00025F, 0.00079F, 0}},
     [mxfp4_sm_90_quantize_w4a4_r4_t128_index] = {
         "mxfp4_sm_90_quantize_w4a4_r4_t128",
         mxfp4_sm_90_quantize_w4a4_r4_t128_code,
@@ -209,39 +433,61 @@ enum {
 
 /* operation, kernel, min M, max M, min N, max N, batch-invariant */
 static const mxfp4_general builtin_generals[] = {
-    {op_w4a4, mxfp4_sm_90_direct_w4a4_m8_n32_w8_v2_d1_s1_x0_index, 0, 4294967295, 0, 4294967295, false},
-    {op_w4a4, mxfp4_sm_90_pipeline_w4a4_m16_n128_w16_g1_s1_p4_d4_r1_x0_index, 0, 4294967295, 0, 4294967295, true},
-    {op_w4a4, mxfp4_sm_90_pipeline_w4a4_m16_n128_w16_g1_s2_p4_d4_r1_x0_index, 0, 4294967295, 0, 4294967295, false},
-    {op_w4a4, mxfp4_sm_90_pipeline_w4a4_m64_n128_w16_g1_s1_p0_d4_r1_x0_index, 0, 4294967295, 0, 4294967295, true},
-    {op_w4a4, mxfp4_sm_90_pipeline_w4a4_m128_n256_w32_g1_s1_p0_d2_r1_x0_index, 0, 4294967295, 0, 4294967295, true},
-    {op_w4a4_prequant, mxfp4_sm_90_direct_w4a4_prequant_m8_n32_w8_v2_d1_s1_x0_index, 0, 4294967295, 0, 4294967295, false},
-    {op_w4a4_prequant, mxfp4_sm_90_pipeline_w4a4_prequant_m16_n128_w16_g1_s1_p4_d4_r1_x0_index, 0, 4294967295, 0, 4294967295, true},
-    {op_w4a4_prequant, mxfp4_sm_90_pipeline_w4a4_prequant_m16_n128_w16_g1_s2_p4_d4_r1_x0_index, 0, 4294967295, 0, 4294967295, false},
-    {op_w4a4_prequant, mxfp4_sm_90_pipeline_w4a4_prequant_m64_n128_w16_g1_s1_p0_d4_r1_x0_index, 0, 4294967295, 0, 4294967295, true},
-    {op_w4a4_prequant, mxfp4_sm_90_pipeline_w4a4_prequant_m128_n256_w32_g1_s1_p0_d2_r1_x0_index, 0, 4294967295, 0, 4294967295, true},
-    {op_w4a16, mxfp4_sm_90_direct_w4a16_m8_n32_w8_v2_d1_s1_x0_index, 0, 4294967295, 0, 4294967295, false},
-    {op_w4a16, mxfp4_sm_90_pipeline_w4a16_m16_n128_w16_g1_s1_p4_d4_r1_x0_index, 0, 4294967295, 0, 4294967295, true},
-    {op_w4a16, mxfp4_sm_90_pipeline_w4a16_m16_n128_w16_g1_s2_p4_d4_r1_x0_index, 0, 4294967295, 0, 4294967295, false},
-    {op_w4a16, mxfp4_sm_90_pipeline_w4a16_m64_n128_w16_g1_s1_p0_d4_r1_x0_index, 0, 4294967295, 0, 4294967295, true},
-    {op_w4a16, mxfp4_sm_90_pipeline_w4a16_m128_n256_w32_g1_s1_p0_d2_r1_x0_index, 0, 4294967295, 0, 4294967295, true},
+    {op_w4a4, mxfp4_sm_90_pipeline_w4a4_m16_n64_w16_g4_s1_p8_d2_r1_x0_index, 0, 64, 0, 4294967295, false},
+    {op_w4a4, mxfp4_sm_90_pipeline_w4a4_m128_n64_w16_g1_s1_p0_d2_r1_x0_index, 65, 4294967295, 0, 4294967295, true},
+    {op_w4a4, mxfp4_sm_90_pipeline_w4a4_m64_n64_w16_g2_s1_p0_d2_r1_x0_index, 33, 512, 0, 4294967295, false},
+    {op_w4a4, mxfp4_sm_90_pipeline_w4a4_m16_n64_w16_g4_s2_p8_d2_r1_x0_index, 0, 64, 0, 4294967295, false},
+    {op_w4a4, mxfp4_sm_90_pipeline_w4a4_m128_n128_w16_g1_s1_p0_d2_r1_x0_index, 65, 4294967295, 0, 4294967295, true},
+    {op_w4a4, mxfp4_sm_90_pipeline_w4a4_m32_n64_w16_g2_s1_p0_d2_r1_x0_index, 17, 128, 0, 4294967295, false},
+    {op_w4a4, mxfp4_sm_90_pipeline_w4a4_m64_n64_w16_g2_s2_p0_d2_r1_x0_index, 33, 512, 0, 4294967295, false},
+    {op_w4a4, mxfp4_sm_90_pipeline_w4a4_m256_n128_w16_g1_s1_p0_d2_r1_x0_index, 129, 4294967295, 0, 4294967295, true},
+    {op_w4a4, mxfp4_sm_90_pipeline_w4a4_m16_n128_w16_g1_s1_p4_d2_r2_x0_index, 0, 64, 0, 4294967295, true},
+    {op_w4a4, mxfp4_sm_90_pipeline_w4a4_m8_n64_w16_g2_s3_p4_d2_r1_x0_index, 0, 16, 0, 4294967295, false},
+    {op_w4a4, mxfp4_sm_90_pipeline_w4a4_m8_n128_w16_g2_s1_p4_d2_r1_x0_index, 0, 16, 0, 4294967295, false},
+    {op_w4a4, mxfp4_sm_90_pipeline_w4a4_m128_n192_w16_g1_s1_p0_d2_r1_x0_index, 65, 4294967295, 0, 4294967295, true},
+    {op_w4a4, mxfp4_sm_90_pipeline_w4a4_m32_n64_w16_g2_s2_p0_d2_r1_x0_index, 17, 128, 0, 4294967295, false},
+    {op_w4a4, mxfp4_sm_90_pipeline_w4a4_m32_n128_w16_g2_s1_p0_d2_r1_x0_index, 17, 128, 0, 4294967295, false},
+    {op_w4a4, mxfp4_sm_90_pipeline_w4a4_m16_n192_w16_g1_s2_p4_d2_r1_x0_index, 0, 64, 0, 4294967295, false},
+    {op_w4a4, mxfp4_sm_90_pipeline_w4a4_m64_n192_w16_g1_s2_p0_d2_r1_x0_index, 33, 512, 0, 4294967295, false},
+    {op_w4a4, mxfp4_sm_90_pipeline_w4a4_m64_n64_w16_g1_s1_p0_d2_r2_x0_index, 33, 512, 0, 4294967295, true},
+    {op_w4a4_prequant, mxfp4_sm_90_pipeline_w4a4_prequant_m16_n64_w16_g4_s1_p8_d2_r1_x0_index, 0, 64, 0, 4294967295, false},
+    {op_w4a4_prequant, mxfp4_sm_90_pipeline_w4a4_prequant_m128_n64_w16_g1_s1_p0_d2_r1_x0_index, 65, 4294967295, 0, 4294967295, true},
+    {op_w4a4_prequant, mxfp4_sm_90_pipeline_w4a4_prequant_m64_n64_w16_g2_s1_p0_d2_r1_x0_index, 33, 512, 0, 4294967295, false},
+    {op_w4a4_prequant, mxfp4_sm_90_pipeline_w4a4_prequant_m16_n64_w16_g4_s2_p8_d2_r1_x0_index, 0, 64, 0, 4294967295, false},
+    {op_w4a4_prequant, mxfp4_sm_90_pipeline_w4a4_prequant_m128_n128_w16_g1_s1_p0_d2_r1_x0_index, 65, 4294967295, 0, 4294967295, true},
+    {op_w4a4_prequant, mxfp4_sm_90_pipeline_w4a4_prequant_m32_n64_w16_g2_s1_p0_d2_r1_x0_index, 17, 128, 0, 4294967295, false},
+    {op_w4a4_prequant, mxfp4_sm_90_pipeline_w4a4_prequant_m64_n64_w16_g2_s2_p0_d2_r1_x0_index, 33, 512, 0, 4294967295, false},
+    {op_w4a4_prequant, mxfp4_sm_90_pipeline_w4a4_prequant_m256_n128_w16_g1_s1_p0_d2_r1_x0_index, 129, 4294967295, 0, 4294967295, true},
+    {op_w4a4_prequant, mxfp4_sm_90_pipeline_w4a4_prequant_m16_n128_w16_g1_s1_p4_d2_r2_x0_index, 0, 64, 0, 4294967295, true},
+    {op_w4a16, mxfp4_sm_90_pipeline_w4a16_m16_n64_w16_g4_s1_p8_d2_r1_x0_index, 0, 64, 0, 4294967295, false},
+    {op_w4a16, mxfp4_sm_90_pipeline_w4a16_m128_n64_w16_g1_s1_p0_d2_r1_x0_index, 65, 4294967295, 0, 4294967295, true},
+    {op_w4a16, mxfp4_sm_90_pipeline_w4a16_m64_n64_w16_g2_s1_p0_d2_r1_x0_index, 33, 512, 0, 4294967295, false},
+    {op_w4a16, mxfp4_sm_90_pipeline_w4a16_m16_n64_w16_g4_s2_p8_d2_r1_x0_index, 0, 64, 0, 4294967295, false},
+    {op_w4a16, mxfp4_sm_90_pipeline_w4a16_m128_n128_w16_g1_s1_p0_d2_r1_x0_index, 65, 4294967295, 0, 4294967295, true},
+    {op_w4a16, mxfp4_sm_90_pipeline_w4a16_m32_n64_w16_g2_s1_p0_d2_r1_x0_index, 17, 128, 0, 4294967295, false},
+    {op_w4a16, mxfp4_sm_90_pipeline_w4a16_m64_n64_w16_g2_s2_p0_d2_r1_x0_index, 33, 512, 0, 4294967295, false},
+    {op_w4a16, mxfp4_sm_90_pipeline_w4a16_m256_n128_w16_g1_s1_p0_d2_r1_x0_index, 129, 4294967295, 0, 4294967295, true},
+    {op_w4a16, mxfp4_sm_90_pipeline_w4a16_m16_n128_w16_g1_s1_p4_d2_r2_x0_index, 0, 64, 0, 4294967295, true},
+    {op_w4a16, mxfp4_sm_90_pipeline_w4a16_m8_n64_w16_g2_s3_p4_d2_r1_x0_index, 0, 16, 0, 4294967295, false},
+    {op_w4a16, mxfp4_sm_90_pipeline_w4a16_m8_n128_w16_g2_s1_p4_d2_r1_x0_index, 0, 16, 0, 4294967295, false},
 };
 
 /* operation, batch-invariant, N, K, compute units, first M, last M, tuned M, kernel, origin,
  * microseconds, device */
 static const mxfp4_row builtin_rows[] = {
-    {op_w4a4, false,   2112,   7168,   0,     1,    32,    16, mxfp4_sm_90_direct_w4a4_m16_n64_w16_v2_d1_s4_x0_index, MXFP4_ORIGIN_DEFAULT, 0.000F, ""},
-    {op_w4a4, false,   2880,    512,   0,     1,     8,     4, mxfp4_sm_90_direct_w4a4_m16_n128_w2_v2_d2_s2_x0_index, MXFP4_ORIGIN_DEFAULT, 0.000F, ""},
-    {op_w4a4, false,   2880,    512,   0,    17,    64,    32, mxfp4_sm_90_direct_w4a4_m16_n128_w2_v2_d2_s2_x0_index, MXFP4_ORIGIN_DEFAULT, 0.000F, ""},
-    {op_w4a4, false,   3072,   1536,   0,   129,   512,   256, mxfp4_sm_90_pipeline_w4a4_m64_n192_w16_g1_s2_p4_d2_r1_x0_index, MXFP4_ORIGIN_DEFAULT, 0.000F, ""},
-    {op_w4a4, false,   4096,    512,   0,    17,    64,    32, mxfp4_sm_90_direct_w4a4_m16_n128_w2_v2_d2_s2_x0_index, MXFP4_ORIGIN_DEFAULT, 0.000F, ""},
-    {op_w4a4, false,   7168,   2048,   0,    33,   128,    64, mxfp4_sm_90_pipeline_w4a4_m64_n256_w16_g1_s4_p4_d2_r1_x0_index, MXFP4_ORIGIN_DEFAULT, 0.000F, ""},
+    {op_w4a4, false,   2112,   7168,   0,     1,    32,    16, mxfp4_sm_90_pipeline_w4a4_m16_n64_w16_g2_s4_p4_d2_r1_x1_n2112k7168_index, MXFP4_ORIGIN_DEFAULT, 0.000F, ""},
+    {op_w4a4, false,   2880,    512,   0,     1,     8,     4, mxfp4_sm_90_direct_w4a4_m8_n16_w2_v4_d2_s1_x1_n2880k512_index, MXFP4_ORIGIN_DEFAULT, 0.000F, ""},
+    {op_w4a4, false,   2880,    512,   0,    17,    64,    32, mxfp4_sm_90_direct_w4a4_m16_n64_w2_v4_d2_s1_x1_n2880k512_index, MXFP4_ORIGIN_DEFAULT, 0.000F, ""},
+    {op_w4a4, false,   3072,   1536,   0,   129,   512,   256, mxfp4_sm_90_pipeline_w4a4_m64_n192_w16_g1_s2_p4_d2_r1_x1_n3072k1536_index, MXFP4_ORIGIN_DEFAULT, 0.000F, ""},
+    {op_w4a4, false,   4096,    512,   0,    17,    64,    32, mxfp4_sm_90_direct_w4a4_m16_n64_w2_v4_d2_s1_x1_n4096k512_index, MXFP4_ORIGIN_DEFAULT, 0.000F, ""},
+    {op_w4a4, false,   7168,   2048,   0,    33,   128,    64, mxfp4_sm_90_pipeline_w4a4_m64_n64_w16_g2_s1_p0_d2_r1_x0_index, MXFP4_ORIGIN_DEFAULT, 0.000F, ""},
 };
 
 const mxfp4_table mxfp4_builtin_table = {
     .kernels = builtin_kernels,
-    .kernel_count = 20,
+    .kernel_count = 43,
     .generals = builtin_generals,
-    .general_count = 15,
+    .general_count = 37,
     .rows = builtin_rows,
     .row_count = 6,
     .quantizer = mxfp4_sm_90_quantize_w4a4_r4_t128_index,

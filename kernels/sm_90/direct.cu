@@ -109,11 +109,8 @@ ENTRY()(mxfp4_kernel_args args) {
 
     unsigned barrier = shared_base() + output::END;
     if (SPLIT > 1) {
-        if (thread_index() == 0) {
-            barrier_init(barrier, 1);
+        if (warp == 0)
             output::expect_sums(barrier, rank);
-            publish_barriers();
-        }
         sync_warp();
         cluster_arrive();
     }

@@ -43,6 +43,14 @@ template <int LENGTH> DEVICE void load_global_or_zero(unsigned *to, const void *
         load_global<LENGTH>(to, from);
 }
 
+/* For one arrival, which brings the bytes to expect. The whole warp calls this. */
+DEVICE void create_counting_barrier(unsigned barrier) {
+    if (elected()) {
+        barrier_init(barrier, 1);
+        publish_barriers();
+    }
+}
+
 /* The packed scales of 32 rows are in 256-byte pieces of 8 blocks. */
 DEVICE unsigned long long packed_scale_rows(unsigned row, unsigned blocks) {
     return (unsigned long long)(row / 32) * (divide_up(blocks, 8) * 256);

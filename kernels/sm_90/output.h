@@ -64,9 +64,12 @@ struct tile_output {
         return smaller(OWNED, WIDTH - smaller(WIDTH, rank * OWNED));
     }
 
-    /* One thread calls this, before the cluster's barrier that lets others send. */
+    /* One warp calls this, before the cluster's barrier that lets others send. */
     DEVICE void expect_sums(unsigned barrier, unsigned rank) {
-        barrier_arrive_expecting(barrier, (PARTS - LOCAL_PARTS) * HEIGHT * 4 * owned_columns(rank));
+        create_counting_barrier(barrier);
+        sync_warp();
+        if (elected())
+            barrier_arrive_expecting(barrier, (PARTS - LOCAL_PARTS) * HEIGHT * 4 * owned_columns(rank));
     }
 
     /* Where a lane's sums for the 16 columns from `column` on go, in their owner's shared memory. */

@@ -51,7 +51,7 @@ DEVICE void consume(float (*sums)[TILE_M / 2], const mxfp4_kernel_args &args, co
             if (opens_slot)
                 barrier_wait(base + A_FULL + 8 * a_at.slot, a_at.parity);
             multiply_step(sums, fragments[step % 2], a_ring + a_at.slot * (A_SLOT_BYTES / 16), step);
-            if (WEIGHTS_LAP && step + 1 == STAGE_STEPS && refill < work.stages && elected())
+            if (WEIGHTS_LAP && step + 1 == STAGE_STEPS && refill < work.stages)
                 request_weights(weights, weights_at.slot, refill, blocks_left(args, work, refill));
             wgmma_wait<1>();
             if (A_LAPS && opens_slot && (step > 0 || stage != turn) && elected())
@@ -74,9 +74,8 @@ DEVICE void start_weights(const weight_stream &stream, const mxfp4_kernel_args &
                           unsigned turn) {
     UNROLL for (unsigned slot = FIRST; slot < END; slot++) {
         unsigned stage = turn + slot * GROUPS_K;
-        if (stage < work.stages && elected()) {
-            barrier_init(stream.barriers + 8 * slot, 1);
-            publish_barriers();
+        if (stage < work.stages) {
+            create_counting_barrier(stream.barriers + 8 * slot);
             request_weights(stream, slot, stage, blocks_left(args, work, stage));
         }
     }
@@ -85,20 +84,16 @@ DEVICE void start_weights(const weight_stream &stream, const mxfp4_kernel_args &
 /* The consumers share this out, since a warp creates barriers one at a time. */
 DEVICE void create_barriers(unsigned warp) {
     unsigned base = shared_base();
-    if (!elected())
-        return;
     UNROLL for (unsigned first = 0; first < USED_SLOTS; first += CONSUMERS) {
-        if (first + warp < USED_SLOTS) {
+        if (first + warp < USED_SLOTS && elected()) {
             barrier_init(base + A_FULL + 8 * (first + warp), A_FULL_ARRIVALS);
             if (A_LAPS)
                 barrier_init(base + A_EMPTY + 8 * (first + warp), WARPS_N);
+            publish_barriers();
         }
     }
-    if (SPLIT > 1 && warp == CONSUMERS - 1) {
-        barrier_init(base + INBOX_FULL, 1);
+    if (SPLIT > 1 && warp == CONSUMERS - 1)
         output::expect_sums(base + INBOX_FULL, cluster_rank());
-    }
-    publish_barriers();
 }
 
 DEVICE void wait_for_barriers() {

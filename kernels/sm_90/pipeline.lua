@@ -114,6 +114,30 @@ local function suits(p, _, shape)
   return p.resident == 1 or waves > 0.9
 end
 
+---Fitted to times on an H100, from which half the estimates are less than 5% off.
+---@param p table<string, integer>
+---@return table
+local function cost(p)
+  local prepared, all_sums = p.producers == 0, p.tile_m * p.tile_n * p.groups_k
+  local multiplying = p.tile_n / 64 * math.max(1 + 0.007 * p.tile_m, 0.0132 * p.tile_m)
+  local work = multiplying + (prepared and 0 or 0.0153 * p.tile_m)
+  local sending = p.split > 1 and 210 + 0.127 * all_sums * (1 - 1 / p.split) or 0
+  return {
+    tile_m = p.tile_m,
+    tile_n = p.tile_n,
+    split_k = p.split,
+    k_step = STAGE_K,
+    resident = p.resident,
+    fixed_ns = (prepared and 1830 or 690) - 100 * p.fixed_shape,
+    tile_ns = 1090 + 0.056 * all_sums + sending,
+    -- Few warps hide little of each other's latency.
+    k_latency_ns = math.max(work * (1 + 2.76 / consumers(p)), 4 / (p.groups_k * p.stages)),
+    k_busy_ns = math.max(work * (1 + 2.76 / (consumers(p) * p.resident)), 0.0052 * (4 * p.tile_m + p.tile_n)),
+    weight_ns = 0.00025,
+    a_ns = prepared and 0.00079 or 0,
+  }
+end
+
 ---@param p table<string, integer>
 ---@return table
 local function describe(p)
@@ -122,25 +146,12 @@ local function describe(p)
   defines.THREADS, defines.CONSUMER_REGISTERS = threads, handed_over and registers or 0
   local main = { suffix = "", threads = threads, shared_bytes = defines.SHARED_BYTES, grid = common.grid(p) }
   local prepared = p.producers == 0
-  local busy = p.tile_n / 64 * math.max(p.tile_m / 2, 20) / 16 / 1.7 + (prepared and 0 or 0.02 * p.tile_m)
   local description = {
     launches = { main },
     defines = defines,
     flags = common.FLAGS,
     order = ("pipeline_g%d_%s"):format(p.groups_k, common.split_order(p)),
-    cost = {
-      tile_m = p.tile_m,
-      tile_n = p.tile_n,
-      split_k = p.split,
-      k_step = STAGE_K,
-      resident = p.resident,
-      fixed_ns = prepared and 2500 or 1200,
-      tile_ns = 1200,
-      k_latency_ns = busy,
-      k_busy_ns = busy,
-      weight_ns = 0.00018,
-      a_ns = prepared and 0.0014 or 0,
-    },
+    cost = cost(p),
   }
   if prepared then
     main.overlaps_previous = true

@@ -28,10 +28,13 @@ DEVICE weight_stream open_weights(const mxfp4_kernel_args &args, const assignmen
     return stream;
 }
 
-/* One lane calls this. */
+/* Once the whole warp has read the slot, or made its barrier. */
 DEVICE void request_weights(const weight_stream &stream, unsigned slot, unsigned stage, unsigned blocks) {
     unsigned to = stream.ring + slot * WEIGHT_SLOT_BYTES, full = stream.barriers + 8 * slot;
     unsigned bytes = smaller(STAGE_BLOCKS, blocks) * 256;
+    sync_warp();
+    if (!elected())
+        return;
     barrier_arrive_expecting(full, WEIGHT_GROUPS * bytes + 256);
     UNROLL for (int group = 0; group < WEIGHT_GROUPS; group++)
         bulk_copy(to + group * GROUP_BYTES, stream.codes[group] + stage * GROUP_BYTES, bytes, full);

@@ -86,7 +86,7 @@ DEVICE void create_barriers(unsigned warp) {
 #pragma unroll 1
         for (unsigned index = warp; index < STAGES; index += MATH_WARPS) {
             barrier_init(stage_at(index).full, FULL_ARRIVALS);
-            barrier_init(stage_at(index).empty, SLICE_WARPS);
+            barrier_init(stage_at(index).empty, SLICE_WARPS * WARP);
         }
     }
     sync_warp();
@@ -171,9 +171,7 @@ DEVICE void multiply_tile(float (&totals)[BLOCKS][SUMS], const task &work, unsig
             multiply_block(sums, from, fragment_column(warp, block));
             add_scaled(totals[block], sums, from, fragment_column(warp, block));
         }
-        sync_warp();
-        if (elected())
-            barrier_arrive(from.empty);
+        barrier_arrive(from.empty);
     }
 }
 

@@ -6,7 +6,8 @@
 #include <stdio.h>
 #include <time.h>
 
-enum { PAIRS = 100, ROWS_A_PAIR = 15, GENERALS = 8, SHAPES = 4096, ROUNDS = 200 };
+/* GENERALS is the most that the sm_90 table estimates at any one M. */
+enum { PAIRS = 100, ROWS_A_PAIR = 15, GENERALS = 12, SHAPES = 4096, ROUNDS = 200 };
 
 static double now_ns(void) {
     struct timespec now;
@@ -44,7 +45,7 @@ int main(void) {
     static mxfp4_general generals[GENERALS];
     static mxfp4_row rows[PAIRS * ROWS_A_PAIR];
     for (uint32_t i = 0; i < GENERALS; i++) {
-        kernels[i] = tiled_kernel("kernel", 2 << i, 128, (float)(100 + 50 * i));
+        kernels[i] = tiled_kernel("kernel", 2 << i % 8, 128, (float)(100 + 50 * i));
         kernels[i].workspace[0] = (mxfp4_extent){.scale = 17, .m = 1, .k = 32};
         generals[i] =
             (mxfp4_general){.operation = OP_W4A4, .kernel = i, .max_m = UINT32_MAX, .max_n = UINT32_MAX};

@@ -46,6 +46,13 @@ static verdict bench_row(const mxfp4_row *row, const probe_options *options, con
     return result;
 }
 
+static bool is_also_the_default(const mxfp4_row *row, const device_facts *facts) {
+    const mxfp4_general *general =
+        mxfp4_pick_general(&mxfp4_builtin_table, facts->info.compute_units, row->operation,
+                           row->batch_invariant, row->tuned_m, row->n, row->k);
+    return general && general->kernel == row->kernel;
+}
+
 static int bench_rows(const probe_options *options, const device_facts *facts,
                       mxfp4_context *const contexts[SIDES]) {
     const mxfp4_table *table = &mxfp4_builtin_table;
@@ -70,8 +77,9 @@ static int bench_rows(const probe_options *options, const device_facts *facts,
             return 1;
         }
         double gain = times[UNTUNED].median / times[TUNED].median;
-        bool loses = times[TUNED].median - times[UNTUNED].median >
-                     fmax(times[TUNED].spread + times[UNTUNED].spread, 0.03 * times[UNTUNED].median);
+        bool loses = !is_also_the_default(row, facts) &&
+                     times[TUNED].median - times[UNTUNED].median >
+                         fmax(times[TUNED].spread + times[UNTUNED].spread, 0.03 * times[UNTUNED].median);
         printf("%-22s %10.2f %8.2f %10.2f %5.2fx  %s%s%s\n", shape, times[TUNED].median, times[TUNED].spread,
                times[UNTUNED].median, gain, operation, row->batch_invariant ? ", batch-invariant" : "",
                loses ? "  (slower here than untuned: retune it)" : "");
