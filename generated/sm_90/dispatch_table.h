@@ -5,12 +5,14 @@
 #include "table.h"
 
 enum {
-    mxfp4_sm_90_direct_w4a4_m16_n64_w2_v4_d2_s1_x1_n2880k512_index,
-    mxfp4_sm_90_direct_w4a4_m16_n64_w2_v4_d2_s1_x1_n4096k512_index,
-    mxfp4_sm_90_direct_w4a4_m8_n16_w2_v4_d2_s1_x1_n2880k512_index,
+    mxfp4_sm_90_direct_w4a4_m16_n32_w8_v2_d1_s1_x1_n4096k512_index,
+    mxfp4_sm_90_direct_w4a4_m32_n32_w8_v2_d1_s1_x1_n2880k512_index,
+    mxfp4_sm_90_direct_w4a4_m8_n16_w8_v2_d1_s1_x1_n2880k512_index,
     mxfp4_sm_90_pipeline_w4a16_m128_n128_w16_g1_s1_p0_d2_r1_x0_index,
     mxfp4_sm_90_pipeline_w4a16_m128_n64_w16_g1_s1_p0_d2_r1_x0_index,
     mxfp4_sm_90_pipeline_w4a16_m16_n128_w16_g1_s1_p4_d2_r2_x0_index,
+    mxfp4_sm_90_pipeline_w4a16_m16_n128_w16_g2_s2_p4_d2_r1_x0_index,
+    mxfp4_sm_90_pipeline_w4a16_m16_n256_w32_g1_s1_p0_d2_r2_x0_index,
     mxfp4_sm_90_pipeline_w4a16_m16_n64_w16_g4_s1_p8_d2_r1_x0_index,
     mxfp4_sm_90_pipeline_w4a16_m16_n64_w16_g4_s2_p8_d2_r1_x0_index,
     mxfp4_sm_90_pipeline_w4a16_m256_n128_w16_g1_s1_p0_d2_r1_x0_index,
@@ -18,25 +20,31 @@ enum {
     mxfp4_sm_90_pipeline_w4a16_m64_n64_w16_g2_s1_p0_d2_r1_x0_index,
     mxfp4_sm_90_pipeline_w4a16_m64_n64_w16_g2_s2_p0_d2_r1_x0_index,
     mxfp4_sm_90_pipeline_w4a16_m8_n128_w16_g2_s1_p4_d2_r1_x0_index,
+    mxfp4_sm_90_pipeline_w4a16_m8_n128_w16_g2_s2_p4_d2_r1_x0_index,
     mxfp4_sm_90_pipeline_w4a16_m8_n64_w16_g2_s3_p4_d2_r1_x0_index,
     mxfp4_sm_90_pipeline_w4a4_m128_n128_w16_g1_s1_p0_d2_r1_x0_index,
+    mxfp4_sm_90_pipeline_w4a4_m128_n128_w16_g1_s2_p0_d2_r1_x0_index,
     mxfp4_sm_90_pipeline_w4a4_m128_n192_w16_g1_s1_p0_d2_r1_x0_index,
     mxfp4_sm_90_pipeline_w4a4_m128_n64_w16_g1_s1_p0_d2_r1_x0_index,
     mxfp4_sm_90_pipeline_w4a4_m16_n128_w16_g1_s1_p4_d2_r2_x0_index,
+    mxfp4_sm_90_pipeline_w4a4_m16_n128_w16_g2_s2_p4_d2_r1_x0_index,
     mxfp4_sm_90_pipeline_w4a4_m16_n192_w16_g1_s2_p4_d2_r1_x0_index,
-    mxfp4_sm_90_pipeline_w4a4_m16_n64_w16_g2_s4_p4_d2_r1_x1_n2112k7168_index,
+    mxfp4_sm_90_pipeline_w4a4_m16_n64_w16_g2_s1_p0_d2_r2_x0_index,
+    mxfp4_sm_90_pipeline_w4a4_m16_n64_w16_g2_s3_p8_d2_r1_x1_n2112k7168_index,
     mxfp4_sm_90_pipeline_w4a4_m16_n64_w16_g4_s1_p8_d2_r1_x0_index,
     mxfp4_sm_90_pipeline_w4a4_m16_n64_w16_g4_s2_p8_d2_r1_x0_index,
     mxfp4_sm_90_pipeline_w4a4_m256_n128_w16_g1_s1_p0_d2_r1_x0_index,
     mxfp4_sm_90_pipeline_w4a4_m32_n128_w16_g2_s1_p0_d2_r1_x0_index,
     mxfp4_sm_90_pipeline_w4a4_m32_n64_w16_g2_s1_p0_d2_r1_x0_index,
     mxfp4_sm_90_pipeline_w4a4_m32_n64_w16_g2_s2_p0_d2_r1_x0_index,
+    mxfp4_sm_90_pipeline_w4a4_m64_n128_w16_g1_s2_p8_d4_r1_x1_n7168k2048_index,
     mxfp4_sm_90_pipeline_w4a4_m64_n192_w16_g1_s2_p0_d2_r1_x0_index,
-    mxfp4_sm_90_pipeline_w4a4_m64_n192_w16_g1_s2_p4_d2_r1_x1_n3072k1536_index,
+    mxfp4_sm_90_pipeline_w4a4_m64_n192_w16_g1_s2_p8_d2_r1_x0_index,
     mxfp4_sm_90_pipeline_w4a4_m64_n64_w16_g1_s1_p0_d2_r2_x0_index,
     mxfp4_sm_90_pipeline_w4a4_m64_n64_w16_g2_s1_p0_d2_r1_x0_index,
     mxfp4_sm_90_pipeline_w4a4_m64_n64_w16_g2_s2_p0_d2_r1_x0_index,
     mxfp4_sm_90_pipeline_w4a4_m8_n128_w16_g2_s1_p4_d2_r1_x0_index,
+    mxfp4_sm_90_pipeline_w4a4_m8_n128_w16_g2_s2_p4_d2_r1_x0_index,
     mxfp4_sm_90_pipeline_w4a4_m8_n64_w16_g2_s3_p4_d2_r1_x0_index,
     mxfp4_sm_90_pipeline_w4a4_prequant_m128_n128_w16_g1_s1_p0_d2_r1_x0_index,
     mxfp4_sm_90_pipeline_w4a4_prequant_m128_n64_w16_g1_s1_p0_d2_r1_x0_index,
@@ -51,12 +59,14 @@ enum {
 };
 
 #pragma GCC visibility push(hidden)
-extern const unsigned char mxfp4_sm_90_direct_w4a4_m16_n64_w2_v4_d2_s1_x1_n2880k512_code[];
-extern const unsigned char mxfp4_sm_90_direct_w4a4_m16_n64_w2_v4_d2_s1_x1_n4096k512_code[];
-extern const unsigned char mxfp4_sm_90_direct_w4a4_m8_n16_w2_v4_d2_s1_x1_n2880k512_code[];
+extern const unsigned char mxfp4_sm_90_direct_w4a4_m16_n32_w8_v2_d1_s1_x1_n4096k512_code[];
+extern const unsigned char mxfp4_sm_90_direct_w4a4_m32_n32_w8_v2_d1_s1_x1_n2880k512_code[];
+extern const unsigned char mxfp4_sm_90_direct_w4a4_m8_n16_w8_v2_d1_s1_x1_n2880k512_code[];
 extern const unsigned char mxfp4_sm_90_pipeline_w4a16_m128_n128_w16_g1_s1_p0_d2_r1_x0_code[];
 extern const unsigned char mxfp4_sm_90_pipeline_w4a16_m128_n64_w16_g1_s1_p0_d2_r1_x0_code[];
 extern const unsigned char mxfp4_sm_90_pipeline_w4a16_m16_n128_w16_g1_s1_p4_d2_r2_x0_code[];
+extern const unsigned char mxfp4_sm_90_pipeline_w4a16_m16_n128_w16_g2_s2_p4_d2_r1_x0_code[];
+extern const unsigned char mxfp4_sm_90_pipeline_w4a16_m16_n256_w32_g1_s1_p0_d2_r2_x0_code[];
 extern const unsigned char mxfp4_sm_90_pipeline_w4a16_m16_n64_w16_g4_s1_p8_d2_r1_x0_code[];
 extern const unsigned char mxfp4_sm_90_pipeline_w4a16_m16_n64_w16_g4_s2_p8_d2_r1_x0_code[];
 extern const unsigned char mxfp4_sm_90_pipeline_w4a16_m256_n128_w16_g1_s1_p0_d2_r1_x0_code[];
@@ -64,25 +74,31 @@ extern const unsigned char mxfp4_sm_90_pipeline_w4a16_m32_n64_w16_g2_s1_p0_d2_r1
 extern const unsigned char mxfp4_sm_90_pipeline_w4a16_m64_n64_w16_g2_s1_p0_d2_r1_x0_code[];
 extern const unsigned char mxfp4_sm_90_pipeline_w4a16_m64_n64_w16_g2_s2_p0_d2_r1_x0_code[];
 extern const unsigned char mxfp4_sm_90_pipeline_w4a16_m8_n128_w16_g2_s1_p4_d2_r1_x0_code[];
+extern const unsigned char mxfp4_sm_90_pipeline_w4a16_m8_n128_w16_g2_s2_p4_d2_r1_x0_code[];
 extern const unsigned char mxfp4_sm_90_pipeline_w4a16_m8_n64_w16_g2_s3_p4_d2_r1_x0_code[];
 extern const unsigned char mxfp4_sm_90_pipeline_w4a4_m128_n128_w16_g1_s1_p0_d2_r1_x0_code[];
+extern const unsigned char mxfp4_sm_90_pipeline_w4a4_m128_n128_w16_g1_s2_p0_d2_r1_x0_code[];
 extern const unsigned char mxfp4_sm_90_pipeline_w4a4_m128_n192_w16_g1_s1_p0_d2_r1_x0_code[];
 extern const unsigned char mxfp4_sm_90_pipeline_w4a4_m128_n64_w16_g1_s1_p0_d2_r1_x0_code[];
 extern const unsigned char mxfp4_sm_90_pipeline_w4a4_m16_n128_w16_g1_s1_p4_d2_r2_x0_code[];
+extern const unsigned char mxfp4_sm_90_pipeline_w4a4_m16_n128_w16_g2_s2_p4_d2_r1_x0_code[];
 extern const unsigned char mxfp4_sm_90_pipeline_w4a4_m16_n192_w16_g1_s2_p4_d2_r1_x0_code[];
-extern const unsigned char mxfp4_sm_90_pipeline_w4a4_m16_n64_w16_g2_s4_p4_d2_r1_x1_n2112k7168_code[];
+extern const unsigned char mxfp4_sm_90_pipeline_w4a4_m16_n64_w16_g2_s1_p0_d2_r2_x0_code[];
+extern const unsigned char mxfp4_sm_90_pipeline_w4a4_m16_n64_w16_g2_s3_p8_d2_r1_x1_n2112k7168_code[];
 extern const unsigned char mxfp4_sm_90_pipeline_w4a4_m16_n64_w16_g4_s1_p8_d2_r1_x0_code[];
 extern const unsigned char mxfp4_sm_90_pipeline_w4a4_m16_n64_w16_g4_s2_p8_d2_r1_x0_code[];
 extern const unsigned char mxfp4_sm_90_pipeline_w4a4_m256_n128_w16_g1_s1_p0_d2_r1_x0_code[];
 extern const unsigned char mxfp4_sm_90_pipeline_w4a4_m32_n128_w16_g2_s1_p0_d2_r1_x0_code[];
 extern const unsigned char mxfp4_sm_90_pipeline_w4a4_m32_n64_w16_g2_s1_p0_d2_r1_x0_code[];
 extern const unsigned char mxfp4_sm_90_pipeline_w4a4_m32_n64_w16_g2_s2_p0_d2_r1_x0_code[];
+extern const unsigned char mxfp4_sm_90_pipeline_w4a4_m64_n128_w16_g1_s2_p8_d4_r1_x1_n7168k2048_code[];
 extern const unsigned char mxfp4_sm_90_pipeline_w4a4_m64_n192_w16_g1_s2_p0_d2_r1_x0_code[];
-extern const unsigned char mxfp4_sm_90_pipeline_w4a4_m64_n192_w16_g1_s2_p4_d2_r1_x1_n3072k1536_code[];
+extern const unsigned char mxfp4_sm_90_pipeline_w4a4_m64_n192_w16_g1_s2_p8_d2_r1_x0_code[];
 extern const unsigned char mxfp4_sm_90_pipeline_w4a4_m64_n64_w16_g1_s1_p0_d2_r2_x0_code[];
 extern const unsigned char mxfp4_sm_90_pipeline_w4a4_m64_n64_w16_g2_s1_p0_d2_r1_x0_code[];
 extern const unsigned char mxfp4_sm_90_pipeline_w4a4_m64_n64_w16_g2_s2_p0_d2_r1_x0_code[];
 extern const unsigned char mxfp4_sm_90_pipeline_w4a4_m8_n128_w16_g2_s1_p4_d2_r1_x0_code[];
+extern const unsigned char mxfp4_sm_90_pipeline_w4a4_m8_n128_w16_g2_s2_p4_d2_r1_x0_code[];
 extern const unsigned char mxfp4_sm_90_pipeline_w4a4_m8_n64_w16_g2_s3_p4_d2_r1_x0_code[];
 extern const unsigned char mxfp4_sm_90_pipeline_w4a4_prequant_m128_n128_w16_g1_s1_p0_d2_r1_x0_code[];
 extern const unsigned char mxfp4_sm_90_pipeline_w4a4_prequant_m128_n64_w16_g1_s1_p0_d2_r1_x0_code[];
@@ -99,27 +115,27 @@ extern const unsigned char mxfp4_sm_90_quantize_w4a4_r4_t128_code[];
 /* name; code; launch count; launches (symbol, grid, threads, shared bytes, persistent, overlaps);
  * workspace; cost. An extent is {scale, m, n, k}. */
 static const mxfp4_kernel builtin_kernels[] = {
-    [mxfp4_sm_90_direct_w4a4_m16_n64_w2_v4_d2_s1_x1_n2880k512_index] = {
-        "mxfp4_sm_90_direct_w4a4_m16_n64_w2_v4_d2_s1_x1_n2880k512",
-        mxfp4_sm_90_direct_w4a4_m16_n64_w2_v4_d2_s1_x1_n2880k512_code,
+    [mxfp4_sm_90_direct_w4a4_m16_n32_w8_v2_d1_s1_x1_n4096k512_index] = {
+        "mxfp4_sm_90_direct_w4a4_m16_n32_w8_v2_d1_s1_x1_n4096k512",
+        mxfp4_sm_90_direct_w4a4_m16_n32_w8_v2_d1_s1_x1_n4096k512_code,
         1,
-        {{"mxfp4_sm_90_direct_w4a4_m16_n64_w2_v4_d2_s1_x1_n2880k512", {{1, 0, 64, 0}, {1, 16, 0, 0}, {1, 0, 0, 0}}, 64, 8712, 0, false}},
+        {{"mxfp4_sm_90_direct_w4a4_m16_n32_w8_v2_d1_s1_x1_n4096k512", {{1, 0, 32, 0}, {1, 16, 0, 0}, {1, 0, 0, 0}}, 256, 18440, 0, false}},
         {{0, 0, 0, 0}, {0, 0, 0, 0}},
-        {16, 64, 1, 256, 4, 390, 838.304F, 1.9726562F, 2.144F, 0.00025F, 0, 0}},
-    [mxfp4_sm_90_direct_w4a4_m16_n64_w2_v4_d2_s1_x1_n4096k512_index] = {
-        "mxfp4_sm_90_direct_w4a4_m16_n64_w2_v4_d2_s1_x1_n4096k512",
-        mxfp4_sm_90_direct_w4a4_m16_n64_w2_v4_d2_s1_x1_n4096k512_code,
+        {16, 32, 1, 512, 2, 390, 936.608F, 1.9726562F, 1.472F, 0.00025F, 0, 0}},
+    [mxfp4_sm_90_direct_w4a4_m32_n32_w8_v2_d1_s1_x1_n2880k512_index] = {
+        "mxfp4_sm_90_direct_w4a4_m32_n32_w8_v2_d1_s1_x1_n2880k512",
+        mxfp4_sm_90_direct_w4a4_m32_n32_w8_v2_d1_s1_x1_n2880k512_code,
         1,
-        {{"mxfp4_sm_90_direct_w4a4_m16_n64_w2_v4_d2_s1_x1_n4096k512", {{1, 0, 64, 0}, {1, 16, 0, 0}, {1, 0, 0, 0}}, 64, 8712, 0, false}},
+        {{"mxfp4_sm_90_direct_w4a4_m32_n32_w8_v2_d1_s1_x1_n2880k512", {{1, 0, 32, 0}, {1, 32, 0, 0}, {1, 0, 0, 0}}, 256, 36872, 0, false}},
         {{0, 0, 0, 0}, {0, 0, 0, 0}},
-        {16, 64, 1, 256, 4, 390, 838.304F, 1.9726562F, 2.144F, 0.00025F, 0, 0}},
-    [mxfp4_sm_90_direct_w4a4_m8_n16_w2_v4_d2_s1_x1_n2880k512_index] = {
-        "mxfp4_sm_90_direct_w4a4_m8_n16_w2_v4_d2_s1_x1_n2880k512",
-        mxfp4_sm_90_direct_w4a4_m8_n16_w2_v4_d2_s1_x1_n2880k512_code,
+        {32, 32, 1, 512, 2, 390, 1133.216F, 1.9726562F, 2.272F, 0.00025F, 0, 0}},
+    [mxfp4_sm_90_direct_w4a4_m8_n16_w8_v2_d1_s1_x1_n2880k512_index] = {
+        "mxfp4_sm_90_direct_w4a4_m8_n16_w8_v2_d1_s1_x1_n2880k512",
+        mxfp4_sm_90_direct_w4a4_m8_n16_w8_v2_d1_s1_x1_n2880k512_code,
         1,
-        {{"mxfp4_sm_90_direct_w4a4_m8_n16_w2_v4_d2_s1_x1_n2880k512", {{1, 0, 16, 0}, {1, 8, 0, 0}, {1, 0, 0, 0}}, 64, 1288, 0, false}},
+        {{"mxfp4_sm_90_direct_w4a4_m8_n16_w8_v2_d1_s1_x1_n2880k512", {{1, 0, 16, 0}, {1, 8, 0, 0}, {1, 0, 0, 0}}, 256, 5128, 0, false}},
         {{0, 0, 0, 0}, {0, 0, 0, 0}},
-        {8, 16, 1, 256, 8, 390, 752.288F, 1.9726562F, 0.736F, 0.00025F, 0, 0}},
+        {8, 16, 1, 512, 4, 390, 789.152F, 1.9726562F, 0.736F, 0.00025F, 0, 0}},
     [mxfp4_sm_90_pipeline_w4a16_m128_n128_w16_g1_s1_p0_d2_r1_x0_index] = {
         "mxfp4_sm_90_pipeline_w4a16_m128_n128_w16_g1_s1_p0_d2_r1_x0",
         mxfp4_sm_90_pipeline_w4a16_m128_n128_w16_g1_s1_p0_d2_r1_x0_code,
@@ -143,6 +159,21 @@ static const mxfp4_kernel builtin_kernels[] = {
         {{"mxfp4_sm_90_pipeline_w4a16_m16_n128_w16_g1_s1_p4_d2_r2_x0", {{1, 0, 128, 0}, {1, 16, 0, 0}, {1, 0, 0, 0}}, 384, 110872, 0, false}},
         {{0, 0, 0, 0}, {0, 0, 0, 0}},
         {16, 128, 1, 256, 2, 690, 1204.688F, 3.320536F, 2.894668F, 0.00025F, 0, 0}},
+    [mxfp4_sm_90_pipeline_w4a16_m16_n128_w16_g2_s2_p4_d2_r1_x0_index] = {
+        "mxfp4_sm_90_pipeline_w4a16_m16_n128_w16_g2_s2_p4_d2_r1_x0",
+        mxfp4_sm_90_pipeline_w4a16_m16_n128_w16_g2_s2_p4_d2_r1_x0_code,
+        1,
+        {{"mxfp4_sm_90_pipeline_w4a16_m16_n128_w16_g2_s2_p4_d2_r1_x0", {{2, 0, 128, 0}, {1, 16, 0, 0}, {1, 0, 0, 0}}, 640, 189896, 0, false}},
+        {{0, 0, 0, 0}, {0, 0, 0, 0}},
+        {16, 128, 2, 256, 1, 690, 1789.472F, 2.894668F, 2.894668F, 0.00025F, 0, 0}},
+    [mxfp4_sm_90_pipeline_w4a16_m16_n256_w32_g1_s1_p0_d2_r2_x0_index] = {
+        "mxfp4_sm_90_pipeline_w4a16_m16_n256_w32_g1_s1_p0_d2_r2_x0",
+        mxfp4_sm_90_pipeline_w4a16_m16_n256_w32_g1_s1_p0_d2_r2_x0_code,
+        2,
+        {{"mxfp4_sm_90_pipeline_w4a16_m16_n256_w32_g1_s1_p0_d2_r2_x0_prepare", {{1, 0, 0, 256}, {1, 16, 0, 0}, {1, 0, 0, 0}}, 128, 8192, 0, false},
+         {"mxfp4_sm_90_pipeline_w4a16_m16_n256_w32_g1_s1_p0_d2_r2_x0", {{1, 0, 256, 0}, {1, 16, 0, 0}, {1, 0, 0, 0}}, 288, 110808, 0, true}},
+        {{8192, 16, 0, 256}, {0, 0, 0, 0}},
+        {16, 256, 1, 256, 2, 1830, 1319.376F, 5.98256F, 5.21528F, 0.00025F, 0.00079F, 0}},
     [mxfp4_sm_90_pipeline_w4a16_m16_n64_w16_g4_s1_p8_d2_r1_x0_index] = {
         "mxfp4_sm_90_pipeline_w4a16_m16_n64_w16_g4_s1_p8_d2_r1_x0",
         mxfp4_sm_90_pipeline_w4a16_m16_n64_w16_g4_s1_p8_d2_r1_x0_code,
@@ -196,6 +227,13 @@ static const mxfp4_kernel builtin_kernels[] = {
         {{"mxfp4_sm_90_pipeline_w4a16_m8_n128_w16_g2_s1_p4_d2_r1_x0", {{1, 0, 128, 0}, {1, 8, 0, 0}, {1, 0, 0, 0}}, 640, 131784, 0, false}},
         {{0, 0, 0, 0}, {0, 0, 0, 0}},
         {8, 128, 1, 256, 1, 690, 1204.688F, 2.619834F, 2.619834F, 0.00025F, 0, 0}},
+    [mxfp4_sm_90_pipeline_w4a16_m8_n128_w16_g2_s2_p4_d2_r1_x0_index] = {
+        "mxfp4_sm_90_pipeline_w4a16_m8_n128_w16_g2_s2_p4_d2_r1_x0",
+        mxfp4_sm_90_pipeline_w4a16_m8_n128_w16_g2_s2_p4_d2_r1_x0_code,
+        1,
+        {{"mxfp4_sm_90_pipeline_w4a16_m8_n128_w16_g2_s2_p4_d2_r1_x0", {{2, 0, 128, 0}, {1, 8, 0, 0}, {1, 0, 0, 0}}, 640, 132040, 0, false}},
+        {{0, 0, 0, 0}, {0, 0, 0, 0}},
+        {8, 128, 2, 256, 1, 690, 1544.736F, 2.619834F, 2.619834F, 0.00025F, 0, 0}},
     [mxfp4_sm_90_pipeline_w4a16_m8_n64_w16_g2_s3_p4_d2_r1_x0_index] = {
         "mxfp4_sm_90_pipeline_w4a16_m8_n64_w16_g2_s3_p4_d2_r1_x0",
         mxfp4_sm_90_pipeline_w4a16_m8_n64_w16_g2_s3_p4_d2_r1_x0_code,
@@ -211,6 +249,14 @@ static const mxfp4_kernel builtin_kernels[] = {
          {"mxfp4_sm_90_pipeline_w4a4_m128_n128_w16_g1_s1_p0_d2_r1_x0", {{1, 0, 128, 0}, {1, 128, 0, 0}, {1, 0, 0, 0}}, 288, 200920, 0, true}},
         {{65536, 128, 0, 256}, {0, 0, 0, 0}},
         {128, 128, 1, 256, 1, 1830, 2007.504F, 5.10024F, 5.10024F, 0.00025F, 0.00079F, 0}},
+    [mxfp4_sm_90_pipeline_w4a4_m128_n128_w16_g1_s2_p0_d2_r1_x0_index] = {
+        "mxfp4_sm_90_pipeline_w4a4_m128_n128_w16_g1_s2_p0_d2_r1_x0",
+        mxfp4_sm_90_pipeline_w4a4_m128_n128_w16_g1_s2_p0_d2_r1_x0_code,
+        2,
+        {{"mxfp4_sm_90_pipeline_w4a4_m128_n128_w16_g1_s2_p0_d2_r1_x0_prepare", {{1, 0, 0, 256}, {1, 16, 0, 0}, {1, 0, 0, 0}}, 128, 8192, 0, false},
+         {"mxfp4_sm_90_pipeline_w4a4_m128_n128_w16_g1_s2_p0_d2_r1_x0", {{2, 0, 128, 0}, {1, 128, 0, 0}, {1, 0, 0, 0}}, 288, 200920, 0, true}},
+        {{65536, 128, 0, 256}, {0, 0, 0, 0}},
+        {128, 128, 2, 256, 1, 1830, 3257.888F, 5.10024F, 5.10024F, 0.00025F, 0.00079F, 0}},
     [mxfp4_sm_90_pipeline_w4a4_m128_n192_w16_g1_s1_p0_d2_r1_x0_index] = {
         "mxfp4_sm_90_pipeline_w4a4_m128_n192_w16_g1_s1_p0_d2_r1_x0",
         mxfp4_sm_90_pipeline_w4a4_m128_n192_w16_g1_s1_p0_d2_r1_x0_code,
@@ -234,6 +280,13 @@ static const mxfp4_kernel builtin_kernels[] = {
         {{"mxfp4_sm_90_pipeline_w4a4_m16_n128_w16_g1_s1_p4_d2_r2_x0", {{1, 0, 128, 0}, {1, 16, 0, 0}, {1, 0, 0, 0}}, 384, 110872, 0, false}},
         {{0, 0, 0, 0}, {0, 0, 0, 0}},
         {16, 128, 1, 256, 2, 690, 1204.688F, 3.320536F, 2.894668F, 0.00025F, 0, 0}},
+    [mxfp4_sm_90_pipeline_w4a4_m16_n128_w16_g2_s2_p4_d2_r1_x0_index] = {
+        "mxfp4_sm_90_pipeline_w4a4_m16_n128_w16_g2_s2_p4_d2_r1_x0",
+        mxfp4_sm_90_pipeline_w4a4_m16_n128_w16_g2_s2_p4_d2_r1_x0_code,
+        1,
+        {{"mxfp4_sm_90_pipeline_w4a4_m16_n128_w16_g2_s2_p4_d2_r1_x0", {{2, 0, 128, 0}, {1, 16, 0, 0}, {1, 0, 0, 0}}, 640, 189896, 0, false}},
+        {{0, 0, 0, 0}, {0, 0, 0, 0}},
+        {16, 128, 2, 256, 1, 690, 1789.472F, 2.894668F, 2.894668F, 0.00025F, 0, 0}},
     [mxfp4_sm_90_pipeline_w4a4_m16_n192_w16_g1_s2_p4_d2_r1_x0_index] = {
         "mxfp4_sm_90_pipeline_w4a4_m16_n192_w16_g1_s2_p4_d2_r1_x0",
         mxfp4_sm_90_pipeline_w4a4_m16_n192_w16_g1_s2_p4_d2_r1_x0_code,
@@ -241,13 +294,21 @@ static const mxfp4_kernel builtin_kernels[] = {
         {{"mxfp4_sm_90_pipeline_w4a4_m16_n192_w16_g1_s2_p4_d2_r1_x0", {{2, 0, 192, 0}, {1, 16, 0, 0}, {1, 0, 0, 0}}, 512, 166792, 0, false}},
         {{0, 0, 0, 0}, {0, 0, 0, 0}},
         {16, 192, 2, 256, 1, 690, 1667.104F, 4.404384F, 4.404384F, 0.00025F, 0, 0}},
-    [mxfp4_sm_90_pipeline_w4a4_m16_n64_w16_g2_s4_p4_d2_r1_x1_n2112k7168_index] = {
-        "mxfp4_sm_90_pipeline_w4a4_m16_n64_w16_g2_s4_p4_d2_r1_x1_n2112k7168",
-        mxfp4_sm_90_pipeline_w4a4_m16_n64_w16_g2_s4_p4_d2_r1_x1_n2112k7168_code,
+    [mxfp4_sm_90_pipeline_w4a4_m16_n64_w16_g2_s1_p0_d2_r2_x0_index] = {
+        "mxfp4_sm_90_pipeline_w4a4_m16_n64_w16_g2_s1_p0_d2_r2_x0",
+        mxfp4_sm_90_pipeline_w4a4_m16_n64_w16_g2_s1_p0_d2_r2_x0_code,
+        2,
+        {{"mxfp4_sm_90_pipeline_w4a4_m16_n64_w16_g2_s1_p0_d2_r2_x0_prepare", {{1, 0, 0, 256}, {1, 16, 0, 0}, {1, 0, 0, 0}}, 128, 8192, 0, false},
+         {"mxfp4_sm_90_pipeline_w4a4_m16_n64_w16_g2_s1_p0_d2_r2_x0", {{1, 0, 64, 0}, {1, 16, 0, 0}, {1, 0, 0, 0}}, 288, 111368, 0, true}},
+        {{8192, 16, 0, 256}, {0, 0, 0, 0}},
+        {16, 64, 1, 256, 2, 1830, 1204.688F, 1.49564F, 1.30382F, 0.00025F, 0.00079F, 0}},
+    [mxfp4_sm_90_pipeline_w4a4_m16_n64_w16_g2_s3_p8_d2_r1_x1_n2112k7168_index] = {
+        "mxfp4_sm_90_pipeline_w4a4_m16_n64_w16_g2_s3_p8_d2_r1_x1_n2112k7168",
+        mxfp4_sm_90_pipeline_w4a4_m16_n64_w16_g2_s3_p8_d2_r1_x1_n2112k7168_code,
         1,
-        {{"mxfp4_sm_90_pipeline_w4a4_m16_n64_w16_g2_s4_p4_d2_r1_x1_n2112k7168", {{4, 0, 64, 0}, {1, 16, 0, 0}, {1, 0, 0, 0}}, 384, 145736, 0, false}},
+        {{"mxfp4_sm_90_pipeline_w4a4_m16_n64_w16_g2_s3_p8_d2_r1_x1_n2112k7168", {{3, 0, 64, 0}, {1, 16, 0, 0}, {1, 0, 0, 0}}, 512, 149320, 0, false}},
         {{0, 0, 0, 0}, {0, 0, 0, 0}},
-        {16, 64, 4, 256, 1, 590, 1609.76F, 1.824896F, 1.824896F, 0.00025F, 0, 0}},
+        {16, 64, 3, 256, 1, 590, 1588.0853F, 1.824896F, 1.824896F, 0.00025F, 0, 0}},
     [mxfp4_sm_90_pipeline_w4a4_m16_n64_w16_g4_s1_p8_d2_r1_x0_index] = {
         "mxfp4_sm_90_pipeline_w4a4_m16_n64_w16_g4_s1_p8_d2_r1_x0",
         mxfp4_sm_90_pipeline_w4a4_m16_n64_w16_g4_s1_p8_d2_r1_x0_code,
@@ -294,6 +355,13 @@ static const mxfp4_kernel builtin_kernels[] = {
          {"mxfp4_sm_90_pipeline_w4a4_m32_n64_w16_g2_s2_p0_d2_r1_x0", {{2, 0, 64, 0}, {1, 32, 0, 0}, {1, 0, 0, 0}}, 288, 186632, 0, true}},
         {{16384, 32, 0, 256}, {0, 0, 0, 0}},
         {32, 64, 2, 256, 1, 1830, 1789.472F, 1.64628F, 1.64628F, 0.00025F, 0.00079F, 0}},
+    [mxfp4_sm_90_pipeline_w4a4_m64_n128_w16_g1_s2_p8_d4_r1_x1_n7168k2048_index] = {
+        "mxfp4_sm_90_pipeline_w4a4_m64_n128_w16_g1_s2_p8_d4_r1_x1_n7168k2048",
+        mxfp4_sm_90_pipeline_w4a4_m64_n128_w16_g1_s2_p8_d4_r1_x1_n7168k2048_code,
+        1,
+        {{"mxfp4_sm_90_pipeline_w4a4_m64_n128_w16_g1_s2_p8_d4_r1_x1_n7168k2048", {{2, 0, 128, 0}, {1, 64, 0, 0}, {1, 0, 0, 0}}, 512, 222536, 0, false}},
+        {{0, 0, 0, 0}, {0, 0, 0, 0}},
+        {64, 128, 2, 256, 1, 590, 2278.944F, 5.212144F, 5.212144F, 0.00025F, 0, 0}},
     [mxfp4_sm_90_pipeline_w4a4_m64_n192_w16_g1_s2_p0_d2_r1_x0_index] = {
         "mxfp4_sm_90_pipeline_w4a4_m64_n192_w16_g1_s2_p0_d2_r1_x0",
         mxfp4_sm_90_pipeline_w4a4_m64_n192_w16_g1_s2_p0_d2_r1_x0_code,
@@ -302,13 +370,13 @@ static const mxfp4_kernel builtin_kernels[] = {
          {"mxfp4_sm_90_pipeline_w4a4_m64_n192_w16_g1_s2_p0_d2_r1_x0", {{2, 0, 192, 0}, {1, 64, 0, 0}, {1, 0, 0, 0}}, 416, 212232, 0, true}},
         {{32768, 64, 0, 256}, {0, 0, 0, 0}},
         {64, 192, 2, 256, 1, 1830, 2768.416F, 5.34312F, 5.34312F, 0.00025F, 0.00079F, 0}},
-    [mxfp4_sm_90_pipeline_w4a4_m64_n192_w16_g1_s2_p4_d2_r1_x1_n3072k1536_index] = {
-        "mxfp4_sm_90_pipeline_w4a4_m64_n192_w16_g1_s2_p4_d2_r1_x1_n3072k1536",
-        mxfp4_sm_90_pipeline_w4a4_m64_n192_w16_g1_s2_p4_d2_r1_x1_n3072k1536_code,
+    [mxfp4_sm_90_pipeline_w4a4_m64_n192_w16_g1_s2_p8_d2_r1_x0_index] = {
+        "mxfp4_sm_90_pipeline_w4a4_m64_n192_w16_g1_s2_p8_d2_r1_x0",
+        mxfp4_sm_90_pipeline_w4a4_m64_n192_w16_g1_s2_p8_d2_r1_x0_code,
         1,
-        {{"mxfp4_sm_90_pipeline_w4a4_m64_n192_w16_g1_s2_p4_d2_r1_x1_n3072k1536", {{2, 0, 192, 0}, {1, 64, 0, 0}, {1, 0, 0, 0}}, 512, 212232, 0, false}},
+        {{"mxfp4_sm_90_pipeline_w4a4_m64_n192_w16_g1_s2_p8_d2_r1_x0", {{2, 0, 192, 0}, {1, 64, 0, 0}, {1, 0, 0, 0}}, 640, 212232, 0, false}},
         {{0, 0, 0, 0}, {0, 0, 0, 0}},
-        {64, 192, 2, 256, 1, 590, 2768.416F, 6.547536F, 6.547536F, 0.00025F, 0, 0}},
+        {64, 192, 2, 256, 1, 690, 2768.416F, 6.547536F, 6.547536F, 0.00025F, 0, 0}},
     [mxfp4_sm_90_pipeline_w4a4_m64_n64_w16_g1_s1_p0_d2_r2_x0_index] = {
         "mxfp4_sm_90_pipeline_w4a4_m64_n64_w16_g1_s1_p0_d2_r2_x0",
         mxfp4_sm_90_pipeline_w4a4_m64_n64_w16_g1_s1_p0_d2_r2_x0_code,
@@ -340,6 +408,13 @@ static const mxfp4_kernel builtin_kernels[] = {
         {{"mxfp4_sm_90_pipeline_w4a4_m8_n128_w16_g2_s1_p4_d2_r1_x0", {{1, 0, 128, 0}, {1, 8, 0, 0}, {1, 0, 0, 0}}, 640, 131784, 0, false}},
         {{0, 0, 0, 0}, {0, 0, 0, 0}},
         {8, 128, 1, 256, 1, 690, 1204.688F, 2.619834F, 2.619834F, 0.00025F, 0, 0}},
+    [mxfp4_sm_90_pipeline_w4a4_m8_n128_w16_g2_s2_p4_d2_r1_x0_index] = {
+        "mxfp4_sm_90_pipeline_w4a4_m8_n128_w16_g2_s2_p4_d2_r1_x0",
+        mxfp4_sm_90_pipeline_w4a4_m8_n128_w16_g2_s2_p4_d2_r1_x0_code,
+        1,
+        {{"mxfp4_sm_90_pipeline_w4a4_m8_n128_w16_g2_s2_p4_d2_r1_x0", {{2, 0, 128, 0}, {1, 8, 0, 0}, {1, 0, 0, 0}}, 640, 132040, 0, false}},
+        {{0, 0, 0, 0}, {0, 0, 0, 0}},
+        {8, 128, 2, 256, 1, 690, 1544.736F, 2.619834F, 2.619834F, 0.00025F, 0, 0}},
     [mxfp4_sm_90_pipeline_w4a4_m8_n64_w16_g2_s3_p4_d2_r1_x0_index] = {
         "mxfp4_sm_90_pipeline_w4a4_m8_n64_w16_g2_s3_p4_d2_r1_x0",
         mxfp4_sm_90_pipeline_w4a4_m8_n64_w16_g2_s3_p4_d2_r1_x0_code,
@@ -475,20 +550,28 @@ static const mxfp4_general builtin_generals[] = {
 /* operation, batch-invariant, N, K, compute units, first M, last M, tuned M, kernel, origin,
  * microseconds, device */
 static const mxfp4_row builtin_rows[] = {
-    {op_w4a4, false,   2112,   7168,   0,     1,    32,    16, mxfp4_sm_90_pipeline_w4a4_m16_n64_w16_g2_s4_p4_d2_r1_x1_n2112k7168_index, MXFP4_ORIGIN_DEFAULT, 0.000F, ""},
-    {op_w4a4, false,   2880,    512,   0,     1,     8,     4, mxfp4_sm_90_direct_w4a4_m8_n16_w2_v4_d2_s1_x1_n2880k512_index, MXFP4_ORIGIN_DEFAULT, 0.000F, ""},
-    {op_w4a4, false,   2880,    512,   0,    17,    64,    32, mxfp4_sm_90_direct_w4a4_m16_n64_w2_v4_d2_s1_x1_n2880k512_index, MXFP4_ORIGIN_DEFAULT, 0.000F, ""},
-    {op_w4a4, false,   3072,   1536,   0,   129,   512,   256, mxfp4_sm_90_pipeline_w4a4_m64_n192_w16_g1_s2_p4_d2_r1_x1_n3072k1536_index, MXFP4_ORIGIN_DEFAULT, 0.000F, ""},
-    {op_w4a4, false,   4096,    512,   0,    17,    64,    32, mxfp4_sm_90_direct_w4a4_m16_n64_w2_v4_d2_s1_x1_n4096k512_index, MXFP4_ORIGIN_DEFAULT, 0.000F, ""},
-    {op_w4a4, false,   7168,   2048,   0,    33,   128,    64, mxfp4_sm_90_pipeline_w4a4_m64_n64_w16_g2_s1_p0_d2_r1_x0_index, MXFP4_ORIGIN_DEFAULT, 0.000F, ""},
+    {op_w4a16, false,   8192,   8192, 132,     1,     2,     1, mxfp4_sm_90_pipeline_w4a16_m8_n128_w16_g2_s2_p4_d2_r1_x0_index, MXFP4_ORIGIN_MEASURED, 14.990F, "NVIDIA H100 80GB HBM3"},
+    {op_w4a16, false,   8192,  28672, 132,     1,    32,    16, mxfp4_sm_90_pipeline_w4a16_m16_n128_w16_g2_s2_p4_d2_r1_x0_index, MXFP4_ORIGIN_MEASURED, 45.338F, "NVIDIA H100 80GB HBM3"},
+    {op_w4a16, false,  57344,   8192, 132,     1,    32,    16, mxfp4_sm_90_pipeline_w4a16_m16_n256_w32_g1_s1_p0_d2_r2_x0_index, MXFP4_ORIGIN_MEASURED, 89.637F, "NVIDIA H100 80GB HBM3"},
+    {op_w4a4, false,   2112,   7168, 132,     1,    32,    16, mxfp4_sm_90_pipeline_w4a4_m16_n64_w16_g2_s3_p8_d2_r1_x1_n2112k7168_index, MXFP4_ORIGIN_MEASURED, 7.331F, "NVIDIA H100 80GB HBM3"},
+    {op_w4a4, false,   2880,    512, 132,     1,     8,     4, mxfp4_sm_90_direct_w4a4_m8_n16_w8_v2_d1_s1_x1_n2880k512_index, MXFP4_ORIGIN_MEASURED, 2.359F, "NVIDIA H100 80GB HBM3"},
+    {op_w4a4, false,   2880,    512, 132,    17,    64,    32, mxfp4_sm_90_direct_w4a4_m32_n32_w8_v2_d1_s1_x1_n2880k512_index, MXFP4_ORIGIN_MEASURED, 2.942F, "NVIDIA H100 80GB HBM3"},
+    {op_w4a4, false,   3072,   1536, 132,   129,   512,   256, mxfp4_sm_90_pipeline_w4a4_m64_n192_w16_g1_s2_p8_d2_r1_x0_index, MXFP4_ORIGIN_MEASURED, 8.948F, "NVIDIA H100 80GB HBM3"},
+    {op_w4a4, false,   4096,    512, 132,    17,    64,    32, mxfp4_sm_90_direct_w4a4_m16_n32_w8_v2_d1_s1_x1_n4096k512_index, MXFP4_ORIGIN_MEASURED, 3.069F, "NVIDIA H100 80GB HBM3"},
+    {op_w4a4, false,   7168,   2048, 132,    33,   128,    64, mxfp4_sm_90_pipeline_w4a4_m64_n128_w16_g1_s2_p8_d4_r1_x1_n7168k2048_index, MXFP4_ORIGIN_MEASURED, 8.439F, "NVIDIA H100 80GB HBM3"},
+    {op_w4a4, false,   7168,  16384, 132,    65,   256,   128, mxfp4_sm_90_pipeline_w4a4_m128_n128_w16_g1_s2_p0_d2_r1_x0_index, MXFP4_ORIGIN_MEASURED, 47.957F, "NVIDIA H100 80GB HBM3"},
+    {op_w4a4, false,   8192,   8192, 132,     1,     2,     1, mxfp4_sm_90_pipeline_w4a4_m8_n128_w16_g2_s2_p4_d2_r1_x0_index, MXFP4_ORIGIN_MEASURED, 14.780F, "NVIDIA H100 80GB HBM3"},
+    {op_w4a4, false,   8192,   8192, 132,  2049,  8192,  4096, mxfp4_sm_90_pipeline_w4a4_m256_n128_w16_g1_s1_p0_d2_r1_x0_index, MXFP4_ORIGIN_MEASURED, 743.590F, "NVIDIA H100 80GB HBM3"},
+    {op_w4a4, false,   8192,  28672, 132,     1,    32,    16, mxfp4_sm_90_pipeline_w4a4_m16_n128_w16_g2_s2_p4_d2_r1_x0_index, MXFP4_ORIGIN_MEASURED, 45.768F, "NVIDIA H100 80GB HBM3"},
+    {op_w4a4, false,  57344,   8192, 132,     1,    32,    16, mxfp4_sm_90_pipeline_w4a4_m16_n64_w16_g2_s1_p0_d2_r2_x0_index, MXFP4_ORIGIN_MEASURED, 91.069F, "NVIDIA H100 80GB HBM3"},
 };
 
 const mxfp4_table mxfp4_builtin_table = {
     .kernels = builtin_kernels,
-    .kernel_count = 43,
+    .kernel_count = 51,
     .generals = builtin_generals,
     .general_count = 37,
     .rows = builtin_rows,
-    .row_count = 6,
+    .row_count = 14,
     .quantizer = mxfp4_sm_90_quantize_w4a4_r4_t128_index,
 };

@@ -1,0 +1,679 @@
+/* The dispatch table for sm_90, generated from results.csv beside it and from kernels/sm_90. Do not edit it:
+ *     build/sm_90/mxfp4-tune emit --out THIS_FOLDER */
+/* clang-format off */
+#include "abi.h"
+#include "table.h"
+
+enum {
+    mxfp4_sm_90_pipeline_w4a16_m128_n128_w16_g1_s1_p0_d2_r1_x0_index,
+    mxfp4_sm_90_pipeline_w4a16_m128_n64_w16_g1_s1_p0_d2_r1_x0_index,
+    mxfp4_sm_90_pipeline_w4a16_m16_n128_w16_g1_s1_p4_d2_r2_x0_index,
+    mxfp4_sm_90_pipeline_w4a16_m16_n64_w16_g4_s1_p8_d2_r1_x0_index,
+    mxfp4_sm_90_pipeline_w4a16_m16_n64_w16_g4_s2_p8_d2_r1_x0_index,
+    mxfp4_sm_90_pipeline_w4a16_m256_n128_w16_g1_s1_p0_d2_r1_x0_index,
+    mxfp4_sm_90_pipeline_w4a16_m32_n64_w16_g2_s1_p0_d2_r1_x0_index,
+    mxfp4_sm_90_pipeline_w4a16_m64_n64_w16_g2_s1_p0_d2_r1_x0_index,
+    mxfp4_sm_90_pipeline_w4a16_m64_n64_w16_g2_s2_p0_d2_r1_x0_index,
+    mxfp4_sm_90_pipeline_w4a16_m8_n128_w16_g2_s1_p4_d2_r1_x0_index,
+    mxfp4_sm_90_pipeline_w4a16_m8_n64_w16_g2_s3_p4_d2_r1_x0_index,
+    mxfp4_sm_90_pipeline_w4a4_m128_n128_w16_g1_s1_p0_d2_r1_x0_index,
+    mxfp4_sm_90_pipeline_w4a4_m128_n192_w16_g1_s1_p0_d2_r1_x0_index,
+    mxfp4_sm_90_pipeline_w4a4_m128_n64_w16_g1_s1_p0_d2_r1_x0_index,
+    mxfp4_sm_90_pipeline_w4a4_m16_n128_w16_g1_s1_p4_d2_r2_x0_index,
+    mxfp4_sm_90_pipeline_w4a4_m16_n192_w16_g1_s2_p4_d2_r1_x0_index,
+    mxfp4_sm_90_pipeline_w4a4_m16_n64_w16_g4_s1_p8_d2_r1_x0_index,
+    mxfp4_sm_90_pipeline_w4a4_m16_n64_w16_g4_s2_p8_d2_r1_x0_index,
+    mxfp4_sm_90_pipeline_w4a4_m256_n128_w16_g1_s1_p0_d2_r1_x0_index,
+    mxfp4_sm_90_pipeline_w4a4_m32_n128_w16_g2_s1_p0_d2_r1_x0_index,
+    mxfp4_sm_90_pipeline_w4a4_m32_n64_w16_g2_s1_p0_d2_r1_x0_index,
+    mxfp4_sm_90_pipeline_w4a4_m32_n64_w16_g2_s2_p0_d2_r1_x0_index,
+    mxfp4_sm_90_pipeline_w4a4_m64_n192_w16_g1_s2_p0_d2_r1_x0_index,
+    mxfp4_sm_90_pipeline_w4a4_m64_n64_w16_g1_s1_p0_d2_r2_x0_index,
+    mxfp4_sm_90_pipeline_w4a4_m64_n64_w16_g2_s1_p0_d2_r1_x0_index,
+    mxfp4_sm_90_pipeline_w4a4_m64_n64_w16_g2_s2_p0_d2_r1_x0_index,
+    mxfp4_sm_90_pipeline_w4a4_m8_n128_w16_g2_s1_p4_d2_r1_x0_index,
+    mxfp4_sm_90_pipeline_w4a4_m8_n64_w16_g2_s3_p4_d2_r1_x0_index,
+    mxfp4_sm_90_pipeline_w4a4_prequant_m128_n128_w16_g1_s1_p0_d2_r1_x0_index,
+    mxfp4_sm_90_pipeline_w4a4_prequant_m128_n64_w16_g1_s1_p0_d2_r1_x0_index,
+    mxfp4_sm_90_pipeline_w4a4_prequant_m16_n128_w16_g1_s1_p4_d2_r2_x0_index,
+    mxfp4_sm_90_pipeline_w4a4_prequant_m16_n64_w16_g4_s1_p8_d2_r1_x0_index,
+    mxfp4_sm_90_pipeline_w4a4_prequant_m16_n64_w16_g4_s2_p8_d2_r1_x0_index,
+    mxfp4_sm_90_pipeline_w4a4_prequant_m256_n128_w16_g1_s1_p0_d2_r1_x0_index,
+    mxfp4_sm_90_pipeline_w4a4_prequant_m32_n64_w16_g2_s1_p0_d2_r1_x0_index,
+    mxfp4_sm_90_pipeline_w4a4_prequant_m64_n64_w16_g2_s1_p0_d2_r1_x0_index,
+    mxfp4_sm_90_pipeline_w4a4_prequant_m64_n64_w16_g2_s2_p0_d2_r1_x0_index,
+    mxfp4_sm_90_quantize_w4a4_r4_t128_index,
+    mxfp4_sm_90_scaled_fp8_fp32_1x128_by_fp8_fp32_128x128_m128_n128_sl1_sk1_r1_p0_index,
+    mxfp4_sm_90_scaled_fp8_fp32_1x128_by_fp8_fp32_128x128_m128_n128_sl1_sk1_r1_p1_index,
+    mxfp4_sm_90_scaled_fp8_fp32_1x128_by_fp8_fp32_128x128_m128_n256_sl1_sk1_r1_p1_index,
+    mxfp4_sm_90_scaled_fp8_fp32_1x128_by_fp8_fp32_128x128_m16_n32_sl2_sk4_r2_p0_index,
+    mxfp4_sm_90_scaled_fp8_fp32_1x128_by_fp8_fp32_128x128_m16_n32_sl4_sk1_r1_p0_index,
+    mxfp4_sm_90_scaled_fp8_fp32_1x128_by_fp8_fp32_128x128_m16_n32_sl4_sk2_r1_p0_index,
+    mxfp4_sm_90_scaled_fp8_fp32_1x128_by_fp8_fp32_128x128_m16_n64_sl1_sk1_r2_p0_index,
+    mxfp4_sm_90_scaled_fp8_fp32_1x128_by_fp8_fp32_128x128_m16_n64_sl2_sk1_r1_p0_index,
+    mxfp4_sm_90_scaled_fp8_fp32_1x128_by_fp8_fp32_128x128_m16_n64_sl4_sk1_r1_p0_index,
+    mxfp4_sm_90_scaled_fp8_fp32_1x128_by_fp8_fp32_128x128_m32_n64_sl1_sk1_r2_p0_index,
+    mxfp4_sm_90_scaled_fp8_fp32_1x128_by_fp8_fp32_128x128_m32_n64_sl2_sk6_r1_p0_index,
+    mxfp4_sm_90_scaled_fp8_fp32_1x128_by_fp8_fp32_128x128_m32_n64_sl4_sk1_r1_p0_index,
+    mxfp4_sm_90_scaled_fp8_fp32_1x128_by_fp8_fp32_128x128_m64_n128_sl1_sk3_r1_p0_index,
+    mxfp4_sm_90_scaled_fp8_fp32_1x128_by_fp8_fp32_128x128_m64_n64_sl1_sk1_r2_p0_index,
+    mxfp4_sm_90_scaled_fp8_fp32_1x128_by_fp8_fp32_128x128_m64_n64_sl1_sk4_r2_p0_index,
+    mxfp4_sm_90_scaled_fp8_fp32_1x128_by_fp8_fp32_128x128_m64_n64_sl2_sk1_r1_p0_index,
+    mxfp4_sm_90_scaled_fp8_fp32_1x128_by_fp8_fp32_128x128_m64_n64_sl2_sk3_r1_p0_index,
+    mxfp4_sm_90_scaled_fp8_fp32_1x128_by_fp8_fp32_128x128_m8_n32_sl4_sk2_r1_p0_index,
+    mxfp4_sm_90_scaled_fp8_fp32_1x128_by_fp8_fp32_128x128_m8_n32_sl4_sk6_r1_p0_index,
+    mxfp4_sm_90_scaled_fp8_fp32_1x128_by_fp8_fp32_128x128_m8_n64_sl2_sk1_r1_p0_index,
+    mxfp4_sm_90_scaled_fp8_fp32_1x128_by_fp8_fp32_128x128_m8_n64_sl4_sk1_r1_p0_index,
+    mxfp4_sm_90_scaled_fp8_fp32_1x128_by_fp8_fp32_128x128_m8_n64_sl4_sk6_r1_p0_index,
+};
+
+#pragma GCC visibility push(hidden)
+extern const unsigned char mxfp4_sm_90_pipeline_w4a16_m128_n128_w16_g1_s1_p0_d2_r1_x0_code[];
+extern const unsigned char mxfp4_sm_90_pipeline_w4a16_m128_n64_w16_g1_s1_p0_d2_r1_x0_code[];
+extern const unsigned char mxfp4_sm_90_pipeline_w4a16_m16_n128_w16_g1_s1_p4_d2_r2_x0_code[];
+extern const unsigned char mxfp4_sm_90_pipeline_w4a16_m16_n64_w16_g4_s1_p8_d2_r1_x0_code[];
+extern const unsigned char mxfp4_sm_90_pipeline_w4a16_m16_n64_w16_g4_s2_p8_d2_r1_x0_code[];
+extern const unsigned char mxfp4_sm_90_pipeline_w4a16_m256_n128_w16_g1_s1_p0_d2_r1_x0_code[];
+extern const unsigned char mxfp4_sm_90_pipeline_w4a16_m32_n64_w16_g2_s1_p0_d2_r1_x0_code[];
+extern const unsigned char mxfp4_sm_90_pipeline_w4a16_m64_n64_w16_g2_s1_p0_d2_r1_x0_code[];
+extern const unsigned char mxfp4_sm_90_pipeline_w4a16_m64_n64_w16_g2_s2_p0_d2_r1_x0_code[];
+extern const unsigned char mxfp4_sm_90_pipeline_w4a16_m8_n128_w16_g2_s1_p4_d2_r1_x0_code[];
+extern const unsigned char mxfp4_sm_90_pipeline_w4a16_m8_n64_w16_g2_s3_p4_d2_r1_x0_code[];
+extern const unsigned char mxfp4_sm_90_pipeline_w4a4_m128_n128_w16_g1_s1_p0_d2_r1_x0_code[];
+extern const unsigned char mxfp4_sm_90_pipeline_w4a4_m128_n192_w16_g1_s1_p0_d2_r1_x0_code[];
+extern const unsigned char mxfp4_sm_90_pipeline_w4a4_m128_n64_w16_g1_s1_p0_d2_r1_x0_code[];
+extern const unsigned char mxfp4_sm_90_pipeline_w4a4_m16_n128_w16_g1_s1_p4_d2_r2_x0_code[];
+extern const unsigned char mxfp4_sm_90_pipeline_w4a4_m16_n192_w16_g1_s2_p4_d2_r1_x0_code[];
+extern const unsigned char mxfp4_sm_90_pipeline_w4a4_m16_n64_w16_g4_s1_p8_d2_r1_x0_code[];
+extern const unsigned char mxfp4_sm_90_pipeline_w4a4_m16_n64_w16_g4_s2_p8_d2_r1_x0_code[];
+extern const unsigned char mxfp4_sm_90_pipeline_w4a4_m256_n128_w16_g1_s1_p0_d2_r1_x0_code[];
+extern const unsigned char mxfp4_sm_90_pipeline_w4a4_m32_n128_w16_g2_s1_p0_d2_r1_x0_code[];
+extern const unsigned char mxfp4_sm_90_pipeline_w4a4_m32_n64_w16_g2_s1_p0_d2_r1_x0_code[];
+extern const unsigned char mxfp4_sm_90_pipeline_w4a4_m32_n64_w16_g2_s2_p0_d2_r1_x0_code[];
+extern const unsigned char mxfp4_sm_90_pipeline_w4a4_m64_n192_w16_g1_s2_p0_d2_r1_x0_code[];
+extern const unsigned char mxfp4_sm_90_pipeline_w4a4_m64_n64_w16_g1_s1_p0_d2_r2_x0_code[];
+extern const unsigned char mxfp4_sm_90_pipeline_w4a4_m64_n64_w16_g2_s1_p0_d2_r1_x0_code[];
+extern const unsigned char mxfp4_sm_90_pipeline_w4a4_m64_n64_w16_g2_s2_p0_d2_r1_x0_code[];
+extern const unsigned char mxfp4_sm_90_pipeline_w4a4_m8_n128_w16_g2_s1_p4_d2_r1_x0_code[];
+extern const unsigned char mxfp4_sm_90_pipeline_w4a4_m8_n64_w16_g2_s3_p4_d2_r1_x0_code[];
+extern const unsigned char mxfp4_sm_90_pipeline_w4a4_prequant_m128_n128_w16_g1_s1_p0_d2_r1_x0_code[];
+extern const unsigned char mxfp4_sm_90_pipeline_w4a4_prequant_m128_n64_w16_g1_s1_p0_d2_r1_x0_code[];
+extern const unsigned char mxfp4_sm_90_pipeline_w4a4_prequant_m16_n128_w16_g1_s1_p4_d2_r2_x0_code[];
+extern const unsigned char mxfp4_sm_90_pipeline_w4a4_prequant_m16_n64_w16_g4_s1_p8_d2_r1_x0_code[];
+extern const unsigned char mxfp4_sm_90_pipeline_w4a4_prequant_m16_n64_w16_g4_s2_p8_d2_r1_x0_code[];
+extern const unsigned char mxfp4_sm_90_pipeline_w4a4_prequant_m256_n128_w16_g1_s1_p0_d2_r1_x0_code[];
+extern const unsigned char mxfp4_sm_90_pipeline_w4a4_prequant_m32_n64_w16_g2_s1_p0_d2_r1_x0_code[];
+extern const unsigned char mxfp4_sm_90_pipeline_w4a4_prequant_m64_n64_w16_g2_s1_p0_d2_r1_x0_code[];
+extern const unsigned char mxfp4_sm_90_pipeline_w4a4_prequant_m64_n64_w16_g2_s2_p0_d2_r1_x0_code[];
+extern const unsigned char mxfp4_sm_90_quantize_w4a4_r4_t128_code[];
+extern const unsigned char mxfp4_sm_90_scaled_fp8_fp32_1x128_by_fp8_fp32_128x128_m128_n128_sl1_sk1_r1_p0_code[];
+extern const unsigned char mxfp4_sm_90_scaled_fp8_fp32_1x128_by_fp8_fp32_128x128_m128_n128_sl1_sk1_r1_p1_code[];
+extern const unsigned char mxfp4_sm_90_scaled_fp8_fp32_1x128_by_fp8_fp32_128x128_m128_n256_sl1_sk1_r1_p1_code[];
+extern const unsigned char mxfp4_sm_90_scaled_fp8_fp32_1x128_by_fp8_fp32_128x128_m16_n32_sl2_sk4_r2_p0_code[];
+extern const unsigned char mxfp4_sm_90_scaled_fp8_fp32_1x128_by_fp8_fp32_128x128_m16_n32_sl4_sk1_r1_p0_code[];
+extern const unsigned char mxfp4_sm_90_scaled_fp8_fp32_1x128_by_fp8_fp32_128x128_m16_n32_sl4_sk2_r1_p0_code[];
+extern const unsigned char mxfp4_sm_90_scaled_fp8_fp32_1x128_by_fp8_fp32_128x128_m16_n64_sl1_sk1_r2_p0_code[];
+extern const unsigned char mxfp4_sm_90_scaled_fp8_fp32_1x128_by_fp8_fp32_128x128_m16_n64_sl2_sk1_r1_p0_code[];
+extern const unsigned char mxfp4_sm_90_scaled_fp8_fp32_1x128_by_fp8_fp32_128x128_m16_n64_sl4_sk1_r1_p0_code[];
+extern const unsigned char mxfp4_sm_90_scaled_fp8_fp32_1x128_by_fp8_fp32_128x128_m32_n64_sl1_sk1_r2_p0_code[];
+extern const unsigned char mxfp4_sm_90_scaled_fp8_fp32_1x128_by_fp8_fp32_128x128_m32_n64_sl2_sk6_r1_p0_code[];
+extern const unsigned char mxfp4_sm_90_scaled_fp8_fp32_1x128_by_fp8_fp32_128x128_m32_n64_sl4_sk1_r1_p0_code[];
+extern const unsigned char mxfp4_sm_90_scaled_fp8_fp32_1x128_by_fp8_fp32_128x128_m64_n128_sl1_sk3_r1_p0_code[];
+extern const unsigned char mxfp4_sm_90_scaled_fp8_fp32_1x128_by_fp8_fp32_128x128_m64_n64_sl1_sk1_r2_p0_code[];
+extern const unsigned char mxfp4_sm_90_scaled_fp8_fp32_1x128_by_fp8_fp32_128x128_m64_n64_sl1_sk4_r2_p0_code[];
+extern const unsigned char mxfp4_sm_90_scaled_fp8_fp32_1x128_by_fp8_fp32_128x128_m64_n64_sl2_sk1_r1_p0_code[];
+extern const unsigned char mxfp4_sm_90_scaled_fp8_fp32_1x128_by_fp8_fp32_128x128_m64_n64_sl2_sk3_r1_p0_code[];
+extern const unsigned char mxfp4_sm_90_scaled_fp8_fp32_1x128_by_fp8_fp32_128x128_m8_n32_sl4_sk2_r1_p0_code[];
+extern const unsigned char mxfp4_sm_90_scaled_fp8_fp32_1x128_by_fp8_fp32_128x128_m8_n32_sl4_sk6_r1_p0_code[];
+extern const unsigned char mxfp4_sm_90_scaled_fp8_fp32_1x128_by_fp8_fp32_128x128_m8_n64_sl2_sk1_r1_p0_code[];
+extern const unsigned char mxfp4_sm_90_scaled_fp8_fp32_1x128_by_fp8_fp32_128x128_m8_n64_sl4_sk1_r1_p0_code[];
+extern const unsigned char mxfp4_sm_90_scaled_fp8_fp32_1x128_by_fp8_fp32_128x128_m8_n64_sl4_sk6_r1_p0_code[];
+#pragma GCC visibility pop
+
+/* name; code; launch count; launches (symbol, grid, threads, shared bytes, persistent, overlaps);
+ * workspace; cost. An extent is {scale, m, n, k}. */
+static const mxfp4_kernel builtin_kernels[] = {
+    [mxfp4_sm_90_pipeline_w4a16_m128_n128_w16_g1_s1_p0_d2_r1_x0_index] = {
+        "mxfp4_sm_90_pipeline_w4a16_m128_n128_w16_g1_s1_p0_d2_r1_x0",
+        mxfp4_sm_90_pipeline_w4a16_m128_n128_w16_g1_s1_p0_d2_r1_x0_code,
+        2,
+        {{"mxfp4_sm_90_pipeline_w4a16_m128_n128_w16_g1_s1_p0_d2_r1_x0_prepare", {{1, 0, 0, 256}, {1, 16, 0, 0}, {1, 0, 0, 0}}, 128, 8192, 0, false},
+         {"mxfp4_sm_90_pipeline_w4a16_m128_n128_w16_g1_s1_p0_d2_r1_x0", {{1, 0, 128, 0}, {1, 128, 0, 0}, {1, 0, 0, 0}}, 288, 200920, 0, true}},
+        {{65536, 128, 0, 256}, {0, 0, 0, 0}},
+        {128, 128, 1, 256, 1, 1830, 2007.504F, 5.10024F, 5.10024F, 0.00025F, 0.00079F, 0}},
+    [mxfp4_sm_90_pipeline_w4a16_m128_n64_w16_g1_s1_p0_d2_r1_x0_index] = {
+        "mxfp4_sm_90_pipeline_w4a16_m128_n64_w16_g1_s1_p0_d2_r1_x0",
+        mxfp4_sm_90_pipeline_w4a16_m128_n64_w16_g1_s1_p0_d2_r1_x0_code,
+        2,
+        {{"mxfp4_sm_90_pipeline_w4a16_m128_n64_w16_g1_s1_p0_d2_r1_x0_prepare", {{1, 0, 0, 256}, {1, 16, 0, 0}, {1, 0, 0, 0}}, 128, 8192, 0, false},
+         {"mxfp4_sm_90_pipeline_w4a16_m128_n64_w16_g1_s1_p0_d2_r1_x0", {{1, 0, 64, 0}, {1, 128, 0, 0}, {1, 0, 0, 0}}, 160, 215208, 0, true}},
+        {{65536, 128, 0, 256}, {0, 0, 0, 0}},
+        {128, 64, 1, 256, 1, 1830, 1548.752F, 3.20424F, 3.20424F, 0.00025F, 0.00079F, 0}},
+    [mxfp4_sm_90_pipeline_w4a16_m16_n128_w16_g1_s1_p4_d2_r2_x0_index] = {
+        "mxfp4_sm_90_pipeline_w4a16_m16_n128_w16_g1_s1_p4_d2_r2_x0",
+        mxfp4_sm_90_pipeline_w4a16_m16_n128_w16_g1_s1_p4_d2_r2_x0_code,
+        1,
+        {{"mxfp4_sm_90_pipeline_w4a16_m16_n128_w16_g1_s1_p4_d2_r2_x0", {{1, 0, 128, 0}, {1, 16, 0, 0}, {1, 0, 0, 0}}, 384, 110872, 0, false}},
+        {{0, 0, 0, 0}, {0, 0, 0, 0}},
+        {16, 128, 1, 256, 2, 690, 1204.688F, 3.320536F, 2.894668F, 0.00025F, 0, 0}},
+    [mxfp4_sm_90_pipeline_w4a16_m16_n64_w16_g4_s1_p8_d2_r1_x0_index] = {
+        "mxfp4_sm_90_pipeline_w4a16_m16_n64_w16_g4_s1_p8_d2_r1_x0",
+        mxfp4_sm_90_pipeline_w4a16_m16_n64_w16_g4_s1_p8_d2_r1_x0_code,
+        1,
+        {{"mxfp4_sm_90_pipeline_w4a16_m16_n64_w16_g4_s1_p8_d2_r1_x0", {{1, 0, 64, 0}, {1, 16, 0, 0}, {1, 0, 0, 0}}, 768, 189896, 0, false}},
+        {{0, 0, 0, 0}, {0, 0, 0, 0}},
+        {16, 64, 1, 256, 1, 690, 1319.376F, 1.590848F, 1.590848F, 0.00025F, 0, 0}},
+    [mxfp4_sm_90_pipeline_w4a16_m16_n64_w16_g4_s2_p8_d2_r1_x0_index] = {
+        "mxfp4_sm_90_pipeline_w4a16_m16_n64_w16_g4_s2_p8_d2_r1_x0",
+        mxfp4_sm_90_pipeline_w4a16_m16_n64_w16_g4_s2_p8_d2_r1_x0_code,
+        1,
+        {{"mxfp4_sm_90_pipeline_w4a16_m16_n64_w16_g4_s2_p8_d2_r1_x0", {{2, 0, 64, 0}, {1, 16, 0, 0}, {1, 0, 0, 0}}, 768, 190920, 0, false}},
+        {{0, 0, 0, 0}, {0, 0, 0, 0}},
+        {16, 64, 2, 256, 1, 690, 1789.472F, 1.590848F, 1.590848F, 0.00025F, 0, 0}},
+    [mxfp4_sm_90_pipeline_w4a16_m256_n128_w16_g1_s1_p0_d2_r1_x0_index] = {
+        "mxfp4_sm_90_pipeline_w4a16_m256_n128_w16_g1_s1_p0_d2_r1_x0",
+        mxfp4_sm_90_pipeline_w4a16_m256_n128_w16_g1_s1_p0_d2_r1_x0_code,
+        2,
+        {{"mxfp4_sm_90_pipeline_w4a16_m256_n128_w16_g1_s1_p0_d2_r1_x0_prepare", {{1, 0, 0, 256}, {1, 16, 0, 0}, {1, 0, 0, 0}}, 128, 8192, 0, false},
+         {"mxfp4_sm_90_pipeline_w4a16_m256_n128_w16_g1_s1_p0_d2_r1_x0", {{1, 0, 128, 0}, {1, 256, 0, 0}, {1, 0, 0, 0}}, 384, 200920, 0, true}},
+        {{131072, 256, 0, 256}, {0, 0, 0, 0}},
+        {256, 128, 1, 256, 1, 1830, 2925.008F, 9.090048F, 9.090048F, 0.00025F, 0.00079F, 0}},
+    [mxfp4_sm_90_pipeline_w4a16_m32_n64_w16_g2_s1_p0_d2_r1_x0_index] = {
+        "mxfp4_sm_90_pipeline_w4a16_m32_n64_w16_g2_s1_p0_d2_r1_x0",
+        mxfp4_sm_90_pipeline_w4a16_m32_n64_w16_g2_s1_p0_d2_r1_x0_code,
+        2,
+        {{"mxfp4_sm_90_pipeline_w4a16_m32_n64_w16_g2_s1_p0_d2_r1_x0_prepare", {{1, 0, 0, 256}, {1, 16, 0, 0}, {1, 0, 0, 0}}, 128, 8192, 0, false},
+         {"mxfp4_sm_90_pipeline_w4a16_m32_n64_w16_g2_s1_p0_d2_r1_x0", {{1, 0, 64, 0}, {1, 32, 0, 0}, {1, 0, 0, 0}}, 288, 185608, 0, true}},
+        {{16384, 32, 0, 256}, {0, 0, 0, 0}},
+        {32, 64, 1, 256, 1, 1830, 1319.376F, 1.64628F, 1.64628F, 0.00025F, 0.00079F, 0}},
+    [mxfp4_sm_90_pipeline_w4a16_m64_n64_w16_g2_s1_p0_d2_r1_x0_index] = {
+        "mxfp4_sm_90_pipeline_w4a16_m64_n64_w16_g2_s1_p0_d2_r1_x0",
+        mxfp4_sm_90_pipeline_w4a16_m64_n64_w16_g2_s1_p0_d2_r1_x0_code,
+        2,
+        {{"mxfp4_sm_90_pipeline_w4a16_m64_n64_w16_g2_s1_p0_d2_r1_x0_prepare", {{1, 0, 0, 256}, {1, 16, 0, 0}, {1, 0, 0, 0}}, 128, 8192, 0, false},
+         {"mxfp4_sm_90_pipeline_w4a16_m64_n64_w16_g2_s1_p0_d2_r1_x0", {{1, 0, 64, 0}, {1, 64, 0, 0}, {1, 0, 0, 0}}, 288, 202952, 0, true}},
+        {{32768, 64, 0, 256}, {0, 0, 0, 0}},
+        {64, 64, 1, 256, 1, 1830, 1548.752F, 1.94756F, 1.94756F, 0.00025F, 0.00079F, 0}},
+    [mxfp4_sm_90_pipeline_w4a16_m64_n64_w16_g2_s2_p0_d2_r1_x0_index] = {
+        "mxfp4_sm_90_pipeline_w4a16_m64_n64_w16_g2_s2_p0_d2_r1_x0",
+        mxfp4_sm_90_pipeline_w4a16_m64_n64_w16_g2_s2_p0_d2_r1_x0_code,
+        2,
+        {{"mxfp4_sm_90_pipeline_w4a16_m64_n64_w16_g2_s2_p0_d2_r1_x0_prepare", {{1, 0, 0, 256}, {1, 16, 0, 0}, {1, 0, 0, 0}}, 128, 8192, 0, false},
+         {"mxfp4_sm_90_pipeline_w4a16_m64_n64_w16_g2_s2_p0_d2_r1_x0", {{2, 0, 64, 0}, {1, 64, 0, 0}, {1, 0, 0, 0}}, 288, 205000, 0, true}},
+        {{32768, 64, 0, 256}, {0, 0, 0, 0}},
+        {64, 64, 2, 256, 1, 1830, 2278.944F, 1.94756F, 1.94756F, 0.00025F, 0.00079F, 0}},
+    [mxfp4_sm_90_pipeline_w4a16_m8_n128_w16_g2_s1_p4_d2_r1_x0_index] = {
+        "mxfp4_sm_90_pipeline_w4a16_m8_n128_w16_g2_s1_p4_d2_r1_x0",
+        mxfp4_sm_90_pipeline_w4a16_m8_n128_w16_g2_s1_p4_d2_r1_x0_code,
+        1,
+        {{"mxfp4_sm_90_pipeline_w4a16_m8_n128_w16_g2_s1_p4_d2_r1_x0", {{1, 0, 128, 0}, {1, 8, 0, 0}, {1, 0, 0, 0}}, 640, 131784, 0, false}},
+        {{0, 0, 0, 0}, {0, 0, 0, 0}},
+        {8, 128, 1, 256, 1, 690, 1204.688F, 2.619834F, 2.619834F, 0.00025F, 0, 0}},
+    [mxfp4_sm_90_pipeline_w4a16_m8_n64_w16_g2_s3_p4_d2_r1_x0_index] = {
+        "mxfp4_sm_90_pipeline_w4a16_m8_n64_w16_g2_s3_p4_d2_r1_x0",
+        mxfp4_sm_90_pipeline_w4a16_m8_n64_w16_g2_s3_p4_d2_r1_x0_code,
+        1,
+        {{"mxfp4_sm_90_pipeline_w4a16_m8_n64_w16_g2_s3_p4_d2_r1_x0", {{3, 0, 64, 0}, {1, 8, 0, 0}, {1, 0, 0, 0}}, 384, 93256, 0, false}},
+        {{0, 0, 0, 0}, {0, 0, 0, 0}},
+        {8, 64, 3, 256, 1, 690, 1444.0427F, 1.584948F, 1.584948F, 0.00025F, 0, 0}},
+    [mxfp4_sm_90_pipeline_w4a4_m128_n128_w16_g1_s1_p0_d2_r1_x0_index] = {
+        "mxfp4_sm_90_pipeline_w4a4_m128_n128_w16_g1_s1_p0_d2_r1_x0",
+        mxfp4_sm_90_pipeline_w4a4_m128_n128_w16_g1_s1_p0_d2_r1_x0_code,
+        2,
+        {{"mxfp4_sm_90_pipeline_w4a4_m128_n128_w16_g1_s1_p0_d2_r1_x0_prepare", {{1, 0, 0, 256}, {1, 16, 0, 0}, {1, 0, 0, 0}}, 128, 8192, 0, false},
+         {"mxfp4_sm_90_pipeline_w4a4_m128_n128_w16_g1_s1_p0_d2_r1_x0", {{1, 0, 128, 0}, {1, 128, 0, 0}, {1, 0, 0, 0}}, 288, 200920, 0, true}},
+        {{65536, 128, 0, 256}, {0, 0, 0, 0}},
+        {128, 128, 1, 256, 1, 1830, 2007.504F, 5.10024F, 5.10024F, 0.00025F, 0.00079F, 0}},
+    [mxfp4_sm_90_pipeline_w4a4_m128_n192_w16_g1_s1_p0_d2_r1_x0_index] = {
+        "mxfp4_sm_90_pipeline_w4a4_m128_n192_w16_g1_s1_p0_d2_r1_x0",
+        mxfp4_sm_90_pipeline_w4a4_m128_n192_w16_g1_s1_p0_d2_r1_x0_code,
+        2,
+        {{"mxfp4_sm_90_pipeline_w4a4_m128_n192_w16_g1_s1_p0_d2_r1_x0_prepare", {{1, 0, 0, 256}, {1, 16, 0, 0}, {1, 0, 0, 0}}, 128, 8192, 0, false},
+         {"mxfp4_sm_90_pipeline_w4a4_m128_n192_w16_g1_s1_p0_d2_r1_x0", {{1, 0, 192, 0}, {1, 128, 0, 0}, {1, 0, 0, 0}}, 512, 219416, 0, true}},
+        {{65536, 128, 0, 256}, {0, 0, 0, 0}},
+        {128, 192, 1, 256, 1, 1830, 2466.256F, 6.99624F, 6.99624F, 0.00025F, 0.00079F, 0}},
+    [mxfp4_sm_90_pipeline_w4a4_m128_n64_w16_g1_s1_p0_d2_r1_x0_index] = {
+        "mxfp4_sm_90_pipeline_w4a4_m128_n64_w16_g1_s1_p0_d2_r1_x0",
+        mxfp4_sm_90_pipeline_w4a4_m128_n64_w16_g1_s1_p0_d2_r1_x0_code,
+        2,
+        {{"mxfp4_sm_90_pipeline_w4a4_m128_n64_w16_g1_s1_p0_d2_r1_x0_prepare", {{1, 0, 0, 256}, {1, 16, 0, 0}, {1, 0, 0, 0}}, 128, 8192, 0, false},
+         {"mxfp4_sm_90_pipeline_w4a4_m128_n64_w16_g1_s1_p0_d2_r1_x0", {{1, 0, 64, 0}, {1, 128, 0, 0}, {1, 0, 0, 0}}, 160, 215208, 0, true}},
+        {{65536, 128, 0, 256}, {0, 0, 0, 0}},
+        {128, 64, 1, 256, 1, 1830, 1548.752F, 3.20424F, 3.20424F, 0.00025F, 0.00079F, 0}},
+    [mxfp4_sm_90_pipeline_w4a4_m16_n128_w16_g1_s1_p4_d2_r2_x0_index] = {
+        "mxfp4_sm_90_pipeline_w4a4_m16_n128_w16_g1_s1_p4_d2_r2_x0",
+        mxfp4_sm_90_pipeline_w4a4_m16_n128_w16_g1_s1_p4_d2_r2_x0_code,
+        1,
+        {{"mxfp4_sm_90_pipeline_w4a4_m16_n128_w16_g1_s1_p4_d2_r2_x0", {{1, 0, 128, 0}, {1, 16, 0, 0}, {1, 0, 0, 0}}, 384, 110872, 0, false}},
+        {{0, 0, 0, 0}, {0, 0, 0, 0}},
+        {16, 128, 1, 256, 2, 690, 1204.688F, 3.320536F, 2.894668F, 0.00025F, 0, 0}},
+    [mxfp4_sm_90_pipeline_w4a4_m16_n192_w16_g1_s2_p4_d2_r1_x0_index] = {
+        "mxfp4_sm_90_pipeline_w4a4_m16_n192_w16_g1_s2_p4_d2_r1_x0",
+        mxfp4_sm_90_pipeline_w4a4_m16_n192_w16_g1_s2_p4_d2_r1_x0_code,
+        1,
+        {{"mxfp4_sm_90_pipeline_w4a4_m16_n192_w16_g1_s2_p4_d2_r1_x0", {{2, 0, 192, 0}, {1, 16, 0, 0}, {1, 0, 0, 0}}, 512, 166792, 0, false}},
+        {{0, 0, 0, 0}, {0, 0, 0, 0}},
+        {16, 192, 2, 256, 1, 690, 1667.104F, 4.404384F, 4.404384F, 0.00025F, 0, 0}},
+    [mxfp4_sm_90_pipeline_w4a4_m16_n64_w16_g4_s1_p8_d2_r1_x0_index] = {
+        "mxfp4_sm_90_pipeline_w4a4_m16_n64_w16_g4_s1_p8_d2_r1_x0",
+        mxfp4_sm_90_pipeline_w4a4_m16_n64_w16_g4_s1_p8_d2_r1_x0_code,
+        1,
+        {{"mxfp4_sm_90_pipeline_w4a4_m16_n64_w16_g4_s1_p8_d2_r1_x0", {{1, 0, 64, 0}, {1, 16, 0, 0}, {1, 0, 0, 0}}, 768, 189896, 0, false}},
+        {{0, 0, 0, 0}, {0, 0, 0, 0}},
+        {16, 64, 1, 256, 1, 690, 1319.376F, 1.590848F, 1.590848F, 0.00025F, 0, 0}},
+    [mxfp4_sm_90_pipeline_w4a4_m16_n64_w16_g4_s2_p8_d2_r1_x0_index] = {
+        "mxfp4_sm_90_pipeline_w4a4_m16_n64_w16_g4_s2_p8_d2_r1_x0",
+        mxfp4_sm_90_pipeline_w4a4_m16_n64_w16_g4_s2_p8_d2_r1_x0_code,
+        1,
+        {{"mxfp4_sm_90_pipeline_w4a4_m16_n64_w16_g4_s2_p8_d2_r1_x0", {{2, 0, 64, 0}, {1, 16, 0, 0}, {1, 0, 0, 0}}, 768, 190920, 0, false}},
+        {{0, 0, 0, 0}, {0, 0, 0, 0}},
+        {16, 64, 2, 256, 1, 690, 1789.472F, 1.590848F, 1.590848F, 0.00025F, 0, 0}},
+    [mxfp4_sm_90_pipeline_w4a4_m256_n128_w16_g1_s1_p0_d2_r1_x0_index] = {
+        "mxfp4_sm_90_pipeline_w4a4_m256_n128_w16_g1_s1_p0_d2_r1_x0",
+        mxfp4_sm_90_pipeline_w4a4_m256_n128_w16_g1_s1_p0_d2_r1_x0_code,
+        2,
+        {{"mxfp4_sm_90_pipeline_w4a4_m256_n128_w16_g1_s1_p0_d2_r1_x0_prepare", {{1, 0, 0, 256}, {1, 16, 0, 0}, {1, 0, 0, 0}}, 128, 8192, 0, false},
+         {"mxfp4_sm_90_pipeline_w4a4_m256_n128_w16_g1_s1_p0_d2_r1_x0", {{1, 0, 128, 0}, {1, 256, 0, 0}, {1, 0, 0, 0}}, 384, 200920, 0, true}},
+        {{131072, 256, 0, 256}, {0, 0, 0, 0}},
+        {256, 128, 1, 256, 1, 1830, 2925.008F, 9.090048F, 9.090048F, 0.00025F, 0.00079F, 0}},
+    [mxfp4_sm_90_pipeline_w4a4_m32_n128_w16_g2_s1_p0_d2_r1_x0_index] = {
+        "mxfp4_sm_90_pipeline_w4a4_m32_n128_w16_g2_s1_p0_d2_r1_x0",
+        mxfp4_sm_90_pipeline_w4a4_m32_n128_w16_g2_s1_p0_d2_r1_x0_code,
+        2,
+        {{"mxfp4_sm_90_pipeline_w4a4_m32_n128_w16_g2_s1_p0_d2_r1_x0_prepare", {{1, 0, 0, 256}, {1, 16, 0, 0}, {1, 0, 0, 0}}, 128, 8192, 0, false},
+         {"mxfp4_sm_90_pipeline_w4a4_m32_n128_w16_g2_s1_p0_d2_r1_x0", {{1, 0, 128, 0}, {1, 32, 0, 0}, {1, 0, 0, 0}}, 640, 205192, 0, true}},
+        {{16384, 32, 0, 256}, {0, 0, 0, 0}},
+        {32, 128, 1, 256, 1, 1830, 1548.752F, 2.87028F, 2.87028F, 0.00025F, 0.00079F, 0}},
+    [mxfp4_sm_90_pipeline_w4a4_m32_n64_w16_g2_s1_p0_d2_r1_x0_index] = {
+        "mxfp4_sm_90_pipeline_w4a4_m32_n64_w16_g2_s1_p0_d2_r1_x0",
+        mxfp4_sm_90_pipeline_w4a4_m32_n64_w16_g2_s1_p0_d2_r1_x0_code,
+        2,
+        {{"mxfp4_sm_90_pipeline_w4a4_m32_n64_w16_g2_s1_p0_d2_r1_x0_prepare", {{1, 0, 0, 256}, {1, 16, 0, 0}, {1, 0, 0, 0}}, 128, 8192, 0, false},
+         {"mxfp4_sm_90_pipeline_w4a4_m32_n64_w16_g2_s1_p0_d2_r1_x0", {{1, 0, 64, 0}, {1, 32, 0, 0}, {1, 0, 0, 0}}, 288, 185608, 0, true}},
+        {{16384, 32, 0, 256}, {0, 0, 0, 0}},
+        {32, 64, 1, 256, 1, 1830, 1319.376F, 1.64628F, 1.64628F, 0.00025F, 0.00079F, 0}},
+    [mxfp4_sm_90_pipeline_w4a4_m32_n64_w16_g2_s2_p0_d2_r1_x0_index] = {
+        "mxfp4_sm_90_pipeline_w4a4_m32_n64_w16_g2_s2_p0_d2_r1_x0",
+        mxfp4_sm_90_pipeline_w4a4_m32_n64_w16_g2_s2_p0_d2_r1_x0_code,
+        2,
+        {{"mxfp4_sm_90_pipeline_w4a4_m32_n64_w16_g2_s2_p0_d2_r1_x0_prepare", {{1, 0, 0, 256}, {1, 16, 0, 0}, {1, 0, 0, 0}}, 128, 8192, 0, false},
+         {"mxfp4_sm_90_pipeline_w4a4_m32_n64_w16_g2_s2_p0_d2_r1_x0", {{2, 0, 64, 0}, {1, 32, 0, 0}, {1, 0, 0, 0}}, 288, 186632, 0, true}},
+        {{16384, 32, 0, 256}, {0, 0, 0, 0}},
+        {32, 64, 2, 256, 1, 1830, 1789.472F, 1.64628F, 1.64628F, 0.00025F, 0.00079F, 0}},
+    [mxfp4_sm_90_pipeline_w4a4_m64_n192_w16_g1_s2_p0_d2_r1_x0_index] = {
+        "mxfp4_sm_90_pipeline_w4a4_m64_n192_w16_g1_s2_p0_d2_r1_x0",
+        mxfp4_sm_90_pipeline_w4a4_m64_n192_w16_g1_s2_p0_d2_r1_x0_code,
+        2,
+        {{"mxfp4_sm_90_pipeline_w4a4_m64_n192_w16_g1_s2_p0_d2_r1_x0_prepare", {{1, 0, 0, 256}, {1, 16, 0, 0}, {1, 0, 0, 0}}, 128, 8192, 0, false},
+         {"mxfp4_sm_90_pipeline_w4a4_m64_n192_w16_g1_s2_p0_d2_r1_x0", {{2, 0, 192, 0}, {1, 64, 0, 0}, {1, 0, 0, 0}}, 416, 212232, 0, true}},
+        {{32768, 64, 0, 256}, {0, 0, 0, 0}},
+        {64, 192, 2, 256, 1, 1830, 2768.416F, 5.34312F, 5.34312F, 0.00025F, 0.00079F, 0}},
+    [mxfp4_sm_90_pipeline_w4a4_m64_n64_w16_g1_s1_p0_d2_r2_x0_index] = {
+        "mxfp4_sm_90_pipeline_w4a4_m64_n64_w16_g1_s1_p0_d2_r2_x0",
+        mxfp4_sm_90_pipeline_w4a4_m64_n64_w16_g1_s1_p0_d2_r2_x0_code,
+        2,
+        {{"mxfp4_sm_90_pipeline_w4a4_m64_n64_w16_g1_s1_p0_d2_r2_x0_prepare", {{1, 0, 0, 256}, {1, 16, 0, 0}, {1, 0, 0, 0}}, 128, 8192, 0, false},
+         {"mxfp4_sm_90_pipeline_w4a4_m64_n64_w16_g1_s1_p0_d2_r2_x0", {{1, 0, 64, 0}, {1, 64, 0, 0}, {1, 0, 0, 0}}, 160, 101480, 0, true}},
+        {{32768, 64, 0, 256}, {0, 0, 0, 0}},
+        {64, 64, 1, 256, 2, 1830, 1319.376F, 2.44712F, 1.94756F, 0.00025F, 0.00079F, 0}},
+    [mxfp4_sm_90_pipeline_w4a4_m64_n64_w16_g2_s1_p0_d2_r1_x0_index] = {
+        "mxfp4_sm_90_pipeline_w4a4_m64_n64_w16_g2_s1_p0_d2_r1_x0",
+        mxfp4_sm_90_pipeline_w4a4_m64_n64_w16_g2_s1_p0_d2_r1_x0_code,
+        2,
+        {{"mxfp4_sm_90_pipeline_w4a4_m64_n64_w16_g2_s1_p0_d2_r1_x0_prepare", {{1, 0, 0, 256}, {1, 16, 0, 0}, {1, 0, 0, 0}}, 128, 8192, 0, false},
+         {"mxfp4_sm_90_pipeline_w4a4_m64_n64_w16_g2_s1_p0_d2_r1_x0", {{1, 0, 64, 0}, {1, 64, 0, 0}, {1, 0, 0, 0}}, 288, 202952, 0, true}},
+        {{32768, 64, 0, 256}, {0, 0, 0, 0}},
+        {64, 64, 1, 256, 1, 1830, 1548.752F, 1.94756F, 1.94756F, 0.00025F, 0.00079F, 0}},
+    [mxfp4_sm_90_pipeline_w4a4_m64_n64_w16_g2_s2_p0_d2_r1_x0_index] = {
+        "mxfp4_sm_90_pipeline_w4a4_m64_n64_w16_g2_s2_p0_d2_r1_x0",
+        mxfp4_sm_90_pipeline_w4a4_m64_n64_w16_g2_s2_p0_d2_r1_x0_code,
+        2,
+        {{"mxfp4_sm_90_pipeline_w4a4_m64_n64_w16_g2_s2_p0_d2_r1_x0_prepare", {{1, 0, 0, 256}, {1, 16, 0, 0}, {1, 0, 0, 0}}, 128, 8192, 0, false},
+         {"mxfp4_sm_90_pipeline_w4a4_m64_n64_w16_g2_s2_p0_d2_r1_x0", {{2, 0, 64, 0}, {1, 64, 0, 0}, {1, 0, 0, 0}}, 288, 205000, 0, true}},
+        {{32768, 64, 0, 256}, {0, 0, 0, 0}},
+        {64, 64, 2, 256, 1, 1830, 2278.944F, 1.94756F, 1.94756F, 0.00025F, 0.00079F, 0}},
+    [mxfp4_sm_90_pipeline_w4a4_m8_n128_w16_g2_s1_p4_d2_r1_x0_index] = {
+        "mxfp4_sm_90_pipeline_w4a4_m8_n128_w16_g2_s1_p4_d2_r1_x0",
+        mxfp4_sm_90_pipeline_w4a4_m8_n128_w16_g2_s1_p4_d2_r1_x0_code,
+        1,
+        {{"mxfp4_sm_90_pipeline_w4a4_m8_n128_w16_g2_s1_p4_d2_r1_x0", {{1, 0, 128, 0}, {1, 8, 0, 0}, {1, 0, 0, 0}}, 640, 131784, 0, false}},
+        {{0, 0, 0, 0}, {0, 0, 0, 0}},
+        {8, 128, 1, 256, 1, 690, 1204.688F, 2.619834F, 2.619834F, 0.00025F, 0, 0}},
+    [mxfp4_sm_90_pipeline_w4a4_m8_n64_w16_g2_s3_p4_d2_r1_x0_index] = {
+        "mxfp4_sm_90_pipeline_w4a4_m8_n64_w16_g2_s3_p4_d2_r1_x0",
+        mxfp4_sm_90_pipeline_w4a4_m8_n64_w16_g2_s3_p4_d2_r1_x0_code,
+        1,
+        {{"mxfp4_sm_90_pipeline_w4a4_m8_n64_w16_g2_s3_p4_d2_r1_x0", {{3, 0, 64, 0}, {1, 8, 0, 0}, {1, 0, 0, 0}}, 384, 93256, 0, false}},
+        {{0, 0, 0, 0}, {0, 0, 0, 0}},
+        {8, 64, 3, 256, 1, 690, 1444.0427F, 1.584948F, 1.584948F, 0.00025F, 0, 0}},
+    [mxfp4_sm_90_pipeline_w4a4_prequant_m128_n128_w16_g1_s1_p0_d2_r1_x0_index] = {
+        "mxfp4_sm_90_pipeline_w4a4_prequant_m128_n128_w16_g1_s1_p0_d2_r1_x0",
+        mxfp4_sm_90_pipeline_w4a4_prequant_m128_n128_w16_g1_s1_p0_d2_r1_x0_code,
+        2,
+        {{"mxfp4_sm_90_pipeline_w4a4_prequant_m128_n128_w16_g1_s1_p0_d2_r1_x0_prepare", {{1, 0, 0, 256}, {1, 16, 0, 0}, {1, 0, 0, 0}}, 128, 8192, 0, false},
+         {"mxfp4_sm_90_pipeline_w4a4_prequant_m128_n128_w16_g1_s1_p0_d2_r1_x0", {{1, 0, 128, 0}, {1, 128, 0, 0}, {1, 0, 0, 0}}, 288, 200920, 0, true}},
+        {{65536, 128, 0, 256}, {0, 0, 0, 0}},
+        {128, 128, 1, 256, 1, 1830, 2007.504F, 5.10024F, 5.10024F, 0.00025F, 0.00079F, 0}},
+    [mxfp4_sm_90_pipeline_w4a4_prequant_m128_n64_w16_g1_s1_p0_d2_r1_x0_index] = {
+        "mxfp4_sm_90_pipeline_w4a4_prequant_m128_n64_w16_g1_s1_p0_d2_r1_x0",
+        mxfp4_sm_90_pipeline_w4a4_prequant_m128_n64_w16_g1_s1_p0_d2_r1_x0_code,
+        2,
+        {{"mxfp4_sm_90_pipeline_w4a4_prequant_m128_n64_w16_g1_s1_p0_d2_r1_x0_prepare", {{1, 0, 0, 256}, {1, 16, 0, 0}, {1, 0, 0, 0}}, 128, 8192, 0, false},
+         {"mxfp4_sm_90_pipeline_w4a4_prequant_m128_n64_w16_g1_s1_p0_d2_r1_x0", {{1, 0, 64, 0}, {1, 128, 0, 0}, {1, 0, 0, 0}}, 160, 215208, 0, true}},
+        {{65536, 128, 0, 256}, {0, 0, 0, 0}},
+        {128, 64, 1, 256, 1, 1830, 1548.752F, 3.20424F, 3.20424F, 0.00025F, 0.00079F, 0}},
+    [mxfp4_sm_90_pipeline_w4a4_prequant_m16_n128_w16_g1_s1_p4_d2_r2_x0_index] = {
+        "mxfp4_sm_90_pipeline_w4a4_prequant_m16_n128_w16_g1_s1_p4_d2_r2_x0",
+        mxfp4_sm_90_pipeline_w4a4_prequant_m16_n128_w16_g1_s1_p4_d2_r2_x0_code,
+        1,
+        {{"mxfp4_sm_90_pipeline_w4a4_prequant_m16_n128_w16_g1_s1_p4_d2_r2_x0", {{1, 0, 128, 0}, {1, 16, 0, 0}, {1, 0, 0, 0}}, 384, 110872, 0, false}},
+        {{0, 0, 0, 0}, {0, 0, 0, 0}},
+        {16, 128, 1, 256, 2, 690, 1204.688F, 3.320536F, 2.894668F, 0.00025F, 0, 0}},
+    [mxfp4_sm_90_pipeline_w4a4_prequant_m16_n64_w16_g4_s1_p8_d2_r1_x0_index] = {
+        "mxfp4_sm_90_pipeline_w4a4_prequant_m16_n64_w16_g4_s1_p8_d2_r1_x0",
+        mxfp4_sm_90_pipeline_w4a4_prequant_m16_n64_w16_g4_s1_p8_d2_r1_x0_code,
+        1,
+        {{"mxfp4_sm_90_pipeline_w4a4_prequant_m16_n64_w16_g4_s1_p8_d2_r1_x0", {{1, 0, 64, 0}, {1, 16, 0, 0}, {1, 0, 0, 0}}, 768, 189896, 0, false}},
+        {{0, 0, 0, 0}, {0, 0, 0, 0}},
+        {16, 64, 1, 256, 1, 690, 1319.376F, 1.590848F, 1.590848F, 0.00025F, 0, 0}},
+    [mxfp4_sm_90_pipeline_w4a4_prequant_m16_n64_w16_g4_s2_p8_d2_r1_x0_index] = {
+        "mxfp4_sm_90_pipeline_w4a4_prequant_m16_n64_w16_g4_s2_p8_d2_r1_x0",
+        mxfp4_sm_90_pipeline_w4a4_prequant_m16_n64_w16_g4_s2_p8_d2_r1_x0_code,
+        1,
+        {{"mxfp4_sm_90_pipeline_w4a4_prequant_m16_n64_w16_g4_s2_p8_d2_r1_x0", {{2, 0, 64, 0}, {1, 16, 0, 0}, {1, 0, 0, 0}}, 768, 190920, 0, false}},
+        {{0, 0, 0, 0}, {0, 0, 0, 0}},
+        {16, 64, 2, 256, 1, 690, 1789.472F, 1.590848F, 1.590848F, 0.00025F, 0, 0}},
+    [mxfp4_sm_90_pipeline_w4a4_prequant_m256_n128_w16_g1_s1_p0_d2_r1_x0_index] = {
+        "mxfp4_sm_90_pipeline_w4a4_prequant_m256_n128_w16_g1_s1_p0_d2_r1_x0",
+        mxfp4_sm_90_pipeline_w4a4_prequant_m256_n128_w16_g1_s1_p0_d2_r1_x0_code,
+        2,
+        {{"mxfp4_sm_90_pipeline_w4a4_prequant_m256_n128_w16_g1_s1_p0_d2_r1_x0_prepare", {{1, 0, 0, 256}, {1, 16, 0, 0}, {1, 0, 0, 0}}, 128, 8192, 0, false},
+         {"mxfp4_sm_90_pipeline_w4a4_prequant_m256_n128_w16_g1_s1_p0_d2_r1_x0", {{1, 0, 128, 0}, {1, 256, 0, 0}, {1, 0, 0, 0}}, 384, 200920, 0, true}},
+        {{131072, 256, 0, 256}, {0, 0, 0, 0}},
+        {256, 128, 1, 256, 1, 1830, 2925.008F, 9.090048F, 9.090048F, 0.00025F, 0.00079F, 0}},
+    [mxfp4_sm_90_pipeline_w4a4_prequant_m32_n64_w16_g2_s1_p0_d2_r1_x0_index] = {
+        "mxfp4_sm_90_pipeline_w4a4_prequant_m32_n64_w16_g2_s1_p0_d2_r1_x0",
+        mxfp4_sm_90_pipeline_w4a4_prequant_m32_n64_w16_g2_s1_p0_d2_r1_x0_code,
+        2,
+        {{"mxfp4_sm_90_pipeline_w4a4_prequant_m32_n64_w16_g2_s1_p0_d2_r1_x0_prepare", {{1, 0, 0, 256}, {1, 16, 0, 0}, {1, 0, 0, 0}}, 128, 8192, 0, false},
+         {"mxfp4_sm_90_pipeline_w4a4_prequant_m32_n64_w16_g2_s1_p0_d2_r1_x0", {{1, 0, 64, 0}, {1, 32, 0, 0}, {1, 0, 0, 0}}, 288, 185608, 0, true}},
+        {{16384, 32, 0, 256}, {0, 0, 0, 0}},
+        {32, 64, 1, 256, 1, 1830, 1319.376F, 1.64628F, 1.64628F, 0.00025F, 0.00079F, 0}},
+    [mxfp4_sm_90_pipeline_w4a4_prequant_m64_n64_w16_g2_s1_p0_d2_r1_x0_index] = {
+        "mxfp4_sm_90_pipeline_w4a4_prequant_m64_n64_w16_g2_s1_p0_d2_r1_x0",
+        mxfp4_sm_90_pipeline_w4a4_prequant_m64_n64_w16_g2_s1_p0_d2_r1_x0_code,
+        2,
+        {{"mxfp4_sm_90_pipeline_w4a4_prequant_m64_n64_w16_g2_s1_p0_d2_r1_x0_prepare", {{1, 0, 0, 256}, {1, 16, 0, 0}, {1, 0, 0, 0}}, 128, 8192, 0, false},
+         {"mxfp4_sm_90_pipeline_w4a4_prequant_m64_n64_w16_g2_s1_p0_d2_r1_x0", {{1, 0, 64, 0}, {1, 64, 0, 0}, {1, 0, 0, 0}}, 288, 202952, 0, true}},
+        {{32768, 64, 0, 256}, {0, 0, 0, 0}},
+        {64, 64, 1, 256, 1, 1830, 1548.752F, 1.94756F, 1.94756F, 0.00025F, 0.00079F, 0}},
+    [mxfp4_sm_90_pipeline_w4a4_prequant_m64_n64_w16_g2_s2_p0_d2_r1_x0_index] = {
+        "mxfp4_sm_90_pipeline_w4a4_prequant_m64_n64_w16_g2_s2_p0_d2_r1_x0",
+        mxfp4_sm_90_pipeline_w4a4_prequant_m64_n64_w16_g2_s2_p0_d2_r1_x0_code,
+        2,
+        {{"mxfp4_sm_90_pipeline_w4a4_prequant_m64_n64_w16_g2_s2_p0_d2_r1_x0_prepare", {{1, 0, 0, 256}, {1, 16, 0, 0}, {1, 0, 0, 0}}, 128, 8192, 0, false},
+         {"mxfp4_sm_90_pipeline_w4a4_prequant_m64_n64_w16_g2_s2_p0_d2_r1_x0", {{2, 0, 64, 0}, {1, 64, 0, 0}, {1, 0, 0, 0}}, 288, 205000, 0, true}},
+        {{32768, 64, 0, 256}, {0, 0, 0, 0}},
+        {64, 64, 2, 256, 1, 1830, 2278.944F, 1.94756F, 1.94756F, 0.00025F, 0.00079F, 0}},
+    [mxfp4_sm_90_quantize_w4a4_r4_t128_index] = {
+        "mxfp4_sm_90_quantize_w4a4_r4_t128",
+        mxfp4_sm_90_quantize_w4a4_r4_t128_code,
+        1,
+        {{"mxfp4_sm_90_quantize_w4a4_r4_t128", {{1, 0, 0, 1024}, {1, 4, 0, 0}, {1, 0, 0, 0}}, 128, 0, 0, false}},
+        {{0, 0, 0, 0}, {0, 0, 0, 0}},
+        {4, 1, 1, 1, 1, 0, 0, 0, 0, 0, 0, 0}},
+    [mxfp4_sm_90_scaled_fp8_fp32_1x128_by_fp8_fp32_128x128_m128_n128_sl1_sk1_r1_p0_index] = {
+        "mxfp4_sm_90_scaled_fp8_fp32_1x128_by_fp8_fp32_128x128_m128_n128_sl1_sk1_r1_p0",
+        mxfp4_sm_90_scaled_fp8_fp32_1x128_by_fp8_fp32_128x128_m128_n128_sl1_sk1_r1_p0_code,
+        1,
+        {{"mxfp4_sm_90_scaled_fp8_fp32_1x128_by_fp8_fp32_128x128_m128_n128_sl1_sk1_r1_p0", {{1, 0, 128, 0}, {1, 128, 0, 0}, {1, 0, 0, 0}}, 384, 202856, 0, false}},
+        {{0, 0, 0, 0}, {0, 0, 0, 0}},
+        {128, 128, 1, 128, 1, 1900, 1119.2F, 3, 4.266667F, 0.0003448276F, 0, 0}},
+    [mxfp4_sm_90_scaled_fp8_fp32_1x128_by_fp8_fp32_128x128_m128_n128_sl1_sk1_r1_p1_index] = {
+        "mxfp4_sm_90_scaled_fp8_fp32_1x128_by_fp8_fp32_128x128_m128_n128_sl1_sk1_r1_p1",
+        mxfp4_sm_90_scaled_fp8_fp32_1x128_by_fp8_fp32_128x128_m128_n128_sl1_sk1_r1_p1_code,
+        1,
+        {{"mxfp4_sm_90_scaled_fp8_fp32_1x128_by_fp8_fp32_128x128_m128_n128_sl1_sk1_r1_p1", {{1, 128, 128, 0}, {1, 0, 0, 0}, {1, 0, 0, 0}}, 384, 202856, 1, false}},
+        {{0, 0, 0, 0}, {0, 0, 0, 0}},
+        {128, 128, 1, 128, 1, 1900, 1119.2F, 3, 4.266667F, 0.0003448276F, 0, 0}},
+    [mxfp4_sm_90_scaled_fp8_fp32_1x128_by_fp8_fp32_128x128_m128_n256_sl1_sk1_r1_p1_index] = {
+        "mxfp4_sm_90_scaled_fp8_fp32_1x128_by_fp8_fp32_128x128_m128_n256_sl1_sk1_r1_p1",
+        mxfp4_sm_90_scaled_fp8_fp32_1x128_by_fp8_fp32_128x128_m128_n256_sl1_sk1_r1_p1_code,
+        1,
+        {{"mxfp4_sm_90_scaled_fp8_fp32_1x128_by_fp8_fp32_128x128_m128_n256_sl1_sk1_r1_p1", {{1, 128, 256, 0}, {1, 0, 0, 0}, {1, 0, 0, 0}}, 384, 202824, 1, false}},
+        {{0, 0, 0, 0}, {0, 0, 0, 0}},
+        {128, 256, 1, 128, 1, 1900, 1938.4F, 3, 6.4F, 0.0003448276F, 0, 0}},
+    [mxfp4_sm_90_scaled_fp8_fp32_1x128_by_fp8_fp32_128x128_m16_n32_sl2_sk4_r2_p0_index] = {
+        "mxfp4_sm_90_scaled_fp8_fp32_1x128_by_fp8_fp32_128x128_m16_n32_sl2_sk4_r2_p0",
+        mxfp4_sm_90_scaled_fp8_fp32_1x128_by_fp8_fp32_128x128_m16_n32_sl2_sk4_r2_p0_code,
+        1,
+        {{"mxfp4_sm_90_scaled_fp8_fp32_1x128_by_fp8_fp32_128x128_m16_n32_sl2_sk4_r2_p0", {{4, 0, 32, 0}, {1, 16, 0, 0}, {1, 0, 0, 0}}, 384, 108584, 0, false}},
+        {{0, 0, 0, 0}, {0, 0, 0, 0}},
+        {16, 32, 4, 128, 2, 2200, 325.6F, 0.625F, 0.8F, 0.0003448276F, 0, 0}},
+    [mxfp4_sm_90_scaled_fp8_fp32_1x128_by_fp8_fp32_128x128_m16_n32_sl4_sk1_r1_p0_index] = {
+        "mxfp4_sm_90_scaled_fp8_fp32_1x128_by_fp8_fp32_128x128_m16_n32_sl4_sk1_r1_p0",
+        mxfp4_sm_90_scaled_fp8_fp32_1x128_by_fp8_fp32_128x128_m16_n32_sl4_sk1_r1_p0_code,
+        1,
+        {{"mxfp4_sm_90_scaled_fp8_fp32_1x128_by_fp8_fp32_128x128_m16_n32_sl4_sk1_r1_p0", {{1, 0, 32, 0}, {1, 16, 0, 0}, {1, 0, 0, 0}}, 640, 175368, 0, false}},
+        {{0, 0, 0, 0}, {0, 0, 0, 0}},
+        {16, 32, 1, 128, 1, 1900, 325.6F, 0.3125F, 0.8F, 0.0003448276F, 0, 0}},
+    [mxfp4_sm_90_scaled_fp8_fp32_1x128_by_fp8_fp32_128x128_m16_n32_sl4_sk2_r1_p0_index] = {
+        "mxfp4_sm_90_scaled_fp8_fp32_1x128_by_fp8_fp32_128x128_m16_n32_sl4_sk2_r1_p0",
+        mxfp4_sm_90_scaled_fp8_fp32_1x128_by_fp8_fp32_128x128_m16_n32_sl4_sk2_r1_p0_code,
+        1,
+        {{"mxfp4_sm_90_scaled_fp8_fp32_1x128_by_fp8_fp32_128x128_m16_n32_sl4_sk2_r1_p0", {{2, 0, 32, 0}, {1, 16, 0, 0}, {1, 0, 0, 0}}, 640, 175368, 0, false}},
+        {{0, 0, 0, 0}, {0, 0, 0, 0}},
+        {16, 32, 2, 128, 1, 2200, 325.6F, 0.3125F, 0.8F, 0.0003448276F, 0, 0}},
+    [mxfp4_sm_90_scaled_fp8_fp32_1x128_by_fp8_fp32_128x128_m16_n64_sl1_sk1_r2_p0_index] = {
+        "mxfp4_sm_90_scaled_fp8_fp32_1x128_by_fp8_fp32_128x128_m16_n64_sl1_sk1_r2_p0",
+        mxfp4_sm_90_scaled_fp8_fp32_1x128_by_fp8_fp32_128x128_m16_n64_sl1_sk1_r2_p0_code,
+        1,
+        {{"mxfp4_sm_90_scaled_fp8_fp32_1x128_by_fp8_fp32_128x128_m16_n64_sl1_sk1_r2_p0", {{1, 0, 64, 0}, {1, 16, 0, 0}, {1, 0, 0, 0}}, 256, 105768, 0, false}},
+        {{0, 0, 0, 0}, {0, 0, 0, 0}},
+        {16, 64, 1, 128, 2, 1900, 351.2F, 1.25F, 1.3333334F, 0.0003448276F, 0, 0}},
+    [mxfp4_sm_90_scaled_fp8_fp32_1x128_by_fp8_fp32_128x128_m16_n64_sl2_sk1_r1_p0_index] = {
+        "mxfp4_sm_90_scaled_fp8_fp32_1x128_by_fp8_fp32_128x128_m16_n64_sl2_sk1_r1_p0",
+        mxfp4_sm_90_scaled_fp8_fp32_1x128_by_fp8_fp32_128x128_m16_n64_sl2_sk1_r1_p0_code,
+        1,
+        {{"mxfp4_sm_90_scaled_fp8_fp32_1x128_by_fp8_fp32_128x128_m16_n64_sl2_sk1_r1_p0", {{1, 0, 64, 0}, {1, 16, 0, 0}, {1, 0, 0, 0}}, 384, 177416, 0, false}},
+        {{0, 0, 0, 0}, {0, 0, 0, 0}},
+        {16, 64, 1, 128, 1, 1900, 351.2F, 0.625F, 1.3333334F, 0.0003448276F, 0, 0}},
+    [mxfp4_sm_90_scaled_fp8_fp32_1x128_by_fp8_fp32_128x128_m16_n64_sl4_sk1_r1_p0_index] = {
+        "mxfp4_sm_90_scaled_fp8_fp32_1x128_by_fp8_fp32_128x128_m16_n64_sl4_sk1_r1_p0",
+        mxfp4_sm_90_scaled_fp8_fp32_1x128_by_fp8_fp32_128x128_m16_n64_sl4_sk1_r1_p0_code,
+        1,
+        {{"mxfp4_sm_90_scaled_fp8_fp32_1x128_by_fp8_fp32_128x128_m16_n64_sl4_sk1_r1_p0", {{1, 0, 64, 0}, {1, 16, 0, 0}, {1, 0, 0, 0}}, 640, 185608, 0, false}},
+        {{0, 0, 0, 0}, {0, 0, 0, 0}},
+        {16, 64, 1, 128, 1, 1900, 351.2F, 0.3125F, 1.3333334F, 0.0003448276F, 0, 0}},
+    [mxfp4_sm_90_scaled_fp8_fp32_1x128_by_fp8_fp32_128x128_m32_n64_sl1_sk1_r2_p0_index] = {
+        "mxfp4_sm_90_scaled_fp8_fp32_1x128_by_fp8_fp32_128x128_m32_n64_sl1_sk1_r2_p0",
+        mxfp4_sm_90_scaled_fp8_fp32_1x128_by_fp8_fp32_128x128_m32_n64_sl1_sk1_r2_p0_code,
+        1,
+        {{"mxfp4_sm_90_scaled_fp8_fp32_1x128_by_fp8_fp32_128x128_m32_n64_sl1_sk1_r2_p0", {{1, 0, 64, 0}, {1, 32, 0, 0}, {1, 0, 0, 0}}, 256, 114200, 0, false}},
+        {{0, 0, 0, 0}, {0, 0, 0, 0}},
+        {32, 64, 1, 128, 2, 1900, 402.4F, 1.5F, 1.6F, 0.0003448276F, 0, 0}},
+    [mxfp4_sm_90_scaled_fp8_fp32_1x128_by_fp8_fp32_128x128_m32_n64_sl2_sk6_r1_p0_index] = {
+        "mxfp4_sm_90_scaled_fp8_fp32_1x128_by_fp8_fp32_128x128_m32_n64_sl2_sk6_r1_p0",
+        mxfp4_sm_90_scaled_fp8_fp32_1x128_by_fp8_fp32_128x128_m32_n64_sl2_sk6_r1_p0_code,
+        1,
+        {{"mxfp4_sm_90_scaled_fp8_fp32_1x128_by_fp8_fp32_128x128_m32_n64_sl2_sk6_r1_p0", {{6, 0, 64, 0}, {1, 32, 0, 0}, {1, 0, 0, 0}}, 384, 221448, 0, false}},
+        {{0, 0, 0, 0}, {0, 0, 0, 0}},
+        {32, 64, 6, 128, 1, 2200, 402.4F, 0.75F, 1.6F, 0.0003448276F, 0, 0}},
+    [mxfp4_sm_90_scaled_fp8_fp32_1x128_by_fp8_fp32_128x128_m32_n64_sl4_sk1_r1_p0_index] = {
+        "mxfp4_sm_90_scaled_fp8_fp32_1x128_by_fp8_fp32_128x128_m32_n64_sl4_sk1_r1_p0",
+        mxfp4_sm_90_scaled_fp8_fp32_1x128_by_fp8_fp32_128x128_m32_n64_sl4_sk1_r1_p0_code,
+        1,
+        {{"mxfp4_sm_90_scaled_fp8_fp32_1x128_by_fp8_fp32_128x128_m32_n64_sl4_sk1_r1_p0", {{1, 0, 64, 0}, {1, 32, 0, 0}, {1, 0, 0, 0}}, 640, 185032, 0, false}},
+        {{0, 0, 0, 0}, {0, 0, 0, 0}},
+        {32, 64, 1, 128, 1, 1900, 402.4F, 0.375F, 1.6F, 0.0003448276F, 0, 0}},
+    [mxfp4_sm_90_scaled_fp8_fp32_1x128_by_fp8_fp32_128x128_m64_n128_sl1_sk3_r1_p0_index] = {
+        "mxfp4_sm_90_scaled_fp8_fp32_1x128_by_fp8_fp32_128x128_m64_n128_sl1_sk3_r1_p0",
+        mxfp4_sm_90_scaled_fp8_fp32_1x128_by_fp8_fp32_128x128_m64_n128_sl1_sk3_r1_p0_code,
+        1,
+        {{"mxfp4_sm_90_scaled_fp8_fp32_1x128_by_fp8_fp32_128x128_m64_n128_sl1_sk3_r1_p0", {{3, 0, 128, 0}, {1, 64, 0, 0}, {1, 0, 0, 0}}, 384, 211320, 0, false}},
+        {{0, 0, 0, 0}, {0, 0, 0, 0}},
+        {64, 128, 3, 128, 1, 2200, 709.6F, 2, 3.2F, 0.0003448276F, 0, 0}},
+    [mxfp4_sm_90_scaled_fp8_fp32_1x128_by_fp8_fp32_128x128_m64_n64_sl1_sk1_r2_p0_index] = {
+        "mxfp4_sm_90_scaled_fp8_fp32_1x128_by_fp8_fp32_128x128_m64_n64_sl1_sk1_r2_p0",
+        mxfp4_sm_90_scaled_fp8_fp32_1x128_by_fp8_fp32_128x128_m64_n64_sl1_sk1_r2_p0_code,
+        1,
+        {{"mxfp4_sm_90_scaled_fp8_fp32_1x128_by_fp8_fp32_128x128_m64_n64_sl1_sk1_r2_p0", {{1, 0, 64, 0}, {1, 64, 0, 0}, {1, 0, 0, 0}}, 256, 101480, 0, false}},
+        {{0, 0, 0, 0}, {0, 0, 0, 0}},
+        {64, 64, 1, 128, 2, 1900, 504.8F, 2, 2.1333334F, 0.0003448276F, 0, 0}},
+    [mxfp4_sm_90_scaled_fp8_fp32_1x128_by_fp8_fp32_128x128_m64_n64_sl1_sk4_r2_p0_index] = {
+        "mxfp4_sm_90_scaled_fp8_fp32_1x128_by_fp8_fp32_128x128_m64_n64_sl1_sk4_r2_p0",
+        mxfp4_sm_90_scaled_fp8_fp32_1x128_by_fp8_fp32_128x128_m64_n64_sl1_sk4_r2_p0_code,
+        1,
+        {{"mxfp4_sm_90_scaled_fp8_fp32_1x128_by_fp8_fp32_128x128_m64_n64_sl1_sk4_r2_p0", {{4, 0, 64, 0}, {1, 64, 0, 0}, {1, 0, 0, 0}}, 256, 100952, 0, false}},
+        {{0, 0, 0, 0}, {0, 0, 0, 0}},
+        {64, 64, 4, 128, 2, 2200, 504.8F, 2, 2.1333334F, 0.0003448276F, 0, 0}},
+    [mxfp4_sm_90_scaled_fp8_fp32_1x128_by_fp8_fp32_128x128_m64_n64_sl2_sk1_r1_p0_index] = {
+        "mxfp4_sm_90_scaled_fp8_fp32_1x128_by_fp8_fp32_128x128_m64_n64_sl2_sk1_r1_p0",
+        mxfp4_sm_90_scaled_fp8_fp32_1x128_by_fp8_fp32_128x128_m64_n64_sl2_sk1_r1_p0_code,
+        1,
+        {{"mxfp4_sm_90_scaled_fp8_fp32_1x128_by_fp8_fp32_128x128_m64_n64_sl2_sk1_r1_p0", {{1, 0, 64, 0}, {1, 64, 0, 0}, {1, 0, 0, 0}}, 384, 201896, 0, false}},
+        {{0, 0, 0, 0}, {0, 0, 0, 0}},
+        {64, 64, 1, 128, 1, 1900, 504.8F, 1, 2.1333334F, 0.0003448276F, 0, 0}},
+    [mxfp4_sm_90_scaled_fp8_fp32_1x128_by_fp8_fp32_128x128_m64_n64_sl2_sk3_r1_p0_index] = {
+        "mxfp4_sm_90_scaled_fp8_fp32_1x128_by_fp8_fp32_128x128_m64_n64_sl2_sk3_r1_p0",
+        mxfp4_sm_90_scaled_fp8_fp32_1x128_by_fp8_fp32_128x128_m64_n64_sl2_sk3_r1_p0_code,
+        1,
+        {{"mxfp4_sm_90_scaled_fp8_fp32_1x128_by_fp8_fp32_128x128_m64_n64_sl2_sk3_r1_p0", {{3, 0, 64, 0}, {1, 64, 0, 0}, {1, 0, 0, 0}}, 384, 202920, 0, false}},
+        {{0, 0, 0, 0}, {0, 0, 0, 0}},
+        {64, 64, 3, 128, 1, 2200, 504.8F, 1, 2.1333334F, 0.0003448276F, 0, 0}},
+    [mxfp4_sm_90_scaled_fp8_fp32_1x128_by_fp8_fp32_128x128_m8_n32_sl4_sk2_r1_p0_index] = {
+        "mxfp4_sm_90_scaled_fp8_fp32_1x128_by_fp8_fp32_128x128_m8_n32_sl4_sk2_r1_p0",
+        mxfp4_sm_90_scaled_fp8_fp32_1x128_by_fp8_fp32_128x128_m8_n32_sl4_sk2_r1_p0_code,
+        1,
+        {{"mxfp4_sm_90_scaled_fp8_fp32_1x128_by_fp8_fp32_128x128_m8_n32_sl4_sk2_r1_p0", {{2, 0, 32, 0}, {1, 8, 0, 0}, {1, 0, 0, 0}}, 640, 154376, 0, false}},
+        {{0, 0, 0, 0}, {0, 0, 0, 0}},
+        {8, 32, 2, 128, 1, 2200, 312.8F, 0.28125F, 0.6666667F, 0.0003448276F, 0, 0}},
+    [mxfp4_sm_90_scaled_fp8_fp32_1x128_by_fp8_fp32_128x128_m8_n32_sl4_sk6_r1_p0_index] = {
+        "mxfp4_sm_90_scaled_fp8_fp32_1x128_by_fp8_fp32_128x128_m8_n32_sl4_sk6_r1_p0",
+        mxfp4_sm_90_scaled_fp8_fp32_1x128_by_fp8_fp32_128x128_m8_n32_sl4_sk6_r1_p0_code,
+        1,
+        {{"mxfp4_sm_90_scaled_fp8_fp32_1x128_by_fp8_fp32_128x128_m8_n32_sl4_sk6_r1_p0", {{6, 0, 32, 0}, {1, 8, 0, 0}, {1, 0, 0, 0}}, 640, 162568, 0, false}},
+        {{0, 0, 0, 0}, {0, 0, 0, 0}},
+        {8, 32, 6, 128, 1, 2200, 312.8F, 0.28125F, 0.6666667F, 0.0003448276F, 0, 0}},
+    [mxfp4_sm_90_scaled_fp8_fp32_1x128_by_fp8_fp32_128x128_m8_n64_sl2_sk1_r1_p0_index] = {
+        "mxfp4_sm_90_scaled_fp8_fp32_1x128_by_fp8_fp32_128x128_m8_n64_sl2_sk1_r1_p0",
+        mxfp4_sm_90_scaled_fp8_fp32_1x128_by_fp8_fp32_128x128_m8_n64_sl2_sk1_r1_p0_code,
+        1,
+        {{"mxfp4_sm_90_scaled_fp8_fp32_1x128_by_fp8_fp32_128x128_m8_n64_sl2_sk1_r1_p0", {{1, 0, 64, 0}, {1, 8, 0, 0}, {1, 0, 0, 0}}, 384, 156424, 0, false}},
+        {{0, 0, 0, 0}, {0, 0, 0, 0}},
+        {8, 64, 1, 128, 1, 1900, 325.6F, 0.5625F, 1.2F, 0.0003448276F, 0, 0}},
+    [mxfp4_sm_90_scaled_fp8_fp32_1x128_by_fp8_fp32_128x128_m8_n64_sl4_sk1_r1_p0_index] = {
+        "mxfp4_sm_90_scaled_fp8_fp32_1x128_by_fp8_fp32_128x128_m8_n64_sl4_sk1_r1_p0",
+        mxfp4_sm_90_scaled_fp8_fp32_1x128_by_fp8_fp32_128x128_m8_n64_sl4_sk1_r1_p0_code,
+        1,
+        {{"mxfp4_sm_90_scaled_fp8_fp32_1x128_by_fp8_fp32_128x128_m8_n64_sl4_sk1_r1_p0", {{1, 0, 64, 0}, {1, 8, 0, 0}, {1, 0, 0, 0}}, 640, 160520, 0, false}},
+        {{0, 0, 0, 0}, {0, 0, 0, 0}},
+        {8, 64, 1, 128, 1, 1900, 325.6F, 0.28125F, 1.2F, 0.0003448276F, 0, 0}},
+    [mxfp4_sm_90_scaled_fp8_fp32_1x128_by_fp8_fp32_128x128_m8_n64_sl4_sk6_r1_p0_index] = {
+        "mxfp4_sm_90_scaled_fp8_fp32_1x128_by_fp8_fp32_128x128_m8_n64_sl4_sk6_r1_p0",
+        mxfp4_sm_90_scaled_fp8_fp32_1x128_by_fp8_fp32_128x128_m8_n64_sl4_sk6_r1_p0_code,
+        1,
+        {{"mxfp4_sm_90_scaled_fp8_fp32_1x128_by_fp8_fp32_128x128_m8_n64_sl4_sk6_r1_p0", {{6, 0, 64, 0}, {1, 8, 0, 0}, {1, 0, 0, 0}}, 640, 164616, 0, false}},
+        {{0, 0, 0, 0}, {0, 0, 0, 0}},
+        {8, 64, 6, 128, 1, 2200, 325.6F, 0.28125F, 1.2F, 0.0003448276F, 0, 0}},
+};
+
+enum {
+    op_w4a4 = 0x3508401,
+    op_w4a4_prequant = 0x1508484,
+    op_w4a16 = 0x1508401,
+    op_fp8_fp32_1x128_by_fp8_fp32_128x128 = 0x773535,
+};
+
+/* operation, kernel, min M, max M, min N, max N, batch-invariant */
+static const mxfp4_general builtin_generals[] = {
+    {op_w4a4, mxfp4_sm_90_pipeline_w4a4_m16_n64_w16_g4_s1_p8_d2_r1_x0_index, 0, 64, 0, 4294967295, false},
+    {op_w4a4, mxfp4_sm_90_pipeline_w4a4_m128_n64_w16_g1_s1_p0_d2_r1_x0_index, 65, 4294967295, 0, 4294967295, true},
+    {op_w4a4, mxfp4_sm_90_pipeline_w4a4_m64_n64_w16_g2_s1_p0_d2_r1_x0_index, 33, 512, 0, 4294967295, false},
+    {op_w4a4, mxfp4_sm_90_pipeline_w4a4_m16_n64_w16_g4_s2_p8_d2_r1_x0_index, 0, 64, 0, 4294967295, false},
+    {op_w4a4, mxfp4_sm_90_pipeline_w4a4_m128_n128_w16_g1_s1_p0_d2_r1_x0_index, 65, 4294967295, 0, 4294967295, true},
+    {op_w4a4, mxfp4_sm_90_pipeline_w4a4_m32_n64_w16_g2_s1_p0_d2_r1_x0_index, 17, 128, 0, 4294967295, false},
+    {op_w4a4, mxfp4_sm_90_pipeline_w4a4_m64_n64_w16_g2_s2_p0_d2_r1_x0_index, 33, 512, 0, 4294967295, false},
+    {op_w4a4, mxfp4_sm_90_pipeline_w4a4_m256_n128_w16_g1_s1_p0_d2_r1_x0_index, 129, 4294967295, 0, 4294967295, true},
+    {op_w4a4, mxfp4_sm_90_pipeline_w4a4_m16_n128_w16_g1_s1_p4_d2_r2_x0_index, 0, 64, 0, 4294967295, true},
+    {op_w4a4, mxfp4_sm_90_pipeline_w4a4_m8_n64_w16_g2_s3_p4_d2_r1_x0_index, 0, 16, 0, 4294967295, false},
+    {op_w4a4, mxfp4_sm_90_pipeline_w4a4_m8_n128_w16_g2_s1_p4_d2_r1_x0_index, 0, 16, 0, 4294967295, false},
+    {op_w4a4, mxfp4_sm_90_pipeline_w4a4_m128_n192_w16_g1_s1_p0_d2_r1_x0_index, 65, 4294967295, 0, 4294967295, true},
+    {op_w4a4, mxfp4_sm_90_pipeline_w4a4_m32_n64_w16_g2_s2_p0_d2_r1_x0_index, 17, 128, 0, 4294967295, false},
+    {op_w4a4, mxfp4_sm_90_pipeline_w4a4_m32_n128_w16_g2_s1_p0_d2_r1_x0_index, 17, 128, 0, 4294967295, false},
+    {op_w4a4, mxfp4_sm_90_pipeline_w4a4_m16_n192_w16_g1_s2_p4_d2_r1_x0_index, 0, 64, 0, 4294967295, false},
+    {op_w4a4, mxfp4_sm_90_pipeline_w4a4_m64_n192_w16_g1_s2_p0_d2_r1_x0_index, 33, 512, 0, 4294967295, false},
+    {op_w4a4, mxfp4_sm_90_pipeline_w4a4_m64_n64_w16_g1_s1_p0_d2_r2_x0_index, 33, 512, 0, 4294967295, true},
+    {op_w4a4_prequant, mxfp4_sm_90_pipeline_w4a4_prequant_m16_n64_w16_g4_s1_p8_d2_r1_x0_index, 0, 64, 0, 4294967295, false},
+    {op_w4a4_prequant, mxfp4_sm_90_pipeline_w4a4_prequant_m128_n64_w16_g1_s1_p0_d2_r1_x0_index, 65, 4294967295, 0, 4294967295, true},
+    {op_w4a4_prequant, mxfp4_sm_90_pipeline_w4a4_prequant_m64_n64_w16_g2_s1_p0_d2_r1_x0_index, 33, 512, 0, 4294967295, false},
+    {op_w4a4_prequant, mxfp4_sm_90_pipeline_w4a4_prequant_m16_n64_w16_g4_s2_p8_d2_r1_x0_index, 0, 64, 0, 4294967295, false},
+    {op_w4a4_prequant, mxfp4_sm_90_pipeline_w4a4_prequant_m128_n128_w16_g1_s1_p0_d2_r1_x0_index, 65, 4294967295, 0, 4294967295, true},
+    {op_w4a4_prequant, mxfp4_sm_90_pipeline_w4a4_prequant_m32_n64_w16_g2_s1_p0_d2_r1_x0_index, 17, 128, 0, 4294967295, false},
+    {op_w4a4_prequant, mxfp4_sm_90_pipeline_w4a4_prequant_m64_n64_w16_g2_s2_p0_d2_r1_x0_index, 33, 512, 0, 4294967295, false},
+    {op_w4a4_prequant, mxfp4_sm_90_pipeline_w4a4_prequant_m256_n128_w16_g1_s1_p0_d2_r1_x0_index, 129, 4294967295, 0, 4294967295, true},
+    {op_w4a4_prequant, mxfp4_sm_90_pipeline_w4a4_prequant_m16_n128_w16_g1_s1_p4_d2_r2_x0_index, 0, 64, 0, 4294967295, true},
+    {op_w4a16, mxfp4_sm_90_pipeline_w4a16_m16_n64_w16_g4_s1_p8_d2_r1_x0_index, 0, 64, 0, 4294967295, false},
+    {op_w4a16, mxfp4_sm_90_pipeline_w4a16_m128_n64_w16_g1_s1_p0_d2_r1_x0_index, 65, 4294967295, 0, 4294967295, true},
+    {op_w4a16, mxfp4_sm_90_pipeline_w4a16_m64_n64_w16_g2_s1_p0_d2_r1_x0_index, 33, 512, 0, 4294967295, false},
+    {op_w4a16, mxfp4_sm_90_pipeline_w4a16_m16_n64_w16_g4_s2_p8_d2_r1_x0_index, 0, 64, 0, 4294967295, false},
+    {op_w4a16, mxfp4_sm_90_pipeline_w4a16_m128_n128_w16_g1_s1_p0_d2_r1_x0_index, 65, 4294967295, 0, 4294967295, true},
+    {op_w4a16, mxfp4_sm_90_pipeline_w4a16_m32_n64_w16_g2_s1_p0_d2_r1_x0_index, 17, 128, 0, 4294967295, false},
+    {op_w4a16, mxfp4_sm_90_pipeline_w4a16_m64_n64_w16_g2_s2_p0_d2_r1_x0_index, 33, 512, 0, 4294967295, false},
+    {op_w4a16, mxfp4_sm_90_pipeline_w4a16_m256_n128_w16_g1_s1_p0_d2_r1_x0_index, 129, 4294967295, 0, 4294967295, true},
+    {op_w4a16, mxfp4_sm_90_pipeline_w4a16_m16_n128_w16_g1_s1_p4_d2_r2_x0_index, 0, 64, 0, 4294967295, true},
+    {op_w4a16, mxfp4_sm_90_pipeline_w4a16_m8_n64_w16_g2_s3_p4_d2_r1_x0_index, 0, 16, 0, 4294967295, false},
+    {op_w4a16, mxfp4_sm_90_pipeline_w4a16_m8_n128_w16_g2_s1_p4_d2_r1_x0_index, 0, 16, 0, 4294967295, false},
+    {op_fp8_fp32_1x128_by_fp8_fp32_128x128, mxfp4_sm_90_scaled_fp8_fp32_1x128_by_fp8_fp32_128x128_m16_n32_sl2_sk4_r2_p0_index, 0, 64, 0, 4294967295, false},
+    {op_fp8_fp32_1x128_by_fp8_fp32_128x128, mxfp4_sm_90_scaled_fp8_fp32_1x128_by_fp8_fp32_128x128_m16_n64_sl1_sk1_r2_p0_index, 0, 4294967295, 0, 4294967295, true},
+    {op_fp8_fp32_1x128_by_fp8_fp32_128x128, mxfp4_sm_90_scaled_fp8_fp32_1x128_by_fp8_fp32_128x128_m64_n64_sl1_sk4_r2_p0_index, 0, 256, 0, 4294967295, false},
+    {op_fp8_fp32_1x128_by_fp8_fp32_128x128, mxfp4_sm_90_scaled_fp8_fp32_1x128_by_fp8_fp32_128x128_m64_n64_sl1_sk1_r2_p0_index, 0, 4294967295, 0, 4294967295, true},
+    {op_fp8_fp32_1x128_by_fp8_fp32_128x128, mxfp4_sm_90_scaled_fp8_fp32_1x128_by_fp8_fp32_128x128_m128_n128_sl1_sk1_r1_p1_index, 0, 4294967295, 0, 4294967295, true},
+};
+
+/* operation, batch-invariant, N, K, compute units, first M, last M, tuned M, kernel, origin,
+ * microseconds, device */
+static const mxfp4_row builtin_rows[] = {
+    {op_fp8_fp32_1x128_by_fp8_fp32_128x128, false,    512,   7168, 132,     1,     1,     1, mxfp4_sm_90_scaled_fp8_fp32_1x128_by_fp8_fp32_128x128_m8_n32_sl4_sk6_r1_p0_index, MXFP4_ORIGIN_MEASURED, 3.680F, "NVIDIA H100 80GB HBM3"},
+    {op_fp8_fp32_1x128_by_fp8_fp32_128x128, false,    512,   7168, 132,     2,    32,    16, mxfp4_sm_90_scaled_fp8_fp32_1x128_by_fp8_fp32_128x128_m8_n64_sl4_sk6_r1_p0_index, MXFP4_ORIGIN_MEASURED, 4.221F, "NVIDIA H100 80GB HBM3"},
+    {op_fp8_fp32_1x128_by_fp8_fp32_128x128, false,    512,   7168, 132,    33,   128,    64, mxfp4_sm_90_scaled_fp8_fp32_1x128_by_fp8_fp32_128x128_m32_n64_sl2_sk6_r1_p0_index, MXFP4_ORIGIN_MEASURED, 5.103F, "NVIDIA H100 80GB HBM3"},
+    {op_fp8_fp32_1x128_by_fp8_fp32_128x128, false,    512,   7168, 132,  2049,  8192,  4096, mxfp4_sm_90_scaled_fp8_fp32_1x128_by_fp8_fp32_128x128_m128_n128_sl1_sk1_r1_p0_index, MXFP4_ORIGIN_MEASURED, 39.325F, "NVIDIA H100 80GB HBM3"},
+    {op_fp8_fp32_1x128_by_fp8_fp32_128x128, false,   2112,   7168, 132,     1,     1,     1, mxfp4_sm_90_scaled_fp8_fp32_1x128_by_fp8_fp32_128x128_m8_n32_sl4_sk2_r1_p0_index, MXFP4_ORIGIN_MEASURED, 7.492F, "NVIDIA H100 80GB HBM3"},
+    {op_fp8_fp32_1x128_by_fp8_fp32_128x128, false,   2112,   7168, 132,     2,    32,    16, mxfp4_sm_90_scaled_fp8_fp32_1x128_by_fp8_fp32_128x128_m16_n32_sl4_sk2_r1_p0_index, MXFP4_ORIGIN_MEASURED, 7.697F, "NVIDIA H100 80GB HBM3"},
+    {op_fp8_fp32_1x128_by_fp8_fp32_128x128, false,   2112,   7168, 132,    33,   128,    64, mxfp4_sm_90_scaled_fp8_fp32_1x128_by_fp8_fp32_128x128_m64_n64_sl2_sk3_r1_p0_index, MXFP4_ORIGIN_MEASURED, 9.525F, "NVIDIA H100 80GB HBM3"},
+    {op_fp8_fp32_1x128_by_fp8_fp32_128x128, false,   2112,   7168, 132,  2049,  8192,  4096, mxfp4_sm_90_scaled_fp8_fp32_1x128_by_fp8_fp32_128x128_m128_n128_sl1_sk1_r1_p1_index, MXFP4_ORIGIN_MEASURED, 192.592F, "NVIDIA H100 80GB HBM3"},
+    {op_fp8_fp32_1x128_by_fp8_fp32_128x128, false,   3072,   1536, 132,     1,     1,     1, mxfp4_sm_90_scaled_fp8_fp32_1x128_by_fp8_fp32_128x128_m8_n64_sl4_sk1_r1_p0_index, MXFP4_ORIGIN_MEASURED, 3.760F, "NVIDIA H100 80GB HBM3"},
+    {op_fp8_fp32_1x128_by_fp8_fp32_128x128, false,   3072,   1536, 132,     2,    32,    16, mxfp4_sm_90_scaled_fp8_fp32_1x128_by_fp8_fp32_128x128_m8_n64_sl4_sk1_r1_p0_index, MXFP4_ORIGIN_MEASURED, 4.253F, "NVIDIA H100 80GB HBM3"},
+    {op_fp8_fp32_1x128_by_fp8_fp32_128x128, false,   3072,   1536, 132,    33,   128,    64, mxfp4_sm_90_scaled_fp8_fp32_1x128_by_fp8_fp32_128x128_m32_n64_sl4_sk1_r1_p0_index, MXFP4_ORIGIN_MEASURED, 4.730F, "NVIDIA H100 80GB HBM3"},
+    {op_fp8_fp32_1x128_by_fp8_fp32_128x128, false,   3072,   1536, 132,  2049,  8192,  4096, mxfp4_sm_90_scaled_fp8_fp32_1x128_by_fp8_fp32_128x128_m128_n256_sl1_sk1_r1_p1_index, MXFP4_ORIGIN_MEASURED, 52.494F, "NVIDIA H100 80GB HBM3"},
+    {op_fp8_fp32_1x128_by_fp8_fp32_128x128, false,   4096,    512, 132,     1,     1,     1, mxfp4_sm_90_scaled_fp8_fp32_1x128_by_fp8_fp32_128x128_m8_n64_sl4_sk1_r1_p0_index, MXFP4_ORIGIN_MEASURED, 2.861F, "NVIDIA H100 80GB HBM3"},
+    {op_fp8_fp32_1x128_by_fp8_fp32_128x128, false,   4096,    512, 132,     2,    32,    16, mxfp4_sm_90_scaled_fp8_fp32_1x128_by_fp8_fp32_128x128_m16_n32_sl4_sk1_r1_p0_index, MXFP4_ORIGIN_MEASURED, 2.929F, "NVIDIA H100 80GB HBM3"},
+    {op_fp8_fp32_1x128_by_fp8_fp32_128x128, false,   4096,    512, 132,    33,   128,    64, mxfp4_sm_90_scaled_fp8_fp32_1x128_by_fp8_fp32_128x128_m32_n64_sl4_sk1_r1_p0_index, MXFP4_ORIGIN_MEASURED, 3.801F, "NVIDIA H100 80GB HBM3"},
+    {op_fp8_fp32_1x128_by_fp8_fp32_128x128, false,   4096,    512, 132,  2049,  8192,  4096, mxfp4_sm_90_scaled_fp8_fp32_1x128_by_fp8_fp32_128x128_m128_n256_sl1_sk1_r1_p1_index, MXFP4_ORIGIN_MEASURED, 33.268F, "NVIDIA H100 80GB HBM3"},
+    {op_fp8_fp32_1x128_by_fp8_fp32_128x128, false,   4608,   7168, 132,     1,     1,     1, mxfp4_sm_90_scaled_fp8_fp32_1x128_by_fp8_fp32_128x128_m8_n64_sl4_sk1_r1_p0_index, MXFP4_ORIGIN_MEASURED, 13.242F, "NVIDIA H100 80GB HBM3"},
+    {op_fp8_fp32_1x128_by_fp8_fp32_128x128, false,   4608,   7168, 132,     2,    32,    16, mxfp4_sm_90_scaled_fp8_fp32_1x128_by_fp8_fp32_128x128_m16_n64_sl4_sk1_r1_p0_index, MXFP4_ORIGIN_MEASURED, 13.158F, "NVIDIA H100 80GB HBM3"},
+    {op_fp8_fp32_1x128_by_fp8_fp32_128x128, false,   4608,   7168, 132,    33,   128,    64, mxfp4_sm_90_scaled_fp8_fp32_1x128_by_fp8_fp32_128x128_m64_n128_sl1_sk3_r1_p0_index, MXFP4_ORIGIN_MEASURED, 16.425F, "NVIDIA H100 80GB HBM3"},
+    {op_fp8_fp32_1x128_by_fp8_fp32_128x128, false,   4608,   7168, 132,  2049,  8192,  4096, mxfp4_sm_90_scaled_fp8_fp32_1x128_by_fp8_fp32_128x128_m128_n256_sl1_sk1_r1_p1_index, MXFP4_ORIGIN_MEASURED, 331.296F, "NVIDIA H100 80GB HBM3"},
+    {op_fp8_fp32_1x128_by_fp8_fp32_128x128, false,   7168,    256, 132,     1,     1,     1, mxfp4_sm_90_scaled_fp8_fp32_1x128_by_fp8_fp32_128x128_m8_n64_sl2_sk1_r1_p0_index, MXFP4_ORIGIN_MEASURED, 2.673F, "NVIDIA H100 80GB HBM3"},
+    {op_fp8_fp32_1x128_by_fp8_fp32_128x128, false,   7168,    256, 132,     2,    32,    16, mxfp4_sm_90_scaled_fp8_fp32_1x128_by_fp8_fp32_128x128_m16_n64_sl2_sk1_r1_p0_index, MXFP4_ORIGIN_MEASURED, 2.986F, "NVIDIA H100 80GB HBM3"},
+    {op_fp8_fp32_1x128_by_fp8_fp32_128x128, false,   7168,    256, 132,    33,   128,    64, mxfp4_sm_90_scaled_fp8_fp32_1x128_by_fp8_fp32_128x128_m32_n64_sl1_sk1_r2_p0_index, MXFP4_ORIGIN_MEASURED, 3.511F, "NVIDIA H100 80GB HBM3"},
+    {op_fp8_fp32_1x128_by_fp8_fp32_128x128, false,   7168,    256, 132,  2049,  8192,  4096, mxfp4_sm_90_scaled_fp8_fp32_1x128_by_fp8_fp32_128x128_m128_n256_sl1_sk1_r1_p1_index, MXFP4_ORIGIN_MEASURED, 38.357F, "NVIDIA H100 80GB HBM3"},
+    {op_fp8_fp32_1x128_by_fp8_fp32_128x128, false,   7168,   2048, 132,     1,     1,     1, mxfp4_sm_90_scaled_fp8_fp32_1x128_by_fp8_fp32_128x128_m8_n64_sl4_sk1_r1_p0_index, MXFP4_ORIGIN_MEASURED, 7.121F, "NVIDIA H100 80GB HBM3"},
+    {op_fp8_fp32_1x128_by_fp8_fp32_128x128, false,   7168,   2048, 132,     2,    32,    16, mxfp4_sm_90_scaled_fp8_fp32_1x128_by_fp8_fp32_128x128_m16_n64_sl4_sk1_r1_p0_index, MXFP4_ORIGIN_MEASURED, 7.307F, "NVIDIA H100 80GB HBM3"},
+    {op_fp8_fp32_1x128_by_fp8_fp32_128x128, false,   7168,   2048, 132,    33,   128,    64, mxfp4_sm_90_scaled_fp8_fp32_1x128_by_fp8_fp32_128x128_m64_n64_sl2_sk1_r1_p0_index, MXFP4_ORIGIN_MEASURED, 8.351F, "NVIDIA H100 80GB HBM3"},
+    {op_fp8_fp32_1x128_by_fp8_fp32_128x128, false,   7168,   2048, 132,  2049,  8192,  4096, mxfp4_sm_90_scaled_fp8_fp32_1x128_by_fp8_fp32_128x128_m128_n256_sl1_sk1_r1_p1_index, MXFP4_ORIGIN_MEASURED, 150.909F, "NVIDIA H100 80GB HBM3"},
+    {op_fp8_fp32_1x128_by_fp8_fp32_128x128, false,   7168,   2304, 132,     1,     1,     1, mxfp4_sm_90_scaled_fp8_fp32_1x128_by_fp8_fp32_128x128_m8_n64_sl4_sk1_r1_p0_index, MXFP4_ORIGIN_MEASURED, 7.843F, "NVIDIA H100 80GB HBM3"},
+    {op_fp8_fp32_1x128_by_fp8_fp32_128x128, false,   7168,   2304, 132,     2,    32,    16, mxfp4_sm_90_scaled_fp8_fp32_1x128_by_fp8_fp32_128x128_m16_n64_sl4_sk1_r1_p0_index, MXFP4_ORIGIN_MEASURED, 7.957F, "NVIDIA H100 80GB HBM3"},
+    {op_fp8_fp32_1x128_by_fp8_fp32_128x128, false,   7168,   2304, 132,    33,   128,    64, mxfp4_sm_90_scaled_fp8_fp32_1x128_by_fp8_fp32_128x128_m64_n64_sl2_sk1_r1_p0_index, MXFP4_ORIGIN_MEASURED, 8.988F, "NVIDIA H100 80GB HBM3"},
+    {op_fp8_fp32_1x128_by_fp8_fp32_128x128, false,   7168,   2304, 132,  2049,  8192,  4096, mxfp4_sm_90_scaled_fp8_fp32_1x128_by_fp8_fp32_128x128_m128_n256_sl1_sk1_r1_p1_index, MXFP4_ORIGIN_MEASURED, 164.441F, "NVIDIA H100 80GB HBM3"},
+};
+
+const mxfp4_table mxfp4_builtin_table = {
+    .kernels = builtin_kernels,
+    .kernel_count = 60,
+    .generals = builtin_generals,
+    .general_count = 42,
+    .rows = builtin_rows,
+    .row_count = 32,
+    .quantizer = mxfp4_sm_90_quantize_w4a4_r4_t128_index,
+};
