@@ -106,7 +106,7 @@ local function suits(p, _, shape)
   if p.stages ~= math.min(stages, 2) and p.stages ~= stages and not (p.stages == 4 and consumers(p) == 4) then
     return false
   end
-  if p.fixed_shape == 1 and not (brief and waves <= 1 and p.producers > 0) then return false end
+  if p.fixed_shape == 1 and not (brief and waves <= 1) then return false end
   if p.split > 1 and waves > (brief and p.resident or 2) then return false end
   if waves < 0.3 and (p.tile_n > 64 or p.tile_m > 32) or p.split > 1 and p.tile_n > 64 and waves < 0.7 then
     return false

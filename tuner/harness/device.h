@@ -55,6 +55,9 @@ device_graph *device_graph_capture(device_work *work, void *argument, void *stre
 bool device_graph_launch(void *graph, void *stream); /* a device_work */
 void device_graph_destroy(device_graph *graph);
 
+/* Whether the host can launch while the device works. Not so on cpu, nor in the simulator. */
+bool device_works_meanwhile(void);
+
 /* Event, work, event, wait. */
 bool device_time(device_work *work, void *argument, void *stream, double *microseconds);
 

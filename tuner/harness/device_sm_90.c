@@ -127,6 +127,10 @@ void device_graph_destroy(device_graph *graph) {
     cuda.cuGraphExecDestroy((CUgraphExec)graph);
 }
 
+bool device_works_meanwhile(void) {
+    return true;
+}
+
 bool device_time(device_work *work, void *argument, void *stream, double *microseconds) {
     CUevent start = NULL, stop = NULL;
     float milliseconds = 0;
