@@ -8,9 +8,7 @@
 #include "output.h"
 #include "shape.h"
 
-constexpr int WEIGHT_GROUPS = TILE_N / 16, TOKEN_GROUPS = TILE_M / 8;
-/* A word of scales serves two groups of weights, if the tile starts at the first of them. */
-constexpr int GROUPS_A_WORD = TILE_N % 32 ? 1 : 2, SCALE_GROUPS = WEIGHT_GROUPS / GROUPS_A_WORD;
+constexpr int WEIGHT_GROUPS = TILE_N / 16, SCALE_GROUPS = (TILE_N + 31) / 32, TOKEN_GROUPS = TILE_M / 8;
 constexpr int STEP_K = 32 * WORDS, PARTS = WARPS * SPLIT;
 
 /* Around a loop ptxas waits for all loads at once. Without one, A is quantised ahead of the weights. */
@@ -38,7 +36,7 @@ DEVICE unsigned lane_word(unsigned step) {
 DEVICE void load_step(step_operands &to, const mxfp4_kernel_args &args, unsigned first_row,
                       unsigned first_column, unsigned step) {
     unsigned g = thread_index() % 32 / 4, word = lane_word(step), block = word / 4, blocks = args.k / 32;
-    bool inside = (ONE_PASS && args.k == DEPTH * PARTS * STEP_K) || block < blocks;
+    bool inside = block < blocks;
     UNROLL for (int group = 0; group < TOKEN_GROUPS; group++)
         load_piece(to.a, group, args, first_row + 8 * group + g, word, inside);
     UNROLL for (int group = 0; group < WEIGHT_GROUPS; group++) {
@@ -49,8 +47,7 @@ DEVICE void load_step(step_operands &to, const mxfp4_kernel_args &args, unsigned
     }
     UNROLL for (int group = 0; group < SCALE_GROUPS; group++) {
         const unsigned char *from =
-            args.b_scale +
-            packed_scale_rows(existing_column(args, first_column + 16 * GROUPS_A_WORD * group), blocks) +
+            args.b_scale + packed_scale_rows(existing_column(args, first_column + 32 * group), blocks) +
             (packed_scale_in_rows(g, block) & ~3U);
         UNROLL for (int half = 0; half < 2; half++)
             load_global_or_zero<1>(to.scales[group][half], from + 32 * half, inside);
@@ -79,10 +76,11 @@ DEVICE void multiply_step(float (*sums)[4 * TOKEN_GROUPS], step_operands &from, 
                           unsigned first_column, unsigned step) {
     unsigned tokens[TOKEN_GROUPS][4 * WORDS], bytes[WEIGHT_GROUPS], all = 0;
     make_operands(tokens, from.a, options);
+    unsigned first_byte = packed_scale_in_rows(first_column, lane_word(step) / 4) % 4;
     UNROLL for (int group = 0; group < WEIGHT_GROUPS; group++) {
-        unsigned byte = packed_scale_in_rows(first_column + 16 * group, lane_word(step) / 4) % 4;
-        const auto &words = from.scales[group / GROUPS_A_WORD];
-        bytes[group] = permute_bytes(words[0][0], words[1][0], byte * 0x0101 + 0x0400) & twice(0xFF);
+        const auto &words = from.scales[group / 2];
+        bytes[group] =
+            permute_bytes(words[0][0], words[1][0], (first_byte + group % 2) * 0x0101 + 0x0400) & twice(0xFF);
         all |= bytes[group];
     }
     if (RARELY(any_lane(all & LARGE_SCALE_BITS))) {

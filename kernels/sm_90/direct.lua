@@ -16,7 +16,7 @@ return {
   source = "direct.cu",
   parameters = {
     { name = "tile_m", tag = "m", values = { 8, 16, 32 } },
-    { name = "tile_n", tag = "n", values = { 16, 32, 48, 64, 128 } },
+    { name = "tile_n", tag = "n", values = { 16, 32, 64, 128 } },
     { name = "warps", tag = "w", values = { 2, 4, 8, 16 } },
     { name = "words", tag = "v", values = { 1, 2, 4 } },
     { name = "depth", tag = "d", values = { 1, 2 } },

@@ -136,8 +136,8 @@ bool stopwatch_sample(stopwatch *self, double *microseconds_a_call) {
     double total;
     if (self->flushes && !flush_caches(self->weights))
         return false;
-    /* On an idle GPU the events would take in the host's launching of the graph: some 0.4 us a kernel on an
-     * H100, which would count twice against a call of two launches. */
+    /* On an idle GPU the events would take in the host's launching of the graph, which grows with its
+     * kernels, and so would count against a call of two launches. */
     if (self->graph && !self->flushes && device_works_meanwhile() &&
         !device_graph_launch(self->graph, self->args.stream))
         return false;
