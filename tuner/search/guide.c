@@ -11,7 +11,7 @@ static const float PARAMETER_DEVIATION = 0.05F;   /* of each parameter's own eff
 static const float INTERACTION_DEVIATION = 0.15F; /* of their joint effect */
 static const float NOISE_DEVIATION = 0.02F;
 static const float OCTAVES_TO_FORGET = 5; /* summed over the parameters */
-static const float OPTIMISM = 1;          /* standard deviations */
+static const float OPTIMISM = 3;          /* standard deviations; with fewer, slow neighbours hide a winner */
 static const double SLOWEST_RATIO = 2.5;  /* how much slower than the best still tells the model anything */
 static const double REJECTION_RATIO = 1.5;
 
