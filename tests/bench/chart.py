@@ -37,7 +37,9 @@ def main():
     parser.add_argument("results", type=Path)
     rows = list(csv.DictReader(parser.parse_args().results.read_text().splitlines()))
     with mpl.rc_context({"svg.fonttype": "none", "svg.hashsalt": "chart"}):
-        draw(rows).savefig(Path(__file__).parents[2] / "docs/performance.svg", metadata={"Date": None, "Creator": None})
+        draw(rows).savefig(
+            Path(__file__).parents[2] / "docs/performance.svg", metadata={"Date": None, "Creator": None}
+        )
 
 
 if __name__ == "__main__":

@@ -80,7 +80,7 @@ fi
 if can_build sm_90; then
     tests/sm_90/emulate.sh build/sm_90-emulated/mxfp4-tune sweep --family scaled "${sample[@]}"
     check_default_table sm_90
-    refused sm_90 "too few registers" "mxfp4_sm_90_scaled_${deepseek}_m128_n64_sl2_sk8_r1_p0"
+    refused sm_90 "too few registers" "mxfp4_sm_90_scaled_${deepseek}_m64_n128_sl2_sk1_r1_p0"
     refused sm_90 "no stage for each loader" "mxfp4_sm_90_scaled_${deepseek}_m128_n128_sl1_sk1_r3_p0"
 else
     echo "skipped: sm_90, for which this machine has no compiler"
