@@ -51,7 +51,9 @@ def group_scales(x: NDArray[Any], largest: float, scale_type: str, group: tuple[
     peaks = np.abs(x)
     for axis, size in enumerate(group):
         peaks = np.maximum.reduceat(peaks, np.arange(0, x.shape[axis], size), axis)
-    scales = np.exp2(np.ceil(np.log2(peaks / largest))) if scale_type == "e8m0" else peaks / largest
+    scales: NDArray[Any] = peaks / largest
+    if scale_type == "e8m0":
+        scales = np.exp2(np.ceil(np.log2(scales)))
     return scales.astype(DTYPES[scale_type])
 
 
