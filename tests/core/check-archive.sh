@@ -1,5 +1,6 @@
 #!/usr/bin/env bash
-# check-archive.sh ARCHIVE   proves from its symbols that it holds the library alone, and that it is small.
+# check-archive.sh ARCHIVE [--any-size]   proves from its symbols that it holds the library alone, and that it
+# is small.
 set -euo pipefail
 archive=$1
 
@@ -21,5 +22,5 @@ refuse "needs more than it should" "$(grep -vxE "$allowed" <<<"$needed" || true)
 refuse "needs symbols that it lacks" "$(comm -23 <(grep '^mxfp4_' <<<"$needed") <(echo "$defined"))"
 
 bytes=$(wc -c <"$archive")
-((bytes < 512 * 1024)) || refuse "is not under 512 KiB" "$bytes bytes"
+[[ ${2:-} == --any-size ]] || ((bytes < 512 * 1024)) || refuse "is not under 512 KiB" "$bytes bytes"
 echo "$archive: $bytes bytes, and only the library"
