@@ -6,7 +6,7 @@
 #include <stdio.h>
 #include <time.h>
 
-/* GENERALS is the most that the sm_90 table estimates at any one M. */
+/* The sm_90 table estimates no more than GENERALS kernels at any one M. */
 enum { PAIRS = 100, ROWS_A_PAIR = 15, GENERALS = 12, SHAPES = 4096, ROUNDS = 200 };
 
 static double now_ns(void) {

@@ -23,15 +23,11 @@ static int tear_down(void **state) {
     return 0;
 }
 
-static bool on_a_real_gpu(void) {
-    return !facts.simulated && strcmp(mxfp4_target(), "cpu") != 0;
-}
-
 static void seeded_shapes_and_options(void **state) {
     (void)state;
     const mxfp4_type c_types[] = {MXFP4_TYPE_BF16, MXFP4_TYPE_FP16, MXFP4_TYPE_FP32};
     const mxfp4_type bias_types[] = {MXFP4_TYPE_DEFAULT, MXFP4_TYPE_BF16, MXFP4_TYPE_FP32};
-    int scale = on_a_real_gpu() ? 10 : 1;
+    int scale = facts.real_gpu ? 10 : 1;
     for (uint64_t seed = 0; seed < (facts.simulated ? 30U : 150U); seed++) {
         uint64_t random = seed;
         problem_spec spec = {
@@ -72,12 +68,12 @@ static void row_zero(problem *made, int64_t m, float *row) {
 static void a_batch_invariant_row_keeps_its_bits(void **state) {
     (void)state;
     enum { MOST_N = 512 };
-    const int64_t batches[] = {17, 64, on_a_real_gpu() ? 2048 : 260};
+    const int64_t batches[] = {17, 64, facts.real_gpu ? 2048 : 260};
     for (size_t i = 0; i < COUNT(operations); i++) {
         problem_spec spec = {.operation = operations[i],
                              .m = batches[2],
-                             .n = on_a_real_gpu() ? MOST_N : 32,
-                             .k = on_a_real_gpu() ? 7168 : 2048,
+                             .n = facts.real_gpu ? MOST_N : 32,
+                             .k = facts.real_gpu ? 7168 : 2048,
                              .data = DATA_WIDE,
                              .c_type = MXFP4_TYPE_FP32,
                              .batch_invariant = true};
@@ -123,7 +119,7 @@ static void outputs_past_4_gib(void **state) {
 
 static void whole_prefill_shapes(void **state) {
     (void)state;
-    if (!on_a_real_gpu())
+    if (!facts.real_gpu)
         skip();
     assert_verified(
         verify_spec(&(problem_spec){.operation = OP_W4A4, .m = 20480, .n = 106496, .k = 256}, context));

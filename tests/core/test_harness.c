@@ -109,7 +109,7 @@ static void each_fault_is_named_even_after_a_good_kernel(void **state) {
 static void weights_return_only_after_twice_the_cache(void **state) {
     fixture *made = *state;
     enum { CACHE_BYTES = 50000, COPY_BYTES = 80 * K / 2 + 96 * 8 };
-    cold_weights *weights = cold_weights_create(made->problem, CACHE_BYTES);
+    cold_weights *weights = cold_weights_create(made->problem, &(device_facts){.cache_bytes = CACHE_BYTES});
     stopwatch *watches[] = {stopwatch_create(weights, made->context, M, TIMING_GRAPH, 0),
                             stopwatch_create(weights, made->context, 1, TIMING_GRAPH, 0)};
     mock.calls = 0;
@@ -130,7 +130,7 @@ static void weights_return_only_after_twice_the_cache(void **state) {
 
 static void the_flush_method_times_one_call(void **state) {
     fixture *made = *state;
-    cold_weights *weights = cold_weights_create(made->problem, 4096);
+    cold_weights *weights = cold_weights_create(made->problem, &(device_facts){.cache_bytes = 4096});
     stopwatch *watch = stopwatch_create(weights, made->context, M, TIMING_FLUSH, 1000);
     double microseconds;
     mock.calls = 0;
@@ -138,6 +138,24 @@ static void the_flush_method_times_one_call(void **state) {
     assert_int_equal(mock.calls, 1);
     stopwatch_destroy(watch);
     cold_weights_destroy(weights);
+}
+
+static size_t calls_in_a_sample(const fixture *made, timing_method method, bool real_gpu) {
+    device_facts facts = {.cache_bytes = 50000, .real_gpu = real_gpu};
+    cold_weights *weights = cold_weights_create(made->problem, &facts);
+    stopwatch *watch = stopwatch_create(weights, made->context, M, method, 1e9);
+    double microseconds;
+    mock.calls = 0;
+    assert_true(stopwatch_sample(watch, &microseconds));
+    stopwatch_destroy(watch);
+    cold_weights_destroy(weights);
+    return mock.calls;
+}
+
+static void a_gpu_replays_its_graph_first_unless_it_flushes(void **state) {
+    assert_int_equal(calls_in_a_sample(*state, TIMING_GRAPH, true),
+                     2 * calls_in_a_sample(*state, TIMING_GRAPH, false));
+    assert_int_equal(calls_in_a_sample(*state, TIMING_FLUSH, true), 1);
 }
 
 static void a_summary_shrugs_off_an_outlier(void **state) {
@@ -150,6 +168,7 @@ int main(void) {
     const struct CMUnitTest tests[] = {cmocka_unit_test(each_fault_is_named_even_after_a_good_kernel),
                                        cmocka_unit_test(weights_return_only_after_twice_the_cache),
                                        cmocka_unit_test(the_flush_method_times_one_call),
+                                       cmocka_unit_test(a_gpu_replays_its_graph_first_unless_it_flushes),
                                        cmocka_unit_test(a_summary_shrugs_off_an_outlier)};
     return cmocka_run_group_tests_name("harness", tests, set_up, tear_down);
 }

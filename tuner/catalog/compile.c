@@ -312,6 +312,13 @@ const compiled *compile(configuration *kernel) {
     return &job->result;
 }
 
+const compiled *compile_or_exit(configuration *kernel) {
+    const compiled *code = compile(kernel);
+    if (code->error)
+        fatal("%s does not compile: %s\n%s", kernel->name, code->error, code->output);
+    return code;
+}
+
 static bool at_most(const char *what, double used, double limit, failure *why) {
     return used <= limit || refuse(why, "%s: %g, over the limit of %g", what, used, limit);
 }

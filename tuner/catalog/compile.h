@@ -34,6 +34,7 @@ typedef struct compiled {
 
 /* Waits for it. */
 const compiled *compile(configuration *kernel);
+const compiled *compile_or_exit(configuration *kernel);
 
 /* On the cpu target, the shared object that a worker loads is at this path with this ending added. */
 #define LOADABLE_ENDING ".so"

@@ -56,9 +56,7 @@ static void compile_and_gate(const table_layout *table) {
         request_compilation(table->kernels.items[i], COMPILE_NOW);
     for (size_t i = 0; i < table->kernels.count; i++) {
         const char *name = table->kernels.items[i]->name;
-        const compiled *code = compile(table->kernels.items[i]);
-        if (code->error)
-            fatal("%s does not compile: %s\n%s", name, code->error, code->output);
+        const compiled *code = compile_or_exit(table->kernels.items[i]);
         failure why;
         if (passes_gate(&code->used, &target_catalog()->limits, &why))
             continue;

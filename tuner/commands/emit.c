@@ -9,10 +9,7 @@
 #include <stdlib.h>
 
 static bool is_usable(configuration *kernel, const resources *limits, failure *why) {
-    const compiled *code = compile(kernel);
-    if (code->error)
-        fatal("%s does not compile: %s\n%s", kernel->name, code->error, code->output);
-    return passes_gate(&code->used, limits, why);
+    return passes_gate(&compile_or_exit(kernel)->used, limits, why);
 }
 
 static result default_row(const config *settings, const field *all) {

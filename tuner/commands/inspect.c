@@ -64,9 +64,7 @@ int command_kernel(const options *given) {
         request_compilation(named_kernel(given->operands.items[i]), COMPILE_NOW);
     for (size_t i = 0; i < given->operands.count; i++) {
         configuration *kernel = named_kernel(given->operands.items[i]);
-        const compiled *code = compile(kernel);
-        if (code->error)
-            fatal("%s does not compile: %s\n%s", kernel->name, code->error, code->output);
+        const compiled *code = compile_or_exit(kernel);
         resources_text used;
         printf("%s %s %s\n", kernel->name, code->path, format_resources(&code->used, used));
         failure why;

@@ -10,6 +10,7 @@ typedef struct device_facts {
     char runtime[64];   /* "HIP 7.1.0" */
     size_t cache_bytes; /* the last level */
     bool simulated;     /* its times are not measurements */
+    bool real_gpu;      /* so it works while the host launches */
 } device_facts;
 
 /* 0 where there is no device or no runtime. This starts the runtime, which does not survive fork(). */
@@ -54,9 +55,6 @@ typedef struct device_graph device_graph;
 device_graph *device_graph_capture(device_work *work, void *argument, void *stream);
 bool device_graph_launch(void *graph, void *stream); /* a device_work */
 void device_graph_destroy(device_graph *graph);
-
-/* Whether the host can launch while the device works. Not so on cpu, nor in the simulator. */
-bool device_works_meanwhile(void);
 
 /* Event, work, event, wait. */
 bool device_time(device_work *work, void *argument, void *stream, double *microseconds);

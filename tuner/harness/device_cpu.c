@@ -96,10 +96,6 @@ void device_graph_destroy(device_graph *graph) {
     free(graph);
 }
 
-bool device_works_meanwhile(void) {
-    return false;
-}
-
 bool device_time(device_work *work, void *argument, void *stream, double *microseconds) {
     struct timespec start, stop;
     clock_gettime(CLOCK_MONOTONIC, &start);

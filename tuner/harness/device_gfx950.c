@@ -21,8 +21,6 @@ static struct api {
     HIP_FUNCTIONS(DYNAMIC_MEMBER)
 } hip;
 
-static _Thread_local bool is_simulated;
-
 static bool has_runtime;
 
 /* HIP reports the L2 alone, not the Infinity Cache behind it. A simulator has no cache to defeat. */
@@ -55,7 +53,8 @@ bool device_open(int index, device_facts *facts) {
         return false;
     snprintf(facts->runtime, sizeof facts->runtime, "HIP %d.%d.%d", version / 10000000,
              version / 100000 % 100, version % 100000);
-    is_simulated = facts->simulated = strstr(facts->info.name, "(simulated)") != NULL;
+    facts->simulated = strstr(facts->info.name, "(simulated)") != NULL;
+    facts->real_gpu = !facts->simulated;
     facts->cache_bytes = facts->simulated ? SIMULATED_CACHE_BYTES : INFINITY_CACHE_BYTES;
     return true;
 }
@@ -126,10 +125,6 @@ bool device_graph_launch(void *graph, void *stream) {
 
 void device_graph_destroy(device_graph *graph) {
     (void)hip.hipGraphExecDestroy((hipGraphExec_t)graph);
-}
-
-bool device_works_meanwhile(void) {
-    return !is_simulated;
 }
 
 bool device_time(device_work *work, void *argument, void *stream, double *microseconds) {

@@ -58,6 +58,7 @@ bool device_open(int index, device_facts *facts) {
         !CALL(cuDeviceGetAttribute, &cache_bytes, CU_DEVICE_ATTRIBUTE_L2_CACHE_SIZE, device))
         return false;
     snprintf(facts->runtime, sizeof facts->runtime, "CUDA %d.%d", version / 1000, version % 1000 / 10);
+    facts->real_gpu = true;
     facts->cache_bytes = cache_bytes;
     return true;
 }
@@ -125,10 +126,6 @@ bool device_graph_launch(void *graph, void *stream) {
 
 void device_graph_destroy(device_graph *graph) {
     cuda.cuGraphExecDestroy((CUgraphExec)graph);
-}
-
-bool device_works_meanwhile(void) {
-    return true;
 }
 
 bool device_time(device_work *work, void *argument, void *stream, double *microseconds) {

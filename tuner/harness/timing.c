@@ -15,6 +15,7 @@ static const double LONG_CALL_US = 50, LONGEST_PASS_IN_SAMPLES = 10;
 
 struct cold_weights {
     problem *problem;
+    bool on_real_gpu;
     uint8_t *memory;
     size_t copies, copy_bytes, scale_offset;
     size_t next_copy;
@@ -46,14 +47,15 @@ static bool fill_copies(const cold_weights *self) {
     return ok;
 }
 
-cold_weights *cold_weights_create(problem *source, size_t cache_bytes) {
+cold_weights *cold_weights_create(problem *source, const device_facts *facts) {
     cold_weights *self = host_allocate(sizeof *self);
     if (!self)
         return NULL;
     self->problem = source;
+    self->on_real_gpu = facts->real_gpu;
     self->scale_offset = round_up(source->b.data_bytes, COPY_ALIGNMENT);
     self->copy_bytes = self->scale_offset + round_up(source->b.scale_bytes, COPY_ALIGNMENT);
-    self->flush_bytes = larger(cache_bytes * 5 / 2, COPY_ALIGNMENT);
+    self->flush_bytes = larger(facts->cache_bytes * 5 / 2, COPY_ALIGNMENT);
     self->copies = smaller(self->flush_bytes / self->copy_bytes + 2, MAX_COPIES);
     self->memory = device_allocate(self->copies * self->copy_bytes);
     if (self->memory && fill_copies(self))
@@ -138,7 +140,7 @@ bool stopwatch_sample(stopwatch *self, double *microseconds_a_call) {
         return false;
     /* On an idle GPU the events would take in the host's launching of the graph, which grows with its
      * kernels, and so would count against a call of two launches. */
-    if (self->graph && !self->flushes && device_works_meanwhile() &&
+    if (self->graph && !self->flushes && self->weights->on_real_gpu &&
         !device_graph_launch(self->graph, self->args.stream))
         return false;
     if (self->graph ? !device_time(device_graph_launch, self->graph, self->args.stream, &total)

@@ -2,6 +2,7 @@
 #ifndef HARNESS_TIMING_H
 #define HARNESS_TIMING_H
 
+#include "device.h"
 #include "problem.h"
 
 typedef enum timing_method {
@@ -14,7 +15,7 @@ const char *timing_method_name(timing_method method);
 /* Copies of a problem's weights that fill more than twice the last-level cache. They serve every M up to
  * the problem's, and every candidate. */
 typedef struct cold_weights cold_weights;
-cold_weights *cold_weights_create(problem *source, size_t cache_bytes);
+cold_weights *cold_weights_create(problem *source, const device_facts *facts);
 void cold_weights_destroy(cold_weights *self);
 
 /* One context at one M, warmed up and ready to be sampled, in alternation with others if need be.

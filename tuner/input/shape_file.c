@@ -198,9 +198,10 @@ static bool read_row(const csv_reader *reader, const layout *header, shape *size
 static bool read_rows(csv_reader *reader, shape_list *shapes, failure *why) {
     layout header = {{0, 1, 2, CSV_NO_COLUMN, CSV_NO_COLUMN}, 3};
     while (csv_next_row(reader) && !reader->unclosed) {
-        if (is_header(reader) && !read_header(reader, &header, why)) /* joined files repeat it */
+        bool names_columns = is_header(reader); /* joined files repeat it */
+        if (names_columns && !read_header(reader, &header, why))
             return false;
-        if (is_header(reader) || is_ruler(reader))
+        if (names_columns || is_ruler(reader))
             continue;
         shape size = {0};
         if (!read_row(reader, &header, &size, why))

@@ -12,7 +12,7 @@ enum { TUNED, UNTUNED, SIDES, SAMPLES = 7, SAMPLE_US = 2000 };
 
 static bool time_sides(problem *made, const probe_options *options, const device_facts *facts,
                        mxfp4_context *const contexts[SIDES], summary times[SIDES]) {
-    cold_weights *weights = cold_weights_create(made, facts->cache_bytes);
+    cold_weights *weights = cold_weights_create(made, facts);
     stopwatch *watches[SIDES] = {0};
     double samples[SIDES][SAMPLES];
     int sample_count = facts->simulated ? 1 : SAMPLES;

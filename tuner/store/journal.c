@@ -57,7 +57,7 @@ static uint64_t key_of(const shape *size, uint64_t setup) {
 }
 
 static bool parse_journal_time(const char *cell, double *microseconds) {
-    return parse_time(cell, microseconds) && *microseconds >= 0 && *microseconds < 1e12;
+    return parse_time(cell, microseconds) && is_time(*microseconds);
 }
 
 bool parse_journal_entry(const csv_reader *reader, journal_entry *entry) {

@@ -163,10 +163,6 @@ static bool parse_row(const csv_reader *reader, const int *positions, result *ro
     return set_dimensions(&row->size, row->size.m, row->size.n, row->size.k, why);
 }
 
-static bool is_time(double microseconds) {
-    return microseconds >= 0 && microseconds < 1e12;
-}
-
 static bool has_valid_times(const result *row) {
     bool timed = row->origin == MXFP4_ORIGIN_MEASURED || row->origin == MXFP4_ORIGIN_STALE;
     return is_time(row->median_us) && is_time(row->spread_us) && is_time(row->default_us) &&

@@ -189,3 +189,7 @@ bool parse_time(const char *cell, double *microseconds) {
     *microseconds = strtod(cell, &end);
     return !*end;
 }
+
+bool is_time(double microseconds) {
+    return microseconds >= 0 && microseconds < 1e12;
+}

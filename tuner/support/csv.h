@@ -46,5 +46,6 @@ bool parse_hash(const char *cell, uint64_t *hash);
 
 /* An empty cell is 0. The result may be negative, infinite or NaN. */
 bool parse_time(const char *cell, double *microseconds);
+bool is_time(double microseconds);
 
 #endif

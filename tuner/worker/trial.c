@@ -33,9 +33,7 @@ static struct {
 } bench;
 
 static verdict judged(outcome result, const char *what, const char *cause) {
-    verdict made = {.outcome = result};
-    format_into(made.reason, sizeof made.reason, "%s: %s", what, cause);
-    return made;
+    return make_verdict(result, "%s: %s", what, cause);
 }
 
 trial_greeting trial_open(int device) {
@@ -51,8 +49,7 @@ trial_greeting trial_open(int device) {
 }
 
 static void drop_watch(loaded *slot) {
-    if (slot->watch)
-        stopwatch_destroy(slot->watch);
+    stopwatch_destroy(slot->watch);
     slot->watch = NULL;
 }
 
@@ -117,16 +114,13 @@ static loaded *find_loaded(const trial_kernel *subject, failure *why) {
 static verdict prepare(const shape *size) {
     for (size_t i = 0; i < LOADED_KERNELS; i++)
         drop_watch(&bench.kernels[i]);
-    if (bench.weights)
-        cold_weights_destroy(bench.weights);
-    if (bench.exact)
-        problem_destroy(bench.exact);
-    if (bench.wide)
-        problem_destroy(bench.wide);
+    cold_weights_destroy(bench.weights);
+    problem_destroy(bench.exact);
+    problem_destroy(bench.wide);
     bench.wide = NULL;
     bench.exact = problem_create(&(problem_spec){
         .operation = size->operation, .m = size->m, .n = size->n, .k = size->k, .seed = PROBLEM_SEED});
-    bench.weights = bench.exact ? cold_weights_create(bench.exact, bench.facts.cache_bytes) : NULL;
+    bench.weights = bench.exact ? cold_weights_create(bench.exact, &bench.facts) : NULL;
     return bench.weights ? (verdict){0} : judged(OUTCOME_FAULT, "cannot set up the problem", device_error());
 }
 

@@ -22,7 +22,7 @@ struct groups {
 /* A thread leaves only empty groups behind, which do its successors no harm. */
 groups &own_groups() {
     static std::map<unsigned, groups> of_threads;
-    return of_threads[(shared_base() & ~0xFFFFFFU) | thread()];
+    return of_threads[thread_in_cluster()];
 }
 
 } // namespace

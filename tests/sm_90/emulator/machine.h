@@ -30,6 +30,10 @@ unsigned workgroup(int axis);
 unsigned shared_base();
 void *shared_memory(unsigned address, unsigned bytes);
 
+inline unsigned thread_in_cluster() {
+    return (shared_base() & ~0xFFFFFFU) | thread();
+}
+
 /* Each lane of the warp gives up to four words, and gets those of all. */
 using words = unsigned[4];
 const words *exchange(const unsigned *mine, int count);

@@ -26,7 +26,7 @@ struct unfinished {
 
 unfinished &own_products() {
     static std::map<unsigned, unfinished> of_threads;
-    return of_threads[(shared_base() & ~0xFFFFFFU) | thread()];
+    return of_threads[thread_in_cluster()];
 }
 
 void widen(float *to, unsigned pair) {
