@@ -1,6 +1,7 @@
 #!/bin/bash
 # Writes mxfp4-tuned-VERSION.tar.gz to dist/, or to the folder given, and prints its path.
-# It holds the tracked files as they are now, so a table that was just tuned goes with it.
+# It holds the tracked files as they are now, and new ones in generated/: a table that was just tuned does
+# not build without its results.
 set -euo pipefail
 
 root=$(cd "$(dirname "$0")/.." && pwd -P)
@@ -10,7 +11,10 @@ archive=$(cd "${1:-$root/dist}" && pwd)/$name.tar.gz
 cd "$root"
 
 if [ "$(git rev-parse --show-toplevel 2>/dev/null)" = "$root" ]; then
-    list_files() { git ls-files -z; }
+    list_files() {
+        git ls-files -z
+        git ls-files -z --others --exclude-standard generated
+    }
     date=${SOURCE_DATE_EPOCH:-$(git log -1 --format=%ct)}
 else # an unpacked archive
     list_files() {

@@ -60,6 +60,16 @@ CFLAGS=-O0 make -s -C "$unpacked" install TARGET=cpu PREFIX="$scratch/from-dist"
 with_pkg_config "$scratch/from-dist" cpu
 with_cmake "$scratch/from-dist"
 
+echo "make dist, after a first tune"
+git -C "$unpacked" init --quiet
+git -C "$unpacked" add --all
+git -C "$unpacked" -c user.name=test -c user.email=test@localhost commit --quiet --no-gpg-sign --message=Source
+mkdir "$unpacked/generated/new"
+touch "$unpacked"/{generated/new/{results.csv,journal.csv},notes.txt}
+listing=$(tar -tf "$("$unpacked/scripts/dist.sh" "$scratch/tuned")")
+[[ $listing == *generated/new/results.csv* ]] || fail "the source archive lacks a new table's results"
+[[ $listing != *generated/new/journal.csv* && $listing != *notes.txt* ]] || fail "the source archive holds stray files"
+
 python=$(find_python numpy ml_dtypes pip hatchling) || exit 0
 export PIP_ROOT_USER_ACTION=ignore
 
@@ -68,7 +78,4 @@ echo "pip, from a wheel"
 with_pip from-wheel "$scratch"/*.whl "${targets[@]}"
 
 echo "pip, from a git URL"
-git -C "$unpacked" init --quiet
-git -C "$unpacked" add --all
-git -C "$unpacked" -c user.name=test -c user.email=test@localhost commit --quiet --no-gpg-sign --message=Source
 MXFP4_TARGETS=cpu CFLAGS=-O0 with_pip from-git "git+file://$unpacked" cpu
