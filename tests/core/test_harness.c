@@ -6,8 +6,9 @@
 #include "timing.h"
 
 #include <stdlib.h>
+#include <time.h>
 
-enum { M = 70, N = 67, K = 64, WORKSPACE_BYTES = 64, MOST_CALLS = 4096 };
+enum { M = 70, N = 67, K = 64, WORKSPACE_BYTES = 64, MOST_CALLS = 1 << 16 };
 
 typedef enum fault {
     NO_FAULT,
@@ -24,6 +25,7 @@ typedef enum fault {
 
 static struct {
     fault fault;
+    bool slow;
     size_t calls;
     const unsigned char *weights[MOST_CALLS];
 } mock;
@@ -32,6 +34,8 @@ static struct {
 static void run_mock(const mxfp4_kernel_args *args, const unsigned workgroup[3]) {
     (void)workgroup;
     mock.weights[mock.calls++ % MOST_CALLS] = args->b;
+    if (mock.slow)
+        nanosleep(&(struct timespec){.tv_nsec = 1000000}, NULL);
     unsigned rows = mock.fault == WRITES_NOTHING ? 0 : args->m - (mock.fault == SKIPS_LAST_ROW);
     for (size_t i = 0; i < rows * args->n; i++)
         ((float *)(args->c + i / args->n * args->c_stride))[i % args->n] =
@@ -106,26 +110,40 @@ static void each_fault_is_named_even_after_a_good_kernel(void **state) {
     mock.fault = NO_FAULT;
 }
 
-static void weights_return_only_after_twice_the_cache(void **state) {
-    fixture *made = *state;
+/* Slow calls in short samples get no graph, and endless samples always get one, on any machine. */
+static stopwatch *create_stopwatch(const fixture *made, cold_weights *weights, bool graph) {
+    mock.slow = !graph;
+    stopwatch *watch = stopwatch_create(weights, made->context, 1, TIMING_GRAPH, graph ? 1e9 : 0);
+    mock.slow = false;
+    return watch;
+}
+
+static void assert_cold_in_alternation(const fixture *made, bool first_graph, bool second_graph) {
     enum { CACHE_BYTES = 50000, COPY_BYTES = 80 * K / 2 + 96 * 8 };
+    const bool graphs[] = {first_graph, second_graph};
     cold_weights *weights = cold_weights_create(made->problem, &(device_facts){.cache_bytes = CACHE_BYTES});
-    stopwatch *watches[] = {stopwatch_create(weights, made->context, M, TIMING_GRAPH, 0),
-                            stopwatch_create(weights, made->context, 1, TIMING_GRAPH, 0)};
+    stopwatch *watches[] = {create_stopwatch(made, weights, graphs[0]),
+                            create_stopwatch(made, weights, graphs[1])};
     mock.calls = 0;
-    for (int i = 0; i < 80; i++) {
+    for (int i = 0; i < (first_graph || second_graph ? 16 : 160); i++) {
+        size_t calls_before = mock.calls;
         double microseconds = 0;
         assert_true(stopwatch_sample(watches[i % 2], &microseconds) && microseconds > 0);
+        assert_int_equal(mock.calls - calls_before > 1, graphs[i % 2]);
     }
-    assert_in_range(mock.calls, 80, MOST_CALLS);
-    /* The first few follow the warm-up, which may have been cut short of a pass. */
-    for (size_t call = mock.calls / 2; call < mock.calls; call++)
-        for (size_t back = 1; back <= 2 * CACHE_BYTES / COPY_BYTES + 1 && back <= call - mock.calls / 2;
-             back++)
+    assert_in_range(mock.calls, 160, MOST_CALLS);
+    for (size_t call = 0; call < mock.calls; call++)
+        for (size_t back = 1; back <= 2 * CACHE_BYTES / COPY_BYTES + 1 && back <= call; back++)
             assert_ptr_not_equal(mock.weights[call], mock.weights[call - back]);
     stopwatch_destroy(watches[0]);
     stopwatch_destroy(watches[1]);
     cold_weights_destroy(weights);
+}
+
+static void weights_return_only_after_twice_the_cache(void **state) {
+    assert_cold_in_alternation(*state, true, true);
+    assert_cold_in_alternation(*state, false, false);
+    assert_cold_in_alternation(*state, false, true);
 }
 
 static void the_flush_method_times_one_call(void **state) {

@@ -96,7 +96,7 @@ static bool enqueue_calls(void *argument, void *stream) {
     return true;
 }
 
-/* Every graph starts at the first copy and ends at the last, so graphs stay cold in alternation. */
+/* A graph makes whole passes over the copies, so graphs stay cold in alternation. */
 static bool plan_samples(stopwatch *self, double call_us, double sample_us) {
     cold_weights *weights = self->weights;
     double pass_us = call_us * (double)weights->copies;
@@ -134,20 +134,23 @@ stopwatch *stopwatch_create(cold_weights *weights, mxfp4_context *context, int64
     return NULL;
 }
 
+/* On an idle GPU the events would take in the host's launching of the graph, which grows with its kernels,
+ * and so would count against a call of two launches. A GPU's graph also keeps the copies that it was
+ * captured with, so this brings the rotation back to the first, wherever plain calls left it. */
+static bool replay_untimed(stopwatch *self) {
+    self->weights->next_copy = 0;
+    return device_graph_launch(self->graph, self->args.stream);
+}
+
 bool stopwatch_sample(stopwatch *self, double *microseconds_a_call) {
     double total;
     if (self->flushes && !flush_caches(self->weights))
         return false;
-    /* On an idle GPU the events would take in the host's launching of the graph, which grows with its
-     * kernels, and so would count against a call of two launches. */
-    if (self->graph && !self->flushes && self->weights->on_real_gpu &&
-        !device_graph_launch(self->graph, self->args.stream))
+    if (self->graph && !self->flushes && self->weights->on_real_gpu && !replay_untimed(self))
         return false;
     if (self->graph ? !device_time(device_graph_launch, self->graph, self->args.stream, &total)
                     : !device_time(enqueue_calls, self, self->args.stream, &total))
         return false;
-    if (self->graph)
-        self->weights->next_copy = 0;
     *microseconds_a_call = total / (double)self->calls;
     return true;
 }
