@@ -218,20 +218,40 @@ static mxfp4_status read_output(const mxfp4_gemm_args *args, mxfp4_kernel_args *
     return read_stride(args->c_stride, args->m, args->n, c_type, &kernel->c_stride);
 }
 
-mxfp4_status mxfp4_read_gemm(const mxfp4_gemm_args *args, const mxfp4_shape *shape, mxfp4_call *call) {
+static mxfp4_status read_operands(const mxfp4_gemm_args *args, uint32_t operation, mxfp4_call *call) {
+    RETURN_ON_ERROR(read_a(args, operation, call));
+    return read_b(args, operation, &call->args);
+}
+
+/* Flattened, so that the default operation gets its own copy of the checks, with its formats folded in. */
+__attribute__((flatten)) mxfp4_status mxfp4_read_gemm(const mxfp4_gemm_args *args, const mxfp4_shape *shape,
+                                                      mxfp4_call *call) {
+    /* Every field is given: GCC would first clear the whole with `rep stos`, which is slow to start. */
     *call = (mxfp4_call){.args = {.a = args->a,
                                   .b = args->b,
                                   .b_scale = args->b_scale,
                                   .c = args->c,
+                                  .m = 0,
                                   .n = shape->n,
                                   .k = shape->k,
+                                  .a_stride = 0,
+                                  .c_stride = 0,
+                                  .options = 0,
                                   .workspace = args->workspace,
                                   .a_scale = args->a_scale,
-                                  .bias = args->bias},
+                                  .bias = args->bias,
+                                  .a_scale_row_stride = 0,
+                                  .a_scale_group_stride = 0,
+                                  .b_scale_row_stride = 0,
+                                  .b_scale_group_stride = 0,
+                                  .b_stride = 0,
+                                  .reserved = 0},
                          .rows = args->m,
+                         .a_scale_step = 0,
+                         .workspace_step = 0,
                          .stream = args->stream};
-    RETURN_ON_ERROR(read_a(args, shape->operation, call));
-    RETURN_ON_ERROR(read_b(args, shape->operation, &call->args));
+    RETURN_ON_ERROR(shape->operation == OP_W4A4 ? read_operands(args, OP_W4A4, call)
+                                                : read_operands(args, shape->operation, call));
     RETURN_ON_ERROR(read_output(args, &call->args));
     return is_aligned(args->workspace, VECTOR_BYTES) ? MXFP4_OK : MXFP4_ERROR_MISALIGNED_WORKSPACE;
 }

@@ -14,8 +14,11 @@ mxfp4_status mxfp4_open_table(int device, const mxfp4_table *table, mxfp4_contex
         return MXFP4_ERROR_OUT_OF_MEMORY;
     context->table = table;
     mxfp4_status status = mxfp4_runtime_open(device, &context->runtime, &context->device);
-    if (status == MXFP4_OK && !mxfp4_index_rows(&context->index, table, context->device.compute_units))
-        status = MXFP4_ERROR_OUT_OF_MEMORY;
+    if (status == MXFP4_OK) {
+        context->picks = mxfp4_picks_create(table, context->device.compute_units);
+        if (!context->picks || !mxfp4_index_rows(&context->index, table, context->device.compute_units))
+            status = MXFP4_ERROR_OUT_OF_MEMORY;
+    }
     for (size_t i = 0; i < table->kernel_count && status == MXFP4_OK; i++)
         status = mxfp4_runtime_load(context->runtime, &table->kernels[i], &context->modules[i]);
     if (status == MXFP4_OK)
@@ -34,6 +37,7 @@ void mxfp4_close(mxfp4_context *context) {
         mxfp4_runtime_close(context->runtime);
     }
     mxfp4_free_index(&context->index);
+    free(context->picks);
     free(atomic_load(&context->misses));
     free(context);
 }

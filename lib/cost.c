@@ -1,25 +1,7 @@
-/* What a kernel takes at a shape: workgroups, workspace and estimated time. */
+/* A kernel's estimated time at a shape, and the general kernel for which it is least. */
 #include "abi.h"
 #include "integers.h"
 #include "table.h"
-
-uint64_t mxfp4_extent_at(mxfp4_extent extent, uint32_t m, uint32_t n, uint32_t k) {
-    uint64_t tiles = extent.m ? divide_up(m, extent.m) : 1;
-    if (extent.n)
-        tiles *= divide_up(n, extent.n);
-    if (extent.k)
-        tiles *= divide_up(k, extent.k);
-    uint64_t value;
-    return __builtin_mul_overflow(tiles, extent.scale, &value) || value > INT64_MAX ? INT64_MAX : value;
-}
-
-uint64_t mxfp4_kernel_workspace(const mxfp4_kernel *kernel, uint32_t m, uint32_t n, uint32_t k) {
-    uint64_t bytes = 0;
-    for (int term = 0; term < MXFP4_WORKSPACE_TERMS; term++)
-        if (kernel->workspace[term].scale)
-            bytes += mxfp4_extent_at(kernel->workspace[term], smaller(m, MAX_LAUNCH_ROWS), n, k);
-    return bytes;
-}
 
 /* The main launch ends when the slowest of three things does: memory, the chain of workgroups that follow
  * one another on a compute unit, and that unit's own throughput. */
@@ -37,8 +19,11 @@ float mxfp4_estimate_ns(const mxfp4_cost *cost, uint32_t compute_units, uint32_t
            (slowest > throughput ? slowest : throughput);
 }
 
-const mxfp4_general *mxfp4_pick_general(const mxfp4_table *table, uint32_t compute_units, uint32_t operation,
-                                        bool batch_invariant, uint32_t m, uint32_t n, uint32_t k) {
+/* Flattened, so that what depends on the shape alone is worked out once. */
+__attribute__((flatten)) const mxfp4_general *mxfp4_pick_general(const mxfp4_table *table,
+                                                                 uint32_t compute_units, uint32_t operation,
+                                                                 bool batch_invariant, uint32_t m, uint32_t n,
+                                                                 uint32_t k) {
     const mxfp4_general *best = NULL;
     float best_ns = 0;
     for (size_t i = 0; i < table->general_count; i++) {

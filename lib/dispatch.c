@@ -1,5 +1,6 @@
 /* From a call to its kernel, and on to that kernel's launches. */
 #include "context_state.h"
+#include "extent.h"
 #include "integers.h"
 
 #include <stdatomic.h>
@@ -9,17 +10,13 @@ typedef struct choice {
     uint32_t kernel;
 } choice;
 
-/* An empty batch goes by M = 1, so that an unsupported format is refused at any M. */
-static mxfp4_status choose(const mxfp4_context *context, mxfp4_shape shape, choice *chosen) {
-    shape.m = larger(shape.m, 1);
-    chosen->row = mxfp4_find_row(&context->index, &shape);
+static mxfp4_status choose(const mxfp4_context *context, const mxfp4_shape *shape, choice *chosen) {
+    chosen->row = mxfp4_find_row(&context->index, shape);
     if (chosen->row) {
         chosen->kernel = chosen->row->kernel;
         return MXFP4_OK;
     }
-    const mxfp4_general *general =
-        mxfp4_pick_general(context->table, context->device.compute_units, shape.operation,
-                           shape.batch_invariant, shape.m, shape.n, shape.k);
+    const mxfp4_general *general = mxfp4_picks_find(context->picks, shape);
     if (!general)
         return MXFP4_ERROR_FORMAT_NOT_BUILT;
     chosen->kernel = general->kernel;
@@ -29,7 +26,14 @@ static mxfp4_status choose(const mxfp4_context *context, mxfp4_shape shape, choi
 static mxfp4_status resolve(const mxfp4_context *context, const mxfp4_gemm_args **args, mxfp4_gemm_args *copy,
                             mxfp4_shape *shape, choice *chosen) {
     mxfp4_status status = context ? mxfp4_read_shape(args, copy, shape) : MXFP4_ERROR_NULL_ARGUMENT;
-    return status == MXFP4_OK ? choose(context, *shape, chosen) : status;
+    if (status != MXFP4_OK)
+        return status;
+    if (shape->m)
+        return choose(context, shape, chosen);
+    /* An empty batch goes by M = 1, so that an unsupported format is refused at any M. */
+    mxfp4_shape one_row = *shape;
+    one_row.m = 1;
+    return choose(context, &one_row, chosen);
 }
 
 /* Sizes every grid before it launches any, so that a refusal writes nothing. */
@@ -72,7 +76,8 @@ static mxfp4_status launch_call(const mxfp4_context *context, uint32_t kernel_in
     return MXFP4_OK;
 }
 
-mxfp4_status mxfp4_gemm(mxfp4_context *context, const mxfp4_gemm_args *args) {
+/* Flattened, to spare the calls between its many small steps. */
+__attribute__((flatten)) mxfp4_status mxfp4_gemm(mxfp4_context *context, const mxfp4_gemm_args *args) {
     mxfp4_gemm_args copy;
     mxfp4_shape shape;
     choice chosen;

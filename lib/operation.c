@@ -67,7 +67,15 @@ static inline bool fill_defaults(mxfp4_format *format, mxfp4_type default_type) 
     return is_group_size(format->group_rows) && is_group_size(format->group_k);
 }
 
+static bool is_default(const mxfp4_format *format) {
+    return !(format->type | format->scale_type | format->group_rows | format->group_k);
+}
+
 mxfp4_status mxfp4_operation_of(const mxfp4_gemm_args *args, uint32_t *operation) {
+    if (is_default(&args->a_format) && is_default(&args->b_format) && !args->b_layout) {
+        *operation = args->keep_a ? OP_W4A16 : OP_W4A4;
+        return MXFP4_OK;
+    }
     mxfp4_format a = args->a_format, b = args->b_format;
     if (!fill_defaults(&a, MXFP4_TYPE_BF16) || !fill_defaults(&b, MXFP4_TYPE_FP4))
         return MXFP4_ERROR_FORMAT;

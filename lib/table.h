@@ -82,11 +82,6 @@ typedef struct mxfp4_table {
 /* The archive's own table. The tuner is linked without it. */
 extern const mxfp4_table mxfp4_builtin_table;
 
-uint64_t mxfp4_extent_at(mxfp4_extent extent, uint32_t m, uint32_t n, uint32_t k);
-
-/* M is at most MAX_LAUNCH_ROWS: slabs take turns with one workspace. */
-uint64_t mxfp4_kernel_workspace(const mxfp4_kernel *kernel, uint32_t m, uint32_t n, uint32_t k);
-
 /* An estimate, never a measurement: it picks among general kernels, and orders the tuner's candidates. */
 float mxfp4_estimate_ns(const mxfp4_cost *cost, uint32_t compute_units, uint32_t m, uint32_t n, uint32_t k);
 

@@ -16,7 +16,7 @@ static double now_ns(void) {
 }
 
 /* The fastest round's mean, or a negative number if a call failed. */
-static double cost_ns(mxfp4_context *context, int64_t k) {
+static double cost_ns(mxfp4_context *context, int64_t k, bool repeat_shapes) {
     static struct {
         int32_t m, n;
     } shapes[SHAPES];
@@ -31,6 +31,7 @@ static double cost_ns(mxfp4_context *context, int64_t k) {
         for (size_t i = 0; i < SHAPES; i++) {
             args.m = shapes[i].m;
             args.n = shapes[i].n;
+            args.k = repeat_shapes ? k : k + 32 * (int64_t)(i + round);
             if (mxfp4_gemm(context, &args) != MXFP4_OK)
                 return -1;
         }
@@ -64,10 +65,12 @@ int main(void) {
     mxfp4_context *context;
     if (mxfp4_open_table(0, &table, &context) != MXFP4_OK)
         return 1;
-    double hit = cost_ns(context, 4096), miss = cost_ns(context, 8192);
+    double tuned = cost_ns(context, 4096, true), untuned = cost_ns(context, 8192, true);
+    double unseen = cost_ns(context, 8192, false);
     printf(
-        "Host cost of mxfp4_gemm beyond the driver, %d rows: %.0f ns in the table, %.0f ns among %d general kernels\n",
-        PAIRS * ROWS_A_PAIR, hit, miss, GENERALS);
+        "Host cost of mxfp4_gemm beyond the driver, %d rows: %.0f ns in the table, %.0f ns outside it, and "
+        "%.0f ns for a shape's first call, which estimates %d general kernels\n",
+        PAIRS * ROWS_A_PAIR, tuned, untuned, unseen, GENERALS);
     mxfp4_close(context);
-    return hit < 0 || miss < 0;
+    return tuned < 0 || untuned < 0 || unseen < 0;
 }

@@ -128,6 +128,18 @@ static void every_operation_can_be_asked_for(void **state) {
     }
 }
 
+static void defaults_mean_what_they_stand_for(void **state) {
+    (void)state;
+    for (int keep_a = 0; keep_a <= 2; keep_a++) {
+        uint32_t implied, spelt_out;
+        mxfp4_gemm_args args = {.keep_a = keep_a};
+        assert_status(mxfp4_operation_of(&args, &implied), MXFP4_OK);
+        args.b_format = (mxfp4_format){MXFP4_TYPE_FP4, MXFP4_TYPE_E8M0, 1, 32};
+        assert_status(mxfp4_operation_of(&args, &spelt_out), MXFP4_OK);
+        assert_int_equal(implied, spelt_out);
+    }
+}
+
 static void scale_arrays(void **state) {
     (void)state;
     mxfp4_gemm_args fp8 = imaginary_call(8, 300, 416);
@@ -190,6 +202,7 @@ int main(void) {
                                        cmocka_unit_test(options),
                                        cmocka_unit_test(no_operation_is_swapped_in),
                                        cmocka_unit_test(every_operation_can_be_asked_for),
+                                       cmocka_unit_test(defaults_mean_what_they_stand_for),
                                        cmocka_unit_test(scale_arrays),
                                        cmocka_unit_test(struct_sizes),
                                        cmocka_unit_test(quantiser),

@@ -1,5 +1,6 @@
 #include "family.h"
 
+#include "extent.h"
 #include "operation.h"
 #include "source_hash.h"
 #include "support/system.h"
