@@ -1,5 +1,7 @@
 """A wrong call raises an error that names the argument and the cause, and writes nothing."""
 
+import itertools
+
 import ml_dtypes
 import numpy as np
 import pytest
@@ -93,3 +95,29 @@ def test_mixed_devices(gpu):
     ]:
         with pytest.raises(ValueError, match=f"{name} is on device cpu, but . is on cuda:0"):
             mx.gemm(**{"a": gpu.put(A), "b": weights, **changes})
+
+
+@pytest.mark.parametrize("row_step", [1, 2])
+def test_views_of_one_array_are_refused_only_where_they_meet(row_step):
+    expected, refusals = mx.gemm(A, B), set()
+    for first_row, first_column in itertools.product(range(3 * M + 1), range(0, K + 2 * N + 9, 4)):
+        array = np.zeros((5 * M, K + 3 * N + 8), BF16)
+        a = array[M::row_step][:M, N + 8 : N + 8 + K]
+        out = array[first_row::row_step][:M, first_column : first_column + N]
+        a[:] = A
+        refusals.add(np.shares_memory(a, out))
+        if np.shares_memory(a, out):
+            with pytest.raises(ValueError, match="out overlaps a"):
+                mx.gemm(a, B, out=out)
+            assert a.tobytes() == A.tobytes()
+        else:
+            assert mx.gemm(a, B, out=out).tobytes() == expected.tobytes()
+    assert refusals == {False, True}
+
+
+def test_views_with_unlike_strides_are_refused_where_they_meet():
+    array = np.zeros((2 * M, K + N), BF16)
+    with pytest.raises(ValueError, match="out overlaps a"):
+        mx.gemm(array[::2, :K], B, out=array[1 : M + 1, 8 : N + 8])
+    array[::2, :K] = A
+    assert mx.gemm(array[::2, :K], B, out=array[1 : M + 1, K:]).tobytes() == mx.gemm(A, B).tobytes()

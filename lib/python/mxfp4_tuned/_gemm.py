@@ -144,16 +144,12 @@ def _check_workspace(plan: _Plan, tensor: Tensor, needed: int) -> Matrix:
 
 
 def _check_written(written: Matrix, tensor: Tensor, others: list[tuple[Matrix | None, int]]) -> None:
-    """Refuses a read-only or overlapping destination. Two strided views may be columns of one array, so
-    they count as overlapping only if they begin together."""
+    """Refuses a read-only or overlapping destination."""
     if isinstance(tensor, np.ndarray) and not tensor.flags.writeable:
         raise ValueError(f"{written.name} is read-only")
     start = address(tensor)
     for other, other_start in others:
-        if other is None or other is written:
-            continue
-        meets = max(start, other_start) < min(start + written.span_bytes, other_start + other.span_bytes)
-        if meets and (written.dense or other.dense or start == other_start):
+        if other is not None and other is not written and written.may_overlap(other, other_start - start):
             raise ValueError(f"{written.name} overlaps {other.name}")
 
 

@@ -109,6 +109,18 @@ class Matrix(NamedTuple):
     def dense(self) -> bool:
         return self.column_stride <= 1 and self.row_stride in (0, self.columns)
 
+    @property
+    def row_span_bytes(self) -> int:
+        return ((self.columns - 1) * self.column_stride + 1) * self.item_bytes
+
+    def may_overlap(self, other: "Matrix", offset: int) -> bool:
+        """`other` starts `offset` bytes after this one. Views whose spans meet may still be separate columns
+        of one array. Exact where their rows are contiguous and equally far apart; else it errs to True."""
+        if max(0, offset) >= min(self.span_bytes, offset + other.span_bytes):
+            return False
+        period = math.gcd(self.row_stride * self.item_bytes, other.row_stride * other.item_bytes)
+        return not (period and self.row_span_bytes <= offset % period <= period - other.row_span_bytes)
+
     def require_dense(self) -> None:
         if not self.dense:
             raise self._stride_error("it must be contiguous")
