@@ -97,19 +97,32 @@ static void an_interruption_saves_what_is_finished(void **state) {
     resumes_as_if_unbroken();
 }
 
-/* A terminal's Ctrl-C goes to the compilers and the workers too. */
-static void an_interruption_of_the_compilers_blames_no_candidate(void **state) {
-    (void)state;
+/* Sends the signal once a compiler has opened a pipe on which nothing ever comes. */
+static void interrupt_a_stalled_compiler(const char *kill_arguments) {
     write_config();
     const char *printed = succeeds(
         "mkfifo root/kernels/cpu/stall; printf '#if TILE == 5\\n#include STALL\\n#endif\\n' >stall.h;"
         "sed -i \"s|order =|flags = { '-include$PWD/stall.h', '-DSTALL=<cpu/stall>' }, &|\" root/kernels/cpu/toy.lua;"
         "set -m; MXFP4_CACHE=$PWD/cache \"$TUNER\" tune five.lua --out out & tuner=$!;"
-        "timeout 100 bash -c \"exec 3>root/kernels/cpu/stall; kill -INT -$tuner\"; wait $tuner || echo status $?");
+        "timeout 100 bash -c \"exec 3>root/kernels/cpu/stall; kill %s; tail --pid=$tuner -s 0.1 -f /dev/null\""
+        " || echo stuck; kill -9 -$tuner 2>/dev/null || true; wait $tuner || echo status $?",
+        kill_arguments);
+    omits(printed, "stuck");
     says(printed, "Interrupted with 5 shapes to go");
     says(printed, "status 130");
     omits(printed, "rejected");
     assert_int_equal(count_lines("out/journal.csv", ",compile,"), 0);
+}
+
+/* A terminal's Ctrl-C goes to the compilers and the workers too. */
+static void an_interruption_of_the_compilers_blames_no_candidate(void **state) {
+    (void)state;
+    interrupt_a_stalled_compiler("-INT -$tuner");
+}
+
+static void an_interrupted_tuner_waits_for_no_compiler(void **state) {
+    (void)state;
+    interrupt_a_stalled_compiler("-TERM $tuner");
 }
 
 static void a_resumed_tune_does_not_undo_a_demotion(void **state) {
@@ -186,6 +199,7 @@ int main(void) {
         MOCK_SCENARIO(after_a_kill_the_same_command_resumes),
         MOCK_SCENARIO(an_interruption_saves_what_is_finished),
         MOCK_SCENARIO(an_interruption_of_the_compilers_blames_no_candidate),
+        MOCK_SCENARIO(an_interrupted_tuner_waits_for_no_compiler),
         MOCK_SCENARIO(a_resumed_tune_does_not_undo_a_demotion),
         MOCK_SCENARIO(a_closed_log_does_not_end_the_tune),
         MOCK_SCENARIO(a_full_disk_loses_nothing),

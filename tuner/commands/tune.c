@@ -16,6 +16,7 @@ typedef ARRAY_OF(station) station_list;
 static void interrupt(int signal_number) {
     (void)signal_number;
     interrupted = true;
+    cancel_commands(); /* the signal may have been for us alone, or have come before a compiler started */
 }
 
 /* The first signal saves what is finished; the same signal again ends the tuner at once. */

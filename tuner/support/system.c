@@ -10,6 +10,7 @@
 #include <sched.h>
 #include <signal.h>
 #include <spawn.h>
+#include <stdatomic.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -20,6 +21,9 @@
 #include <unistd.h>
 
 enum { COMMAND_SECONDS = 1800 };
+static const double CANCELLATION_SECONDS = 0.1;
+
+static atomic_bool commands_cancelled;
 
 const char *target_name(void) {
     return MXFP4_TARGET;
@@ -204,10 +208,16 @@ bool wait_readable(int descriptor, double deadline) {
     }
 }
 
+void cancel_commands(void) {
+    commands_cancelled = true;
+}
+
 static bool collect_output(int descriptor, text *output) {
     double deadline = seconds_now() + COMMAND_SECONDS;
     char block[4096];
-    while (wait_readable(descriptor, deadline)) {
+    while (!commands_cancelled && seconds_now() < deadline) {
+        if (!wait_readable(descriptor, seconds_now() + CANCELLATION_SECONDS))
+            continue;
         ssize_t count = read(descriptor, block, sizeof block);
         if (count <= 0)
             return true;
@@ -229,7 +239,7 @@ bool run_command(const strings *command, text *output, failure *why) {
     free(arguments);
     close(ends[1]);
     if (process >= 0 && !collect_output(ends[0], output))
-        kill(process, SIGKILL);
+        kill(process, commands_cancelled ? SIGTERM : SIGKILL); /* the first lets it remove its own files */
     close(ends[0]);
     if (process < 0)
         return refuse(why, "cannot run %s: %s", program, strerror(error));

@@ -49,6 +49,9 @@ bool wait_readable(int descriptor, double deadline);
 /* Runs a command to its end, and collects what it prints. */
 bool run_command(const strings *command, text *output, failure *why);
 
+/* Ends the commands that are running, and any started later. A signal handler may call this. */
+void cancel_commands(void);
+
 pthread_t start_thread(void *(*body)(void *), void *argument);
 
 #endif
