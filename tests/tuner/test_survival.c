@@ -97,12 +97,28 @@ static void an_interruption_saves_what_is_finished(void **state) {
     resumes_as_if_unbroken();
 }
 
-/* Sends the signal once a compiler has opened a pipe on which nothing ever comes. */
-static void interrupt_a_stalled_compiler(const char *kill_arguments) {
+/* The compilers of those candidates then read a pipe, root/kernels/cpu/stall. */
+static void stall_compilers(const char *condition) {
     write_config();
+    succeeds(
+        "mkfifo root/kernels/cpu/stall; printf '#if %s\\n#include STALL\\n#endif\\n' >stall.h;"
+        "sed -i \"s|order =|flags = { '-include$PWD/stall.h', '-DSTALL=<cpu/stall>' }, &|\" root/kernels/cpu/toy.lua",
+        condition);
+}
+
+static void one_failure_of_a_compiler_blames_no_candidate(void **state) {
+    (void)state;
+    stall_compilers("TILE == 5 && SPLIT == 1");
     const char *printed = succeeds(
-        "mkfifo root/kernels/cpu/stall; printf '#if TILE == 5\\n#include STALL\\n#endif\\n' >stall.h;"
-        "sed -i \"s|order =|flags = { '-include$PWD/stall.h', '-DSTALL=<cpu/stall>' }, &|\" root/kernels/cpu/toy.lua;"
+        "MXFP4_CACHE=$PWD/cache \"$TUNER\" tune five.lua --out out & tuner=$!; cd root/kernels/cpu; touch empty;"
+        "timeout 100 bash -c 'exec 3>stall; mv empty stall; echo \"#error this time\" >&3'; wait $tuner");
+    omits(printed, "rejected");
+    assert_int_equal(count_lines("out/results.csv", ",measured,.*,24,"), 5);
+}
+
+static void interrupt_a_stalled_compiler(const char *kill_arguments) {
+    stall_compilers("TILE == 5");
+    const char *printed = succeeds(
         "set -m; MXFP4_CACHE=$PWD/cache \"$TUNER\" tune five.lua --out out & tuner=$!;"
         "timeout 100 bash -c \"exec 3>root/kernels/cpu/stall; kill %s; tail --pid=$tuner -s 0.1 -f /dev/null\""
         " || echo stuck; kill -9 -$tuner 2>/dev/null || true; wait $tuner || echo status $?",
@@ -198,6 +214,7 @@ int main(void) {
         MOCK_SCENARIO(a_device_without_memory_leaves_its_shapes_to_the_others),
         MOCK_SCENARIO(after_a_kill_the_same_command_resumes),
         MOCK_SCENARIO(an_interruption_saves_what_is_finished),
+        MOCK_SCENARIO(one_failure_of_a_compiler_blames_no_candidate),
         MOCK_SCENARIO(an_interruption_of_the_compilers_blames_no_candidate),
         MOCK_SCENARIO(an_interrupted_tuner_waits_for_no_compiler),
         MOCK_SCENARIO(a_resumed_tune_does_not_undo_a_demotion),

@@ -142,6 +142,18 @@ static char *first_error(const char *output, const char *otherwise) {
     return format_string("%.*s", (int)strcspn(word, "\n"), word);
 }
 
+/* It takes two failures to blame a candidate. Ctrl-C may end a compiler before the tuner has seen the signal,
+ * but ends a second one only afterwards. */
+static bool run_compiler(const build *job, const char *object, text *output, failure *why) {
+    for (int attempt = 0; attempt < 2; attempt++) {
+        output->count = 0;
+        if (run_command(&job->command, output, why) &&
+            (!target_is_host() || link_loadable(object, job->result.path, output, why)))
+            return true;
+    }
+    return false;
+}
+
 /* The code object appears last, so that whoever finds it finds the rest. A failure is not cached, since
  * its cause may pass. */
 static void run_build(build *job) {
@@ -152,8 +164,7 @@ static void run_build(build *job) {
     APPEND(&job->command, copy_string(object));
     text output = {0};
     failure why;
-    if (run_command(&job->command, &output, &why) &&
-        (!target_is_host() || link_loadable(object, path, &output, &why))) {
+    if (run_compiler(job, object, &output, &why)) {
         replace_file(log_path, &output);
         publish(object, path);
         free(output.items);
