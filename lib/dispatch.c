@@ -30,7 +30,8 @@ static mxfp4_status resolve(const mxfp4_context *context, const mxfp4_gemm_args 
         return status;
     if (shape->m)
         return choose(context, shape, chosen);
-    /* An empty batch goes by M = 1, so that an unsupported format is refused at any M. */
+    /* An empty batch goes by M = 1, so that an unsupported format is refused at any M. Other calls skip
+     * this copy, which stalls on the stores that have just filled the shape. */
     mxfp4_shape one_row = *shape;
     one_row.m = 1;
     return choose(context, &one_row, chosen);

@@ -185,8 +185,6 @@ static void a_persistent_grid_is_capped(void **state) {
     assert_memory_equal(recorded[0].grid, ((uint64_t[]){HERE, 2, 1}), sizeof recorded[0].grid);
 }
 
-#define TEST(function) cmocka_unit_test_setup_teardown(function, set_up, tear_down)
-
 int main(void) {
     const struct CMUnitTest tests[] = {TEST(a_row_serves_its_range_and_no_more),
                                        TEST(only_a_current_measurement_from_here_is_called_measured),

@@ -113,8 +113,6 @@ static void a_repeated_shape_is_not_estimated_again(void **state) {
     assert_ptr_equal(mxfp4_picks_find(*state, &shape), first);
 }
 
-#define TEST(function) cmocka_unit_test_setup_teardown(function, set_up, tear_down)
-
 int main(void) {
     const struct CMUnitTest tests[] = {TEST(no_shape_gets_the_pick_of_another),
                                        TEST(threads_may_share_the_picks),

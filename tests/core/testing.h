@@ -32,4 +32,7 @@
             fail_msg("'%s' lacks '%s'", text, part);                                                         \
     } while (0)
 
+/* A test with a fixture of its own, from the file's set_up and tear_down. */
+#define TEST(function) cmocka_unit_test_setup_teardown(function, set_up, tear_down)
+
 #endif
