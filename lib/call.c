@@ -2,6 +2,7 @@
 
 #include "integers.h"
 #include "operation.h"
+#include "overlap.h"
 
 #include <string.h>
 
@@ -236,7 +237,7 @@ __attribute__((flatten)) mxfp4_status mxfp4_read_gemm(const mxfp4_gemm_args *arg
                                   .k = shape->k,
                                   .a_stride = 0,
                                   .c_stride = 0,
-                                  .options = 0,
+                                  .options = args->overlap_previous ? OPTION_OVERLAPS : 0,
                                   .workspace = args->workspace,
                                   .a_scale = args->a_scale,
                                   .bias = args->bias,

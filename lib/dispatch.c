@@ -2,6 +2,7 @@
 #include "context_state.h"
 #include "extent.h"
 #include "integers.h"
+#include "overlap.h"
 
 #include <stdatomic.h>
 
@@ -53,10 +54,12 @@ static mxfp4_status launch_slab(const mxfp4_context *context, uint32_t kernel_in
         if (!mxfp4_runtime_can_launch(launch, grids[i]))
             return MXFP4_ERROR_TOO_LARGE;
     }
+    mxfp4_launch first = kernel->launches[0];
+    first.overlaps_previous &= (args->options & OPTION_OVERLAPS) != 0;
     mxfp4_status status = MXFP4_OK;
     for (uint32_t i = 0; i < launch_count && status == MXFP4_OK; i++)
         status = mxfp4_runtime_launch(context->runtime, context->modules[kernel_index].functions[i],
-                                      &kernel->launches[i], grids[i], args, stream);
+                                      i ? &kernel->launches[i] : &first, grids[i], args, stream);
     return status;
 }
 

@@ -141,6 +141,10 @@ typedef struct mxfp4_gemm_args {
      * Default: dense rows. An MXFP4 A needs a group stride of 1. */
     int64_t a_scale_row_stride, a_scale_group_stride, b_scale_row_stride, b_scale_group_stride;
     size_t a_scale_bytes, b_scale_bytes; /* where given, checked against the shape and strides */
+
+    /* Nonzero: on sm_90 the call starts while the stream's previous kernel ends, and waits for it before it
+     * reads or writes anything. Results are the same. Other targets ignore it. */
+    int64_t overlap_previous;
 } mxfp4_gemm_args;
 
 /* On a GPU this only enqueues: no allocation, lock or synchronisation, so a graph can capture it.

@@ -15,11 +15,12 @@ typedef struct mxfp4_extent {
 
 typedef struct mxfp4_launch {
     const char *symbol;
-    mxfp4_extent grid[3];   /* in workgroups */
-    uint32_t threads;       /* a workgroup */
-    uint32_t shared_bytes;  /* dynamic shared memory; gfx950 kernels declare theirs statically */
-    uint32_t persistent;    /* nonzero: grid[0] is capped at this many workgroups a compute unit */
-    bool overlaps_previous; /* sm_90: may start before the call's previous launch ends */
+    mxfp4_extent grid[3];  /* in workgroups */
+    uint32_t threads;      /* a workgroup */
+    uint32_t shared_bytes; /* dynamic shared memory; gfx950 kernels declare theirs statically */
+    uint32_t persistent;   /* nonzero: grid[0] is capped at this many workgroups a compute unit */
+    /* sm_90: may start before the previous launch ends. A call's first does so only under OPTION_OVERLAPS. */
+    bool overlaps_previous;
 } mxfp4_launch;
 
 /* The cost model's coefficients for one kernel; see mxfp4_estimate_ns. */

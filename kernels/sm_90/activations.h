@@ -35,11 +35,13 @@ DEVICE void load_piece(a_pieces<LENGTH, COUNT> &pieces, int piece, const mxfp4_k
     }
 }
 
-/* The whole warp calls this. */
-template <int LENGTH, int COUNT>
-DEVICE void make_operands(unsigned (*pairs)[4 * LENGTH], a_pieces<LENGTH, COUNT> &pieces, unsigned options) {
+/* The whole warp calls this. HOPEFUL and the result are those of round_blocks. */
+template <bool HOPEFUL = false, int LENGTH, int COUNT>
+DEVICE unsigned make_operands(unsigned (*pairs)[4 * LENGTH], a_pieces<LENGTH, COUNT> &pieces,
+                              unsigned options) {
+    unsigned spoilt = 0;
     if constexpr (OPERATION & OP_QUANTIZES)
-        round_blocks<LENGTH, COUNT>(pieces.data, OPTION_ROUNDING(options));
+        spoilt = round_blocks<LENGTH, COUNT, HOPEFUL>(pieces.data, OPTION_ROUNDING(options));
     UNROLL for (int piece = 0; piece < COUNT; piece++) {
         UNROLL for (int word = 0; word < LENGTH; word++) {
             unsigned *to = pairs[piece] + 4 * word;
@@ -52,6 +54,7 @@ DEVICE void make_operands(unsigned (*pairs)[4 * LENGTH], a_pieces<LENGTH, COUNT>
             }
         }
     }
+    return spoilt;
 }
 
 #endif

@@ -33,8 +33,14 @@ end
 ---@return string
 function common.split_order(p) return p.split > 1 and ("s%d_n%d"):format(p.split, p.tile_n) or "s1" end
 
+---The launch that multiplies, with a cluster for each tile.
 ---@param p table<string, integer>
----@return table[]
-function common.grid(p) return { { scale = p.split, n = p.tile_n }, { m = p.tile_m } } end
+---@param threads integer
+---@param shared_bytes integer
+---@return table
+function common.launch(p, threads, shared_bytes)
+  local grid = { { scale = p.split, n = p.tile_n }, { m = p.tile_m } }
+  return { threads = threads, shared_bytes = shared_bytes, grid = grid, overlaps_previous = true }
+end
 
 return common

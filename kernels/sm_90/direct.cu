@@ -6,9 +6,12 @@
  * in flight. Weights are the tensor cores' wide operand. The warps meet only to add up their sums. */
 #include "activations.h"
 #include "output.h"
+#include "previous_call.h"
 #include "shape.h"
 
-constexpr int WEIGHT_GROUPS = TILE_N / 16, SCALE_GROUPS = (TILE_N + 31) / 32, TOKEN_GROUPS = TILE_M / 8;
+constexpr int WEIGHT_GROUPS = TILE_N / 16, TOKEN_GROUPS = TILE_M / 8;
+/* A word of scales serves two groups of weights, if the tile starts at the first of them. */
+constexpr int GROUPS_A_WORD = TILE_N % 32 ? 1 : 2, SCALE_GROUPS = WEIGHT_GROUPS / GROUPS_A_WORD;
 constexpr int STEP_K = 32 * WORDS, PARTS = WARPS * SPLIT;
 
 /* Around a loop ptxas waits for all loads at once. Without one, A is quantised ahead of the weights. */
@@ -36,7 +39,7 @@ DEVICE unsigned lane_word(unsigned step) {
 DEVICE void load_step(step_operands &to, const mxfp4_kernel_args &args, unsigned first_row,
                       unsigned first_column, unsigned step) {
     unsigned g = thread_index() % 32 / 4, word = lane_word(step), block = word / 4, blocks = args.k / 32;
-    bool inside = block < blocks;
+    bool inside = (ONE_PASS && args.k == DEPTH * PARTS * STEP_K) || block < blocks;
     UNROLL for (int group = 0; group < TOKEN_GROUPS; group++)
         load_piece(to.a, group, args, first_row + 8 * group + g, word, inside);
     UNROLL for (int group = 0; group < WEIGHT_GROUPS; group++) {
@@ -47,7 +50,8 @@ DEVICE void load_step(step_operands &to, const mxfp4_kernel_args &args, unsigned
     }
     UNROLL for (int group = 0; group < SCALE_GROUPS; group++) {
         const unsigned char *from =
-            args.b_scale + packed_scale_rows(existing_column(args, first_column + 32 * group), blocks) +
+            args.b_scale +
+            packed_scale_rows(existing_column(args, first_column + 16 * GROUPS_A_WORD * group), blocks) +
             (packed_scale_in_rows(g, block) & ~3U);
         UNROLL for (int half = 0; half < 2; half++)
             load_global_or_zero<1>(to.scales[group][half], from + 32 * half, inside);
@@ -76,11 +80,10 @@ DEVICE void multiply_step(float (*sums)[4 * TOKEN_GROUPS], step_operands &from, 
                           unsigned first_column, unsigned step) {
     unsigned tokens[TOKEN_GROUPS][4 * WORDS], bytes[WEIGHT_GROUPS], all = 0;
     make_operands(tokens, from.a, options);
-    unsigned first_byte = packed_scale_in_rows(first_column, lane_word(step) / 4) % 4;
     UNROLL for (int group = 0; group < WEIGHT_GROUPS; group++) {
-        const auto &words = from.scales[group / 2];
-        bytes[group] =
-            permute_bytes(words[0][0], words[1][0], (first_byte + group % 2) * 0x0101 + 0x0400) & twice(0xFF);
+        unsigned byte = packed_scale_in_rows(first_column + 16 * group, lane_word(step) / 4) % 4;
+        const auto &words = from.scales[group / GROUPS_A_WORD];
+        bytes[group] = permute_bytes(words[0][0], words[1][0], byte * 0x0101 + 0x0400) & twice(0xFF);
         all |= bytes[group];
     }
     if (RARELY(any_lane(all & LARGE_SCALE_BITS))) {
@@ -102,6 +105,10 @@ ENTRY()(mxfp4_kernel_args args) {
     unsigned rank = workgroup_x() % SPLIT, warp = ONE_PASS ? thread_index() / 32 : warp_index();
     unsigned first_row = workgroup_y() * TILE_M, first_column = workgroup_x() / SPLIT * TILE_N;
     unsigned step = rank * WARPS + warp, steps = divide_up(args.k, STEP_K);
+    follow_previous_call(args, [&] {
+        ROLLED for (unsigned group = warp; group < WEIGHT_GROUPS && rank == 0; group += WARPS)
+            prefetch_weights(args, first_column + 16 * group, 0, 32);
+    });
     step_operands operands[DEPTH];
     UNROLL for (int i = 0; i < DEPTH; i++)
         load_step(operands[i], args, first_row, first_column, step + i * PARTS);

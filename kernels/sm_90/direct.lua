@@ -16,7 +16,7 @@ return {
   source = "direct.cu",
   parameters = {
     { name = "tile_m", tag = "m", values = { 8, 16, 32 } },
-    { name = "tile_n", tag = "n", values = { 16, 32, 64, 128 } },
+    { name = "tile_n", tag = "n", values = { 16, 32, 48, 64, 128 } },
     { name = "warps", tag = "w", values = { 2, 4, 8, 16 } },
     { name = "words", tag = "v", values = { 1, 2, 4 } },
     { name = "depth", tag = "d", values = { 1, 2 } },
@@ -48,9 +48,7 @@ return {
   ---@param p table<string, integer>
   describe = function(p)
     return {
-      launches = {
-        { suffix = "", threads = 32 * p.warps, shared_bytes = shared_bytes(p), grid = common.grid(p) },
-      },
+      launches = { common.launch(p, 32 * p.warps, shared_bytes(p)) },
       defines = { SHARED_BYTES = shared_bytes(p) },
       flags = common.FLAGS,
       order = ("direct_w%d_v%d_%s"):format(p.warps, p.words, common.split_order(p)),

@@ -24,8 +24,7 @@ DEVICE unsigned shuffle_xor(unsigned value, unsigned mask) {
     return value;
 }
 
-/* The shuffle tells the compiler that the warp agrees on it, so what follows from it uses uniform registers.
- */
+/* The shuffle tells the compiler that the warp agrees, so what follows from it uses uniform registers. */
 DEVICE unsigned warp_index() {
     unsigned warp = thread_index() / 32;
     asm volatile("shfl.sync.idx.b32 %0, %0, 0, 31, -1;" : "+r"(warp));
@@ -50,12 +49,14 @@ DEVICE bool elected() {
 DEVICE void sync_warp() {
     asm volatile("bar.warp.sync -1;" ::: "memory");
 }
-DEVICE void sync_workgroup() {
-    asm volatile("bar.sync 0;" ::: "memory");
-}
 
 template <int COUNT> DEVICE void sync_some(unsigned barrier) {
     asm volatile("bar.sync %0, %1;" ::"r"(barrier), "n"(COUNT) : "memory");
+}
+
+/* Counts towards a sync_some, and goes on. */
+template <int COUNT> DEVICE void signal_some(unsigned barrier) {
+    asm volatile("bar.arrive %0, %1;" ::"r"(barrier), "n"(COUNT) : "memory");
 }
 
 template <int COUNT> DEVICE void take_registers() {
@@ -154,6 +155,11 @@ DEVICE unsigned load_global_byte(const void *from) {
     return value;
 }
 
+/* Address and size are multiples of 16. */
+DEVICE void prefetch_to_l2(const void *from, unsigned bytes) {
+    asm volatile("cp.async.bulk.prefetch.L2.global [%0], %1;" ::"l"(from), "r"(bytes) : "memory");
+}
+
 /* Shared memory. */
 
 /* The dynamic allocation; 1024-byte aligned. */
@@ -169,11 +175,19 @@ DEVICE unsigned load_shared(unsigned address) {
     return value;
 }
 
+DEVICE void load_shared_x2(unsigned *to, unsigned address) {
+    asm volatile("ld.shared.v2.u32 {%0, %1}, [%2];" : "=r"(to[0]), "=r"(to[1]) : "r"(address) : "memory");
+}
+
 DEVICE void load_shared_x4(unsigned *to, unsigned address) {
     asm volatile("ld.shared.v4.u32 {%0, %1, %2, %3}, [%4];"
                  : "=r"(to[0]), "=r"(to[1]), "=r"(to[2]), "=r"(to[3])
                  : "r"(address)
                  : "memory");
+}
+
+DEVICE void store_shared(unsigned address, unsigned value) {
+    asm volatile("st.shared.u32 [%0], %1;" ::"r"(address), "r"(value) : "memory");
 }
 
 DEVICE void store_shared_x4(unsigned address, const unsigned *from) {
@@ -192,6 +206,13 @@ DEVICE void load_matrices(unsigned *to, unsigned row) {
     asm volatile("ldmatrix.sync.aligned.m8n8.x4.shared.b16 {%0, %1, %2, %3}, [%4];"
                  : "=r"(to[0]), "=r"(to[1]), "=r"(to[2]), "=r"(to[3])
                  : "r"(row)
+                 : "memory");
+}
+
+/* Two such matrices of 16-bit numbers, named by lanes 0 to 15. Each is stored transposed. */
+DEVICE void store_transposed(unsigned row, const unsigned *from) {
+    asm volatile("stmatrix.sync.aligned.m8n8.x2.trans.shared.b16 [%0], {%1, %2};" ::"r"(row), "r"(from[0]),
+                 "r"(from[1])
                  : "memory");
 }
 
@@ -270,12 +291,20 @@ DEVICE unsigned in_workgroup(unsigned address, unsigned rank) {
     return remote;
 }
 
-/* Stores in another workgroup, and counts 8 bytes on a barrier there. */
+/* Both store in another workgroup, and count the bytes on a barrier there. */
 DEVICE void send_pair(unsigned address, float first, float second, unsigned barrier) {
     asm volatile(
         "st.async.weak.shared::cluster.mbarrier::complete_tx::bytes.v2.f32 [%0], {%1, %2}, [%3];" ::"r"(
             address),
         "f"(first), "f"(second), "r"(barrier)
+        : "memory");
+}
+
+DEVICE void send_four(unsigned address, const float *values, unsigned barrier) {
+    asm volatile(
+        "st.async.weak.shared::cluster.mbarrier::complete_tx::bytes.v4.f32 [%0], {%1, %2, %3, %4}, [%5];" ::
+            "r"(address),
+        "f"(values[0]), "f"(values[1]), "f"(values[2]), "f"(values[3]), "r"(barrier)
         : "memory");
 }
 

@@ -79,6 +79,16 @@ DEVICE void interleave_word(unsigned *pairs, const unsigned *in_order) {
     pairs[3] = high_halves(in_order[1], in_order[3]);
 }
 
+/* Of the four words of codes that ldmatrix gives a lane, 0 and 1 (rows g and g + 8) make wgmma's fragments 0
+ * and 1, and the others make 2 and 3. */
+DEVICE void place_word(unsigned (*fragments)[4], unsigned word, const unsigned *pairs) {
+    UNROLL for (unsigned j = 0; j < 4; j++) {
+        unsigned &place = fragments[word / 2 * 2 + j / 2][j % 2 * 2 + word % 2];
+        place = pairs[j];
+        pin(place);
+    }
+}
+
 template <int PAIRS> DEVICE void multiply_pairs(unsigned *pairs, unsigned factor) {
     UNROLL for (int i = 0; i < PAIRS; i++) pairs[i] = mul_bf16x2(pairs[i], factor);
 }
@@ -139,26 +149,30 @@ DEVICE unsigned fp4_values(unsigned pair, unsigned byte) {
 }
 
 /* Replaces the words of COUNT blocks by what they dequantise to. Most need neither saturating, which only the
- * floor rule leaves to do, nor scaling down so that 64 x stays finite. */
-template <int LENGTH, int COUNT> DEVICE void round_blocks(unsigned (*pairs)[4 * LENGTH], unsigned rounding) {
+ * floor rule leaves to do, nor scaling down so that 64 x stays finite. A HOPEFUL caller has ruled the first
+ * out, and must discard the words if this returns nonzero. */
+template <int LENGTH, int COUNT, bool HOPEFUL>
+DEVICE unsigned round_blocks(unsigned (*pairs)[4 * LENGTH], unsigned rounding) {
     unsigned peaks[(COUNT + 1) / 2], exponents[(COUNT + 1) / 2], huge = 0;
     UNROLL for (unsigned i = 0; i < COUNT; i += 2) {
         peaks[i / 2] = block_peaks<LENGTH>(pairs[i], pairs[smaller(i + 1, COUNT - 1)]);
         exponents[i / 2] = max_u16x2((peaks[i / 2] + twice(rounding)) & twice(0xFF80), twice(2 << 7));
         huge |= exponents[i / 2] + twice(0x0800);
     }
-    if (RARELY(any_lane(huge & twice(0x8000) || rounding == 0))) {
+    huge &= twice(0x8000);
+    if (!HOPEFUL && RARELY(any_lane(huge || rounding == 0))) {
         UNROLL for (int i = 0; i < COUNT; i++) {
             unsigned byte = scale_byte(peaks[i / 2] >> i % 2 * 16 & 0xFFFF, rounding);
             UNROLL for (unsigned &pair : pairs[i]) pair = fp4_values(pair, byte);
             multiply_pairs<4 * LENGTH>(pairs[i], true_scales(twice(byte)));
         }
-        return;
+        return 0;
     }
     UNROLL for (int i = 0; i < COUNT; i++) {
         unsigned thresholds = mul_bf16x2(exponents[i / 2], twice(0x3E82)); /* a quarter of 65/64 */
         UNROLL for (unsigned &pair : pairs[i]) pair = round_pair(pair, spread_half(thresholds, i % 2));
     }
+    return huge;
 }
 
 #endif

@@ -41,7 +41,7 @@ DEVICE void consume(float (*sums)[TILE_M / 2], const mxfp4_kernel_args &args, co
         stage_scales scales;
         barrier_wait(weights.barriers + 8 * weights_at.slot, weights_at.parity);
         read_codes(codes[0], slot, 0);
-        read_scales(scales, slot, warp * WARP_N, blocks_left(args, work, stage));
+        read_scales(scales, slot, warp, blocks_left(args, work, stage));
         UNROLL for (unsigned step = 0; step < STAGE_STEPS; step++) {
             bool opens_slot = step * STEP_BLOCKS % SLOT_BLOCKS == 0;
             unsigned refill = stage + STAGES * GROUPS_K;
@@ -168,6 +168,17 @@ ENTRY()(mxfp4_kernel_args args) {
     assignment work = {workgroup_y() * TILE_M, workgroup_x() / SPLIT * TILE_N, first_stage,
                        end_stage - first_stage};
     ASSUME(warp < THREADS / 32);
+    if (PRODUCERS > 0) {
+        follow_previous_call(args, [&] {
+            UNROLL for (int group = 0; group < WEIGHT_GROUPS; group++) {
+                if (warp < WARPS_N)
+                    prefetch_weights(args, work.first_column + warp * WARP_N + 16 * group,
+                                     first_stage * STAGE_BLOCKS, smaller(work.stages, 4) * STAGE_BLOCKS);
+            }
+        });
+    } else if (args.options & OPTION_OVERLAPS) { /* the first launch has waited */
+        start_next_launch();
+    }
     if (warp < CONSUMERS) {
         run_consumer(args, work, warp);
         return;

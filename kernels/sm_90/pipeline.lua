@@ -49,7 +49,7 @@ end
 ---@return table<string, integer>? defines nil if shared memory is too small
 local function memory_plan(p)
   local slot_k = (p.producers > 0 or p.tile_m <= 64) and STAGE_K or p.tile_m <= 128 and 128 or 64
-  local weights = consumers(p) * p.stages * (128 * p.warp_n + 256)
+  local weights = consumers(p) * (p.stages * (128 * p.warp_n + 256) + 16 * p.warp_n)
   -- A warp must meet each of its slots on every lap, or it could mistake one lap's parity for another's.
   local stride = math.max(p.groups_k, producer_stride(p))
   for slots = p.tile_m <= 16 and 12 or 8, 2 * p.groups_k, -1 do
@@ -144,7 +144,7 @@ local function describe(p)
   local threads, registers, handed_over = thread_plan(p)
   local defines = assert(memory_plan(p))
   defines.THREADS, defines.CONSUMER_REGISTERS = threads, handed_over and registers or 0
-  local main = { suffix = "", threads = threads, shared_bytes = defines.SHARED_BYTES, grid = common.grid(p) }
+  local main = common.launch(p, threads, defines.SHARED_BYTES)
   local prepared = p.producers == 0
   local description = {
     launches = { main },
@@ -154,9 +154,9 @@ local function describe(p)
     cost = cost(p),
   }
   if prepared then
-    main.overlaps_previous = true
-    local grid = { { k = STAGE_K }, { m = 16 } }
-    description.launches = { { suffix = "_prepare", threads = 128, shared_bytes = 8192, grid = grid }, main }
+    local first = { suffix = "_prepare", threads = 128, shared_bytes = 8192, overlaps_previous = true }
+    first.grid = { { k = STAGE_K }, { m = 16 } }
+    description.launches = { first, main }
     description.workspace = { { scale = 2 * p.tile_m * STAGE_K, m = p.tile_m, k = STAGE_K } }
   end
   return description

@@ -2,8 +2,9 @@
 #ifndef SM_90_PIPELINE_FEED_H
 #define SM_90_PIPELINE_FEED_H
 
+#include "patch.h"
 #include "pipeline_layout.h"
-#include "pipeline_patch.h"
+#include "previous_call.h"
 
 #if PRODUCERS
 
@@ -47,7 +48,7 @@ DEVICE void feed_a(const mxfp4_kernel_args &args, const assignment &work, unsign
         UNROLL for (unsigned set = 0; set < REGISTER_SETS && stage < work.stages; set++) {
             wait_for_copies<AHEAD - 1>();
             UNROLL for (unsigned i = 0; i < OWN_PATCHES && wanted; i++)
-                finish_patch(registers[set][i], place(at.slot, i), args.options);
+                finish_patch(registers[set][i], find_block(place(at.slot, i)), args.options);
             publish_to_async_proxy();
             sync_warp();
             if (elected())
@@ -76,6 +77,7 @@ DEVICE unsigned char *prepared_stage(const mxfp4_kernel_args &args, unsigned row
 }
 
 KERNEL(32 * PREPARE_WARPS, 1) ENTRY(_prepare)(const mxfp4_kernel_args args) {
+    follow_previous_call(args, [] {});
     start_next_launch();
     unsigned warp = warp_index(), lane = thread_index() % 32, stage = workgroup_x(), half = warp % 2;
     unsigned row = (workgroup_y() * PREPARE_WARPS + warp) / 2 * PATCH_ROWS;
@@ -87,7 +89,7 @@ KERNEL(32 * PREPARE_WARPS, 1) ENTRY(_prepare)(const mxfp4_kernel_args args) {
     request_patch(registers, scratch, args, row, block, (int)(args.k / 32) - (int)block);
     commit_copies();
     wait_for_copies<0>();
-    finish_patch(registers, scratch, args.options);
+    finish_patch(registers, find_block(scratch), args.options);
     sync_warp();
     unsigned char *to = prepared_stage(args, row, stage) + half * 2 * SLAB_BYTES + 16 * lane;
     UNROLL for (unsigned i = 0; i < 4; i++) {

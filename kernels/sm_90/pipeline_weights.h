@@ -3,6 +3,7 @@
 #define SM_90_PIPELINE_WEIGHTS_H
 
 #include "pipeline_layout.h"
+#include "weight_scales.h"
 
 /* A step is one ldmatrix and four wgmma: two blocks of 16 rows, or one block of 32. */
 constexpr unsigned STEP_BLOCKS = 2 / WEIGHT_GROUPS;
@@ -41,34 +42,26 @@ DEVICE void request_weights(const weight_stream &stream, unsigned slot, unsigned
     bulk_copy(to + WEIGHT_GROUPS * GROUP_BYTES, stream.scales + stage * 256, 256, full);
 }
 
-/* What a lane multiplies a stage's codes by: [group][b % 4][row g or g + 8], with block b in half b / 4. */
+/* What a lane multiplies a stage's codes by. */
 struct stage_scales {
-    unsigned pairs[WEIGHT_GROUPS][4][2];
+    unsigned pairs[WEIGHT_GROUPS][8];
     bool large;
 };
 
-/* Blocks past K get a finite scale: their stale codes meet zeros in A. */
-DEVICE void read_scales(stage_scales &scales, unsigned slot, unsigned column, unsigned blocks_left) {
-    unsigned from = slot + WEIGHT_GROUPS * GROUP_BYTES + thread_index() % 32 / 4 * 4, words[8], all = 0;
-    UNROLL for (int i = 0; i < 8; i++) words[i] = load_shared(from + 32 * i);
-    if (RARELY(blocks_left < STAGE_BLOCKS)) {
-        UNROLL for (unsigned i = 0; i < 8; i++) words[i] &= i / 2 >= blocks_left       ? 0
-                                                            : i / 2 + 4 >= blocks_left ? 0xFFFF
-                                                                                       : ~0U;
+DEVICE void read_scales(stage_scales &scales, unsigned slot, unsigned warp, unsigned blocks_left) {
+    unsigned bytes[WEIGHT_GROUPS][2], all = 0, factors = shared_base() + FACTORS + warp * WEIGHT_GROUPS * 256;
+    UNROLL for (int group = 0; group < WEIGHT_GROUPS; group++) {
+        read_scale_bytes(bytes[group], slot + WEIGHT_GROUPS * GROUP_BYTES, (warp * WEIGHT_GROUPS + group) % 2,
+                         (int)blocks_left);
+        all |= bytes[group][0] | bytes[group][1];
     }
-    UNROLL for (unsigned word : words) all |= word;
     scales.large = any_lane(all & LARGE_SCALE_BITS);
-    auto convert = [&](auto to_scales) {
-        UNROLL for (int i = 0; i < 8 * WEIGHT_GROUPS; i++) {
-            bool odd_group = WEIGHT_GROUPS == 1 ? column / 16 % 2 : i / 8;
-            scales.pairs[i / 8][i % 8 / 2][i % 2] =
-                to_scales(permute_bytes(words[i % 8], 0, odd_group ? 0x4341 : 0x4240));
-        }
-    };
-    if (RARELY(scales.large))
-        convert([](unsigned bytes) { return true_scales(bytes); });
-    else
-        convert([](unsigned bytes) { return folded_scales(bytes); });
+    sync_warp();
+    UNROLL for (int group = 0; group < WEIGHT_GROUPS; group++)
+        write_factors(factors + group * 256, bytes[group], scales.large);
+    sync_warp();
+    UNROLL for (int group = 0; group < WEIGHT_GROUPS; group++)
+        read_factors(scales.pairs[group], factors + group * 256);
 }
 
 DEVICE void read_codes(unsigned *codes, unsigned slot, unsigned step) {
@@ -77,7 +70,6 @@ DEVICE void read_codes(unsigned *codes, unsigned slot, unsigned step) {
     load_matrices(codes, slot + step * STEP_BLOCKS * 256 + lane / 16 * second_half + lane % 16 * 16);
 }
 
-/* Words 0 and 1 (rows g and g + 8) make fragments 0 and 1, and words 2 and 3 the other two. */
 DEVICE void dequantize_step(unsigned (*fragments)[4], const unsigned *codes, const stage_scales &scales,
                             unsigned step) {
     unsigned pairs[4][4];
@@ -87,12 +79,8 @@ DEVICE void dequantize_step(unsigned (*fragments)[4], const unsigned *codes, con
     }
     UNROLL for (int word = 0; word < 4; word++) {
         unsigned group = word / 2 % WEIGHT_GROUPS, block = step * STEP_BLOCKS + word / 2 % STEP_BLOCKS;
-        multiply_pairs<4>(pairs[word], spread_half(scales.pairs[group][block % 4][word % 2], block / 4));
-        UNROLL for (int j = 0; j < 4; j++) {
-            unsigned &place = fragments[word / 2 * 2 + j / 2][j % 2 * 2 + word % 2];
-            place = pairs[word][j];
-            pin(place);
-        }
+        multiply_pairs<4>(pairs[word], spread_half(scales.pairs[group][block % 4 * 2 + word % 2], block / 4));
+        place_word(fragments, word, pairs[word]);
     }
 }
 

@@ -9,6 +9,7 @@
  * A stage's `full` barrier waits for its loader's copies, and its `empty` one for the warps that read it.
  * Where K is split, each warp sends each fragment of its totals to the inbox of the workgroup that owns it,
  * which adds them in a fixed order. A PERSISTENT workgroup loads its next tile while it stores the last. */
+#include "previous_call.h"
 #include "scaled_output.h"
 #include "scaled_stage.h"
 
@@ -43,10 +44,6 @@ struct task {
     unsigned first_step, steps, earlier_steps;
 };
 
-DEVICE unsigned at_most(unsigned value, unsigned limit) {
-    return value < limit ? value : limit;
-}
-
 DEVICE unsigned split_index() {
     return workgroup_x() % SPLIT_K;
 }
@@ -59,7 +56,7 @@ template <class Body> DEVICE void for_each_task(const mxfp4_kernel_args &args, B
         unsigned tiles_m = (args.m + TILE_M - 1) / TILE_M, tiles_n = (args.n + TILE_N - 1) / TILE_N;
         for (unsigned index = workgroup_x(), earlier = 0; index < tiles_m * tiles_n;
              index += workgroup_count_x(), earlier = (earlier + steps) % (2 * STAGES * LOADERS)) {
-            unsigned first = index / (BAND * tiles_n) * BAND, height = at_most(tiles_m - first, BAND);
+            unsigned first = index / (BAND * tiles_n) * BAND, height = smaller(tiles_m - first, BAND);
             unsigned within = index - first * tiles_n;
             body(task{{(first + within % height) * TILE_M, within / height * TILE_N}, 0, steps, earlier});
         }
@@ -103,13 +100,13 @@ DEVICE void load_tile(const mxfp4_kernel_args &args, const task &work, unsigned 
                  args.a_stride,
                  args.a_scale_row_stride,
                  args.a_scale_group_stride,
-                 at_most(args.m - work.at.m, TILE_M)};
+                 smaller(args.m - work.at.m, TILE_M)};
     operand b = {args.b + (unsigned long long)work.at.n * args.b_stride,
                  args.b_scale + work.at.n / GROUP_ROWS * args.b_scale_row_stride,
                  args.b_stride,
                  args.b_scale_row_stride,
                  args.b_scale_group_stride,
-                 at_most(args.n - work.at.n, TILE_N)};
+                 smaller(args.n - work.at.n, TILE_N)};
 #pragma unroll 1
     for (unsigned step = (loader - work.earlier_steps) % LOADERS; step < work.steps; step += LOADERS) {
         unsigned turn = work.earlier_steps + step;
@@ -266,6 +263,7 @@ CLUSTER(SPLIT_K)
 #endif
 ENTRY()(const mxfp4_kernel_args args) {
     unsigned warp = warp_index();
+    follow_previous_call(args, [] {});
     if (warp >= MATH_WARPS)
         run_loader(args, warp - MATH_WARPS);
     else

@@ -90,7 +90,7 @@ end
 ---@return table
 local function describe(p, op)
   local l = layout(p)
-  local launch = { suffix = "", threads = l.threads, shared_bytes = l.shared_bytes }
+  local launch = { suffix = "", threads = l.threads, shared_bytes = l.shared_bytes, overlaps_previous = true }
   if p.persistent == 1 then
     launch.grid, launch.persistent = { { m = p.tile_m, n = p.tile_n } }, p.resident
   else

@@ -5,6 +5,7 @@
 #ifndef SM_90_SCALED_OUTPUT_H
 #define SM_90_SCALED_OUTPUT_H
 
+#include "elements.h"
 #include "scaled_stage.h"
 
 struct tile {
@@ -29,20 +30,14 @@ struct column_pair {
 
 DEVICE column_pair find_columns(const mxfp4_kernel_args &args, tile at, unsigned fragment_column) {
     unsigned n = at.n + 16 * fragment_column + lane_column();
-    unsigned type = OPTION_C_TYPE(args.options), bias_type = OPTION_BIAS_TYPE(args.options);
+    unsigned type = OPTION_C_TYPE(args.options);
     column_pair pair = {args.c + (unsigned long long)at.m * args.c_stride + n * (type == TYPE_FP32 ? 4 : 2),
                         args.c_stride,
                         type,
                         args.m - at.m,
                         n < args.n ? args.n - n : 0,
                         {}};
-#pragma unroll
-    for (unsigned i = 0; i < 2; i++) {
-        if (bias_type != TYPE_NONE && i < pair.columns)
-            pair.bias[i] = bias_type == TYPE_FP32
-                               ? ((const float *)args.bias)[n + i]
-                               : float_from_bits(((const unsigned short *)args.bias)[n + i] << 16);
-    }
+    load_bias(pair.bias, args, n);
     return pair;
 }
 
@@ -59,9 +54,7 @@ DEVICE void for_each_row(const column_pair &to, unsigned first_fragment, const f
 
 template <unsigned COUNT>
 DEVICE void store_fragments(const column_pair &to, unsigned first_fragment, const float *sums) {
-    auto rounded = [&](float left, float right) {
-        return to.type == TYPE_BF16 ? pack_bf16x2(left, right) : pack_fp16x2(left, right);
-    };
+    auto rounded = [&](float left, float right) { return pack_outputs(to.type, left, right); };
     bool both = to.columns >= 2;
     if (to.type != TYPE_FP32 && both && ((unsigned long long)to.first_row | to.stride) % 4 == 0) {
         for_each_row<COUNT>(to, first_fragment, sums,

@@ -56,7 +56,7 @@ local function peak(op, device_name)
 end
 
 return {
-  families = { "direct", "pipeline", "scaled" },
+  families = { "direct", "burst", "pipeline", "scaled" },
   quantizer = { family = "quantize", rows = 4, threads = 128 },
   general = require "general",
   resources = resources,

@@ -1,7 +1,8 @@
 """The sm_90 library beside its peers, in one run: random data, cold weights, every result checked.
 
 Our times, and Triton's, count the quantising of A and every launch. cuBLAS reads wider weights and quantises
-nothing. The floor reads the MXFP4 weights' bytes and does nothing with them.
+nothing. The floor reads the MXFP4 weights' bytes and does nothing with them. "overlapped" is w4a4 with
+overlap_previous; in no other column of ours does a call overlap the one before.
 """
 
 import argparse
@@ -28,7 +29,8 @@ CONTEST = [
 ]
 DECODE = [(1, 8192, 8192), (16, 57344, 8192), (16, 8192, 28672)]
 SHAPES = [*CONTEST, *DECODE, (128, 7168, 16384), (4096, 8192, 8192)]
-COLUMNS = ["w4a4", "w4a16", "floor", "cublas_bf16", "cublaslt_fp8", "triton"]
+COLUMNS = ["w4a4", "overlapped", "w4a16", "floor", "cublas_bf16", "cublaslt_fp8", "triton"]
+OUR_OPTIONS = {"w4a4": {}, "overlapped": {"overlap_previous": True}, "w4a16": {"keep_a": True}}
 TRITON_WINNERS = Path(__file__).with_name("triton_winners.json")
 REPLAYS, SCREENING_REPLAYS = 11, 3
 FP4_VALUES = [0, 0.5, 1, 1.5, 2, 3, 4, 6]
@@ -82,14 +84,15 @@ def fastest(graphs):
 def ours(problem):
     packed = mxfp4_tuned.pack_weights(problem.plain.values, problem.plain.scales)
     copies, graphs = cold_copies(packed.values, packed.scales), {}
-    for name, keep_a in (("w4a4", False), ("w4a16", True)):
+    for name, options in OUR_OPTIONS.items():
+        keep_a = name == "w4a16"
         explanation = mxfp4_tuned.explain(problem.a, packed, keep_a=keep_a)
-        print(f"{problem.name}: {explanation.kernel} ({explanation.origin})")
+        print(f"{problem.name} {name}: {explanation.kernel} ({explanation.origin})")
         workspace = problem.a.new_empty(explanation.workspace_bytes + 16, dtype=torch.uint8)
 
-        def call(values, scales, keep_a=keep_a, workspace=workspace):
+        def call(values, scales, options=options, workspace=workspace):
             weights = packed._replace(values=values, scales=scales)
-            mxfp4_tuned.gemm(problem.a, weights, out=problem.c, keep_a=keep_a, workspace=workspace)
+            mxfp4_tuned.gemm(problem.a, weights, out=problem.c, workspace=workspace, **options)
 
         answer = problem.answer(problem.a.double(), problem.b_values) if keep_a else problem.w4a4
         graphs[name] = problem.checked(name, call, copies, answer)

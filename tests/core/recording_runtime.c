@@ -73,7 +73,8 @@ mxfp4_status mxfp4_runtime_launch(mxfp4_runtime *runtime, void *function, const 
     (void)function;
     (void)stream;
     if (launch_count < RECORDED_LAUNCHES)
-        recorded[launch_count] = (recorded_launch){launch->symbol, {grid[0], grid[1], grid[2]}, *args};
+        recorded[launch_count] =
+            (recorded_launch){launch->symbol, {grid[0], grid[1], grid[2]}, *args, launch->overlaps_previous};
     launch_count++;
     return MXFP4_OK;
 }

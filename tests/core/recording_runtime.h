@@ -10,6 +10,7 @@ typedef struct recorded_launch {
     const char *symbol;
     uint64_t grid[3];
     mxfp4_kernel_args args;
+    bool overlaps_previous;
 } recorded_launch;
 
 /* The calling thread's; the first RECORDED_LAUNCHES are kept. */

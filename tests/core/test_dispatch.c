@@ -1,6 +1,7 @@
 /* Which kernel a call gets, what is said about it, and how it is launched. */
 #include "testing.h"
 
+#include "overlap.h"
 #include "recording_runtime.h"
 
 #include <pthread.h>
@@ -97,6 +98,32 @@ static void a_batch_invariant_call_takes_no_other_kernel(void **state) {
     explain(*state, args, "large", "default");
 }
 
+static void only_a_call_that_asks_overlaps_the_previous_one(void **state) {
+    kernels[WINNER].launches[0].overlaps_previous = true;
+    kernels[WINNER].launches[1] = kernels[WINNER].launches[0];
+    kernels[WINNER].launch_count = 2;
+    for (int asks = 0; asks < 2; asks++) {
+        mxfp4_gemm_args args = imaginary_call(16, 2112, 7168);
+        args.overlap_previous = asks;
+        explain(*state, args, "winner", "measured");
+        assert_int_equal(recorded[0].overlaps_previous, asks);
+        assert_int_equal(recorded[0].args.options & OPTION_OVERLAPS, asks * OPTION_OVERLAPS);
+        assert_true(recorded[1].overlaps_previous);
+        args.m = 33;
+        explain(*state, args, "small", "default");
+        assert_false(recorded[0].overlaps_previous); /* that kernel would not wait */
+    }
+}
+
+static void a_struct_from_before_the_overlap_option_asks_for_none(void **state) {
+    kernels[WINNER].launches[0].overlaps_previous = true;
+    mxfp4_gemm_args args = imaginary_call(16, 2112, 7168);
+    args.size = offsetof(mxfp4_gemm_args, overlap_previous);
+    args.overlap_previous = 1;
+    explain(*state, args, "winner", "measured");
+    assert_false(recorded[0].overlaps_previous);
+}
+
 static void the_workspace_covers_every_smaller_m(void **state) {
     const int64_t pairs[][2] = {{512, 4096}, {2112, 7168}, {2624, 6144}, {100, 32}};
     for (size_t pair = 0; pair < COUNT(pairs); pair++)
@@ -190,6 +217,8 @@ int main(void) {
                                        TEST(only_a_current_measurement_from_here_is_called_measured),
                                        TEST(the_cheapest_general_kernel_within_bounds_runs),
                                        TEST(a_batch_invariant_call_takes_no_other_kernel),
+                                       TEST(only_a_call_that_asks_overlaps_the_previous_one),
+                                       TEST(a_struct_from_before_the_overlap_option_asks_for_none),
                                        TEST(the_workspace_covers_every_smaller_m),
                                        TEST(workspace_sizes_are_tight_and_do_not_wrap),
                                        TEST(a_tall_call_is_cut_into_slabs),

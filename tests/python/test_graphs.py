@@ -64,3 +64,33 @@ def test_streams_do_not_share_a_workspace(gpu, layer):
 
     with ThreadPoolExecutor(2) as pool:
         list(pool.map(run, [1, 2]))
+
+
+@pytest.mark.parametrize("written", ["a", "b"])
+@pytest.mark.parametrize("shape", [(32, 4096, 512), (256, 3072, 1536), (8, 1024, 4096), (512, 1024, 4096)])
+def test_an_overlapping_call_sees_what_the_previous_one_wrote(gpu, shape, written):
+    m, n, k = shape
+    torch.manual_seed(0)
+
+    def random(rows, columns):
+        return torch.randn(rows, columns, dtype=torch.bfloat16, device=gpu.device) / 8
+
+    a, b = random(m, k), mx.quantize(random(n, k), layout="packed")
+    # Any bytes are valid codes. A long K keeps the writer at work while the reader starts.
+    target = a if written == "a" else b.values.view(torch.bfloat16)
+    source, weights = random(len(target), 16384), mx.quantize(random(target.shape[1], 16384), layout="packed")
+
+    def chain(overlap):
+        graph = torch.cuda.CUDAGraph()
+        with torch.cuda.graph(graph):
+            target.zero_()
+            mx.gemm(source, weights, out=target, overlap_previous=overlap)
+            c = mx.gemm(a, b, overlap_previous=overlap)
+            mx.gemm(source, weights, out=target, keep_a=True, overlap_previous=overlap)
+        for _ in range(20):
+            graph.replay()
+            yield c.clone()
+
+    expected = next(chain(False))
+    assert expected.count_nonzero() > expected.numel() * 0.99
+    assert all(torch.equal(c, expected) for c in chain(True))

@@ -7,12 +7,15 @@ can_build sm_90 || {
     echo "skipped: there is no CUDA toolkit"
     exit 77
 }
-families=(--family direct --family pipeline --family quantize)
+families=(--family direct --family burst --family pipeline --family quantize)
+# The default shapes' padding, or their long K, sends most of this family down its careful path.
+whole_tiles=(--family burst --shape "1,208,1536" --shape "1,80,2048" --shape "1,272,992")
 
 make -s lib TARGET=sm_90
 tests/sm_90/emulate.sh make -s build TARGET=sm_90 GOALS=sm_90-tests
 tests/sm_90/emulate.sh build/sm_90-emulated/sm_90/test-numbers
 tests/sm_90/emulate.sh build/sm_90-emulated/mxfp4-tune sweep "${families[@]}" --sample 6
+tests/sm_90/emulate.sh build/sm_90-emulated/mxfp4-tune sweep "${whole_tiles[@]}" --sample 6
 
 if [[ $(scripts/pick-target.sh 2>/dev/null) != sm_90 ]]; then
     echo "skipped: running the machine code, which needs a Hopper GPU"
@@ -23,3 +26,4 @@ build/sm_90/sm_90/test-numbers
 build/sm_90/core/test-archive
 build/sm_90/mxfp4-tune check
 build/sm_90/mxfp4-tune sweep "${families[@]}" --sample 40 --full
+build/sm_90/mxfp4-tune sweep "${whole_tiles[@]}" --sample 40

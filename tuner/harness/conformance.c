@@ -7,11 +7,9 @@
 #include <inttypes.h>
 
 static verdict check_case(mxfp4_context *context, const conformance_subject *subject, problem_spec spec) {
-    static const char *const data_names[] = {[DATA_EXACT] = "exact",
-                                             [DATA_WIDE] = "wide",
-                                             [DATA_NAN] = "NaN",
-                                             [DATA_ONES] = "ones",
-                                             [DATA_EXTREME] = "extreme"};
+    static const char *const data_names[] = {[DATA_EXACT] = "exact",     [DATA_WIDE] = "wide",
+                                             [DATA_NAN] = "NaN",         [DATA_ONES] = "ones",
+                                             [DATA_EXTREME] = "extreme", [DATA_HUGE] = "huge"};
     spec.operation = subject->operation;
     spec.n = subject->fixed_n ? subject->fixed_n : spec.n;
     spec.k = subject->fixed_k ? subject->fixed_k : spec.k;
@@ -44,6 +42,7 @@ static verdict check_ragged_shapes(mxfp4_context *context, const conformance_sub
          .k = 96,
          .bias_type = MXFP4_TYPE_BF16,
          .strided = true,
+         .overlap_previous = true,
          .scale_rule = MXFP4_RULE_FLOOR},
         {.m = 3,
          .n = 40,
@@ -60,7 +59,16 @@ static verdict check_ragged_shapes(mxfp4_context *context, const conformance_sub
          .scale_rule = MXFP4_RULE_CEIL},
         {.m = tile_m, .n = tile_n, .k = 768, .data = DATA_WIDE, .a_scale_layout = MXFP4_LAYOUT_PACKED},
     };
-    return check_cases(context, subject, cases, sizeof cases / sizeof *cases);
+    /* Each of those has something that may take a kernel off its fastest path. These have nothing, and one
+     * block. */
+    const problem_spec nearly_ordinary[] = {
+        {.m = tile_m + 3, .n = 48, .k = 256, .c_type = MXFP4_TYPE_FP16, .bias_type = MXFP4_TYPE_BF16},
+        {.m = 2, .n = 16, .k = 256, .data = DATA_HUGE},
+    };
+    verdict result = check_cases(context, subject, cases, sizeof cases / sizeof *cases);
+    if (result.outcome != OUTCOME_OK || !(subject->operation & OP_PACKED))
+        return result;
+    return check_cases(context, subject, nearly_ordinary, sizeof nearly_ordinary / sizeof *nearly_ordinary);
 }
 
 static verdict check_edges(mxfp4_context *context, const conformance_subject *subject) {

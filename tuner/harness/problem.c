@@ -225,7 +225,8 @@ mxfp4_status problem_arguments(problem *self, const mxfp4_context *context, int6
                               .b_scale_row_stride = self->b.scale_row_stride,
                               .b_scale_group_stride = self->b.scale_group_stride,
                               .a_scale_bytes = self->a.scale_bytes,
-                              .b_scale_bytes = self->b.scale_bytes};
+                              .b_scale_bytes = self->b.scale_bytes,
+                              .overlap_previous = spec->overlap_previous};
     describe_operation(spec->operation, args);
     mxfp4_status status = mxfp4_workspace_bytes(context, args, &args->workspace_bytes);
     if (status != MXFP4_OK)

@@ -10,11 +10,12 @@
 #include <stdbool.h>
 
 typedef enum problem_data {
-    DATA_EXACT,  /* random, but narrow enough that every order of summation gives the same bits */
-    DATA_WIDE,   /* random, with scales spread over 2^-10 to 2^10 */
-    DATA_NAN,    /* exact, but one row of A and, where B has scales, one of B holds a NaN */
-    DATA_ONES,   /* every output is K, plus the bias */
-    DATA_EXTREME /* exact, with blocks of zeros, and scales from 2^-110 to 2^110 that cancel in the product */
+    DATA_EXACT,   /* random, but narrow enough that every order of summation gives the same bits */
+    DATA_WIDE,    /* random, with scales spread over 2^-10 to 2^10 */
+    DATA_NAN,     /* exact, but one row of A and, where B has scales, one of B holds a NaN */
+    DATA_ONES,    /* every output is K, plus the bias */
+    DATA_EXTREME, /* exact, with blocks of zeros, and scales from 2^-110 to 2^110 that cancel out */
+    DATA_HUGE     /* for MXFP4: exact, but A's last block nearly overflows, and B's scale cancels that */
 } problem_data;
 
 /* Zero means the default, as in mxfp4_gemm_args. */
@@ -27,7 +28,7 @@ typedef struct problem_spec {
     mxfp4_type bias_type; /* default: no bias */
     mxfp4_scale_rule scale_rule;
     mxfp4_layout a_scale_layout;
-    bool batch_invariant;
+    bool batch_invariant, overlap_previous;
     bool strided; /* rows are padded, C is aligned only as its type, and non-MXFP4 scales go by columns */
     int padding_flips; /* padding holds 0xFF ^ this */
 } problem_spec;

@@ -45,6 +45,7 @@ class GemmArgs(ctypes.Structure):
         ("b_scale_group_stride", c_int64),
         ("a_scale_bytes", c_size_t),
         ("b_scale_bytes", c_size_t),
+        ("overlap_previous", c_int64),
     )
 
 

@@ -174,13 +174,15 @@ def gemm(
     scale_rule: ScaleRule = "even",
     keep_a: bool = False,
     batch_invariant: bool = False,
+    overlap_previous: bool = False,
     workspace: Tensor | None = None,
 ) -> Tensor:
     """C[..., N] = a[..., K] x b[N, K]^T + bias, on the tensors' device and its current stream.
 
     Against packed MXFP4 weights a bf16 `a` is quantised on the fly under `scale_rule`, unless `keep_a` is
     set. C is bfloat16, unless `out` or `out_dtype` is float16 or float32. With `batch_invariant`, a row's
-    bits do not depend on M. A workspace is allocated for the call unless one is given. Nothing is copied.
+    bits do not depend on M. With `overlap_previous`, on Hopper the call starts while the previous kernel
+    ends. A workspace is allocated for the call unless one is given. Nothing is copied.
     """
     a, b = as_operand(a), as_operand(b)
     plan = _plan(a, b, bias, out, out_dtype, scale_rule, bool(keep_a), bool(batch_invariant))
@@ -190,6 +192,8 @@ def gemm(
 
     args = _abi.GemmArgs.from_buffer_copy(plan.args)
     args.a, args.b, args.c, args.stream = address(a.values), address(b.values), address(c), plan.stream()
+    if overlap_previous:
+        args.overlap_previous = 1
     if a.scales is not None:
         args.a_scale = address(a.scales)
     if b.scales is not None:

@@ -18,6 +18,7 @@
 struct CUfunc_st {
     emulator::entry_point entry;
     unsigned cluster_size, shared_limit;
+    bool second; /* of its module, and so of its call */
 };
 
 struct CUmod_st {
@@ -32,14 +33,13 @@ static CUctx_st primary_context;
 static CUcontext current_context;
 static std::map<uintptr_t, size_t> allocations;
 
-const void *emulator::global_memory(const void *address, unsigned bytes, unsigned alignment) {
+void emulator::check_allocated(const void *address, unsigned bytes, unsigned alignment) {
     auto first = (uintptr_t)address;
     auto after = allocations.upper_bound(first);
     if (after == allocations.begin() || first + bytes > std::prev(after)->first + std::prev(after)->second)
         fault("a read lies outside every allocation");
     if (first % alignment)
         fault("a read is misaligned");
-    return address;
 }
 
 static void *host_address(CUdeviceptr address) {
@@ -155,7 +155,7 @@ CUresult cuModuleUnload(CUmodule module) {
 CUresult cuModuleGetFunction(CUfunction *function, CUmodule module, const char *name) {
     auto entry = (emulator::entry_point)dlsym(module->library, name);
     const auto *size = (const unsigned *)dlsym(module->library, (std::string(name) + "_cluster").c_str());
-    module->functions.push_back({entry, size ? *size : 1, 48 << 10});
+    module->functions.push_back({entry, size ? *size : 1, 48 << 10, !module->functions.empty()});
     return entry ? answer(function, &module->functions.back()) : CUDA_ERROR_NOT_FOUND;
 }
 
@@ -165,12 +165,22 @@ CUresult cuFuncSetAttribute(CUfunction function, CUfunction_attribute which, int
     return value > 227 << 10 ? CUDA_ERROR_INVALID_VALUE : answer(&function->shared_limit, (unsigned)value);
 }
 
+/* A call's second launch follows one that writes the workspace. Its first might follow anything. */
+static emulator::span unfinished_writes(CUfunction function, const mxfp4_kernel_args &args) {
+    if (!function->second)
+        return {0, UINTPTR_MAX};
+    auto found = std::prev(allocations.upper_bound((uintptr_t)args.workspace));
+    return {found->first, found->first + found->second};
+}
+
 CUresult cuLaunchKernelEx(const CUlaunchConfig *config, CUfunction function, void **parameters, void **) {
     if (!current_context)
         return CUDA_ERROR_INVALID_CONTEXT;
     if (config->sharedMemBytes > function->shared_limit || config->gridDimZ != 1)
         return CUDA_ERROR_INVALID_VALUE;
-    emulator::run({function->entry, *(const mxfp4_kernel_args *)parameters[0], config->gridDimX,
-                   config->gridDimY, config->blockDimX, config->sharedMemBytes, function->cluster_size});
+    const auto &args = *(const mxfp4_kernel_args *)parameters[0];
+    emulator::run({function->entry, args, config->gridDimX, config->gridDimY, config->blockDimX,
+                   config->sharedMemBytes, function->cluster_size,
+                   config->numAttrs ? unfinished_writes(function, args) : emulator::span{}});
     return CUDA_SUCCESS;
 }

@@ -13,7 +13,8 @@
     extern "C" void
 
 using emulator::barrier_init, emulator::barrier_wait, emulator::cluster_arrive, emulator::cluster_wait,
-    emulator::commit_copies, emulator::shared_base, emulator::wgmma_commit;
+    emulator::commit_copies, emulator::shared_base, emulator::start_next_launch,
+    emulator::wait_for_previous_launch, emulator::wgmma_commit;
 
 DEVICE unsigned thread_index() {
     return emulator::thread();
@@ -49,18 +50,16 @@ DEVICE bool elected() {
     return thread_index() % 32 == 0;
 }
 
-DEVICE void sync_workgroup() {
-    emulator::sync(0, 0);
-}
 template <int COUNT> DEVICE void sync_some(unsigned barrier) {
     emulator::sync(barrier, COUNT);
 }
+template <int COUNT> DEVICE void signal_some(unsigned barrier) {
+    emulator::signal(barrier, COUNT);
+}
 
-/* Launches run one after another, and memory is always coherent. */
+/* Registers are no limit, and memory is always coherent. */
 template <int COUNT> DEVICE void take_registers() {}
 template <int COUNT> DEVICE void yield_registers() {}
-DEVICE void start_next_launch() {}
-DEVICE void wait_for_previous_launch() {}
 DEVICE void publish_to_async_proxy() {}
 DEVICE void publish_barriers() {}
 DEVICE void wgmma_fence() {}
@@ -137,12 +136,24 @@ DEVICE unsigned load_global_byte(const void *from) {
     return *(const unsigned char *)emulator::global_memory(from, 1, 1);
 }
 
+DEVICE void prefetch_to_l2(const void *from, unsigned bytes) {
+    emulator::check_allocated(from, bytes, 16);
+}
+
 DEVICE unsigned load_shared(unsigned address) {
     return *(const unsigned *)emulator::shared_memory(address, 4);
 }
 
+DEVICE void load_shared_x2(unsigned *to, unsigned address) {
+    __builtin_memcpy(to, emulator::shared_memory(address, 8), 8);
+}
+
 DEVICE void load_shared_x4(unsigned *to, unsigned address) {
     __builtin_memcpy(to, emulator::shared_memory(address, 16), 16);
+}
+
+DEVICE void store_shared(unsigned address, unsigned value) {
+    *(unsigned *)emulator::shared_memory(address, 4) = value;
 }
 
 DEVICE void store_shared_x4(unsigned address, const unsigned *from) {
@@ -159,6 +170,14 @@ DEVICE void load_matrices(unsigned *to, unsigned row) {
     unsigned lane = thread_index() % 32;
     for (unsigned i = 0; i < 4; i++)
         to[i] = ((unsigned *)emulator::shared_memory(rows[8 * i + lane / 4][0], 16))[lane % 4];
+}
+
+DEVICE void store_transposed(unsigned row, const unsigned *from) {
+    const emulator::words *rows = emulator::exchange(&row, 1);
+    unsigned lane = thread_index() % 32;
+    for (unsigned i = 0; i < 4; i++)
+        ((unsigned short *)emulator::shared_memory(rows[i / 2 * 8 + lane % 4 * 2 + i % 2][0], 16))[lane / 4] =
+            from[i / 2] >> i % 2 * 16;
 }
 
 DEVICE void copy_chunk_or_zeros(unsigned to, const void *from, bool wanted) {
@@ -189,6 +208,10 @@ DEVICE unsigned in_workgroup(unsigned address, unsigned rank) {
 DEVICE void send_pair(unsigned address, float first, float second, unsigned barrier) {
     const float pair[2] = {first, second};
     emulator::copy_later(address, pair, 8, barrier);
+}
+
+DEVICE void send_four(unsigned address, const float *values, unsigned barrier) {
+    emulator::copy_later(address, values, 16, barrier);
 }
 
 DEVICE void mma_bf16(float *d, const unsigned *a, const unsigned *b) {

@@ -3,6 +3,7 @@
 #include "machine.h"
 
 #include <csetjmp>
+#include <cstdint>
 #include <cstdio>
 #include <cstdlib>
 #include <cstring>
@@ -24,7 +25,7 @@ struct meeting {
 struct fibre {
     jmp_buf place;
     unsigned rank, index, cluster_generation;
-    bool started, ended;
+    bool started, ended, waited;
     const unsigned *watched; /* it sleeps while (*watched & mask) == value */
     unsigned mask, value;
 };
@@ -169,7 +170,7 @@ void run_cluster() {
             break;
         do /* small ones come in thousands */
             land_transfer();
-        while (!cluster.transfers.empty() && cluster.transfers.front().bytes.size() < 16);
+        while (!cluster.transfers.empty() && cluster.transfers.front().bytes.size() <= 16);
     }
     for (const workgroup_state &state : cluster.workgroups)
         if (state.running)
@@ -202,6 +203,24 @@ void run(const launch &what) {
     }
 }
 
+const void *global_memory(const void *address, unsigned bytes, unsigned alignment) {
+    check_allocated(address, bytes, alignment);
+    const span &unfinished = cluster.what->unfinished;
+    if (!self->waited && (uintptr_t)address >= unfinished.first && (uintptr_t)address < unfinished.end)
+        fault("a read came before the wait for the previous launch");
+    return address;
+}
+
+void wait_for_previous_launch() {
+    self->waited = true;
+}
+
+/* A call's second launch relies on this: it reads weights without waiting. */
+void start_next_launch() {
+    if (!self->waited && cluster.what->unfinished.end == UINTPTR_MAX)
+        fault("the next launch was started before the wait for the previous call");
+}
+
 unsigned thread() {
     return self->index;
 }
@@ -228,7 +247,11 @@ const words *exchange(const unsigned *mine, int count) {
 }
 
 void sync(unsigned barrier, unsigned threads) {
-    meet(cluster.workgroups[self->rank].named[barrier], threads ? threads : cluster.what->threads);
+    meet(cluster.workgroups[self->rank].named[barrier], threads);
+}
+
+void signal(unsigned barrier, unsigned threads) {
+    arrive(cluster.workgroups[self->rank].named[barrier], threads);
 }
 
 void cluster_arrive() {

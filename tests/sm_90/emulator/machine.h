@@ -12,19 +12,29 @@ namespace emulator {
 
 using entry_point = void (*)(mxfp4_kernel_args);
 
+struct span {
+    unsigned long first, end;
+};
+
 struct launch {
     entry_point entry;
     mxfp4_kernel_args args;
     unsigned grid_x, grid_y, threads, shared_bytes, cluster_size;
+    /* Launches run one after another. One that was allowed to overlap may not read these until it has waited.
+     */
+    span unfinished;
 };
 
 void run(const launch &what);
 [[noreturn]] void fault(const char *reason);
 
-/* The bytes, which must lie in one allocation. */
-const void *global_memory(const void *address, unsigned bytes, unsigned alignment);
+/* The bytes must lie in one allocation. */
+void check_allocated(const void *address, unsigned bytes, unsigned alignment);
 
 /* The rest is for the running thread. Bits 24 and up of a shared address name a workgroup of the cluster. */
+const void *global_memory(const void *address, unsigned bytes, unsigned alignment);
+void wait_for_previous_launch();
+void start_next_launch();
 unsigned thread();
 unsigned workgroup(int axis);
 unsigned shared_base();
@@ -39,6 +49,7 @@ using words = unsigned[4];
 const words *exchange(const unsigned *mine, int count);
 
 void sync(unsigned barrier, unsigned threads);
+void signal(unsigned barrier, unsigned threads);
 void cluster_arrive();
 void cluster_wait();
 

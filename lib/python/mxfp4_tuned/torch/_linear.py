@@ -26,6 +26,7 @@ class Linear(torch.nn.Module):
     packed_weight: Tensor
     packed_scale: Tensor
     bias: Tensor | None
+    overlap_previous: bool = False  # for layers that were pickled without it
 
     def __init__(
         self,
@@ -37,6 +38,7 @@ class Linear(torch.nn.Module):
         scale_rule: ScaleRule = "even",
         keep_a: bool = False,
         batch_invariant: bool = False,
+        overlap_previous: bool = False,
     ) -> None:
         super().__init__()
         if in_features < 1 or in_features % BLOCK or out_features < 1:
@@ -46,6 +48,7 @@ class Linear(torch.nn.Module):
             )
         self.in_features, self.out_features = in_features, out_features
         self.scale_rule, self.keep_a, self.batch_invariant = scale_rule, keep_a, batch_invariant
+        self.overlap_previous = overlap_previous
         code_shape = (round_up(out_features, CODE_TILE_ROWS), in_features // 2)
         scale_shape = packed_scale_shape(out_features, in_features)
         self.register_buffer("packed_weight", torch.zeros(code_shape, dtype=torch.uint8, device=device))
@@ -68,6 +71,7 @@ class Linear(torch.nn.Module):
             scale_rule=self.scale_rule,
             keep_a=self.keep_a,
             batch_invariant=self.batch_invariant,
+            overlap_previous=self.overlap_previous,
         )
 
     @classmethod
@@ -104,7 +108,7 @@ class Linear(torch.nn.Module):
         return cls.from_weights(weights, linear.bias, **options)
 
     def extra_repr(self) -> str:
-        names = ("in_features", "out_features", "scale_rule", "keep_a", "batch_invariant")
+        names = ("in_features", "out_features", "scale_rule", "keep_a", "batch_invariant", "overlap_previous")
         return ", ".join(
             [*(f"{name}={getattr(self, name)}" for name in names), f"bias={self.bias is not None}"]
         )

@@ -19,7 +19,7 @@ _library.define(
     "gemm(Tensor a, Tensor b, Tensor? b_scales, Tensor? bias, SymInt? n, str b_layout, ScalarType out_dtype,"
     " str scale_rule, bool keep_a, bool batch_invariant, Tensor? a_scales=None, str a_layout='plain',"
     " str? a_type=None, str? a_scale_type=None, int[]? a_group=None,"
-    " str? b_type=None, str? b_scale_type=None, int[]? b_group=None) -> Tensor",
+    " str? b_type=None, str? b_scale_type=None, int[]? b_group=None, bool overlap_previous=False) -> Tensor",
     tags=_TAGS,
 )
 _library.define("quantize(Tensor x, str scale_rule, str layout) -> (Tensor, Tensor)", tags=_TAGS)
@@ -44,6 +44,7 @@ def _run_gemm(
     b_type: str | None = None,
     b_scale_type: str | None = None,
     b_group: Any = None,
+    overlap_previous: bool = False,
 ) -> Tensor:
     c: Tensor = _gemm.gemm(
         Operand(a, a_scales, a_type, a_scale_type, a_group, a_layout),
@@ -53,6 +54,7 @@ def _run_gemm(
         scale_rule=scale_rule,
         keep_a=keep_a,
         batch_invariant=batch_invariant,
+        overlap_previous=overlap_previous,
     )
     return c
 
@@ -88,6 +90,7 @@ def gemm(
     scale_rule: ScaleRule = "even",
     keep_a: bool = False,
     batch_invariant: bool = False,
+    overlap_previous: bool = False,
 ) -> Tensor:
     """mxfp4_tuned.gemm as a custom operator: it compiles into one graph, with M dynamic."""
     a, b = _gemm.as_operand(a), _gemm.as_operand(b)
@@ -105,6 +108,7 @@ def gemm(
             batch_invariant,
         ),
         *(a.scales, a.layout, a.type, a.scale_type, a.group, b.type, b.scale_type, b.group),
+        overlap_previous,
     )
     return c
 

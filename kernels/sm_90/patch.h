@@ -1,8 +1,8 @@
 /* A patch of A, 8 rows by 128 k, from memory to its place in two slabs. One warp does this, and each lane
  * rounds one block. bf16 values are copied to the very place where their result goes; codes wait in
  * registers. */
-#ifndef SM_90_PIPELINE_PATCH_H
-#define SM_90_PIPELINE_PATCH_H
+#ifndef SM_90_PATCH_H
+#define SM_90_PATCH_H
 
 #include "activations.h"
 
@@ -37,18 +37,30 @@ DEVICE void request_patch(patch &registers, patch_place to, const mxfp4_kernel_a
     }
 }
 
+/* Where a lane's block is, chunk by chunk. */
+struct block_place {
+    unsigned chunks[4];
+};
+
+DEVICE block_place find_block(patch_place at) {
+    unsigned lane = thread_index() % 32;
+    unsigned block = at.address + lane / 16 * at.slab_bytes + swizzled_chunk(lane % 8, lane / 8 % 2 * 4);
+    return {{block, block ^ 16, block ^ 32, block ^ 48}};
+}
+
 /* Chunk j of a block gets pair j of each of its words, which is where wgmma looks for the partners of the
  * weights that ldmatrix and unpack_codes put in a lane. The warp's copies must have landed. */
-DEVICE void finish_patch(patch &registers, patch_place at, unsigned options) {
-    unsigned lane = thread_index() % 32, pairs[1][16];
-    unsigned block = at.address + lane / 16 * at.slab_bytes + swizzled_chunk(lane % 8, lane / 8 % 2 * 4);
+template <bool HOPEFUL = false>
+DEVICE unsigned finish_patch(patch &registers, const block_place &at, unsigned options, unsigned offset = 0) {
+    unsigned pairs[1][16];
     UNROLL for (unsigned word = 0; word < 4 && !A_IS_FP4; word++)
-        load_shared_x4(registers.data[0] + 4 * word, block ^ 16 * word);
-    make_operands(pairs, registers, options);
+        load_shared_x4(registers.data[0] + 4 * word, at.chunks[word] + offset);
+    unsigned spoilt = make_operands<HOPEFUL>(pairs, registers, options);
     UNROLL for (unsigned j = 0; j < 4; j++) {
         const unsigned chunk[4] = {pairs[0][j], pairs[0][4 + j], pairs[0][8 + j], pairs[0][12 + j]};
-        store_shared_x4(block ^ 16 * j, chunk);
+        store_shared_x4(at.chunks[j] + offset, chunk);
     }
+    return spoilt;
 }
 
 #endif

@@ -1,0 +1,200 @@
+/* For products of a few microseconds, where a workgroup's whole share of K fits in shared memory. Their time
+ * goes on issuing instructions, so this is pipeline.cu's arithmetic as straight code, without rings or roles.
+ *
+ *   Start    Copies go out in the order of need, and only a round or so ahead: more would delay the first.
+ *   Middle   Every warp multiplies its 16 columns, and in between prepares its rows of the next round's A.
+ *   End      With STAGGER, warpgroups take turns at that many last steps, so that one's sums cross the
+ *            cluster while the next multiplies.
+ *
+ * That code hopes for ordinary numbers. A workgroup that met others does its part again, carefully, with the
+ * same order of summation. */
+#include "burst_operands.h"
+#include "burst_output.h"
+#include "previous_call.h"
+
+constexpr unsigned SUMS = TILE_M / 2;
+
+/* The next round's A is prepared after this one of a round's steps. */
+constexpr unsigned PREPARING_STEP = ROUND_STEPS - 2;
+
+/* By this step a warp has prepared all its operands: it can give its verdict, and wait for its turn. */
+constexpr unsigned PREPARED = ROUNDS == 1 ? 0 : ROUNDS == 2 ? ROUND_STEPS : (ROUNDS - 1) * ROUND_STEPS - 1;
+constexpr unsigned WAITING_STEP = PREPARED + STAGGER < STEPS ? STEPS - STAGGER : PREPARED;
+
+/* A round has one barrier, but the first has one a slab, so that its first step starts sooner. */
+DEVICE bool has_barrier(unsigned step) {
+    return step < ROUND_STEPS || step % ROUND_STEPS == 0;
+}
+
+DEVICE void create_barriers(unsigned warp) {
+    if (elected()) {
+        /* The verdicts' barrier follows the slabs'. */
+        UNROLL for (unsigned first = 0; first <= STEPS; first += WARPS) {
+            unsigned step = first + warp;
+            if (step <= STEPS)
+                barrier_init(shared_base() + SLABS_READY + 8 * step,
+                             step < smaller(ROUND_STEPS, STEPS) ? SLAB_WARPS : WARPS);
+        }
+        if (SPLIT > 1) {
+            barrier_init(inbox_barrier(warp), 1);
+            publish_barriers();
+            barrier_arrive_expecting(inbox_barrier(warp), INBOX_BYTES);
+        }
+    }
+    sync_warp();
+    sync_some<32 * WARPS>(EVERYONE);
+    if (SPLIT > 1)
+        cluster_arrive();
+}
+
+DEVICE unsigned offer_a(const routes &from, unsigned warp, unsigned round, unsigned options) {
+    unsigned spoilt = prepare_a<true>(from, warp, round, options);
+    sync_warp();
+    if ((round > 0 || has_rows(warp, 0)) && elected())
+        barrier_arrive(shared_base() + SLABS_READY + 8 * (round ? round * ROUND_STEPS : own_step(warp, 0)));
+    return spoilt;
+}
+
+/* Whether a warp met unusual numbers. Unlike a vote at sync_some, this holds no warpgroup back. */
+DEVICE void give_verdict(unsigned warp, unsigned spoilt) {
+    bool any = any_lane(spoilt);
+    if (elected()) {
+        store_shared(shared_base() + VERDICTS + 4 * warp, any);
+        barrier_arrive(shared_base() + VERDICTS_READY);
+    }
+}
+
+DEVICE bool any_warp_spoilt() {
+    barrier_wait(shared_base() + VERDICTS_READY, 0);
+    return any_lane(load_shared(shared_base() + VERDICTS + 4 * smaller(thread_index() % 32, WARPS - 1)));
+}
+
+/* In a CHAIN, each warpgroup waits for the last step of the one before. Otherwise only the last waits, and
+ * only until the first is two steps further. */
+DEVICE void take_turns(unsigned warp, unsigned step) {
+    unsigned group = warp / 4, last = WARPS / 4 - 1;
+    if (!STAGGER)
+        return;
+    if (step == WAITING_STEP && (CHAIN ? group > 0 : group == last))
+        sync_some<256>(TURNS + (CHAIN ? group : 0));
+    if (step == smaller(CHAIN ? STEPS : WAITING_STEP + 2, STEPS - 1) && (CHAIN ? group < last : group == 0))
+        signal_some<256>(TURNS + (CHAIN ? group + 1 : 0));
+}
+
+DEVICE void wait_for_sums(float *sums) {
+    wgmma_wait<0>();
+    UNROLL for (unsigned i = 0; i < SUMS; i++) pin(sums[i]);
+}
+
+/* The groups of copies are A and weights by turns, and the first two are on their way. Returns whether the
+ * sums hold, the same in every warp. */
+DEVICE bool multiply_hopefully(float *sums, routes &from, const assignment &work, unsigned options) {
+    unsigned warp = work.warp, fragments[2][4][4], scales[8], codes[2][4];
+    UNROLL for (unsigned &chunk : from.block.chunks) pin(chunk);
+    wait_for_copies<1>();
+    unsigned spoilt = offer_a(from, warp, 0, options);
+    UNROLL for (unsigned step = 0; step < STEPS; step++) {
+        unsigned round = step / ROUND_STEPS, place = step % ROUND_STEPS;
+        if (step == 0) {
+            wait_for_copies<0>();
+            read_codes(codes[0], warp, 0);
+            request_a(from, warp, 1);
+            spoilt |= prepare_scales<true, 0, FIRST_STAGES>(from, work);
+        } else if (place == 0) {
+            wait_for_copies<2>();
+            read_codes(codes[step % 2], warp, step);
+        }
+        if (step == ROUND_STEPS)
+            spoilt |= prepare_scales<true, FIRST_STAGES, STAGES>(from, work);
+        if (step == PREPARED)
+            give_verdict(warp, spoilt);
+        if (step % STAGE_STEPS == 0)
+            read_factors(scales, scales_of(warp, step / STAGE_STEPS));
+        if (step > 0 && place + 1 < ROUND_STEPS && step + 1 < STEPS)
+            read_codes(codes[(step + 1) % 2], warp, step + 1);
+        if (step > 0)
+            wgmma_wait<1>();
+        dequantize<true>(fragments[step % 2], codes[step % 2], scales, step % STAGE_STEPS);
+        if (has_barrier(step))
+            barrier_wait(shared_base() + SLABS_READY + 8 * step, 0);
+        take_turns(warp, step);
+        multiply(sums, fragments[step % 2], step);
+        if (step == 0) { /* any sooner, and ptxas would dequantise these before the first wgmma */
+            read_codes(codes[1], warp, 1);
+            request_weights(from, warp, 1);
+        }
+        if (place == PREPARING_STEP && round + 1 < ROUNDS) {
+            wait_for_copies<1>();
+            spoilt |= offer_a(from, warp, round + 1, options);
+            request_a(from, warp, round + 2);
+        }
+        if (place == ROUND_STEPS - 1 && round + 1 < ROUNDS)
+            request_weights(from, warp, round + 2);
+    }
+    if (SPLIT > 1)
+        cluster_wait();
+    bool hold = !any_warp_spoilt();
+    wait_for_sums(sums);
+    return hold;
+}
+
+DEVICE void multiply_carefully(float *sums, const mxfp4_kernel_args &args, const assignment &work) {
+    unsigned warp = work.warp, fragments[2][4][4], scales[8], codes[4];
+    UNROLL for (unsigned i = 0; i < SUMS; i++) sums[i] = 0;
+    wait_for_copies<0>();
+    ROLLED for (unsigned pass = 0; pass < PASSES; pass++) {
+        routes from = find_routes(args, work, pass);
+        sync_some<32 * WARPS>(EVERYONE);
+        request_a(from, warp, 0);
+        ROLLED for (unsigned round = 0; round < ROUNDS; round++) {
+            request_weights(from, warp, round);
+            request_a(from, warp, round + 1);
+            wait_for_copies<2>();
+            prepare_a<false>(from, warp, round, args.options);
+        }
+        wait_for_copies<0>();
+        prepare_scales<false, 0, STAGES>(from, work);
+        sync_some<32 * WARPS>(EVERYONE);
+        ROLLED for (unsigned stage = 0; stage < STAGES; stage++) {
+            read_factors(scales, scales_of(warp, stage));
+            UNROLL for (unsigned i = 0; i < STAGE_STEPS; i++) {
+                read_codes(codes, warp, stage * STAGE_STEPS + i);
+                dequantize<false>(fragments[i % 2], codes, scales, i);
+                multiply(sums, fragments[i % 2], stage * STAGE_STEPS + i);
+                wgmma_wait<1>();
+            }
+        }
+        wait_for_sums(sums);
+    }
+}
+
+KERNEL(32 * WARPS, 1)
+#if SPLIT > 1
+CLUSTER(SPLIT)
+#endif
+ENTRY()(mxfp4_kernel_args args) {
+    fix_shape(args);
+    follow_previous_call(args, [&] {
+        prefetch_weights(args, workgroup_x() / SPLIT * TILE_N + thread_index() / 32 * 16,
+                         workgroup_x() % SPLIT * PASSES * PASS_BLOCKS, ROUND_STEPS * STEP_BLOCKS);
+    });
+    unsigned warp = warp_index();
+    ASSUME(warp < WARPS);
+    assignment work = {warp, workgroup_x() % SPLIT, workgroup_y() * TILE_M,
+                       workgroup_x() / SPLIT * TILE_N + 16 * warp};
+    routes from = find_routes(args, work, 0);
+    request_a(from, warp, 0);
+    request_weights(from, warp, 0);
+    create_barriers(warp);
+
+    float sums[SUMS] = {};
+    bool hopeful = PASSES == 1 && !(OPERATION & OP_QUANTIZES && OPTION_ROUNDING(args.options) == 0);
+    if (hopeful && multiply_hopefully(sums, from, work, args.options)) {
+        write_tile(sums, args, work); /* a copy of its own spares a far jump, into cold code */
+        return;
+    }
+    if (SPLIT > 1 && !hopeful)
+        cluster_wait();
+    multiply_carefully(sums, args, work);
+    write_tile(sums, args, work);
+}

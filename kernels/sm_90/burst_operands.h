@@ -1,0 +1,146 @@
+/* A warp's part in bringing burst.cu's operands from memory to the tensor cores. HOPEFUL code has no branches
+ * for unusual numbers, and returns nonzero where it has met one. */
+#ifndef SM_90_BURST_OPERANDS_H
+#define SM_90_BURST_OPERANDS_H
+
+#include "burst_layout.h"
+#include "patch.h"
+#include "weight_scales.h"
+
+/* What a lane copies from in a pass, and its places in the first round's A. Rows past M and N repeat the
+ * last. */
+struct routes {
+    const unsigned char *a[4], *codes, *scales;
+    int blocks; /* that K has from the pass's start on */
+    unsigned a_places[2];
+    block_place block;
+};
+
+DEVICE routes find_routes(const mxfp4_kernel_args &args, const assignment &work, unsigned pass) {
+    unsigned lane = thread_index() % 32, block = (work.rank * PASSES + pass) * PASS_BLOCKS;
+    unsigned slab = work.warp / SLAB_WARPS, first_place = work.warp % SLAB_WARPS * 16;
+    unsigned own_rows = shared_base() + slab * SLAB_BYTES + first_place * 128;
+    unsigned column = existing_column(args, work.first_column);
+    const unsigned char *tile = args.a + ((unsigned long long)work.first_row * args.a_stride + block * 64);
+    routes from;
+    UNROLL for (unsigned i = 0; i < 4; i++) {
+        unsigned row = smaller(row_at(work, first_place + 4 * i + lane / 8), args.m - 1 - work.first_row);
+        from.a[i] = tile + (row * args.a_stride + (slab * 128 + lane % 8 * 16));
+    }
+    from.codes = args.b + (unsigned long long)(column / 16) * (BLOCKS * 256) + (block * 256 + lane * 16);
+    from.scales = args.b_scale + packed_scale_rows(column, BLOCKS) + (block * 32 + lane * 16);
+    from.blocks = (int)BLOCKS - (int)block;
+    UNROLL for (unsigned i = 0; i < 2; i++) {
+        from.a_places[i] = own_rows + swizzled_chunk(4 * i + lane / 8, lane % 8);
+        pin(from.a_places[i]); /* or it would be worked out again in every round */
+    }
+    /* The warp's 16 rows by 64 k are a patch whose second half is the lower 8 rows. */
+    from.block = find_block({own_rows, 1024});
+    return from;
+}
+
+DEVICE bool inside_k(const routes &from, unsigned block) {
+    return !RAGGED_K || (int)block < from.blocks;
+}
+
+DEVICE unsigned own_step(unsigned warp, unsigned round) {
+    return round * ROUND_STEPS + warp / SLAB_WARPS;
+}
+
+DEVICE bool has_rows(unsigned warp, unsigned round) {
+    return (round + 1) * ROUND_STEPS <= STEPS || (round < ROUNDS && own_step(warp, round) < STEPS);
+}
+
+/* This and request_weights make one group of copies, even for a round past the last. */
+DEVICE void request_a(const routes &from, unsigned warp, unsigned round) {
+    bool inside = inside_k(from, own_step(warp, round) * STEP_BLOCKS + thread_index() % 8 / 4);
+    UNROLL for (unsigned i = 0; i < 4; i++) {
+        if (has_rows(warp, round))
+            copy_chunk_or_zeros(from.a_places[i % 2] + i / 2 * 1024 + round * ROUND_STEPS * SLAB_BYTES,
+                                from.a[i] + round * ROUND_STEPS * 128, inside);
+    }
+    commit_copies();
+}
+
+template <unsigned FIRST, unsigned END> DEVICE void request_scales(const routes &from, unsigned warp) {
+    unsigned lane = thread_index() % 32, to = weights_of(warp) + STEPS * STEP_BYTES + lane * 16;
+    UNROLL for (unsigned stage = FIRST; stage < END; stage += 2) {
+        if (stage + 1 < END || lane < 16)
+            copy_chunk_or_zeros(to + stage * 256, from.scales + stage * 256,
+                                inside_k(from, (stage + lane / 16) * STAGE_BLOCKS));
+    }
+}
+
+/* The first round brings only the scales that it needs, and the second all the others. */
+DEVICE void request_weights(const routes &from, unsigned warp, unsigned round) {
+    unsigned lane = thread_index() % 32, to = weights_of(warp) + lane * 16;
+    if (round == 0)
+        request_scales<0, FIRST_STAGES>(from, warp);
+    if (round == 1)
+        request_scales<FIRST_STAGES, STAGES>(from, warp);
+    UNROLL for (unsigned i = 0; i < ROUND_STEPS; i++) {
+        unsigned step = round * ROUND_STEPS + i;
+        if (step < STEPS)
+            copy_chunk_or_zeros(to + step * STEP_BYTES, from.codes + step * STEP_BYTES,
+                                inside_k(from, step * STEP_BLOCKS + lane / 16));
+    }
+    commit_copies();
+}
+
+template <bool HOPEFUL>
+DEVICE unsigned prepare_a(const routes &from, unsigned warp, unsigned round, unsigned options) {
+    if (!has_rows(warp, round))
+        return 0;
+    patch registers;
+    unsigned spoilt = finish_patch<HOPEFUL>(registers, from.block, options, round * ROUND_STEPS * SLAB_BYTES);
+    publish_to_async_proxy();
+    return spoilt;
+}
+
+DEVICE unsigned scales_of(unsigned warp, unsigned stage) {
+    return weights_of(warp) + STEPS * STEP_BYTES + stage * 256;
+}
+
+/* The factors take the scales' place. */
+template <bool HOPEFUL, unsigned FIRST, unsigned END>
+DEVICE unsigned prepare_scales(const routes &from, const assignment &work) {
+    unsigned bytes[STAGES][2], all = 0;
+    bool odd_rows = (FIXED_N % TILE_N ? smaller(work.first_column, FIXED_N - 1) : work.first_column) / 16 % 2;
+    UNROLL for (unsigned stage = FIRST; stage < END; stage++) {
+        read_scale_bytes(bytes[stage], scales_of(work.warp, stage), odd_rows,
+                         RAGGED_K ? from.blocks - (int)(stage * STAGE_BLOCKS) : 8);
+        all |= bytes[stage][0] | bytes[stage][1];
+    }
+    sync_warp();
+    UNROLL for (unsigned stage = FIRST; stage < END; stage++)
+        write_factors(scales_of(work.warp, stage), bytes[stage], !HOPEFUL);
+    sync_warp();
+    return all & LARGE_SCALE_BITS;
+}
+
+DEVICE void read_codes(unsigned *codes, unsigned warp, unsigned step) {
+    load_matrices(codes, weights_of(warp) + thread_index() % 32 * 16 + step * STEP_BYTES);
+}
+
+/* For a stage's `step`. */
+template <bool HOPEFUL>
+DEVICE void dequantize(unsigned (*fragments)[4], const unsigned *codes, const unsigned *scales,
+                       unsigned step) {
+    UNROLL for (unsigned word = 0; word < 4; word++) {
+        unsigned pairs[4];
+        unpack_codes(pairs, codes[word]);
+        if (!HOPEFUL)
+            multiply_pairs<4>(pairs, UNPACKED_TO_VALUE);
+        multiply_pairs<4>(pairs, spread_half(scales[step % 2 * 4 + word], step / 2));
+        place_word(fragments, word, pairs);
+    }
+}
+
+DEVICE void multiply(float *sums, const unsigned (*fragments)[4], unsigned step) {
+    wgmma_fence();
+    UNROLL for (unsigned i = 0; i < 4; i++) wgmma_bf16<TILE_M>(
+        sums, fragments[i], swizzled_rows(shared_base()) + (step * SLAB_BYTES + 32 * i) / 16);
+    wgmma_commit();
+}
+
+#endif
