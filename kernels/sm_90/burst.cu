@@ -109,7 +109,7 @@ DEVICE bool multiply_hopefully(float *sums, routes &from, const assignment &work
         if (step == PREPARED)
             give_verdict(warp, spoilt);
         if (step % STAGE_STEPS == 0)
-            read_factors(scales, scales_of(warp, step / STAGE_STEPS));
+            read_scales(scales, warp, step / STAGE_STEPS);
         if (step > 0 && place + 1 < ROUND_STEPS && step + 1 < STEPS)
             read_codes(codes[(step + 1) % 2], warp, step + 1);
         if (step > 0)
@@ -156,7 +156,7 @@ DEVICE void multiply_carefully(float *sums, const mxfp4_kernel_args &args, const
         prepare_scales<false, 0, STAGES>(from, work);
         sync_some<32 * WARPS>(EVERYONE);
         ROLLED for (unsigned stage = 0; stage < STAGES; stage++) {
-            read_factors(scales, scales_of(warp, stage));
+            read_scales(scales, warp, stage);
             UNROLL for (unsigned i = 0; i < STAGE_STEPS; i++) {
                 read_codes(codes, warp, stage * STAGE_STEPS + i);
                 dequantize<false>(fragments[i % 2], codes, scales, i);

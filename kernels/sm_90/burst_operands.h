@@ -5,7 +5,6 @@
 
 #include "burst_layout.h"
 #include "patch.h"
-#include "weight_scales.h"
 
 /* What a lane copies from in a pass, and its places in the first round's A. Rows past M and N repeat the
  * last. */
@@ -101,21 +100,31 @@ DEVICE unsigned scales_of(unsigned warp, unsigned stage) {
     return weights_of(warp) + STEPS * STEP_BYTES + stage * 256;
 }
 
-/* The factors take the scales' place. */
+/* Four lanes need each factor, so the warp converts the scales once, in place. A stage then has
+ * [row % 8][block % 4][row / 8], with a block in half block / 4. */
 template <bool HOPEFUL, unsigned FIRST, unsigned END>
 DEVICE unsigned prepare_scales(const routes &from, const assignment &work) {
-    unsigned bytes[STAGES][2], all = 0;
+    unsigned lane = thread_index() % 32, words[STAGES][2], all = 0;
     bool odd_rows = (FIXED_N % TILE_N ? smaller(work.first_column, FIXED_N - 1) : work.first_column) / 16 % 2;
-    UNROLL for (unsigned stage = FIRST; stage < END; stage++) {
-        read_scale_bytes(bytes[stage], scales_of(work.warp, stage), odd_rows,
-                         RAGGED_K ? from.blocks - (int)(stage * STAGE_BLOCKS) : 8);
-        all |= bytes[stage][0] | bytes[stage][1];
+    UNROLL for (unsigned stage = FIRST; stage < END; stage++)
+        load_shared_x2(words[stage], scales_of(work.warp, stage) + lane * 8);
+    sync_warp();
+    UNROLL for (unsigned i = 2 * FIRST; i < 2 * END; i++) {
+        unsigned stage = i / 2, row = lane % 8 * 2 + i % 2;
+        int blocks = RAGGED_K ? from.blocks - (int)(stage * STAGE_BLOCKS) : 8;
+        unsigned bytes = scale_byte_pair(words[stage][i % 2], odd_rows, (int)(lane / 8), blocks);
+        all |= bytes;
+        store_shared(scales_of(work.warp, stage) + row % 8 * 32 + lane / 8 * 8 + row / 8 * 4,
+                     HOPEFUL ? folded_scales(bytes) : true_scales(bytes));
     }
     sync_warp();
-    UNROLL for (unsigned stage = FIRST; stage < END; stage++)
-        write_factors(scales_of(work.warp, stage), bytes[stage], !HOPEFUL);
-    sync_warp();
     return all & LARGE_SCALE_BITS;
+}
+
+DEVICE void read_scales(unsigned *scales, unsigned warp, unsigned stage) {
+    unsigned from = scales_of(warp, stage) + thread_index() % 32 / 4 * 32;
+    load_shared_x4(scales, from);
+    load_shared_x4(scales + 4, from + 16);
 }
 
 DEVICE void read_codes(unsigned *codes, unsigned warp, unsigned step) {

@@ -24,6 +24,12 @@ DEVICE unsigned shuffle_xor(unsigned value, unsigned mask) {
     return value;
 }
 
+/* From lane `member` of the four that are alike in lane / 4. */
+DEVICE unsigned shuffle_in_quad(unsigned value, unsigned member) {
+    asm volatile("shfl.sync.idx.b32 %0, %0, %1, 0x1C1F, -1;" : "+r"(value) : "r"(member));
+    return value;
+}
+
 /* The shuffle tells the compiler that the warp agrees, so what follows from it uses uniform registers. */
 DEVICE unsigned warp_index() {
     unsigned warp = thread_index() / 32;
@@ -136,7 +142,8 @@ DEVICE float float_from_bits(unsigned bits) {
     return value;
 }
 
-/* Global memory. ptxas would reorder read-only (.nc) loads, and they come back in the order of issue. */
+/* Global memory. Loads come back in the order of issue. None is read-only (.nc): ptxas would reorder those,
+ * even across the wait for the launch that writes their data. */
 
 template <int LENGTH> DEVICE void load_global(unsigned *to, const void *from) {
     if constexpr (LENGTH == 1)
@@ -151,7 +158,7 @@ template <int LENGTH> DEVICE void load_global(unsigned *to, const void *from) {
 
 DEVICE unsigned load_global_byte(const void *from) {
     unsigned value;
-    asm volatile("ld.global.nc.u8 %0, [%1];" : "=r"(value) : "l"(from));
+    asm volatile("ld.global.u8 %0, [%1];" : "=r"(value) : "l"(from));
     return value;
 }
 

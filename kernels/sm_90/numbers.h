@@ -97,6 +97,13 @@ template <int PAIRS> DEVICE void multiply_pairs(unsigned *pairs, unsigned factor
  * there is a larger one, unpacked codes are multiplied by UNPACKED_TO_VALUE and then by the true scale. */
 constexpr unsigned LARGE_SCALE_BITS = 0x80808080, UNPACKED_TO_VALUE = (127 + 126) * 0x00800080U;
 
+/* From a word of packed scales, one row's bytes for its `block` and the one four further, in a half each.
+ * Those past the first `blocks` become 0, a finite scale: their codes meet zeros in A. */
+DEVICE unsigned scale_byte_pair(unsigned word, bool odd_rows, int block, int blocks) {
+    unsigned low = block < blocks ? odd_rows : 4, high = block + 4 < blocks ? 2 + odd_rows : 4;
+    return permute_bytes(word, 0, low | high << 8 | 0x4040);
+}
+
 /* Both take a scale byte in each half. */
 DEVICE unsigned folded_scales(unsigned bytes) {
     return bytes * 128 + twice(126 << 7);

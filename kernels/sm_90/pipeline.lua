@@ -49,7 +49,7 @@ end
 ---@return table<string, integer>? defines nil if shared memory is too small
 local function memory_plan(p)
   local slot_k = (p.producers > 0 or p.tile_m <= 64) and STAGE_K or p.tile_m <= 128 and 128 or 64
-  local weights = consumers(p) * (p.stages * (128 * p.warp_n + 256) + 16 * p.warp_n)
+  local weights = consumers(p) * p.stages * (128 * p.warp_n + 256)
   -- A warp must meet each of its slots on every lap, or it could mistake one lap's parity for another's.
   local stride = math.max(p.groups_k, producer_stride(p))
   for slots = p.tile_m <= 16 and 12 or 8, 2 * p.groups_k, -1 do

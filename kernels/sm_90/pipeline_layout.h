@@ -29,8 +29,7 @@ constexpr unsigned USED_SLOTS = A_SLOTS;
 /* Offsets in shared memory. Sums for which there is no room of their own, at OWN_SUMS for this workgroup's
  * and REMOTE_SUMS for the rest of the cluster's, take the rings' place once those are done with. */
 constexpr unsigned WEIGHT_RINGS = A_SLOTS * A_SLOT_BYTES;
-constexpr unsigned FACTORS = WEIGHT_RINGS + CONSUMERS * STAGES * WEIGHT_SLOT_BYTES;
-constexpr unsigned RINGS_END = FACTORS + CONSUMERS * WEIGHT_GROUPS * 256;
+constexpr unsigned RINGS_END = WEIGHT_RINGS + CONSUMERS * STAGES * WEIGHT_SLOT_BYTES;
 constexpr unsigned BARRIERS = CONSUMERS * STAGES + 2 * A_SLOTS + 1;
 constexpr unsigned WEIGHTS_FULL = SHARED_BYTES - 8 * BARRIERS, A_FULL = WEIGHTS_FULL + 8 * CONSUMERS * STAGES;
 constexpr unsigned A_EMPTY = A_FULL + 8 * A_SLOTS, INBOX_FULL = A_EMPTY + 8 * A_SLOTS;

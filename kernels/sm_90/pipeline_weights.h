@@ -3,7 +3,6 @@
 #define SM_90_PIPELINE_WEIGHTS_H
 
 #include "pipeline_layout.h"
-#include "weight_scales.h"
 
 /* A step is one ldmatrix and four wgmma: two blocks of 16 rows, or one block of 32. */
 constexpr unsigned STEP_BLOCKS = 2 / WEIGHT_GROUPS;
@@ -42,26 +41,30 @@ DEVICE void request_weights(const weight_stream &stream, unsigned slot, unsigned
     bulk_copy(to + WEIGHT_GROUPS * GROUP_BYTES, stream.scales + stage * 256, 256, full);
 }
 
-/* What a lane multiplies a stage's codes by. */
+/* What a lane multiplies a stage's codes by: [group][b % 4][row g or g + 8], with block b in half b / 4. */
 struct stage_scales {
-    unsigned pairs[WEIGHT_GROUPS][8];
+    unsigned pairs[WEIGHT_GROUPS][4][2];
     bool large;
 };
 
+/* The four lanes that need a row's scales convert a quarter each. */
 DEVICE void read_scales(stage_scales &scales, unsigned slot, unsigned warp, unsigned blocks_left) {
-    unsigned bytes[WEIGHT_GROUPS][2], all = 0, factors = shared_base() + FACTORS + warp * WEIGHT_GROUPS * 256;
-    UNROLL for (int group = 0; group < WEIGHT_GROUPS; group++) {
-        read_scale_bytes(bytes[group], slot + WEIGHT_GROUPS * GROUP_BYTES, (warp * WEIGHT_GROUPS + group) % 2,
-                         (int)blocks_left);
-        all |= bytes[group][0] | bytes[group][1];
+    unsigned lane = thread_index() % 32, bytes[WEIGHT_GROUPS][2], all = 0;
+    UNROLL for (int row = 0; row < 2; row++) {
+        unsigned word = load_shared(slot + WEIGHT_GROUPS * GROUP_BYTES +
+                                    packed_scale_in_rows(lane / 4 + 8 * row, lane % 4));
+        UNROLL for (int group = 0; group < WEIGHT_GROUPS; group++) {
+            bytes[group][row] =
+                scale_byte_pair(word, (warp * WEIGHT_GROUPS + group) % 2, (int)(lane % 4), (int)blocks_left);
+            all |= bytes[group][row];
+        }
     }
     scales.large = any_lane(all & LARGE_SCALE_BITS);
-    sync_warp();
-    UNROLL for (int group = 0; group < WEIGHT_GROUPS; group++)
-        write_factors(factors + group * 256, bytes[group], scales.large);
-    sync_warp();
-    UNROLL for (int group = 0; group < WEIGHT_GROUPS; group++)
-        read_factors(scales.pairs[group], factors + group * 256);
+    UNROLL for (int i = 0; i < 2 * WEIGHT_GROUPS; i++) {
+        unsigned own = scales.large ? true_scales(bytes[i / 2][i % 2]) : folded_scales(bytes[i / 2][i % 2]);
+        UNROLL for (unsigned block = 0; block < 4; block++) scales.pairs[i / 2][block][i % 2] =
+            shuffle_in_quad(own, block);
+    }
 }
 
 DEVICE void read_codes(unsigned *codes, unsigned slot, unsigned step) {
@@ -79,7 +82,7 @@ DEVICE void dequantize_step(unsigned (*fragments)[4], const unsigned *codes, con
     }
     UNROLL for (int word = 0; word < 4; word++) {
         unsigned group = word / 2 % WEIGHT_GROUPS, block = step * STEP_BLOCKS + word / 2 % STEP_BLOCKS;
-        multiply_pairs<4>(pairs[word], spread_half(scales.pairs[group][block % 4 * 2 + word % 2], block / 4));
+        multiply_pairs<4>(pairs[word], spread_half(scales.pairs[group][block % 4][word % 2], block / 4));
         place_word(fragments, word, pairs[word]);
     }
 }

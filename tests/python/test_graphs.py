@@ -66,7 +66,7 @@ def test_streams_do_not_share_a_workspace(gpu, layer):
         list(pool.map(run, [1, 2]))
 
 
-@pytest.mark.parametrize("written", ["a", "b"])
+@pytest.mark.parametrize("written", ["a", "b", "a_scales", "bias"])
 @pytest.mark.parametrize("shape", [(32, 4096, 512), (256, 3072, 1536), (8, 1024, 4096), (512, 1024, 4096)])
 def test_an_overlapping_call_sees_what_the_previous_one_wrote(gpu, shape, written):
     m, n, k = shape
@@ -75,9 +75,12 @@ def test_an_overlapping_call_sees_what_the_previous_one_wrote(gpu, shape, writte
     def random(rows, columns):
         return torch.randn(rows, columns, dtype=torch.bfloat16, device=gpu.device) / 8
 
-    a, b = random(m, k), mx.quantize(random(n, k), layout="packed")
-    # Any bytes are valid codes. A long K keeps the writer at work while the reader starts.
-    target = a if written == "a" else b.values.view(torch.bfloat16)
+    a, b, bias = random(m, k), mx.quantize(random(n, k), layout="packed"), random(1, n)
+    quantized = mx.quantize(a)
+    # Any bytes are valid codes or scales. A long K keeps the writer at work while the reader starts.
+    targets = {"a": a, "b": b.values, "a_scales": quantized.scales, "bias": bias}
+    target = targets[written].view(torch.bfloat16)
+    given_a = quantized if written == "a_scales" else a
     source, weights = random(len(target), 16384), mx.quantize(random(target.shape[1], 16384), layout="packed")
 
     def chain(overlap):
@@ -85,12 +88,14 @@ def test_an_overlapping_call_sees_what_the_previous_one_wrote(gpu, shape, writte
         with torch.cuda.graph(graph):
             target.zero_()
             mx.gemm(source, weights, out=target, overlap_previous=overlap)
-            c = mx.gemm(a, b, overlap_previous=overlap)
+            c = mx.gemm(given_a, b, bias[0], overlap_previous=overlap)
             mx.gemm(source, weights, out=target, keep_a=True, overlap_previous=overlap)
         for _ in range(20):
             graph.replay()
-            yield c.clone()
+            yield c.view(torch.int16).clone()
 
     expected = next(chain(False))
-    assert expected.count_nonzero() > expected.numel() * 0.99
+    target.zero_()
+    too_soon = mx.gemm(given_a, b, bias[0])
+    assert not torch.equal(too_soon.view(torch.int16), expected)
     assert all(torch.equal(c, expected) for c in chain(True))

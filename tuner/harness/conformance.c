@@ -59,8 +59,8 @@ static verdict check_ragged_shapes(mxfp4_context *context, const conformance_sub
          .scale_rule = MXFP4_RULE_CEIL},
         {.m = tile_m, .n = tile_n, .k = 768, .data = DATA_WIDE, .a_scale_layout = MXFP4_LAYOUT_PACKED},
     };
-    /* Each of those has something that may take a kernel off its fastest path. These have nothing, and one
-     * block. */
+    /* Each of those has something that may take a kernel off its fastest path. Of these, the first has
+     * nothing unusual, and the second only one block. */
     const problem_spec nearly_ordinary[] = {
         {.m = tile_m + 3, .n = 48, .k = 256, .c_type = MXFP4_TYPE_FP16, .bias_type = MXFP4_TYPE_BF16},
         {.m = 2, .n = 16, .k = 256, .data = DATA_HUGE},

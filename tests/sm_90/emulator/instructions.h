@@ -33,6 +33,10 @@ DEVICE unsigned shuffle_xor(unsigned value, unsigned mask) {
     return emulator::exchange(&value, 1)[thread_index() % 32 ^ mask][0];
 }
 
+DEVICE unsigned shuffle_in_quad(unsigned value, unsigned member) {
+    return emulator::exchange(&value, 1)[thread_index() % 32 / 4 * 4 + member][0];
+}
+
 DEVICE bool any_lane(bool condition) {
     unsigned any = condition;
     const emulator::words *lanes = emulator::exchange(&any, 1);
