@@ -21,6 +21,9 @@ constexpr unsigned PREPARING_STEP = ROUND_STEPS - 2;
 constexpr unsigned PREPARED = ROUNDS == 1 ? 0 : ROUNDS == 2 ? ROUND_STEPS : (ROUNDS - 1) * ROUND_STEPS - 1;
 constexpr unsigned WAITING_STEP = PREPARED + STAGGER < STEPS ? STEPS - STAGGER : PREPARED;
 
+/* Late enough for all verdicts to be in, but not at the very end, where every instruction counts. */
+constexpr unsigned JUDGING_STEP = PREPARED + 2 < STEPS ? STEPS - 2 : PREPARED;
+
 /* A round has one barrier, but the first has one a slab, so that its first step starts sooner. */
 DEVICE bool has_barrier(unsigned step) {
     return step < ROUND_STEPS || step % ROUND_STEPS == 0;
@@ -86,17 +89,18 @@ DEVICE void wait_for_sums(float *sums) {
     UNROLL for (unsigned i = 0; i < SUMS; i++) pin(sums[i]);
 }
 
-/* The groups of copies are A and weights by turns, and the first two are on their way. Returns whether the
- * sums hold, the same in every warp. */
+/* The first round's three groups of copies are on their way, and then A and weights follow by turns. Returns
+ * whether the sums hold, the same in every warp. */
 DEVICE bool multiply_hopefully(float *sums, routes &from, const assignment &work, unsigned options) {
     unsigned warp = work.warp, fragments[2][4][4], scales[8], codes[2][4];
+    bool hold = false;
     UNROLL for (unsigned &chunk : from.block.chunks) pin(chunk);
-    wait_for_copies<1>();
+    wait_for_copies<2>();
     unsigned spoilt = offer_a(from, warp, 0, options);
     UNROLL for (unsigned step = 0; step < STEPS; step++) {
         unsigned round = step / ROUND_STEPS, place = step % ROUND_STEPS;
         if (step == 0) {
-            wait_for_copies<0>();
+            wait_for_copies<1>();
             read_codes(codes[0], warp, 0);
             request_a(from, warp, 1);
             spoilt |= prepare_scales<true, 0, FIRST_STAGES>(from, work);
@@ -117,9 +121,15 @@ DEVICE bool multiply_hopefully(float *sums, routes &from, const assignment &work
         dequantize<true>(fragments[step % 2], codes[step % 2], scales, step % STAGE_STEPS);
         if (has_barrier(step))
             barrier_wait(shared_base() + SLABS_READY + 8 * step, 0);
+        if (step == JUDGING_STEP) {
+            if (SPLIT > 1)
+                cluster_wait();
+            hold = !any_warp_spoilt();
+        }
         take_turns(warp, step);
         multiply(sums, fragments[step % 2], step);
         if (step == 0) { /* any sooner, and ptxas would dequantise these before the first wgmma */
+            wait_for_copies<1>();
             read_codes(codes[1], warp, 1);
             request_weights(from, warp, 1);
         }
@@ -131,9 +141,6 @@ DEVICE bool multiply_hopefully(float *sums, routes &from, const assignment &work
         if (place == ROUND_STEPS - 1 && round + 1 < ROUNDS)
             request_weights(from, warp, round + 2);
     }
-    if (SPLIT > 1)
-        cluster_wait();
-    bool hold = !any_warp_spoilt();
     wait_for_sums(sums);
     return hold;
 }
@@ -146,6 +153,7 @@ DEVICE void multiply_carefully(float *sums, const mxfp4_kernel_args &args, const
         routes from = find_routes(args, work, pass);
         sync_some<32 * WARPS>(EVERYONE);
         request_a(from, warp, 0);
+        request_first_weights(from, warp);
         ROLLED for (unsigned round = 0; round < ROUNDS; round++) {
             request_weights(from, warp, round);
             request_a(from, warp, round + 1);
@@ -184,8 +192,9 @@ ENTRY()(mxfp4_kernel_args args) {
                        workgroup_x() / SPLIT * TILE_N + 16 * warp};
     routes from = find_routes(args, work, 0);
     request_a(from, warp, 0);
+    request_first_weights(from, warp);
+    create_barriers(warp); /* its meeting keeps every warp's first copies ahead of any further ones */
     request_weights(from, warp, 0);
-    create_barriers(warp);
 
     float sums[SUMS] = {};
     bool hopeful = PASSES == 1 && !(OPERATION & OP_QUANTIZES && OPTION_ROUNDING(args.options) == 0);

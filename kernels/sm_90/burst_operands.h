@@ -70,18 +70,27 @@ template <unsigned FIRST, unsigned END> DEVICE void request_scales(const routes 
     }
 }
 
-/* The first round brings only the scales that it needs, and the second all the others. */
+DEVICE void request_codes(const routes &from, unsigned warp, unsigned step) {
+    unsigned lane = thread_index() % 32;
+    if (step < STEPS)
+        copy_chunk_or_zeros(weights_of(warp) + lane * 16 + step * STEP_BYTES, from.codes + step * STEP_BYTES,
+                            inside_k(from, step * STEP_BLOCKS + lane / 16));
+}
+
+/* As little as the first wgmma needs, in a group of its own. */
+DEVICE void request_first_weights(const routes &from, unsigned warp) {
+    request_scales<0, FIRST_STAGES>(from, warp);
+    request_codes(from, warp, 0);
+    commit_copies();
+}
+
+/* The second round brings the remaining scales. */
 DEVICE void request_weights(const routes &from, unsigned warp, unsigned round) {
-    unsigned lane = thread_index() % 32, to = weights_of(warp) + lane * 16;
-    if (round == 0)
-        request_scales<0, FIRST_STAGES>(from, warp);
     if (round == 1)
         request_scales<FIRST_STAGES, STAGES>(from, warp);
     UNROLL for (unsigned i = 0; i < ROUND_STEPS; i++) {
-        unsigned step = round * ROUND_STEPS + i;
-        if (step < STEPS)
-            copy_chunk_or_zeros(to + step * STEP_BYTES, from.codes + step * STEP_BYTES,
-                                inside_k(from, step * STEP_BLOCKS + lane / 16));
+        if (round > 0 || i > 0)
+            request_codes(from, warp, round * ROUND_STEPS + i);
     }
     commit_copies();
 }

@@ -8,8 +8,8 @@ can_build sm_90 || {
     exit 77
 }
 families=(--family direct --family burst --family pipeline --family quantize)
-# The default shapes' padding, or their long K, sends most of this family down its careful path.
-whole_tiles=(--family burst --shape "1,208,1536" --shape "1,80,2048" --shape "1,272,992")
+# shellcheck source=tests/sm_90/whole-tiles.sh
+source tests/sm_90/whole-tiles.sh
 
 make -s lib TARGET=sm_90
 tests/sm_90/emulate.sh make -s build TARGET=sm_90 GOALS=sm_90-tests
