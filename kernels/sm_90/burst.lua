@@ -54,7 +54,7 @@ local function cost(p)
     k_step = STAGE_K,
     resident = 256 // p.tile_n,
     fixed_ns = 590,
-    tile_ns = 1500 + sending * (p.stagger > 0 and 0.6 or 1),
+    tile_ns = 1900 + sending * (p.stagger > 0 and 0.6 or 1),
     k_latency_ns = work * math.max(1, 0.7 + 58 / p.tile_n),
     k_busy_ns = work,
     weight_ns = 0.00025,
