@@ -5,14 +5,16 @@
 #include "table.h"
 
 enum {
-    mxfp4_sm_90_direct_w4a4_m16_n32_w8_v2_d1_s1_x1_n4096k512_index,
-    mxfp4_sm_90_direct_w4a4_m32_n32_w8_v2_d1_s1_x1_n2880k512_index,
+    mxfp4_sm_90_burst_w4a4_m16_n64_s2_t0_c0_n4096k512_index,
+    mxfp4_sm_90_burst_w4a4_m64_n192_s2_t4_c0_n3072k1536_index,
+    mxfp4_sm_90_burst_w4a4_m64_n256_s4_t4_c1_n7168k2048_index,
+    mxfp4_sm_90_direct_w4a4_m16_n48_w8_v2_d1_s1_x1_n2880k512_index,
     mxfp4_sm_90_direct_w4a4_m8_n16_w8_v2_d1_s1_x1_n2880k512_index,
     mxfp4_sm_90_pipeline_w4a16_m128_n128_w16_g1_s1_p0_d2_r1_x0_index,
     mxfp4_sm_90_pipeline_w4a16_m128_n64_w16_g1_s1_p0_d2_r1_x0_index,
     mxfp4_sm_90_pipeline_w4a16_m16_n128_w16_g1_s1_p4_d2_r2_x0_index,
     mxfp4_sm_90_pipeline_w4a16_m16_n128_w16_g2_s2_p4_d2_r1_x0_index,
-    mxfp4_sm_90_pipeline_w4a16_m16_n256_w32_g1_s1_p0_d2_r2_x0_index,
+    mxfp4_sm_90_pipeline_w4a16_m16_n64_w16_g2_s1_p0_d2_r2_x0_index,
     mxfp4_sm_90_pipeline_w4a16_m16_n64_w16_g4_s1_p8_d2_r1_x0_index,
     mxfp4_sm_90_pipeline_w4a16_m16_n64_w16_g4_s2_p8_d2_r1_x0_index,
     mxfp4_sm_90_pipeline_w4a16_m256_n128_w16_g1_s1_p0_d2_r1_x0_index,
@@ -27,7 +29,7 @@ enum {
     mxfp4_sm_90_pipeline_w4a4_m128_n192_w16_g1_s1_p0_d2_r1_x0_index,
     mxfp4_sm_90_pipeline_w4a4_m128_n64_w16_g1_s1_p0_d2_r1_x0_index,
     mxfp4_sm_90_pipeline_w4a4_m16_n128_w16_g1_s1_p4_d2_r2_x0_index,
-    mxfp4_sm_90_pipeline_w4a4_m16_n128_w16_g2_s2_p4_d2_r1_x0_index,
+    mxfp4_sm_90_pipeline_w4a4_m16_n128_w16_g2_s2_p8_d2_r1_x0_index,
     mxfp4_sm_90_pipeline_w4a4_m16_n192_w16_g1_s2_p4_d2_r1_x0_index,
     mxfp4_sm_90_pipeline_w4a4_m16_n64_w16_g2_s1_p0_d2_r2_x0_index,
     mxfp4_sm_90_pipeline_w4a4_m16_n64_w16_g2_s3_p8_d2_r1_x1_n2112k7168_index,
@@ -37,9 +39,7 @@ enum {
     mxfp4_sm_90_pipeline_w4a4_m32_n128_w16_g2_s1_p0_d2_r1_x0_index,
     mxfp4_sm_90_pipeline_w4a4_m32_n64_w16_g2_s1_p0_d2_r1_x0_index,
     mxfp4_sm_90_pipeline_w4a4_m32_n64_w16_g2_s2_p0_d2_r1_x0_index,
-    mxfp4_sm_90_pipeline_w4a4_m64_n128_w16_g1_s2_p8_d4_r1_x1_n7168k2048_index,
     mxfp4_sm_90_pipeline_w4a4_m64_n192_w16_g1_s2_p0_d2_r1_x0_index,
-    mxfp4_sm_90_pipeline_w4a4_m64_n192_w16_g1_s2_p8_d2_r1_x0_index,
     mxfp4_sm_90_pipeline_w4a4_m64_n64_w16_g1_s1_p0_d2_r2_x0_index,
     mxfp4_sm_90_pipeline_w4a4_m64_n64_w16_g2_s1_p0_d2_r1_x0_index,
     mxfp4_sm_90_pipeline_w4a4_m64_n64_w16_g2_s2_p0_d2_r1_x0_index,
@@ -59,14 +59,16 @@ enum {
 };
 
 #pragma GCC visibility push(hidden)
-extern const unsigned char mxfp4_sm_90_direct_w4a4_m16_n32_w8_v2_d1_s1_x1_n4096k512_code[];
-extern const unsigned char mxfp4_sm_90_direct_w4a4_m32_n32_w8_v2_d1_s1_x1_n2880k512_code[];
+extern const unsigned char mxfp4_sm_90_burst_w4a4_m16_n64_s2_t0_c0_n4096k512_code[];
+extern const unsigned char mxfp4_sm_90_burst_w4a4_m64_n192_s2_t4_c0_n3072k1536_code[];
+extern const unsigned char mxfp4_sm_90_burst_w4a4_m64_n256_s4_t4_c1_n7168k2048_code[];
+extern const unsigned char mxfp4_sm_90_direct_w4a4_m16_n48_w8_v2_d1_s1_x1_n2880k512_code[];
 extern const unsigned char mxfp4_sm_90_direct_w4a4_m8_n16_w8_v2_d1_s1_x1_n2880k512_code[];
 extern const unsigned char mxfp4_sm_90_pipeline_w4a16_m128_n128_w16_g1_s1_p0_d2_r1_x0_code[];
 extern const unsigned char mxfp4_sm_90_pipeline_w4a16_m128_n64_w16_g1_s1_p0_d2_r1_x0_code[];
 extern const unsigned char mxfp4_sm_90_pipeline_w4a16_m16_n128_w16_g1_s1_p4_d2_r2_x0_code[];
 extern const unsigned char mxfp4_sm_90_pipeline_w4a16_m16_n128_w16_g2_s2_p4_d2_r1_x0_code[];
-extern const unsigned char mxfp4_sm_90_pipeline_w4a16_m16_n256_w32_g1_s1_p0_d2_r2_x0_code[];
+extern const unsigned char mxfp4_sm_90_pipeline_w4a16_m16_n64_w16_g2_s1_p0_d2_r2_x0_code[];
 extern const unsigned char mxfp4_sm_90_pipeline_w4a16_m16_n64_w16_g4_s1_p8_d2_r1_x0_code[];
 extern const unsigned char mxfp4_sm_90_pipeline_w4a16_m16_n64_w16_g4_s2_p8_d2_r1_x0_code[];
 extern const unsigned char mxfp4_sm_90_pipeline_w4a16_m256_n128_w16_g1_s1_p0_d2_r1_x0_code[];
@@ -81,7 +83,7 @@ extern const unsigned char mxfp4_sm_90_pipeline_w4a4_m128_n128_w16_g1_s2_p0_d2_r
 extern const unsigned char mxfp4_sm_90_pipeline_w4a4_m128_n192_w16_g1_s1_p0_d2_r1_x0_code[];
 extern const unsigned char mxfp4_sm_90_pipeline_w4a4_m128_n64_w16_g1_s1_p0_d2_r1_x0_code[];
 extern const unsigned char mxfp4_sm_90_pipeline_w4a4_m16_n128_w16_g1_s1_p4_d2_r2_x0_code[];
-extern const unsigned char mxfp4_sm_90_pipeline_w4a4_m16_n128_w16_g2_s2_p4_d2_r1_x0_code[];
+extern const unsigned char mxfp4_sm_90_pipeline_w4a4_m16_n128_w16_g2_s2_p8_d2_r1_x0_code[];
 extern const unsigned char mxfp4_sm_90_pipeline_w4a4_m16_n192_w16_g1_s2_p4_d2_r1_x0_code[];
 extern const unsigned char mxfp4_sm_90_pipeline_w4a4_m16_n64_w16_g2_s1_p0_d2_r2_x0_code[];
 extern const unsigned char mxfp4_sm_90_pipeline_w4a4_m16_n64_w16_g2_s3_p8_d2_r1_x1_n2112k7168_code[];
@@ -91,9 +93,7 @@ extern const unsigned char mxfp4_sm_90_pipeline_w4a4_m256_n128_w16_g1_s1_p0_d2_r
 extern const unsigned char mxfp4_sm_90_pipeline_w4a4_m32_n128_w16_g2_s1_p0_d2_r1_x0_code[];
 extern const unsigned char mxfp4_sm_90_pipeline_w4a4_m32_n64_w16_g2_s1_p0_d2_r1_x0_code[];
 extern const unsigned char mxfp4_sm_90_pipeline_w4a4_m32_n64_w16_g2_s2_p0_d2_r1_x0_code[];
-extern const unsigned char mxfp4_sm_90_pipeline_w4a4_m64_n128_w16_g1_s2_p8_d4_r1_x1_n7168k2048_code[];
 extern const unsigned char mxfp4_sm_90_pipeline_w4a4_m64_n192_w16_g1_s2_p0_d2_r1_x0_code[];
-extern const unsigned char mxfp4_sm_90_pipeline_w4a4_m64_n192_w16_g1_s2_p8_d2_r1_x0_code[];
 extern const unsigned char mxfp4_sm_90_pipeline_w4a4_m64_n64_w16_g1_s1_p0_d2_r2_x0_code[];
 extern const unsigned char mxfp4_sm_90_pipeline_w4a4_m64_n64_w16_g2_s1_p0_d2_r1_x0_code[];
 extern const unsigned char mxfp4_sm_90_pipeline_w4a4_m64_n64_w16_g2_s2_p0_d2_r1_x0_code[];
@@ -115,20 +115,34 @@ extern const unsigned char mxfp4_sm_90_quantize_w4a4_r4_t128_code[];
 /* name; code; launch count; launches (symbol, grid, threads, shared bytes, persistent, overlaps);
  * workspace; cost. An extent is {scale, m, n, k}. */
 static const mxfp4_kernel builtin_kernels[] = {
-    [mxfp4_sm_90_direct_w4a4_m16_n32_w8_v2_d1_s1_x1_n4096k512_index] = {
-        "mxfp4_sm_90_direct_w4a4_m16_n32_w8_v2_d1_s1_x1_n4096k512",
-        mxfp4_sm_90_direct_w4a4_m16_n32_w8_v2_d1_s1_x1_n4096k512_code,
+    [mxfp4_sm_90_burst_w4a4_m16_n64_s2_t0_c0_n4096k512_index] = {
+        "mxfp4_sm_90_burst_w4a4_m16_n64_s2_t0_c0_n4096k512",
+        mxfp4_sm_90_burst_w4a4_m16_n64_s2_t0_c0_n4096k512_code,
         1,
-        {{"mxfp4_sm_90_direct_w4a4_m16_n32_w8_v2_d1_s1_x1_n4096k512", {{1, 0, 32, 0}, {1, 16, 0, 0}, {1, 0, 0, 0}}, 256, 18440, 0, true}},
+        {{"mxfp4_sm_90_burst_w4a4_m16_n64_s2_t0_c0_n4096k512", {{2, 0, 64, 0}, {1, 16, 0, 0}, {1, 0, 0, 0}}, 128, 19544, 0, true}},
         {{0, 0, 0, 0}, {0, 0, 0, 0}},
-        {16, 32, 1, 512, 2, 390, 936.608F, 1.9726562F, 1.472F, 0.00025F, 0, 0}},
-    [mxfp4_sm_90_direct_w4a4_m32_n32_w8_v2_d1_s1_x1_n2880k512_index] = {
-        "mxfp4_sm_90_direct_w4a4_m32_n32_w8_v2_d1_s1_x1_n2880k512",
-        mxfp4_sm_90_direct_w4a4_m32_n32_w8_v2_d1_s1_x1_n2880k512_code,
+        {16, 64, 2, 256, 4, 590, 2135.84F, 1.9780916F, 1.2314967F, 0.00025F, 0, 0}},
+    [mxfp4_sm_90_burst_w4a4_m64_n192_s2_t4_c0_n3072k1536_index] = {
+        "mxfp4_sm_90_burst_w4a4_m64_n192_s2_t4_c0_n3072k1536",
+        mxfp4_sm_90_burst_w4a4_m64_n192_s2_t4_c0_n3072k1536_code,
         1,
-        {{"mxfp4_sm_90_direct_w4a4_m32_n32_w8_v2_d1_s1_x1_n2880k512", {{1, 0, 32, 0}, {1, 32, 0, 0}, {1, 0, 0, 0}}, 256, 36872, 0, true}},
+        {{"mxfp4_sm_90_burst_w4a4_m64_n192_s2_t4_c0_n3072k1536", {{2, 0, 192, 0}, {1, 64, 0, 0}, {1, 0, 0, 0}}, 384, 206072, 0, true}},
         {{0, 0, 0, 0}, {0, 0, 0, 0}},
-        {32, 32, 1, 512, 2, 390, 1133.216F, 1.9726562F, 2.272F, 0.00025F, 0, 0}},
+        {64, 192, 2, 256, 1, 590, 2278.048F, 5.166992F, 5.15625F, 0.00025F, 0, 0}},
+    [mxfp4_sm_90_burst_w4a4_m64_n256_s4_t4_c1_n7168k2048_index] = {
+        "mxfp4_sm_90_burst_w4a4_m64_n256_s4_t4_c1_n7168k2048",
+        mxfp4_sm_90_burst_w4a4_m64_n256_s4_t4_c1_n7168k2048_code,
+        1,
+        {{"mxfp4_sm_90_burst_w4a4_m64_n256_s4_t4_c1_n7168k2048", {{4, 0, 256, 0}, {1, 64, 0, 0}, {1, 0, 0, 0}}, 512, 188680, 0, true}},
+        {{0, 0, 0, 0}, {0, 0, 0, 0}},
+        {64, 256, 4, 256, 1, 590, 2536.096F, 6.5049343F, 6.5049343F, 0.00025F, 0, 0}},
+    [mxfp4_sm_90_direct_w4a4_m16_n48_w8_v2_d1_s1_x1_n2880k512_index] = {
+        "mxfp4_sm_90_direct_w4a4_m16_n48_w8_v2_d1_s1_x1_n2880k512",
+        mxfp4_sm_90_direct_w4a4_m16_n48_w8_v2_d1_s1_x1_n2880k512_code,
+        1,
+        {{"mxfp4_sm_90_direct_w4a4_m16_n48_w8_v2_d1_s1_x1_n2880k512", {{1, 0, 48, 0}, {1, 16, 0, 0}, {1, 0, 0, 0}}, 256, 26632, 0, true}},
+        {{0, 0, 0, 0}, {0, 0, 0, 0}},
+        {16, 48, 1, 512, 2, 390, 1034.912F, 1.9726562F, 1.808F, 0.00025F, 0, 0}},
     [mxfp4_sm_90_direct_w4a4_m8_n16_w8_v2_d1_s1_x1_n2880k512_index] = {
         "mxfp4_sm_90_direct_w4a4_m8_n16_w8_v2_d1_s1_x1_n2880k512",
         mxfp4_sm_90_direct_w4a4_m8_n16_w8_v2_d1_s1_x1_n2880k512_code,
@@ -166,14 +180,14 @@ static const mxfp4_kernel builtin_kernels[] = {
         {{"mxfp4_sm_90_pipeline_w4a16_m16_n128_w16_g2_s2_p4_d2_r1_x0", {{2, 0, 128, 0}, {1, 16, 0, 0}, {1, 0, 0, 0}}, 640, 189896, 0, true}},
         {{0, 0, 0, 0}, {0, 0, 0, 0}},
         {16, 128, 2, 256, 1, 690, 1789.472F, 2.894668F, 2.894668F, 0.00025F, 0, 0}},
-    [mxfp4_sm_90_pipeline_w4a16_m16_n256_w32_g1_s1_p0_d2_r2_x0_index] = {
-        "mxfp4_sm_90_pipeline_w4a16_m16_n256_w32_g1_s1_p0_d2_r2_x0",
-        mxfp4_sm_90_pipeline_w4a16_m16_n256_w32_g1_s1_p0_d2_r2_x0_code,
+    [mxfp4_sm_90_pipeline_w4a16_m16_n64_w16_g2_s1_p0_d2_r2_x0_index] = {
+        "mxfp4_sm_90_pipeline_w4a16_m16_n64_w16_g2_s1_p0_d2_r2_x0",
+        mxfp4_sm_90_pipeline_w4a16_m16_n64_w16_g2_s1_p0_d2_r2_x0_code,
         2,
-        {{"mxfp4_sm_90_pipeline_w4a16_m16_n256_w32_g1_s1_p0_d2_r2_x0_prepare", {{1, 0, 0, 256}, {1, 16, 0, 0}, {1, 0, 0, 0}}, 128, 8192, 0, true},
-         {"mxfp4_sm_90_pipeline_w4a16_m16_n256_w32_g1_s1_p0_d2_r2_x0", {{1, 0, 256, 0}, {1, 16, 0, 0}, {1, 0, 0, 0}}, 288, 110808, 0, true}},
+        {{"mxfp4_sm_90_pipeline_w4a16_m16_n64_w16_g2_s1_p0_d2_r2_x0_prepare", {{1, 0, 0, 256}, {1, 16, 0, 0}, {1, 0, 0, 0}}, 128, 8192, 0, true},
+         {"mxfp4_sm_90_pipeline_w4a16_m16_n64_w16_g2_s1_p0_d2_r2_x0", {{1, 0, 64, 0}, {1, 16, 0, 0}, {1, 0, 0, 0}}, 288, 111368, 0, true}},
         {{8192, 16, 0, 256}, {0, 0, 0, 0}},
-        {16, 256, 1, 256, 2, 1830, 1319.376F, 5.98256F, 5.21528F, 0.00025F, 0.00079F, 0}},
+        {16, 64, 1, 256, 2, 1830, 1204.688F, 1.49564F, 1.30382F, 0.00025F, 0.00079F, 0}},
     [mxfp4_sm_90_pipeline_w4a16_m16_n64_w16_g4_s1_p8_d2_r1_x0_index] = {
         "mxfp4_sm_90_pipeline_w4a16_m16_n64_w16_g4_s1_p8_d2_r1_x0",
         mxfp4_sm_90_pipeline_w4a16_m16_n64_w16_g4_s1_p8_d2_r1_x0_code,
@@ -280,11 +294,11 @@ static const mxfp4_kernel builtin_kernels[] = {
         {{"mxfp4_sm_90_pipeline_w4a4_m16_n128_w16_g1_s1_p4_d2_r2_x0", {{1, 0, 128, 0}, {1, 16, 0, 0}, {1, 0, 0, 0}}, 384, 110872, 0, true}},
         {{0, 0, 0, 0}, {0, 0, 0, 0}},
         {16, 128, 1, 256, 2, 690, 1204.688F, 3.320536F, 2.894668F, 0.00025F, 0, 0}},
-    [mxfp4_sm_90_pipeline_w4a4_m16_n128_w16_g2_s2_p4_d2_r1_x0_index] = {
-        "mxfp4_sm_90_pipeline_w4a4_m16_n128_w16_g2_s2_p4_d2_r1_x0",
-        mxfp4_sm_90_pipeline_w4a4_m16_n128_w16_g2_s2_p4_d2_r1_x0_code,
+    [mxfp4_sm_90_pipeline_w4a4_m16_n128_w16_g2_s2_p8_d2_r1_x0_index] = {
+        "mxfp4_sm_90_pipeline_w4a4_m16_n128_w16_g2_s2_p8_d2_r1_x0",
+        mxfp4_sm_90_pipeline_w4a4_m16_n128_w16_g2_s2_p8_d2_r1_x0_code,
         1,
-        {{"mxfp4_sm_90_pipeline_w4a4_m16_n128_w16_g2_s2_p4_d2_r1_x0", {{2, 0, 128, 0}, {1, 16, 0, 0}, {1, 0, 0, 0}}, 640, 189896, 0, true}},
+        {{"mxfp4_sm_90_pipeline_w4a4_m16_n128_w16_g2_s2_p8_d2_r1_x0", {{2, 0, 128, 0}, {1, 16, 0, 0}, {1, 0, 0, 0}}, 768, 189896, 0, true}},
         {{0, 0, 0, 0}, {0, 0, 0, 0}},
         {16, 128, 2, 256, 1, 690, 1789.472F, 2.894668F, 2.894668F, 0.00025F, 0, 0}},
     [mxfp4_sm_90_pipeline_w4a4_m16_n192_w16_g1_s2_p4_d2_r1_x0_index] = {
@@ -355,13 +369,6 @@ static const mxfp4_kernel builtin_kernels[] = {
          {"mxfp4_sm_90_pipeline_w4a4_m32_n64_w16_g2_s2_p0_d2_r1_x0", {{2, 0, 64, 0}, {1, 32, 0, 0}, {1, 0, 0, 0}}, 288, 186632, 0, true}},
         {{16384, 32, 0, 256}, {0, 0, 0, 0}},
         {32, 64, 2, 256, 1, 1830, 1789.472F, 1.64628F, 1.64628F, 0.00025F, 0.00079F, 0}},
-    [mxfp4_sm_90_pipeline_w4a4_m64_n128_w16_g1_s2_p8_d4_r1_x1_n7168k2048_index] = {
-        "mxfp4_sm_90_pipeline_w4a4_m64_n128_w16_g1_s2_p8_d4_r1_x1_n7168k2048",
-        mxfp4_sm_90_pipeline_w4a4_m64_n128_w16_g1_s2_p8_d4_r1_x1_n7168k2048_code,
-        1,
-        {{"mxfp4_sm_90_pipeline_w4a4_m64_n128_w16_g1_s2_p8_d4_r1_x1_n7168k2048", {{2, 0, 128, 0}, {1, 64, 0, 0}, {1, 0, 0, 0}}, 512, 222536, 0, true}},
-        {{0, 0, 0, 0}, {0, 0, 0, 0}},
-        {64, 128, 2, 256, 1, 590, 2278.944F, 5.212144F, 5.212144F, 0.00025F, 0, 0}},
     [mxfp4_sm_90_pipeline_w4a4_m64_n192_w16_g1_s2_p0_d2_r1_x0_index] = {
         "mxfp4_sm_90_pipeline_w4a4_m64_n192_w16_g1_s2_p0_d2_r1_x0",
         mxfp4_sm_90_pipeline_w4a4_m64_n192_w16_g1_s2_p0_d2_r1_x0_code,
@@ -370,13 +377,6 @@ static const mxfp4_kernel builtin_kernels[] = {
          {"mxfp4_sm_90_pipeline_w4a4_m64_n192_w16_g1_s2_p0_d2_r1_x0", {{2, 0, 192, 0}, {1, 64, 0, 0}, {1, 0, 0, 0}}, 416, 212232, 0, true}},
         {{32768, 64, 0, 256}, {0, 0, 0, 0}},
         {64, 192, 2, 256, 1, 1830, 2768.416F, 5.34312F, 5.34312F, 0.00025F, 0.00079F, 0}},
-    [mxfp4_sm_90_pipeline_w4a4_m64_n192_w16_g1_s2_p8_d2_r1_x0_index] = {
-        "mxfp4_sm_90_pipeline_w4a4_m64_n192_w16_g1_s2_p8_d2_r1_x0",
-        mxfp4_sm_90_pipeline_w4a4_m64_n192_w16_g1_s2_p8_d2_r1_x0_code,
-        1,
-        {{"mxfp4_sm_90_pipeline_w4a4_m64_n192_w16_g1_s2_p8_d2_r1_x0", {{2, 0, 192, 0}, {1, 64, 0, 0}, {1, 0, 0, 0}}, 640, 212232, 0, true}},
-        {{0, 0, 0, 0}, {0, 0, 0, 0}},
-        {64, 192, 2, 256, 1, 690, 2768.416F, 6.547536F, 6.547536F, 0.00025F, 0, 0}},
     [mxfp4_sm_90_pipeline_w4a4_m64_n64_w16_g1_s1_p0_d2_r2_x0_index] = {
         "mxfp4_sm_90_pipeline_w4a4_m64_n64_w16_g1_s1_p0_d2_r2_x0",
         mxfp4_sm_90_pipeline_w4a4_m64_n64_w16_g1_s1_p0_d2_r2_x0_code,
@@ -550,20 +550,20 @@ static const mxfp4_general builtin_generals[] = {
 /* operation, batch-invariant, N, K, compute units, first M, last M, tuned M, kernel, origin,
  * microseconds, device */
 static const mxfp4_row builtin_rows[] = {
-    {op_w4a16, false,   8192,   8192, 132,     1,     2,     1, mxfp4_sm_90_pipeline_w4a16_m8_n128_w16_g2_s2_p4_d2_r1_x0_index, MXFP4_ORIGIN_STALE, 0.000F, "NVIDIA H100 80GB HBM3"},
-    {op_w4a16, false,   8192,  28672, 132,     1,    32,    16, mxfp4_sm_90_pipeline_w4a16_m16_n128_w16_g2_s2_p4_d2_r1_x0_index, MXFP4_ORIGIN_STALE, 0.000F, "NVIDIA H100 80GB HBM3"},
-    {op_w4a16, false,  57344,   8192, 132,     1,    32,    16, mxfp4_sm_90_pipeline_w4a16_m16_n256_w32_g1_s1_p0_d2_r2_x0_index, MXFP4_ORIGIN_STALE, 0.000F, "NVIDIA H100 80GB HBM3"},
-    {op_w4a4, false,   2112,   7168, 132,     1,    32,    16, mxfp4_sm_90_pipeline_w4a4_m16_n64_w16_g2_s3_p8_d2_r1_x1_n2112k7168_index, MXFP4_ORIGIN_STALE, 0.000F, "NVIDIA H100 80GB HBM3"},
-    {op_w4a4, false,   2880,    512, 132,     1,     8,     4, mxfp4_sm_90_direct_w4a4_m8_n16_w8_v2_d1_s1_x1_n2880k512_index, MXFP4_ORIGIN_STALE, 0.000F, "NVIDIA H100 80GB HBM3"},
-    {op_w4a4, false,   2880,    512, 132,    17,    64,    32, mxfp4_sm_90_direct_w4a4_m32_n32_w8_v2_d1_s1_x1_n2880k512_index, MXFP4_ORIGIN_STALE, 0.000F, "NVIDIA H100 80GB HBM3"},
-    {op_w4a4, false,   3072,   1536, 132,   129,   512,   256, mxfp4_sm_90_pipeline_w4a4_m64_n192_w16_g1_s2_p8_d2_r1_x0_index, MXFP4_ORIGIN_STALE, 0.000F, "NVIDIA H100 80GB HBM3"},
-    {op_w4a4, false,   4096,    512, 132,    17,    64,    32, mxfp4_sm_90_direct_w4a4_m16_n32_w8_v2_d1_s1_x1_n4096k512_index, MXFP4_ORIGIN_STALE, 0.000F, "NVIDIA H100 80GB HBM3"},
-    {op_w4a4, false,   7168,   2048, 132,    33,   128,    64, mxfp4_sm_90_pipeline_w4a4_m64_n128_w16_g1_s2_p8_d4_r1_x1_n7168k2048_index, MXFP4_ORIGIN_STALE, 0.000F, "NVIDIA H100 80GB HBM3"},
-    {op_w4a4, false,   7168,  16384, 132,    65,   256,   128, mxfp4_sm_90_pipeline_w4a4_m128_n128_w16_g1_s2_p0_d2_r1_x0_index, MXFP4_ORIGIN_STALE, 0.000F, "NVIDIA H100 80GB HBM3"},
-    {op_w4a4, false,   8192,   8192, 132,     1,     2,     1, mxfp4_sm_90_pipeline_w4a4_m8_n128_w16_g2_s2_p4_d2_r1_x0_index, MXFP4_ORIGIN_STALE, 0.000F, "NVIDIA H100 80GB HBM3"},
-    {op_w4a4, false,   8192,   8192, 132,  2049,  8192,  4096, mxfp4_sm_90_pipeline_w4a4_m256_n128_w16_g1_s1_p0_d2_r1_x0_index, MXFP4_ORIGIN_STALE, 0.000F, "NVIDIA H100 80GB HBM3"},
-    {op_w4a4, false,   8192,  28672, 132,     1,    32,    16, mxfp4_sm_90_pipeline_w4a4_m16_n128_w16_g2_s2_p4_d2_r1_x0_index, MXFP4_ORIGIN_STALE, 0.000F, "NVIDIA H100 80GB HBM3"},
-    {op_w4a4, false,  57344,   8192, 132,     1,    32,    16, mxfp4_sm_90_pipeline_w4a4_m16_n64_w16_g2_s1_p0_d2_r2_x0_index, MXFP4_ORIGIN_STALE, 0.000F, "NVIDIA H100 80GB HBM3"},
+    {op_w4a16, false,   8192,   8192, 132,     1,     2,     1, mxfp4_sm_90_pipeline_w4a16_m8_n128_w16_g2_s2_p4_d2_r1_x0_index, MXFP4_ORIGIN_MEASURED, 14.814F, "NVIDIA H100 80GB HBM3"},
+    {op_w4a16, false,   8192,  28672, 132,     1,    32,    16, mxfp4_sm_90_pipeline_w4a16_m16_n128_w16_g2_s2_p4_d2_r1_x0_index, MXFP4_ORIGIN_MEASURED, 44.948F, "NVIDIA H100 80GB HBM3"},
+    {op_w4a16, false,  57344,   8192, 132,     1,    32,    16, mxfp4_sm_90_pipeline_w4a16_m16_n64_w16_g2_s1_p0_d2_r2_x0_index, MXFP4_ORIGIN_MEASURED, 89.251F, "NVIDIA H100 80GB HBM3"},
+    {op_w4a4, false,   2112,   7168, 132,     1,    32,    16, mxfp4_sm_90_pipeline_w4a4_m16_n64_w16_g2_s3_p8_d2_r1_x1_n2112k7168_index, MXFP4_ORIGIN_MEASURED, 7.150F, "NVIDIA H100 80GB HBM3"},
+    {op_w4a4, false,   2880,    512, 132,     1,     8,     4, mxfp4_sm_90_direct_w4a4_m8_n16_w8_v2_d1_s1_x1_n2880k512_index, MXFP4_ORIGIN_MEASURED, 2.347F, "NVIDIA H100 80GB HBM3"},
+    {op_w4a4, false,   2880,    512, 132,    17,    64,    32, mxfp4_sm_90_direct_w4a4_m16_n48_w8_v2_d1_s1_x1_n2880k512_index, MXFP4_ORIGIN_MEASURED, 2.873F, "NVIDIA H100 80GB HBM3"},
+    {op_w4a4, false,   3072,   1536, 132,   129,   512,   256, mxfp4_sm_90_burst_w4a4_m64_n192_s2_t4_c0_n3072k1536_index, MXFP4_ORIGIN_MEASURED, 7.400F, "NVIDIA H100 80GB HBM3"},
+    {op_w4a4, false,   4096,    512, 132,    17,    64,    32, mxfp4_sm_90_burst_w4a4_m16_n64_s2_t0_c0_n4096k512_index, MXFP4_ORIGIN_MEASURED, 3.006F, "NVIDIA H100 80GB HBM3"},
+    {op_w4a4, false,   7168,   2048, 132,    33,   128,    64, mxfp4_sm_90_burst_w4a4_m64_n256_s4_t4_c1_n7168k2048_index, MXFP4_ORIGIN_MEASURED, 7.465F, "NVIDIA H100 80GB HBM3"},
+    {op_w4a4, false,   7168,  16384, 132,    65,   256,   128, mxfp4_sm_90_pipeline_w4a4_m128_n128_w16_g1_s2_p0_d2_r1_x0_index, MXFP4_ORIGIN_MEASURED, 49.189F, "NVIDIA H100 80GB HBM3"},
+    {op_w4a4, false,   8192,   8192, 132,     1,     2,     1, mxfp4_sm_90_pipeline_w4a4_m8_n128_w16_g2_s2_p4_d2_r1_x0_index, MXFP4_ORIGIN_MEASURED, 14.615F, "NVIDIA H100 80GB HBM3"},
+    {op_w4a4, false,   8192,   8192, 132,  2049,  8192,  4096, mxfp4_sm_90_pipeline_w4a4_m256_n128_w16_g1_s1_p0_d2_r1_x0_index, MXFP4_ORIGIN_MEASURED, 735.974F, "NVIDIA H100 80GB HBM3"},
+    {op_w4a4, false,   8192,  28672, 132,     1,    32,    16, mxfp4_sm_90_pipeline_w4a4_m16_n128_w16_g2_s2_p8_d2_r1_x0_index, MXFP4_ORIGIN_MEASURED, 46.098F, "NVIDIA H100 80GB HBM3"},
+    {op_w4a4, false,  57344,   8192, 132,     1,    32,    16, mxfp4_sm_90_pipeline_w4a4_m16_n64_w16_g2_s1_p0_d2_r2_x0_index, MXFP4_ORIGIN_MEASURED, 90.059F, "NVIDIA H100 80GB HBM3"},
 };
 
 const mxfp4_table mxfp4_builtin_table = {
