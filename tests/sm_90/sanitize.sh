@@ -8,7 +8,7 @@ source tests/sm_90/whole-tiles.sh
 make -s tuner TARGET=sm_90
 for tool in memcheck racecheck; do
     sweep=(compute-sanitizer --tool "$tool" --target-processes all --error-exitcode 1
-        build/sm_90/mxfp4-tune sweep --sample 1 --timeout 300)
+        build/sm_90/mxfp4-tune sweep --sample 1 --timeout 60)
     "${sweep[@]}" "$@"
     [[ $# != 0 ]] || "${sweep[@]}" "${whole_tiles[@]}"
 done
