@@ -170,7 +170,7 @@ void run_cluster() {
             break;
         do /* small ones come in thousands */
             land_transfer();
-        while (!cluster.transfers.empty() && cluster.transfers.front().bytes.size() <= 16);
+        while (!cluster.transfers.empty() && cluster.transfers.front().bytes.size() < 16);
     }
     for (const workgroup_state &state : cluster.workgroups)
         if (state.running)

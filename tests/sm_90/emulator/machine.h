@@ -20,8 +20,7 @@ struct launch {
     entry_point entry;
     mxfp4_kernel_args args;
     unsigned grid_x, grid_y, threads, shared_bytes, cluster_size;
-    /* Launches run one after another. One that was allowed to overlap may not read these until it has waited.
-     */
+    /* Launches run in turn. One that was allowed to overlap may not read these until it has waited. */
     span unfinished;
 };
 
