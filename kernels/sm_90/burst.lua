@@ -1,7 +1,7 @@
 local common = require "common"
 
-local STAGE_K = 256
-local ROOM = common.SHARED_BYTES_A_UNIT - common.SHARED_BYTES_RESERVED
+local STAGE_K = common.STAGE_K
+local ROOM = common.shared_room(1)
 
 ---@param p table<string, integer>
 ---@param stages integer
@@ -43,7 +43,7 @@ end
 ---@return boolean
 local function suits(p, op, shape)
   local stages, waves = stages_needed(p, shape.k), common.workgroups(p, shape) / shape.compute_units
-  local resident = common.SHARED_BYTES_A_UNIT // (shared_bytes(p, stages) + common.SHARED_BYTES_RESERVED)
+  local resident = common.resident_by_memory(shared_bytes(p, stages))
   if shape.n % 16 ~= 0 then return false end -- padding might pass for unusual scales
   if stages * STAGE_K * p.split > 1.15 * shape.k or risks_miscompiling(p, op, shape.k) then return false end
   if p.tile_m * common.divide_up(shape.m, p.tile_m) > 1.34 * shape.m + 15 then return false end

@@ -1,8 +1,10 @@
 -- What the sm_90 families share.
 local common = {}
 
-common.SHARED_BYTES_A_UNIT = 228 * 1024
-common.SHARED_BYTES_RESERVED = 1024 -- by the driver, for each workgroup
+local SHARED_BYTES_A_UNIT = 228 * 1024
+local SHARED_BYTES_RESERVED = 1024 -- by the driver, for each workgroup
+
+common.STAGE_K = 256 -- what one piece of packed scales covers
 
 -- The kernels use nothing of the CUDA headers, and nvcc is five times as fast without them.
 common.FLAGS = { "-D__CUDA_RUNTIME_H__" }
@@ -11,6 +13,17 @@ common.FLAGS = { "-D__CUDA_RUNTIME_H__" }
 ---@param b integer
 ---@return integer
 function common.divide_up(a, b) return (a + b - 1) // b end
+
+---The shared memory that each of so many workgroups on a compute unit may have.
+---@param resident integer
+---@return integer
+function common.shared_room(resident) return SHARED_BYTES_A_UNIT // resident - SHARED_BYTES_RESERVED end
+
+---@param shared_bytes integer
+---@return integer
+function common.resident_by_memory(shared_bytes)
+  return SHARED_BYTES_A_UNIT // (shared_bytes + SHARED_BYTES_RESERVED)
+end
 
 ---All the parts of output.h's inbox.
 ---@param p table<string, integer>

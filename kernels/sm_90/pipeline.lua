@@ -1,6 +1,6 @@
 local common = require "common"
 
-local STAGE_K = 256
+local STAGE_K = common.STAGE_K
 
 ---@param p table<string, integer>
 ---@return integer
@@ -55,7 +55,7 @@ local function memory_plan(p)
   for slots = p.tile_m <= 16 and 12 or 8, 2 * p.groups_k, -1 do
     local rings = slots * 2 * p.tile_m * slot_k + weights
     local barriers = 8 * (consumers(p) * p.stages + 2 * slots + 1)
-    local room = common.SHARED_BYTES_A_UNIT // p.resident - common.SHARED_BYTES_RESERVED - barriers
+    local room = common.shared_room(p.resident) - barriers
     local own, remote, bytes = place_sums(p, rings, room)
     local settled = remote >= rings or slots - stride < 3 * p.groups_k or slot_k < STAGE_K
     if slots % stride == 0 and bytes <= room and settled then

@@ -21,7 +21,7 @@ local function layout(p)
   local parts = p.split_k * p.slices
   local inbox = parts > 1 and divide_up(p.tile_m * p.tile_n // 128, p.split_k) * parts * 512 or 0
   local stage = 128 * (math.max(p.tile_n, 64) + p.tile_m) + 4 * (p.tile_m + p.tile_n) + 16
-  local room = common.SHARED_BYTES_A_UNIT // p.resident - common.SHARED_BYTES_RESERVED
+  local room = common.shared_room(p.resident)
   local stages = math.min((room - inbox - 8) // stage, MOST_STAGES) // p.slices * p.slices
   return {
     stages = stages,

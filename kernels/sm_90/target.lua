@@ -20,7 +20,7 @@ local function resources(log, launches)
   for _, launch in ipairs(launches) do
     local bytes = static_bytes + (launch.shared_bytes or 0)
     local warps = 4 * math.min(16, 64 // math.max(1, common.divide_up(registers, 8)))
-    local by_memory = common.SHARED_BYTES_A_UNIT // (bytes + common.SHARED_BYTES_RESERVED)
+    local by_memory = common.resident_by_memory(bytes)
     shared_bytes = math.max(shared_bytes, bytes)
     occupancy = math.min(occupancy, warps // common.divide_up(launch.threads, 32), by_memory)
   end

@@ -85,7 +85,7 @@ def ours(problem):
     packed = mxfp4_tuned.pack_weights(problem.plain.values, problem.plain.scales)
     copies, graphs = cold_copies(packed.values, packed.scales), {}
     for name, options in OUR_OPTIONS.items():
-        keep_a = name == "w4a16"
+        keep_a = options.get("keep_a", False)
         explanation = mxfp4_tuned.explain(problem.a, packed, keep_a=keep_a)
         print(f"{problem.name} {name}: {explanation.kernel} ({explanation.origin})")
         workspace = problem.a.new_empty(explanation.workspace_bytes + 16, dtype=torch.uint8)

@@ -59,16 +59,18 @@ static verdict check_ragged_shapes(mxfp4_context *context, const conformance_sub
          .scale_rule = MXFP4_RULE_CEIL},
         {.m = tile_m, .n = tile_n, .k = 768, .data = DATA_WIDE, .a_scale_layout = MXFP4_LAYOUT_PACKED},
     };
-    /* Each of those has something that may take a kernel off its fastest path. Of these, the first has
-     * nothing unusual, and the second only one block. */
-    const problem_spec nearly_ordinary[] = {
+    return check_cases(context, subject, cases, sizeof cases / sizeof *cases);
+}
+
+/* Each ragged case has something that may take an MXFP4 kernel off its fastest path. Of these, the first has
+ * nothing unusual, and the second only one block. */
+static verdict check_fastest_path(mxfp4_context *context, const conformance_subject *subject) {
+    int64_t tile_m = subject->kernel->cost.tile_m;
+    const problem_spec cases[] = {
         {.m = tile_m + 3, .n = 48, .k = 256, .c_type = MXFP4_TYPE_FP16, .bias_type = MXFP4_TYPE_BF16},
         {.m = 2, .n = 16, .k = 256, .data = DATA_HUGE},
     };
-    verdict result = check_cases(context, subject, cases, sizeof cases / sizeof *cases);
-    if (result.outcome != OUTCOME_OK || !(subject->operation & OP_PACKED))
-        return result;
-    return check_cases(context, subject, nearly_ordinary, sizeof nearly_ordinary / sizeof *nearly_ordinary);
+    return check_cases(context, subject, cases, sizeof cases / sizeof *cases);
 }
 
 static verdict check_edges(mxfp4_context *context, const conformance_subject *subject) {
@@ -110,6 +112,8 @@ verdict check_kernel(int device, const conformance_subject *subject, conformance
     if (status != MXFP4_OK)
         return status_verdict(status);
     verdict result = check_ragged_shapes(context, subject);
+    if (result.outcome == OUTCOME_OK && subject->operation & OP_PACKED)
+        result = check_fastest_path(context, subject);
     /* With N and K compiled in, the further cases would only repeat those. */
     if (depth == CONFORMANCE_FULL && !subject->fixed_k) {
         if (result.outcome == OUTCOME_OK)

@@ -45,9 +45,9 @@ static int group_exponent(const operand *self, size_t group, uint64_t *state) {
             spec->c_type != MXFP4_TYPE_FP16 && self->scale_type != TYPE_FP8 && self->scale_type != TYPE_BF8;
         return has_range ? random_between(state, -10, 10) : random_between(state, -2, 0);
     }
-    bool a_has_range = OP_A_TYPE(spec->operation) == TYPE_BF16 || OP_A_SCALE(spec->operation);
     if (spec->data == DATA_HUGE && group + 1 == self->groups)
         return self->is_a ? 121 : -121;
+    bool a_has_range = OP_A_TYPE(spec->operation) == TYPE_BF16 || OP_A_SCALE(spec->operation);
     if (spec->data != DATA_EXTREME || !a_has_range || !OP_B_SCALE(spec->operation))
         return 0;
     uint64_t shared = spec->seed + group;
