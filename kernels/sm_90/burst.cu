@@ -91,8 +91,8 @@ DEVICE void wait_for_sums(float *sums) {
 
 /* The first round's three groups of copies are on their way, and then A and weights follow by turns. Returns
  * whether the sums hold, the same in every warp. */
-DEVICE bool multiply_hopefully(float *sums, routes &from, const assignment &work, unsigned options) {
-    unsigned warp = work.warp, fragments[2][4][4], scales[8], codes[2][4];
+DEVICE bool multiply_hopefully(float *sums, routes &from, unsigned warp, unsigned options) {
+    unsigned fragments[2][4][4], scales[8], codes[2][4];
     bool hold = false;
     UNROLL for (unsigned &chunk : from.block.chunks) pin(chunk);
     wait_for_copies<2>();
@@ -103,13 +103,13 @@ DEVICE bool multiply_hopefully(float *sums, routes &from, const assignment &work
             wait_for_copies<1>();
             read_codes(codes[0], warp, 0);
             request_a(from, warp, 1);
-            spoilt |= prepare_scales<true, 0, FIRST_STAGES>(from, work);
+            spoilt |= prepare_scales<true, 0, FIRST_STAGES>(from, warp);
         } else if (place == 0) {
             wait_for_copies<2>();
             read_codes(codes[step % 2], warp, step);
         }
         if (step == ROUND_STEPS)
-            spoilt |= prepare_scales<true, FIRST_STAGES, STAGES>(from, work);
+            spoilt |= prepare_scales<true, FIRST_STAGES, STAGES>(from, warp);
         if (step == PREPARED)
             give_verdict(warp, spoilt);
         if (step % STAGE_STEPS == 0)
@@ -121,16 +121,16 @@ DEVICE bool multiply_hopefully(float *sums, routes &from, const assignment &work
         dequantize<true>(fragments[step % 2], codes[step % 2], scales, step % STAGE_STEPS);
         if (has_barrier(step))
             barrier_wait(shared_base() + SLABS_READY + 8 * step, 0);
-        if (step == JUDGING_STEP) {
-            if (SPLIT > 1)
-                cluster_wait();
+        if (SPLIT > 1 && step == smaller(JUDGING_STEP, WAITING_STEP))
+            cluster_wait();
+        if (step == JUDGING_STEP)
             hold = !any_warp_spoilt();
-        }
         take_turns(warp, step);
         multiply(sums, fragments[step % 2], step);
         if (step == 0) { /* any sooner, and ptxas would dequantise these before the first wgmma */
             wait_for_copies<1>();
             read_codes(codes[1], warp, 1);
+            request_scales<FIRST_STAGES, STAGES>(from, warp);
             request_weights(from, warp, 1);
         }
         if (place == PREPARING_STEP && round + 1 < ROUNDS) {
@@ -153,6 +153,7 @@ DEVICE void multiply_carefully(float *sums, const mxfp4_kernel_args &args, const
         routes from = find_routes(args, work, pass);
         sync_some<32 * WARPS>(EVERYONE);
         request_a(from, warp, 0);
+        request_scales<FIRST_STAGES, STAGES>(from, warp);
         request_first_weights(from, warp);
         ROLLED for (unsigned round = 0; round < ROUNDS; round++) {
             request_weights(from, warp, round);
@@ -161,7 +162,7 @@ DEVICE void multiply_carefully(float *sums, const mxfp4_kernel_args &args, const
             prepare_a<false>(from, warp, round, args.options);
         }
         wait_for_copies<0>();
-        prepare_scales<false, 0, STAGES>(from, work);
+        prepare_scales<false, 0, STAGES>(from, warp);
         sync_some<32 * WARPS>(EVERYONE);
         ROLLED for (unsigned stage = 0; stage < STAGES; stage++) {
             read_scales(scales, warp, stage);
@@ -176,11 +177,7 @@ DEVICE void multiply_carefully(float *sums, const mxfp4_kernel_args &args, const
     }
 }
 
-KERNEL(32 * WARPS, 1)
-#if SPLIT > 1
-CLUSTER(SPLIT)
-#endif
-ENTRY()(mxfp4_kernel_args args) {
+SPLIT_KERNEL(32 * WARPS, 1) ENTRY()(mxfp4_kernel_args args) {
     fix_shape(args);
     follow_previous_call(args, [&] {
         prefetch_weights(args, workgroup_x() / SPLIT * TILE_N + thread_index() / 32 * 16,
@@ -198,7 +195,7 @@ ENTRY()(mxfp4_kernel_args args) {
 
     float sums[SUMS] = {};
     bool hopeful = PASSES == 1 && !(OPERATION & OP_QUANTIZES && OPTION_ROUNDING(args.options) == 0);
-    if (hopeful && multiply_hopefully(sums, from, work, args.options)) {
+    if (hopeful && multiply_hopefully(sums, from, warp, args.options)) {
         write_tile(sums, args, work); /* a copy of its own spares a far jump, into cold code */
         return;
     }

@@ -17,14 +17,6 @@ end
 ---@return integer
 local function stages_needed(p, k) return common.divide_up(k, STAGE_K * p.split) end
 
----In some of these, the ptxas of CUDA 13.0 takes the careful path's address for the second round's scales
----from a register that the loop has moved on. With one stage a pass there is no such copy.
----@param p table<string, integer>
----@param op table
----@param k integer
----@return boolean
-local function risks_miscompiling(p, op, k) return not op.quantizes and k % (STAGE_K * p.split) ~= 0 end
-
 ---@param p table<string, integer>
 ---@return boolean, string?
 local function legal(p)
@@ -38,14 +30,13 @@ local function legal(p)
 end
 
 ---@param p table<string, integer>
----@param op table
 ---@param shape table<string, integer>
 ---@return boolean
-local function suits(p, op, shape)
+local function suits(p, _, shape)
   local stages, waves = stages_needed(p, shape.k), common.workgroups(p, shape) / shape.compute_units
   local resident = common.resident_by_memory(shared_bytes(p, stages))
   if shape.n % 16 ~= 0 then return false end -- padding might pass for unusual scales
-  if stages * STAGE_K * p.split > 1.15 * shape.k or risks_miscompiling(p, op, shape.k) then return false end
+  if stages * STAGE_K * p.split > 1.15 * shape.k then return false end
   if p.tile_m * common.divide_up(shape.m, p.tile_m) > 1.34 * shape.m + 15 then return false end
   return waves > 0.45 and waves <= math.min(resident, 256 // p.tile_n)
 end
@@ -71,11 +62,10 @@ local function cost(p)
 end
 
 ---@param p table<string, integer>
----@param op table
 ---@param shape table<string, integer>
 ---@return table
-local function describe(p, op, shape)
-  local stages = risks_miscompiling(p, op, shape.k) and 1 or stages_needed(p, shape.k)
+local function describe(p, _, shape)
+  local stages = stages_needed(p, shape.k)
   while shared_bytes(p, stages) > ROOM do
     stages = stages - 1
   end

@@ -46,4 +46,8 @@ DEVICE unsigned weights_of(unsigned warp) {
     return shared_base() + WEIGHTS + warp * WARP_WEIGHT_BYTES;
 }
 
+DEVICE unsigned scales_of(unsigned warp, unsigned stage) {
+    return weights_of(warp) + STEPS * STEP_BYTES + stage * 256;
+}
+
 #endif

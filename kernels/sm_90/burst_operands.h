@@ -10,7 +10,8 @@
  * last. */
 struct routes {
     const unsigned char *a[4], *codes, *scales;
-    int blocks; /* that K has from the pass's start on */
+    int blocks;    /* that K has from the pass's start on */
+    bool odd_rows; /* of the 32 that share their words of scales, the warp has the second 16 */
     unsigned a_places[2];
     block_place block;
 };
@@ -29,6 +30,7 @@ DEVICE routes find_routes(const mxfp4_kernel_args &args, const assignment &work,
     from.codes = args.b + (unsigned long long)(column / 16) * (BLOCKS * 256) + (block * 256 + lane * 16);
     from.scales = args.b_scale + packed_scale_rows(column, BLOCKS) + (block * 32 + lane * 16);
     from.blocks = (int)BLOCKS - (int)block;
+    from.odd_rows = column / 16 % 2;
     UNROLL for (unsigned i = 0; i < 2; i++) {
         from.a_places[i] = own_rows + swizzled_chunk(4 * i + lane / 8, lane % 8);
         pin(from.a_places[i]); /* or it would be worked out again in every round */
@@ -61,8 +63,10 @@ DEVICE void request_a(const routes &from, unsigned warp, unsigned round) {
     commit_copies();
 }
 
+/* Keep this out of rolled loops: there the ptxas of CUDA 13.0 has taken its address from a register that the
+ * loop had moved on. */
 template <unsigned FIRST, unsigned END> DEVICE void request_scales(const routes &from, unsigned warp) {
-    unsigned lane = thread_index() % 32, to = weights_of(warp) + STEPS * STEP_BYTES + lane * 16;
+    unsigned lane = thread_index() % 32, to = scales_of(warp, 0) + lane * 16;
     UNROLL for (unsigned stage = FIRST; stage < END; stage += 2) {
         if (stage + 1 < END || lane < 16)
             copy_chunk_or_zeros(to + stage * 256, from.scales + stage * 256,
@@ -84,10 +88,7 @@ DEVICE void request_first_weights(const routes &from, unsigned warp) {
     commit_copies();
 }
 
-/* The second round brings the remaining scales. */
 DEVICE void request_weights(const routes &from, unsigned warp, unsigned round) {
-    if (round == 1)
-        request_scales<FIRST_STAGES, STAGES>(from, warp);
     UNROLL for (unsigned i = 0; i < ROUND_STEPS; i++) {
         if (round > 0 || i > 0)
             request_codes(from, warp, round * ROUND_STEPS + i);
@@ -105,25 +106,20 @@ DEVICE unsigned prepare_a(const routes &from, unsigned warp, unsigned round, uns
     return spoilt;
 }
 
-DEVICE unsigned scales_of(unsigned warp, unsigned stage) {
-    return weights_of(warp) + STEPS * STEP_BYTES + stage * 256;
-}
-
 /* Four lanes need each factor, so the warp converts the scales once, in place. A stage then has
  * [row % 8][block % 4][row / 8], with a block in half block / 4. */
 template <bool HOPEFUL, unsigned FIRST, unsigned END>
-DEVICE unsigned prepare_scales(const routes &from, const assignment &work) {
+DEVICE unsigned prepare_scales(const routes &from, unsigned warp) {
     unsigned lane = thread_index() % 32, words[STAGES][2], all = 0;
-    bool odd_rows = (FIXED_N % TILE_N ? smaller(work.first_column, FIXED_N - 1) : work.first_column) / 16 % 2;
     UNROLL for (unsigned stage = FIRST; stage < END; stage++)
-        load_shared_x2(words[stage], scales_of(work.warp, stage) + lane * 8);
+        load_shared_x2(words[stage], scales_of(warp, stage) + lane * 8);
     sync_warp();
     UNROLL for (unsigned i = 2 * FIRST; i < 2 * END; i++) {
         unsigned stage = i / 2, row = lane % 8 * 2 + i % 2;
         int blocks = RAGGED_K ? from.blocks - (int)(stage * STAGE_BLOCKS) : 8;
-        unsigned bytes = scale_byte_pair(words[stage][i % 2], odd_rows, (int)(lane / 8), blocks);
+        unsigned bytes = scale_byte_pair(words[stage][i % 2], from.odd_rows, (int)(lane / 8), blocks);
         all |= bytes;
-        store_shared(scales_of(work.warp, stage) + row % 8 * 32 + lane / 8 * 8 + row / 8 * 4,
+        store_shared(scales_of(warp, stage) + row % 8 * 32 + lane / 8 * 8 + row / 8 * 4,
                      HOPEFUL ? folded_scales(bytes) : true_scales(bytes));
     }
     sync_warp();

@@ -95,11 +95,7 @@ DEVICE void multiply_step(float (*sums)[4 * TOKEN_GROUPS], step_operands &from, 
     }
 }
 
-KERNEL(32 * WARPS, 1)
-#if SPLIT > 1
-CLUSTER(SPLIT)
-#endif
-ENTRY()(mxfp4_kernel_args args) {
+SPLIT_KERNEL(32 * WARPS, 1) ENTRY()(mxfp4_kernel_args args) {
     fix_shape(args);
     ASSUME(thread_index() < 32 * WARPS);
     unsigned rank = workgroup_x() % SPLIT, warp = ONE_PASS ? thread_index() / 32 : warp_index();

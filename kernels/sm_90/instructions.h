@@ -287,6 +287,9 @@ DEVICE void bulk_copy(unsigned to, const void *from, unsigned bytes, unsigned ba
 DEVICE void cluster_arrive() {
     asm volatile("barrier.cluster.arrive.relaxed.aligned;" ::: "memory");
 }
+
+/* Under racecheck this holds until every thread waits, so no thread's way here may need another to be past.
+ */
 DEVICE void cluster_wait() {
     asm volatile("barrier.cluster.wait.aligned;" ::: "memory");
 }

@@ -155,11 +155,7 @@ DEVICE void run_consumer(const mxfp4_kernel_args &args, const assignment &work, 
     output::finish(args, share, barrier);
 }
 
-KERNEL(THREADS, RESIDENT)
-#if SPLIT > 1
-CLUSTER(SPLIT)
-#endif
-ENTRY()(mxfp4_kernel_args args) {
+SPLIT_KERNEL(THREADS, RESIDENT) ENTRY()(mxfp4_kernel_args args) {
     fix_shape(args);
     unsigned warp = warp_index(), stages = divide_up(args.k, STAGE_K);
     unsigned first_stage = cluster_rank() * stages / SPLIT, end_stage = (cluster_rank() + 1) * stages / SPLIT;

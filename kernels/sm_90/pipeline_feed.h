@@ -77,7 +77,8 @@ DEVICE unsigned char *prepared_stage(const mxfp4_kernel_args &args, unsigned row
 }
 
 KERNEL(32 * PREPARE_WARPS, 1) ENTRY(_prepare)(const mxfp4_kernel_args args) {
-    follow_previous_call(args, [] {});
+    if (args.options & OPTION_OVERLAPS)
+        wait_for_previous_launch();
     start_next_launch();
     unsigned warp = warp_index(), lane = thread_index() % 32, stage = workgroup_x(), half = warp % 2;
     unsigned row = (workgroup_y() * PREPARE_WARPS + warp) / 2 * PATCH_ROWS;

@@ -214,6 +214,8 @@ DEVICE void add_and_store_inbox(const mxfp4_kernel_args &args, tile at, unsigned
 DEVICE void compute_tile(const mxfp4_kernel_args &args, const task &work, unsigned warp) {
     float totals[BLOCKS][SUMS] = {};
     multiply_tile(totals, work, warp);
+    if constexpr (SPLIT_K > 1) /* for the other workgroups' barriers */
+        cluster_wait();
 #pragma unroll
     for (unsigned block = 0; block < BLOCKS; block++) {
         unsigned column = fragment_column(warp, block);
@@ -252,8 +254,6 @@ DEVICE void run_math(const mxfp4_kernel_args &args, unsigned warp) {
     wait_until_barriers_exist();
     if constexpr (TRADES_REGISTERS)
         take_registers<224>();
-    if constexpr (SPLIT_K > 1) /* for the other workgroups' barriers; the first stage takes longer */
-        cluster_wait();
     for_each_task(args, [&](const task &work) { compute_tile(args, work, warp); });
 }
 

@@ -1,9 +1,15 @@
-/* With FIXED_SHAPE, N and K are compiled in. */
+/* A cluster of SPLIT workgroups has a tile. With FIXED_SHAPE, N and K are compiled in. */
 #ifndef SM_90_SHAPE_H
 #define SM_90_SHAPE_H
 
 #include "abi.h"
 #include "numbers.h"
+
+#if SPLIT > 1
+#define SPLIT_KERNEL(threads, resident) KERNEL(threads, resident) CLUSTER(SPLIT)
+#else
+#define SPLIT_KERNEL KERNEL
+#endif
 
 DEVICE void fix_shape([[maybe_unused]] mxfp4_kernel_args &args) {
 #if FIXED_SHAPE

@@ -55,11 +55,12 @@ struct workgroup_state {
 struct {
     const launch *what;
     unsigned first_x, y;
+    bool as_racecheck;
     std::vector<workgroup_state> workgroups;
     std::vector<fibre> fibres;
     std::map<unsigned, shared_barrier> barriers;
     std::deque<transfer> transfers;
-    meeting everyone;
+    meeting everyone, waiting;
 } cluster;
 
 fibre *self;
@@ -157,8 +158,31 @@ bool run_warp(size_t index) {
     }
 }
 
-void run_cluster() {
+void create_cluster(const launch &what, unsigned index, bool as_racecheck) {
+    workgroup_state fresh = {std::vector<unsigned char>(what.shared_bytes, 0xFF),
+                             std::vector<warp>(what.threads / 32),
+                             {},
+                             what.threads};
+    cluster = {&what,
+               index % what.grid_x,
+               index / what.grid_x,
+               as_racecheck,
+               {what.cluster_size, fresh},
+               {},
+               {},
+               {},
+               {},
+               {}};
+    cluster.fibres.resize(what.cluster_size * what.threads);
+    for (unsigned i = 0; i < cluster.fibres.size(); i++) {
+        cluster.fibres[i].rank = i / what.threads;
+        cluster.fibres[i].index = i % what.threads;
+    }
+}
+
+void run_cluster(const launch &what, unsigned index, bool as_racecheck) {
     static std::minstd_rand random;
+    create_cluster(what, index, as_racecheck);
     size_t warps = cluster.fibres.size() / 32;
     for (;;) {
         size_t first = random() % warps, tried = 0;
@@ -174,7 +198,7 @@ void run_cluster() {
     }
     for (const workgroup_state &state : cluster.workgroups)
         if (state.running)
-            fault("deadlock");
+            fault(as_racecheck ? "deadlock, at least under racecheck" : "deadlock");
 }
 
 } // namespace
@@ -187,20 +211,10 @@ void fault(const char *reason) {
 void run(const launch &what) {
     if (what.threads % 32 || what.threads > 1024 || what.grid_x % what.cluster_size)
         fault("the launch's geometry is illegal");
-    for (unsigned index = 0; index < what.grid_x * what.grid_y; index += what.cluster_size) {
-        workgroup_state fresh = {std::vector<unsigned char>(what.shared_bytes, 0xFF),
-                                 std::vector<warp>(what.threads / 32),
-                                 {},
-                                 what.threads};
-        cluster = {&what, index % what.grid_x, index / what.grid_x, {what.cluster_size, fresh}, {}, {}, {},
-                   {}};
-        cluster.fibres.resize(what.cluster_size * what.threads);
-        for (unsigned i = 0; i < cluster.fibres.size(); i++) {
-            cluster.fibres[i].rank = i / what.threads;
-            cluster.fibres[i].index = i % what.threads;
-        }
-        run_cluster();
-    }
+    if (what.cluster_size > 1)
+        run_cluster(what, 0, true);
+    for (unsigned index = 0; index < what.grid_x * what.grid_y; index += what.cluster_size)
+        run_cluster(what, index, false);
 }
 
 const void *global_memory(const void *address, unsigned bytes, unsigned alignment) {
@@ -258,8 +272,11 @@ void cluster_arrive() {
     self->cluster_generation = arrive(cluster.everyone, cluster.fibres.size());
 }
 
+/* The chip waits for all arrivals, and compute-sanitizer's racecheck for all waits too. */
 void cluster_wait() {
     sleep_while(&cluster.everyone.generation, ~0U, self->cluster_generation);
+    if (cluster.as_racecheck)
+        meet(cluster.waiting, cluster.fibres.size());
 }
 
 void barrier_init(unsigned barrier, unsigned arrivals) {
