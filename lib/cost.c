@@ -7,7 +7,8 @@
  * one another on a compute unit, and that unit's own throughput. */
 float mxfp4_estimate_ns(const mxfp4_cost *cost, uint32_t compute_units, uint32_t m, uint32_t n, uint32_t k) {
     uint64_t workgroups = (uint64_t)divide_up(m, cost->tile_m) * divide_up(n, cost->tile_n) * cost->split_k;
-    uint32_t per_unit = divide_up(smaller(workgroups, UINT32_MAX), compute_units);
+    uint32_t units = compute_units > cost->idle_units ? compute_units - cost->idle_units : 1;
+    uint32_t per_unit = divide_up(smaller(workgroups, UINT32_MAX), units);
     uint32_t rounds = divide_up(per_unit, cost->resident);
     float share_of_k = (float)divide_up(k, cost->split_k * cost->k_step) * (float)cost->k_step;
 

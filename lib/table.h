@@ -26,15 +26,16 @@ typedef struct mxfp4_launch {
 /* The cost model's coefficients for one kernel; see mxfp4_estimate_ns. */
 typedef struct mxfp4_cost {
     uint32_t tile_m, tile_n;
-    uint32_t split_k;   /* workgroups that share a tile */
-    uint32_t k_step;    /* a workgroup's share of K is rounded up to this */
-    uint32_t resident;  /* workgroups that fit a compute unit at once */
-    float fixed_ns;     /* launches */
-    float tile_ns;      /* a workgroup's start and end */
-    float k_latency_ns; /* each k of a workgroup that has its compute unit to itself */
-    float k_busy_ns;    /* the compute unit's time that each k of a workgroup takes up */
-    float weight_ns;    /* reading one weight from memory */
-    float a_ns, c_ns;   /* what the other launches, and the output, cost an element of A and of C */
+    uint32_t split_k;    /* workgroups that share a tile */
+    uint32_t k_step;     /* a workgroup's share of K is rounded up to this */
+    uint32_t resident;   /* workgroups that fit a compute unit at once */
+    uint32_t idle_units; /* compute units that are left over when its clusters fill the device */
+    float fixed_ns;      /* launches */
+    float tile_ns;       /* a workgroup's start and end */
+    float k_latency_ns;  /* each k of a workgroup that has its compute unit to itself */
+    float k_busy_ns;     /* the compute unit's time that each k of a workgroup takes up */
+    float weight_ns;     /* reading one weight from memory */
+    float a_ns, c_ns;    /* what the other launches, and the output, cost an element of A and of C */
 } mxfp4_cost;
 
 typedef struct mxfp4_kernel {

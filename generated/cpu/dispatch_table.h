@@ -27,7 +27,7 @@ static const mxfp4_kernel builtin_kernels[] = {
         1,
         {{"mxfp4_cpu_dot_w4a16_m16_n64_sk1_simd1", {{1, 0, 64, 0}, {1, 16, 0, 0}, {1, 0, 0, 0}}, 1, 0, 0, false}},
         {{0, 0, 0, 0}, {0, 0, 0, 0}},
-        {16, 64, 1, 32, 1, 5000, 50, 69.12F, 0, 0, 0, 1}},
+        {16, 64, 1, 32, 1, 0, 5000, 50, 69.12F, 0, 0, 0, 1}},
     [mxfp4_cpu_dot_w4a4_m16_n64_sk1_simd1_index] = {
         "mxfp4_cpu_dot_w4a4_m16_n64_sk1_simd1",
         mxfp4_cpu_dot_w4a4_m16_n64_sk1_simd1_code,
@@ -35,7 +35,7 @@ static const mxfp4_kernel builtin_kernels[] = {
         {{"mxfp4_cpu_dot_w4a4_m16_n64_sk1_simd1_prepare", {{1, 8, 0, 0}, {1, 0, 0, 0}, {1, 0, 0, 0}}, 1, 0, 0, false},
          {"mxfp4_cpu_dot_w4a4_m16_n64_sk1_simd1", {{1, 0, 64, 0}, {1, 16, 0, 0}, {1, 0, 0, 0}}, 1, 0, 0, false}},
         {{40, 1, 0, 32}, {0, 0, 0, 0}},
-        {16, 64, 1, 32, 1, 10000, 50, 11.52F, 0, 0, 0, 1}},
+        {16, 64, 1, 32, 1, 0, 10000, 50, 11.52F, 0, 0, 0, 1}},
     [mxfp4_cpu_dot_w4a4_prequant_m16_n64_sk1_simd1_index] = {
         "mxfp4_cpu_dot_w4a4_prequant_m16_n64_sk1_simd1",
         mxfp4_cpu_dot_w4a4_prequant_m16_n64_sk1_simd1_code,
@@ -43,14 +43,14 @@ static const mxfp4_kernel builtin_kernels[] = {
         {{"mxfp4_cpu_dot_w4a4_prequant_m16_n64_sk1_simd1_prepare", {{1, 8, 0, 0}, {1, 0, 0, 0}, {1, 0, 0, 0}}, 1, 0, 0, false},
          {"mxfp4_cpu_dot_w4a4_prequant_m16_n64_sk1_simd1", {{1, 0, 64, 0}, {1, 16, 0, 0}, {1, 0, 0, 0}}, 1, 0, 0, false}},
         {{40, 1, 0, 32}, {0, 0, 0, 0}},
-        {16, 64, 1, 32, 1, 10000, 50, 11.52F, 0, 0, 0, 1}},
+        {16, 64, 1, 32, 1, 0, 10000, 50, 11.52F, 0, 0, 0, 1}},
     [mxfp4_cpu_quantize_w4a4_r8_index] = {
         "mxfp4_cpu_quantize_w4a4_r8",
         mxfp4_cpu_quantize_w4a4_r8_code,
         1,
         {{"mxfp4_cpu_quantize_w4a4_r8", {{1, 8, 0, 0}, {1, 0, 0, 0}, {1, 0, 0, 0}}, 1, 0, 0, false}},
         {{0, 0, 0, 0}, {0, 0, 0, 0}},
-        {8, 1, 1, 1, 1, 0, 0, 0, 0, 0, 0, 0}},
+        {8, 1, 1, 1, 1, 0, 0, 0, 0, 0, 0, 0, 0}},
 };
 
 enum {

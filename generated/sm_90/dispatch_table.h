@@ -11,50 +11,51 @@ enum {
     mxfp4_sm_90_direct_w4a4_m16_n48_w8_v2_d1_s1_x1_n2880k512_index,
     mxfp4_sm_90_direct_w4a4_m8_n16_w8_v2_d1_s1_x1_n2880k512_index,
     mxfp4_sm_90_pipeline_w4a16_m128_n128_w16_g1_s1_p0_d2_r1_x0_index,
-    mxfp4_sm_90_pipeline_w4a16_m128_n64_w16_g1_s1_p0_d2_r1_x0_index,
-    mxfp4_sm_90_pipeline_w4a16_m16_n128_w16_g1_s1_p4_d2_r2_x0_index,
+    mxfp4_sm_90_pipeline_w4a16_m128_n64_w16_g1_s1_p0_d4_r1_x0_index,
+    mxfp4_sm_90_pipeline_w4a16_m16_n128_w16_g1_s4_p4_d2_r2_x0_index,
     mxfp4_sm_90_pipeline_w4a16_m16_n128_w16_g2_s2_p4_d2_r1_x0_index,
+    mxfp4_sm_90_pipeline_w4a16_m16_n64_w16_g1_s1_p4_d4_r2_x0_index,
     mxfp4_sm_90_pipeline_w4a16_m16_n64_w16_g2_s1_p0_d2_r2_x0_index,
-    mxfp4_sm_90_pipeline_w4a16_m16_n64_w16_g4_s1_p8_d2_r1_x0_index,
-    mxfp4_sm_90_pipeline_w4a16_m16_n64_w16_g4_s2_p8_d2_r1_x0_index,
+    mxfp4_sm_90_pipeline_w4a16_m16_n64_w16_g2_s4_p8_d2_r1_x0_index,
     mxfp4_sm_90_pipeline_w4a16_m256_n128_w16_g1_s1_p0_d2_r1_x0_index,
-    mxfp4_sm_90_pipeline_w4a16_m32_n64_w16_g2_s1_p0_d2_r1_x0_index,
+    mxfp4_sm_90_pipeline_w4a16_m32_n64_w16_g2_s2_p0_d2_r2_x0_index,
+    mxfp4_sm_90_pipeline_w4a16_m64_n64_w16_g1_s1_p0_d2_r2_x0_index,
     mxfp4_sm_90_pipeline_w4a16_m64_n64_w16_g2_s1_p0_d2_r1_x0_index,
     mxfp4_sm_90_pipeline_w4a16_m64_n64_w16_g2_s2_p0_d2_r1_x0_index,
-    mxfp4_sm_90_pipeline_w4a16_m8_n128_w16_g2_s1_p4_d2_r1_x0_index,
     mxfp4_sm_90_pipeline_w4a16_m8_n128_w16_g2_s2_p4_d2_r1_x0_index,
-    mxfp4_sm_90_pipeline_w4a16_m8_n64_w16_g2_s3_p4_d2_r1_x0_index,
+    mxfp4_sm_90_pipeline_w4a16_m8_n64_w16_g2_s2_p4_d2_r2_x0_index,
     mxfp4_sm_90_pipeline_w4a4_m128_n128_w16_g1_s1_p0_d2_r1_x0_index,
     mxfp4_sm_90_pipeline_w4a4_m128_n128_w16_g1_s2_p0_d2_r1_x0_index,
     mxfp4_sm_90_pipeline_w4a4_m128_n192_w16_g1_s1_p0_d2_r1_x0_index,
-    mxfp4_sm_90_pipeline_w4a4_m128_n64_w16_g1_s1_p0_d2_r1_x0_index,
-    mxfp4_sm_90_pipeline_w4a4_m16_n128_w16_g1_s1_p4_d2_r2_x0_index,
+    mxfp4_sm_90_pipeline_w4a4_m128_n64_w16_g1_s1_p0_d4_r1_x0_index,
+    mxfp4_sm_90_pipeline_w4a4_m16_n128_w16_g1_s4_p4_d2_r2_x0_index,
     mxfp4_sm_90_pipeline_w4a4_m16_n128_w16_g2_s2_p8_d2_r1_x0_index,
-    mxfp4_sm_90_pipeline_w4a4_m16_n192_w16_g1_s2_p4_d2_r1_x0_index,
+    mxfp4_sm_90_pipeline_w4a4_m16_n192_w16_g1_s4_p8_d2_r1_x0_index,
+    mxfp4_sm_90_pipeline_w4a4_m16_n64_w16_g1_s1_p4_d4_r2_x0_index,
     mxfp4_sm_90_pipeline_w4a4_m16_n64_w16_g2_s1_p0_d2_r2_x0_index,
     mxfp4_sm_90_pipeline_w4a4_m16_n64_w16_g2_s3_p8_d2_r1_x1_n2112k7168_index,
-    mxfp4_sm_90_pipeline_w4a4_m16_n64_w16_g4_s1_p8_d2_r1_x0_index,
-    mxfp4_sm_90_pipeline_w4a4_m16_n64_w16_g4_s2_p8_d2_r1_x0_index,
+    mxfp4_sm_90_pipeline_w4a4_m16_n64_w16_g2_s4_p8_d2_r1_x0_index,
+    mxfp4_sm_90_pipeline_w4a4_m192_n64_w16_g1_s1_p0_d2_r1_x0_index,
     mxfp4_sm_90_pipeline_w4a4_m256_n128_w16_g1_s1_p0_d2_r1_x0_index,
-    mxfp4_sm_90_pipeline_w4a4_m32_n128_w16_g2_s1_p0_d2_r1_x0_index,
-    mxfp4_sm_90_pipeline_w4a4_m32_n64_w16_g2_s1_p0_d2_r1_x0_index,
-    mxfp4_sm_90_pipeline_w4a4_m32_n64_w16_g2_s2_p0_d2_r1_x0_index,
-    mxfp4_sm_90_pipeline_w4a4_m64_n192_w16_g1_s2_p0_d2_r1_x0_index,
+    mxfp4_sm_90_pipeline_w4a4_m32_n128_w16_g1_s4_p8_d2_r1_x0_index,
+    mxfp4_sm_90_pipeline_w4a4_m32_n192_w16_g1_s4_p8_d2_r1_x0_index,
+    mxfp4_sm_90_pipeline_w4a4_m32_n64_w16_g1_s1_p8_d2_r2_x0_index,
+    mxfp4_sm_90_pipeline_w4a4_m32_n64_w16_g2_s2_p0_d2_r2_x0_index,
     mxfp4_sm_90_pipeline_w4a4_m64_n64_w16_g1_s1_p0_d2_r2_x0_index,
     mxfp4_sm_90_pipeline_w4a4_m64_n64_w16_g2_s1_p0_d2_r1_x0_index,
     mxfp4_sm_90_pipeline_w4a4_m64_n64_w16_g2_s2_p0_d2_r1_x0_index,
-    mxfp4_sm_90_pipeline_w4a4_m8_n128_w16_g2_s1_p4_d2_r1_x0_index,
     mxfp4_sm_90_pipeline_w4a4_m8_n128_w16_g2_s2_p4_d2_r1_x0_index,
-    mxfp4_sm_90_pipeline_w4a4_m8_n64_w16_g2_s3_p4_d2_r1_x0_index,
+    mxfp4_sm_90_pipeline_w4a4_m8_n192_w16_g1_s8_p4_d2_r1_x0_index,
+    mxfp4_sm_90_pipeline_w4a4_m8_n64_w16_g2_s2_p4_d2_r2_x0_index,
+    mxfp4_sm_90_pipeline_w4a4_m96_n64_w16_g1_s2_p0_d2_r2_x0_index,
     mxfp4_sm_90_pipeline_w4a4_prequant_m128_n128_w16_g1_s1_p0_d2_r1_x0_index,
-    mxfp4_sm_90_pipeline_w4a4_prequant_m128_n64_w16_g1_s1_p0_d2_r1_x0_index,
-    mxfp4_sm_90_pipeline_w4a4_prequant_m16_n128_w16_g1_s1_p4_d2_r2_x0_index,
-    mxfp4_sm_90_pipeline_w4a4_prequant_m16_n64_w16_g4_s1_p8_d2_r1_x0_index,
-    mxfp4_sm_90_pipeline_w4a4_prequant_m16_n64_w16_g4_s2_p8_d2_r1_x0_index,
+    mxfp4_sm_90_pipeline_w4a4_prequant_m128_n64_w16_g1_s1_p0_d4_r1_x0_index,
+    mxfp4_sm_90_pipeline_w4a4_prequant_m16_n128_w16_g1_s4_p4_d2_r2_x0_index,
+    mxfp4_sm_90_pipeline_w4a4_prequant_m16_n64_w16_g1_s1_p4_d4_r2_x0_index,
     mxfp4_sm_90_pipeline_w4a4_prequant_m256_n128_w16_g1_s1_p0_d2_r1_x0_index,
-    mxfp4_sm_90_pipeline_w4a4_prequant_m32_n64_w16_g2_s1_p0_d2_r1_x0_index,
+    mxfp4_sm_90_pipeline_w4a4_prequant_m32_n64_w16_g2_s2_p0_d2_r2_x0_index,
     mxfp4_sm_90_pipeline_w4a4_prequant_m64_n64_w16_g2_s1_p0_d2_r1_x0_index,
-    mxfp4_sm_90_pipeline_w4a4_prequant_m64_n64_w16_g2_s2_p0_d2_r1_x0_index,
+    mxfp4_sm_90_pipeline_w4a4_prequant_m8_n64_w16_g2_s2_p4_d2_r2_x0_index,
     mxfp4_sm_90_quantize_w4a4_r4_t128_index,
 };
 
@@ -65,50 +66,51 @@ extern const unsigned char mxfp4_sm_90_burst_w4a4_m64_n256_s4_t4_c1_n7168k2048_c
 extern const unsigned char mxfp4_sm_90_direct_w4a4_m16_n48_w8_v2_d1_s1_x1_n2880k512_code[];
 extern const unsigned char mxfp4_sm_90_direct_w4a4_m8_n16_w8_v2_d1_s1_x1_n2880k512_code[];
 extern const unsigned char mxfp4_sm_90_pipeline_w4a16_m128_n128_w16_g1_s1_p0_d2_r1_x0_code[];
-extern const unsigned char mxfp4_sm_90_pipeline_w4a16_m128_n64_w16_g1_s1_p0_d2_r1_x0_code[];
-extern const unsigned char mxfp4_sm_90_pipeline_w4a16_m16_n128_w16_g1_s1_p4_d2_r2_x0_code[];
+extern const unsigned char mxfp4_sm_90_pipeline_w4a16_m128_n64_w16_g1_s1_p0_d4_r1_x0_code[];
+extern const unsigned char mxfp4_sm_90_pipeline_w4a16_m16_n128_w16_g1_s4_p4_d2_r2_x0_code[];
 extern const unsigned char mxfp4_sm_90_pipeline_w4a16_m16_n128_w16_g2_s2_p4_d2_r1_x0_code[];
+extern const unsigned char mxfp4_sm_90_pipeline_w4a16_m16_n64_w16_g1_s1_p4_d4_r2_x0_code[];
 extern const unsigned char mxfp4_sm_90_pipeline_w4a16_m16_n64_w16_g2_s1_p0_d2_r2_x0_code[];
-extern const unsigned char mxfp4_sm_90_pipeline_w4a16_m16_n64_w16_g4_s1_p8_d2_r1_x0_code[];
-extern const unsigned char mxfp4_sm_90_pipeline_w4a16_m16_n64_w16_g4_s2_p8_d2_r1_x0_code[];
+extern const unsigned char mxfp4_sm_90_pipeline_w4a16_m16_n64_w16_g2_s4_p8_d2_r1_x0_code[];
 extern const unsigned char mxfp4_sm_90_pipeline_w4a16_m256_n128_w16_g1_s1_p0_d2_r1_x0_code[];
-extern const unsigned char mxfp4_sm_90_pipeline_w4a16_m32_n64_w16_g2_s1_p0_d2_r1_x0_code[];
+extern const unsigned char mxfp4_sm_90_pipeline_w4a16_m32_n64_w16_g2_s2_p0_d2_r2_x0_code[];
+extern const unsigned char mxfp4_sm_90_pipeline_w4a16_m64_n64_w16_g1_s1_p0_d2_r2_x0_code[];
 extern const unsigned char mxfp4_sm_90_pipeline_w4a16_m64_n64_w16_g2_s1_p0_d2_r1_x0_code[];
 extern const unsigned char mxfp4_sm_90_pipeline_w4a16_m64_n64_w16_g2_s2_p0_d2_r1_x0_code[];
-extern const unsigned char mxfp4_sm_90_pipeline_w4a16_m8_n128_w16_g2_s1_p4_d2_r1_x0_code[];
 extern const unsigned char mxfp4_sm_90_pipeline_w4a16_m8_n128_w16_g2_s2_p4_d2_r1_x0_code[];
-extern const unsigned char mxfp4_sm_90_pipeline_w4a16_m8_n64_w16_g2_s3_p4_d2_r1_x0_code[];
+extern const unsigned char mxfp4_sm_90_pipeline_w4a16_m8_n64_w16_g2_s2_p4_d2_r2_x0_code[];
 extern const unsigned char mxfp4_sm_90_pipeline_w4a4_m128_n128_w16_g1_s1_p0_d2_r1_x0_code[];
 extern const unsigned char mxfp4_sm_90_pipeline_w4a4_m128_n128_w16_g1_s2_p0_d2_r1_x0_code[];
 extern const unsigned char mxfp4_sm_90_pipeline_w4a4_m128_n192_w16_g1_s1_p0_d2_r1_x0_code[];
-extern const unsigned char mxfp4_sm_90_pipeline_w4a4_m128_n64_w16_g1_s1_p0_d2_r1_x0_code[];
-extern const unsigned char mxfp4_sm_90_pipeline_w4a4_m16_n128_w16_g1_s1_p4_d2_r2_x0_code[];
+extern const unsigned char mxfp4_sm_90_pipeline_w4a4_m128_n64_w16_g1_s1_p0_d4_r1_x0_code[];
+extern const unsigned char mxfp4_sm_90_pipeline_w4a4_m16_n128_w16_g1_s4_p4_d2_r2_x0_code[];
 extern const unsigned char mxfp4_sm_90_pipeline_w4a4_m16_n128_w16_g2_s2_p8_d2_r1_x0_code[];
-extern const unsigned char mxfp4_sm_90_pipeline_w4a4_m16_n192_w16_g1_s2_p4_d2_r1_x0_code[];
+extern const unsigned char mxfp4_sm_90_pipeline_w4a4_m16_n192_w16_g1_s4_p8_d2_r1_x0_code[];
+extern const unsigned char mxfp4_sm_90_pipeline_w4a4_m16_n64_w16_g1_s1_p4_d4_r2_x0_code[];
 extern const unsigned char mxfp4_sm_90_pipeline_w4a4_m16_n64_w16_g2_s1_p0_d2_r2_x0_code[];
 extern const unsigned char mxfp4_sm_90_pipeline_w4a4_m16_n64_w16_g2_s3_p8_d2_r1_x1_n2112k7168_code[];
-extern const unsigned char mxfp4_sm_90_pipeline_w4a4_m16_n64_w16_g4_s1_p8_d2_r1_x0_code[];
-extern const unsigned char mxfp4_sm_90_pipeline_w4a4_m16_n64_w16_g4_s2_p8_d2_r1_x0_code[];
+extern const unsigned char mxfp4_sm_90_pipeline_w4a4_m16_n64_w16_g2_s4_p8_d2_r1_x0_code[];
+extern const unsigned char mxfp4_sm_90_pipeline_w4a4_m192_n64_w16_g1_s1_p0_d2_r1_x0_code[];
 extern const unsigned char mxfp4_sm_90_pipeline_w4a4_m256_n128_w16_g1_s1_p0_d2_r1_x0_code[];
-extern const unsigned char mxfp4_sm_90_pipeline_w4a4_m32_n128_w16_g2_s1_p0_d2_r1_x0_code[];
-extern const unsigned char mxfp4_sm_90_pipeline_w4a4_m32_n64_w16_g2_s1_p0_d2_r1_x0_code[];
-extern const unsigned char mxfp4_sm_90_pipeline_w4a4_m32_n64_w16_g2_s2_p0_d2_r1_x0_code[];
-extern const unsigned char mxfp4_sm_90_pipeline_w4a4_m64_n192_w16_g1_s2_p0_d2_r1_x0_code[];
+extern const unsigned char mxfp4_sm_90_pipeline_w4a4_m32_n128_w16_g1_s4_p8_d2_r1_x0_code[];
+extern const unsigned char mxfp4_sm_90_pipeline_w4a4_m32_n192_w16_g1_s4_p8_d2_r1_x0_code[];
+extern const unsigned char mxfp4_sm_90_pipeline_w4a4_m32_n64_w16_g1_s1_p8_d2_r2_x0_code[];
+extern const unsigned char mxfp4_sm_90_pipeline_w4a4_m32_n64_w16_g2_s2_p0_d2_r2_x0_code[];
 extern const unsigned char mxfp4_sm_90_pipeline_w4a4_m64_n64_w16_g1_s1_p0_d2_r2_x0_code[];
 extern const unsigned char mxfp4_sm_90_pipeline_w4a4_m64_n64_w16_g2_s1_p0_d2_r1_x0_code[];
 extern const unsigned char mxfp4_sm_90_pipeline_w4a4_m64_n64_w16_g2_s2_p0_d2_r1_x0_code[];
-extern const unsigned char mxfp4_sm_90_pipeline_w4a4_m8_n128_w16_g2_s1_p4_d2_r1_x0_code[];
 extern const unsigned char mxfp4_sm_90_pipeline_w4a4_m8_n128_w16_g2_s2_p4_d2_r1_x0_code[];
-extern const unsigned char mxfp4_sm_90_pipeline_w4a4_m8_n64_w16_g2_s3_p4_d2_r1_x0_code[];
+extern const unsigned char mxfp4_sm_90_pipeline_w4a4_m8_n192_w16_g1_s8_p4_d2_r1_x0_code[];
+extern const unsigned char mxfp4_sm_90_pipeline_w4a4_m8_n64_w16_g2_s2_p4_d2_r2_x0_code[];
+extern const unsigned char mxfp4_sm_90_pipeline_w4a4_m96_n64_w16_g1_s2_p0_d2_r2_x0_code[];
 extern const unsigned char mxfp4_sm_90_pipeline_w4a4_prequant_m128_n128_w16_g1_s1_p0_d2_r1_x0_code[];
-extern const unsigned char mxfp4_sm_90_pipeline_w4a4_prequant_m128_n64_w16_g1_s1_p0_d2_r1_x0_code[];
-extern const unsigned char mxfp4_sm_90_pipeline_w4a4_prequant_m16_n128_w16_g1_s1_p4_d2_r2_x0_code[];
-extern const unsigned char mxfp4_sm_90_pipeline_w4a4_prequant_m16_n64_w16_g4_s1_p8_d2_r1_x0_code[];
-extern const unsigned char mxfp4_sm_90_pipeline_w4a4_prequant_m16_n64_w16_g4_s2_p8_d2_r1_x0_code[];
+extern const unsigned char mxfp4_sm_90_pipeline_w4a4_prequant_m128_n64_w16_g1_s1_p0_d4_r1_x0_code[];
+extern const unsigned char mxfp4_sm_90_pipeline_w4a4_prequant_m16_n128_w16_g1_s4_p4_d2_r2_x0_code[];
+extern const unsigned char mxfp4_sm_90_pipeline_w4a4_prequant_m16_n64_w16_g1_s1_p4_d4_r2_x0_code[];
 extern const unsigned char mxfp4_sm_90_pipeline_w4a4_prequant_m256_n128_w16_g1_s1_p0_d2_r1_x0_code[];
-extern const unsigned char mxfp4_sm_90_pipeline_w4a4_prequant_m32_n64_w16_g2_s1_p0_d2_r1_x0_code[];
+extern const unsigned char mxfp4_sm_90_pipeline_w4a4_prequant_m32_n64_w16_g2_s2_p0_d2_r2_x0_code[];
 extern const unsigned char mxfp4_sm_90_pipeline_w4a4_prequant_m64_n64_w16_g2_s1_p0_d2_r1_x0_code[];
-extern const unsigned char mxfp4_sm_90_pipeline_w4a4_prequant_m64_n64_w16_g2_s2_p0_d2_r1_x0_code[];
+extern const unsigned char mxfp4_sm_90_pipeline_w4a4_prequant_m8_n64_w16_g2_s2_p4_d2_r2_x0_code[];
 extern const unsigned char mxfp4_sm_90_quantize_w4a4_r4_t128_code[];
 #pragma GCC visibility pop
 
@@ -121,35 +123,35 @@ static const mxfp4_kernel builtin_kernels[] = {
         1,
         {{"mxfp4_sm_90_burst_w4a4_m16_n64_s2_t0_c0_n4096k512", {{2, 0, 64, 0}, {1, 16, 0, 0}, {1, 0, 0, 0}}, 128, 19544, 0, true}},
         {{0, 0, 0, 0}, {0, 0, 0, 0}},
-        {16, 64, 2, 256, 4, 590, 2135.84F, 1.9780916F, 1.2314967F, 0.00025F, 0, 0}},
+        {16, 64, 2, 256, 4, 0, 590, 2135.84F, 1.9780916F, 1.2314967F, 0.00025F, 0, 0}},
     [mxfp4_sm_90_burst_w4a4_m64_n192_s2_t4_c0_n3072k1536_index] = {
         "mxfp4_sm_90_burst_w4a4_m64_n192_s2_t4_c0_n3072k1536",
         mxfp4_sm_90_burst_w4a4_m64_n192_s2_t4_c0_n3072k1536_code,
         1,
         {{"mxfp4_sm_90_burst_w4a4_m64_n192_s2_t4_c0_n3072k1536", {{2, 0, 192, 0}, {1, 64, 0, 0}, {1, 0, 0, 0}}, 384, 206072, 0, true}},
         {{0, 0, 0, 0}, {0, 0, 0, 0}},
-        {64, 192, 2, 256, 1, 590, 2278.048F, 5.166992F, 5.15625F, 0.00025F, 0, 0}},
+        {64, 192, 2, 256, 1, 0, 590, 2278.048F, 5.166992F, 5.15625F, 0.00025F, 0, 0}},
     [mxfp4_sm_90_burst_w4a4_m64_n256_s4_t4_c1_n7168k2048_index] = {
         "mxfp4_sm_90_burst_w4a4_m64_n256_s4_t4_c1_n7168k2048",
         mxfp4_sm_90_burst_w4a4_m64_n256_s4_t4_c1_n7168k2048_code,
         1,
         {{"mxfp4_sm_90_burst_w4a4_m64_n256_s4_t4_c1_n7168k2048", {{4, 0, 256, 0}, {1, 64, 0, 0}, {1, 0, 0, 0}}, 512, 188680, 0, true}},
         {{0, 0, 0, 0}, {0, 0, 0, 0}},
-        {64, 256, 4, 256, 1, 590, 2536.096F, 6.5049343F, 6.5049343F, 0.00025F, 0, 0}},
+        {64, 256, 4, 256, 1, 12, 590, 2536.096F, 6.5049343F, 6.5049343F, 0.00025F, 0, 0}},
     [mxfp4_sm_90_direct_w4a4_m16_n48_w8_v2_d1_s1_x1_n2880k512_index] = {
         "mxfp4_sm_90_direct_w4a4_m16_n48_w8_v2_d1_s1_x1_n2880k512",
         mxfp4_sm_90_direct_w4a4_m16_n48_w8_v2_d1_s1_x1_n2880k512_code,
         1,
         {{"mxfp4_sm_90_direct_w4a4_m16_n48_w8_v2_d1_s1_x1_n2880k512", {{1, 0, 48, 0}, {1, 16, 0, 0}, {1, 0, 0, 0}}, 256, 26632, 0, true}},
         {{0, 0, 0, 0}, {0, 0, 0, 0}},
-        {16, 48, 1, 512, 2, 390, 1034.912F, 1.9726562F, 1.808F, 0.00025F, 0, 0}},
+        {16, 48, 1, 512, 2, 0, 390, 1034.912F, 1.9726562F, 1.808F, 0.00025F, 0, 0}},
     [mxfp4_sm_90_direct_w4a4_m8_n16_w8_v2_d1_s1_x1_n2880k512_index] = {
         "mxfp4_sm_90_direct_w4a4_m8_n16_w8_v2_d1_s1_x1_n2880k512",
         mxfp4_sm_90_direct_w4a4_m8_n16_w8_v2_d1_s1_x1_n2880k512_code,
         1,
         {{"mxfp4_sm_90_direct_w4a4_m8_n16_w8_v2_d1_s1_x1_n2880k512", {{1, 0, 16, 0}, {1, 8, 0, 0}, {1, 0, 0, 0}}, 256, 5128, 0, true}},
         {{0, 0, 0, 0}, {0, 0, 0, 0}},
-        {8, 16, 1, 512, 4, 390, 789.152F, 1.9726562F, 0.736F, 0.00025F, 0, 0}},
+        {8, 16, 1, 512, 4, 0, 390, 789.152F, 1.9726562F, 0.736F, 0.00025F, 0, 0}},
     [mxfp4_sm_90_pipeline_w4a16_m128_n128_w16_g1_s1_p0_d2_r1_x0_index] = {
         "mxfp4_sm_90_pipeline_w4a16_m128_n128_w16_g1_s1_p0_d2_r1_x0",
         mxfp4_sm_90_pipeline_w4a16_m128_n128_w16_g1_s1_p0_d2_r1_x0_code,
@@ -157,29 +159,36 @@ static const mxfp4_kernel builtin_kernels[] = {
         {{"mxfp4_sm_90_pipeline_w4a16_m128_n128_w16_g1_s1_p0_d2_r1_x0_prepare", {{1, 0, 0, 256}, {1, 16, 0, 0}, {1, 0, 0, 0}}, 128, 8192, 0, true},
          {"mxfp4_sm_90_pipeline_w4a16_m128_n128_w16_g1_s1_p0_d2_r1_x0", {{1, 0, 128, 0}, {1, 128, 0, 0}, {1, 0, 0, 0}}, 288, 200920, 0, true}},
         {{65536, 128, 0, 256}, {0, 0, 0, 0}},
-        {128, 128, 1, 256, 1, 1830, 2007.504F, 5.10024F, 5.10024F, 0.00025F, 0.00079F, 0}},
-    [mxfp4_sm_90_pipeline_w4a16_m128_n64_w16_g1_s1_p0_d2_r1_x0_index] = {
-        "mxfp4_sm_90_pipeline_w4a16_m128_n64_w16_g1_s1_p0_d2_r1_x0",
-        mxfp4_sm_90_pipeline_w4a16_m128_n64_w16_g1_s1_p0_d2_r1_x0_code,
+        {128, 128, 1, 256, 1, 0, 2150, 2014.688F, 4.6452F, 4.6452F, 0.000233F, 0.00066F, 0.0011F}},
+    [mxfp4_sm_90_pipeline_w4a16_m128_n64_w16_g1_s1_p0_d4_r1_x0_index] = {
+        "mxfp4_sm_90_pipeline_w4a16_m128_n64_w16_g1_s1_p0_d4_r1_x0",
+        mxfp4_sm_90_pipeline_w4a16_m128_n64_w16_g1_s1_p0_d4_r1_x0_code,
         2,
-        {{"mxfp4_sm_90_pipeline_w4a16_m128_n64_w16_g1_s1_p0_d2_r1_x0_prepare", {{1, 0, 0, 256}, {1, 16, 0, 0}, {1, 0, 0, 0}}, 128, 8192, 0, true},
-         {"mxfp4_sm_90_pipeline_w4a16_m128_n64_w16_g1_s1_p0_d2_r1_x0", {{1, 0, 64, 0}, {1, 128, 0, 0}, {1, 0, 0, 0}}, 160, 215208, 0, true}},
+        {{"mxfp4_sm_90_pipeline_w4a16_m128_n64_w16_g1_s1_p0_d4_r1_x0_prepare", {{1, 0, 0, 256}, {1, 16, 0, 0}, {1, 0, 0, 0}}, 128, 8192, 0, true},
+         {"mxfp4_sm_90_pipeline_w4a16_m128_n64_w16_g1_s1_p0_d4_r1_x0", {{1, 0, 64, 0}, {1, 128, 0, 0}, {1, 0, 0, 0}}, 160, 200920, 0, true}},
         {{65536, 128, 0, 256}, {0, 0, 0, 0}},
-        {128, 64, 1, 256, 1, 1830, 1548.752F, 3.20424F, 3.20424F, 0.00025F, 0.00079F, 0}},
-    [mxfp4_sm_90_pipeline_w4a16_m16_n128_w16_g1_s1_p4_d2_r2_x0_index] = {
-        "mxfp4_sm_90_pipeline_w4a16_m16_n128_w16_g1_s1_p4_d2_r2_x0",
-        mxfp4_sm_90_pipeline_w4a16_m16_n128_w16_g1_s1_p4_d2_r2_x0_code,
+        {128, 64, 1, 256, 1, 0, 2150, 1957.344F, 2.7492F, 2.7968F, 0.000233F, 0.00066F, 0.0011F}},
+    [mxfp4_sm_90_pipeline_w4a16_m16_n128_w16_g1_s4_p4_d2_r2_x0_index] = {
+        "mxfp4_sm_90_pipeline_w4a16_m16_n128_w16_g1_s4_p4_d2_r2_x0",
+        mxfp4_sm_90_pipeline_w4a16_m16_n128_w16_g1_s4_p4_d2_r2_x0_code,
         1,
-        {{"mxfp4_sm_90_pipeline_w4a16_m16_n128_w16_g1_s1_p4_d2_r2_x0", {{1, 0, 128, 0}, {1, 16, 0, 0}, {1, 0, 0, 0}}, 384, 110872, 0, true}},
+        {{"mxfp4_sm_90_pipeline_w4a16_m16_n128_w16_g1_s4_p4_d2_r2_x0", {{4, 0, 128, 0}, {1, 16, 0, 0}, {1, 0, 0, 0}}, 384, 111880, 0, true}},
         {{0, 0, 0, 0}, {0, 0, 0, 0}},
-        {16, 128, 1, 256, 2, 690, 1204.688F, 3.320536F, 2.894668F, 0.00025F, 0, 0}},
+        {16, 128, 4, 256, 2, 12, 690, 2255.456F, 3.08896F, 2.80528F, 0.000233F, 0, 0.0011F}},
     [mxfp4_sm_90_pipeline_w4a16_m16_n128_w16_g2_s2_p4_d2_r1_x0_index] = {
         "mxfp4_sm_90_pipeline_w4a16_m16_n128_w16_g2_s2_p4_d2_r1_x0",
         mxfp4_sm_90_pipeline_w4a16_m16_n128_w16_g2_s2_p4_d2_r1_x0_code,
         1,
         {{"mxfp4_sm_90_pipeline_w4a16_m16_n128_w16_g2_s2_p4_d2_r1_x0", {{2, 0, 128, 0}, {1, 16, 0, 0}, {1, 0, 0, 0}}, 640, 189896, 0, true}},
         {{0, 0, 0, 0}, {0, 0, 0, 0}},
-        {16, 128, 2, 256, 1, 690, 1789.472F, 2.894668F, 2.894668F, 0.00025F, 0, 0}},
+        {16, 128, 2, 256, 1, 0, 690, 2356.832F, 2.80528F, 2.80528F, 0.000233F, 0, 0.0011F}},
+    [mxfp4_sm_90_pipeline_w4a16_m16_n64_w16_g1_s1_p4_d4_r2_x0_index] = {
+        "mxfp4_sm_90_pipeline_w4a16_m16_n64_w16_g1_s1_p4_d4_r2_x0",
+        mxfp4_sm_90_pipeline_w4a16_m16_n64_w16_g1_s1_p4_d4_r2_x0_code,
+        1,
+        {{"mxfp4_sm_90_pipeline_w4a16_m16_n64_w16_g1_s1_p4_d4_r2_x0", {{1, 0, 64, 0}, {1, 16, 0, 0}, {1, 0, 0, 0}}, 256, 115224, 0, true}},
+        {{0, 0, 0, 0}, {0, 0, 0, 0}},
+        {16, 64, 1, 256, 2, 0, 690, 1907.168F, 2.04392F, 1.72676F, 0.000233F, 0, 0.0011F}},
     [mxfp4_sm_90_pipeline_w4a16_m16_n64_w16_g2_s1_p0_d2_r2_x0_index] = {
         "mxfp4_sm_90_pipeline_w4a16_m16_n64_w16_g2_s1_p0_d2_r2_x0",
         mxfp4_sm_90_pipeline_w4a16_m16_n64_w16_g2_s1_p0_d2_r2_x0_code,
@@ -187,21 +196,14 @@ static const mxfp4_kernel builtin_kernels[] = {
         {{"mxfp4_sm_90_pipeline_w4a16_m16_n64_w16_g2_s1_p0_d2_r2_x0_prepare", {{1, 0, 0, 256}, {1, 16, 0, 0}, {1, 0, 0, 0}}, 128, 8192, 0, true},
          {"mxfp4_sm_90_pipeline_w4a16_m16_n64_w16_g2_s1_p0_d2_r2_x0", {{1, 0, 64, 0}, {1, 16, 0, 0}, {1, 0, 0, 0}}, 288, 111368, 0, true}},
         {{8192, 16, 0, 256}, {0, 0, 0, 0}},
-        {16, 64, 1, 256, 2, 1830, 1204.688F, 1.49564F, 1.30382F, 0.00025F, 0.00079F, 0}},
-    [mxfp4_sm_90_pipeline_w4a16_m16_n64_w16_g4_s1_p8_d2_r1_x0_index] = {
-        "mxfp4_sm_90_pipeline_w4a16_m16_n64_w16_g4_s1_p8_d2_r1_x0",
-        mxfp4_sm_90_pipeline_w4a16_m16_n64_w16_g4_s1_p8_d2_r1_x0_code,
+        {16, 64, 1, 256, 2, 0, 2150, 1914.336F, 1.3622F, 1.2371F, 0.000233F, 0.00066F, 0.0011F}},
+    [mxfp4_sm_90_pipeline_w4a16_m16_n64_w16_g2_s4_p8_d2_r1_x0_index] = {
+        "mxfp4_sm_90_pipeline_w4a16_m16_n64_w16_g2_s4_p8_d2_r1_x0",
+        mxfp4_sm_90_pipeline_w4a16_m16_n64_w16_g2_s4_p8_d2_r1_x0_code,
         1,
-        {{"mxfp4_sm_90_pipeline_w4a16_m16_n64_w16_g4_s1_p8_d2_r1_x0", {{1, 0, 64, 0}, {1, 16, 0, 0}, {1, 0, 0, 0}}, 768, 189896, 0, true}},
+        {{"mxfp4_sm_90_pipeline_w4a16_m16_n64_w16_g2_s4_p8_d2_r1_x0", {{4, 0, 64, 0}, {1, 16, 0, 0}, {1, 0, 0, 0}}, 512, 145736, 0, true}},
         {{0, 0, 0, 0}, {0, 0, 0, 0}},
-        {16, 64, 1, 256, 1, 690, 1319.376F, 1.590848F, 1.590848F, 0.00025F, 0, 0}},
-    [mxfp4_sm_90_pipeline_w4a16_m16_n64_w16_g4_s2_p8_d2_r1_x0_index] = {
-        "mxfp4_sm_90_pipeline_w4a16_m16_n64_w16_g4_s2_p8_d2_r1_x0",
-        mxfp4_sm_90_pipeline_w4a16_m16_n64_w16_g4_s2_p8_d2_r1_x0_code,
-        1,
-        {{"mxfp4_sm_90_pipeline_w4a16_m16_n64_w16_g4_s2_p8_d2_r1_x0", {{2, 0, 64, 0}, {1, 16, 0, 0}, {1, 0, 0, 0}}, 768, 190920, 0, true}},
-        {{0, 0, 0, 0}, {0, 0, 0, 0}},
-        {16, 64, 2, 256, 1, 690, 1789.472F, 1.590848F, 1.590848F, 0.00025F, 0, 0}},
+        {16, 64, 4, 256, 1, 12, 690, 2255.456F, 1.72676F, 1.72676F, 0.000233F, 0, 0.0011F}},
     [mxfp4_sm_90_pipeline_w4a16_m256_n128_w16_g1_s1_p0_d2_r1_x0_index] = {
         "mxfp4_sm_90_pipeline_w4a16_m256_n128_w16_g1_s1_p0_d2_r1_x0",
         mxfp4_sm_90_pipeline_w4a16_m256_n128_w16_g1_s1_p0_d2_r1_x0_code,
@@ -209,15 +211,23 @@ static const mxfp4_kernel builtin_kernels[] = {
         {{"mxfp4_sm_90_pipeline_w4a16_m256_n128_w16_g1_s1_p0_d2_r1_x0_prepare", {{1, 0, 0, 256}, {1, 16, 0, 0}, {1, 0, 0, 0}}, 128, 8192, 0, true},
          {"mxfp4_sm_90_pipeline_w4a16_m256_n128_w16_g1_s1_p0_d2_r1_x0", {{1, 0, 128, 0}, {1, 256, 0, 0}, {1, 0, 0, 0}}, 384, 200920, 0, true}},
         {{131072, 256, 0, 256}, {0, 0, 0, 0}},
-        {256, 128, 1, 256, 1, 1830, 2925.008F, 9.090048F, 9.090048F, 0.00025F, 0.00079F, 0}},
-    [mxfp4_sm_90_pipeline_w4a16_m32_n64_w16_g2_s1_p0_d2_r1_x0_index] = {
-        "mxfp4_sm_90_pipeline_w4a16_m32_n64_w16_g2_s1_p0_d2_r1_x0",
-        mxfp4_sm_90_pipeline_w4a16_m32_n64_w16_g2_s1_p0_d2_r1_x0_code,
+        {256, 128, 1, 256, 1, 0, 2150, 2129.376F, 8.1536F, 8.1536F, 0.000233F, 0.00066F, 0.0011F}},
+    [mxfp4_sm_90_pipeline_w4a16_m32_n64_w16_g2_s2_p0_d2_r2_x0_index] = {
+        "mxfp4_sm_90_pipeline_w4a16_m32_n64_w16_g2_s2_p0_d2_r2_x0",
+        mxfp4_sm_90_pipeline_w4a16_m32_n64_w16_g2_s2_p0_d2_r2_x0_code,
         2,
-        {{"mxfp4_sm_90_pipeline_w4a16_m32_n64_w16_g2_s1_p0_d2_r1_x0_prepare", {{1, 0, 0, 256}, {1, 16, 0, 0}, {1, 0, 0, 0}}, 128, 8192, 0, true},
-         {"mxfp4_sm_90_pipeline_w4a16_m32_n64_w16_g2_s1_p0_d2_r1_x0", {{1, 0, 64, 0}, {1, 32, 0, 0}, {1, 0, 0, 0}}, 288, 185608, 0, true}},
+        {{"mxfp4_sm_90_pipeline_w4a16_m32_n64_w16_g2_s2_p0_d2_r2_x0_prepare", {{1, 0, 0, 256}, {1, 16, 0, 0}, {1, 0, 0, 0}}, 128, 8192, 0, true},
+         {"mxfp4_sm_90_pipeline_w4a16_m32_n64_w16_g2_s2_p0_d2_r2_x0", {{2, 0, 64, 0}, {1, 32, 0, 0}, {1, 0, 0, 0}}, 288, 111816, 0, true}},
         {{16384, 32, 0, 256}, {0, 0, 0, 0}},
-        {32, 64, 1, 256, 1, 1830, 1319.376F, 1.64628F, 1.64628F, 0.00025F, 0.00079F, 0}},
+        {32, 64, 2, 256, 2, 0, 2150, 2356.832F, 1.4994F, 1.3617F, 0.000233F, 0.00066F, 0.0011F}},
+    [mxfp4_sm_90_pipeline_w4a16_m64_n64_w16_g1_s1_p0_d2_r2_x0_index] = {
+        "mxfp4_sm_90_pipeline_w4a16_m64_n64_w16_g1_s1_p0_d2_r2_x0",
+        mxfp4_sm_90_pipeline_w4a16_m64_n64_w16_g1_s1_p0_d2_r2_x0_code,
+        2,
+        {{"mxfp4_sm_90_pipeline_w4a16_m64_n64_w16_g1_s1_p0_d2_r2_x0_prepare", {{1, 0, 0, 256}, {1, 16, 0, 0}, {1, 0, 0, 0}}, 128, 8192, 0, true},
+         {"mxfp4_sm_90_pipeline_w4a16_m64_n64_w16_g1_s1_p0_d2_r2_x0", {{1, 0, 64, 0}, {1, 64, 0, 0}, {1, 0, 0, 0}}, 160, 101480, 0, true}},
+        {{32768, 64, 0, 256}, {0, 0, 0, 0}},
+        {64, 64, 1, 256, 2, 0, 2150, 1928.672F, 2.0996F, 1.7738F, 0.000233F, 0.00066F, 0.0011F}},
     [mxfp4_sm_90_pipeline_w4a16_m64_n64_w16_g2_s1_p0_d2_r1_x0_index] = {
         "mxfp4_sm_90_pipeline_w4a16_m64_n64_w16_g2_s1_p0_d2_r1_x0",
         mxfp4_sm_90_pipeline_w4a16_m64_n64_w16_g2_s1_p0_d2_r1_x0_code,
@@ -225,7 +235,7 @@ static const mxfp4_kernel builtin_kernels[] = {
         {{"mxfp4_sm_90_pipeline_w4a16_m64_n64_w16_g2_s1_p0_d2_r1_x0_prepare", {{1, 0, 0, 256}, {1, 16, 0, 0}, {1, 0, 0, 0}}, 128, 8192, 0, true},
          {"mxfp4_sm_90_pipeline_w4a16_m64_n64_w16_g2_s1_p0_d2_r1_x0", {{1, 0, 64, 0}, {1, 64, 0, 0}, {1, 0, 0, 0}}, 288, 202952, 0, true}},
         {{32768, 64, 0, 256}, {0, 0, 0, 0}},
-        {64, 64, 1, 256, 1, 1830, 1548.752F, 1.94756F, 1.94756F, 0.00025F, 0.00079F, 0}},
+        {64, 64, 1, 256, 1, 0, 2150, 1957.344F, 1.7738F, 1.7738F, 0.000233F, 0.00066F, 0.0011F}},
     [mxfp4_sm_90_pipeline_w4a16_m64_n64_w16_g2_s2_p0_d2_r1_x0_index] = {
         "mxfp4_sm_90_pipeline_w4a16_m64_n64_w16_g2_s2_p0_d2_r1_x0",
         mxfp4_sm_90_pipeline_w4a16_m64_n64_w16_g2_s2_p0_d2_r1_x0_code,
@@ -233,28 +243,21 @@ static const mxfp4_kernel builtin_kernels[] = {
         {{"mxfp4_sm_90_pipeline_w4a16_m64_n64_w16_g2_s2_p0_d2_r1_x0_prepare", {{1, 0, 0, 256}, {1, 16, 0, 0}, {1, 0, 0, 0}}, 128, 8192, 0, true},
          {"mxfp4_sm_90_pipeline_w4a16_m64_n64_w16_g2_s2_p0_d2_r1_x0", {{2, 0, 64, 0}, {1, 64, 0, 0}, {1, 0, 0, 0}}, 288, 205000, 0, true}},
         {{32768, 64, 0, 256}, {0, 0, 0, 0}},
-        {64, 64, 2, 256, 1, 1830, 2278.944F, 1.94756F, 1.94756F, 0.00025F, 0.00079F, 0}},
-    [mxfp4_sm_90_pipeline_w4a16_m8_n128_w16_g2_s1_p4_d2_r1_x0_index] = {
-        "mxfp4_sm_90_pipeline_w4a16_m8_n128_w16_g2_s1_p4_d2_r1_x0",
-        mxfp4_sm_90_pipeline_w4a16_m8_n128_w16_g2_s1_p4_d2_r1_x0_code,
-        1,
-        {{"mxfp4_sm_90_pipeline_w4a16_m8_n128_w16_g2_s1_p4_d2_r1_x0", {{1, 0, 128, 0}, {1, 8, 0, 0}, {1, 0, 0, 0}}, 640, 131784, 0, true}},
-        {{0, 0, 0, 0}, {0, 0, 0, 0}},
-        {8, 128, 1, 256, 1, 690, 1204.688F, 2.619834F, 2.619834F, 0.00025F, 0, 0}},
+        {64, 64, 2, 256, 1, 0, 2150, 2733.664F, 1.7738F, 1.7738F, 0.000233F, 0.00066F, 0.0011F}},
     [mxfp4_sm_90_pipeline_w4a16_m8_n128_w16_g2_s2_p4_d2_r1_x0_index] = {
         "mxfp4_sm_90_pipeline_w4a16_m8_n128_w16_g2_s2_p4_d2_r1_x0",
         mxfp4_sm_90_pipeline_w4a16_m8_n128_w16_g2_s2_p4_d2_r1_x0_code,
         1,
         {{"mxfp4_sm_90_pipeline_w4a16_m8_n128_w16_g2_s2_p4_d2_r1_x0", {{2, 0, 128, 0}, {1, 8, 0, 0}, {1, 0, 0, 0}}, 640, 132040, 0, true}},
         {{0, 0, 0, 0}, {0, 0, 0, 0}},
-        {8, 128, 2, 256, 1, 690, 1544.736F, 2.619834F, 2.619834F, 0.00025F, 0, 0}},
-    [mxfp4_sm_90_pipeline_w4a16_m8_n64_w16_g2_s3_p4_d2_r1_x0_index] = {
-        "mxfp4_sm_90_pipeline_w4a16_m8_n64_w16_g2_s3_p4_d2_r1_x0",
-        mxfp4_sm_90_pipeline_w4a16_m8_n64_w16_g2_s3_p4_d2_r1_x0_code,
+        {8, 128, 2, 256, 1, 0, 690, 2168.416F, 2.51514F, 2.51514F, 0.000233F, 0, 0.0011F}},
+    [mxfp4_sm_90_pipeline_w4a16_m8_n64_w16_g2_s2_p4_d2_r2_x0_index] = {
+        "mxfp4_sm_90_pipeline_w4a16_m8_n64_w16_g2_s2_p4_d2_r2_x0",
+        mxfp4_sm_90_pipeline_w4a16_m8_n64_w16_g2_s2_p4_d2_r2_x0_code,
         1,
-        {{"mxfp4_sm_90_pipeline_w4a16_m8_n64_w16_g2_s3_p4_d2_r1_x0", {{3, 0, 64, 0}, {1, 8, 0, 0}, {1, 0, 0, 0}}, 384, 93256, 0, true}},
+        {{"mxfp4_sm_90_pipeline_w4a16_m8_n64_w16_g2_s2_p4_d2_r2_x0", {{2, 0, 64, 0}, {1, 8, 0, 0}, {1, 0, 0, 0}}, 384, 90952, 0, true}},
         {{0, 0, 0, 0}, {0, 0, 0, 0}},
-        {8, 64, 3, 256, 1, 690, 1444.0427F, 1.584948F, 1.584948F, 0.00025F, 0, 0}},
+        {8, 64, 2, 256, 2, 0, 690, 2074.208F, 1.47588F, 1.34034F, 0.000233F, 0, 0.0011F}},
     [mxfp4_sm_90_pipeline_w4a4_m128_n128_w16_g1_s1_p0_d2_r1_x0_index] = {
         "mxfp4_sm_90_pipeline_w4a4_m128_n128_w16_g1_s1_p0_d2_r1_x0",
         mxfp4_sm_90_pipeline_w4a4_m128_n128_w16_g1_s1_p0_d2_r1_x0_code,
@@ -262,7 +265,7 @@ static const mxfp4_kernel builtin_kernels[] = {
         {{"mxfp4_sm_90_pipeline_w4a4_m128_n128_w16_g1_s1_p0_d2_r1_x0_prepare", {{1, 0, 0, 256}, {1, 16, 0, 0}, {1, 0, 0, 0}}, 128, 8192, 0, true},
          {"mxfp4_sm_90_pipeline_w4a4_m128_n128_w16_g1_s1_p0_d2_r1_x0", {{1, 0, 128, 0}, {1, 128, 0, 0}, {1, 0, 0, 0}}, 288, 200920, 0, true}},
         {{65536, 128, 0, 256}, {0, 0, 0, 0}},
-        {128, 128, 1, 256, 1, 1830, 2007.504F, 5.10024F, 5.10024F, 0.00025F, 0.00079F, 0}},
+        {128, 128, 1, 256, 1, 0, 2150, 2014.688F, 4.6452F, 4.6452F, 0.000233F, 0.00066F, 0.0011F}},
     [mxfp4_sm_90_pipeline_w4a4_m128_n128_w16_g1_s2_p0_d2_r1_x0_index] = {
         "mxfp4_sm_90_pipeline_w4a4_m128_n128_w16_g1_s2_p0_d2_r1_x0",
         mxfp4_sm_90_pipeline_w4a4_m128_n128_w16_g1_s2_p0_d2_r1_x0_code,
@@ -270,7 +273,7 @@ static const mxfp4_kernel builtin_kernels[] = {
         {{"mxfp4_sm_90_pipeline_w4a4_m128_n128_w16_g1_s2_p0_d2_r1_x0_prepare", {{1, 0, 0, 256}, {1, 16, 0, 0}, {1, 0, 0, 0}}, 128, 8192, 0, true},
          {"mxfp4_sm_90_pipeline_w4a4_m128_n128_w16_g1_s2_p0_d2_r1_x0", {{2, 0, 128, 0}, {1, 128, 0, 0}, {1, 0, 0, 0}}, 288, 200920, 0, true}},
         {{65536, 128, 0, 256}, {0, 0, 0, 0}},
-        {128, 128, 2, 256, 1, 1830, 3257.888F, 5.10024F, 5.10024F, 0.00025F, 0.00079F, 0}},
+        {128, 128, 2, 256, 1, 0, 2150, 3487.328F, 4.6452F, 4.6452F, 0.000233F, 0.00066F, 0.0011F}},
     [mxfp4_sm_90_pipeline_w4a4_m128_n192_w16_g1_s1_p0_d2_r1_x0_index] = {
         "mxfp4_sm_90_pipeline_w4a4_m128_n192_w16_g1_s1_p0_d2_r1_x0",
         mxfp4_sm_90_pipeline_w4a4_m128_n192_w16_g1_s1_p0_d2_r1_x0_code,
@@ -278,36 +281,43 @@ static const mxfp4_kernel builtin_kernels[] = {
         {{"mxfp4_sm_90_pipeline_w4a4_m128_n192_w16_g1_s1_p0_d2_r1_x0_prepare", {{1, 0, 0, 256}, {1, 16, 0, 0}, {1, 0, 0, 0}}, 128, 8192, 0, true},
          {"mxfp4_sm_90_pipeline_w4a4_m128_n192_w16_g1_s1_p0_d2_r1_x0", {{1, 0, 192, 0}, {1, 128, 0, 0}, {1, 0, 0, 0}}, 512, 219416, 0, true}},
         {{65536, 128, 0, 256}, {0, 0, 0, 0}},
-        {128, 192, 1, 256, 1, 1830, 2466.256F, 6.99624F, 6.99624F, 0.00025F, 0.00079F, 0}},
-    [mxfp4_sm_90_pipeline_w4a4_m128_n64_w16_g1_s1_p0_d2_r1_x0_index] = {
-        "mxfp4_sm_90_pipeline_w4a4_m128_n64_w16_g1_s1_p0_d2_r1_x0",
-        mxfp4_sm_90_pipeline_w4a4_m128_n64_w16_g1_s1_p0_d2_r1_x0_code,
+        {128, 192, 1, 256, 1, 0, 2150, 2072.032F, 6.5412F, 6.5412F, 0.000233F, 0.00066F, 0.0011F}},
+    [mxfp4_sm_90_pipeline_w4a4_m128_n64_w16_g1_s1_p0_d4_r1_x0_index] = {
+        "mxfp4_sm_90_pipeline_w4a4_m128_n64_w16_g1_s1_p0_d4_r1_x0",
+        mxfp4_sm_90_pipeline_w4a4_m128_n64_w16_g1_s1_p0_d4_r1_x0_code,
         2,
-        {{"mxfp4_sm_90_pipeline_w4a4_m128_n64_w16_g1_s1_p0_d2_r1_x0_prepare", {{1, 0, 0, 256}, {1, 16, 0, 0}, {1, 0, 0, 0}}, 128, 8192, 0, true},
-         {"mxfp4_sm_90_pipeline_w4a4_m128_n64_w16_g1_s1_p0_d2_r1_x0", {{1, 0, 64, 0}, {1, 128, 0, 0}, {1, 0, 0, 0}}, 160, 215208, 0, true}},
+        {{"mxfp4_sm_90_pipeline_w4a4_m128_n64_w16_g1_s1_p0_d4_r1_x0_prepare", {{1, 0, 0, 256}, {1, 16, 0, 0}, {1, 0, 0, 0}}, 128, 8192, 0, true},
+         {"mxfp4_sm_90_pipeline_w4a4_m128_n64_w16_g1_s1_p0_d4_r1_x0", {{1, 0, 64, 0}, {1, 128, 0, 0}, {1, 0, 0, 0}}, 160, 200920, 0, true}},
         {{65536, 128, 0, 256}, {0, 0, 0, 0}},
-        {128, 64, 1, 256, 1, 1830, 1548.752F, 3.20424F, 3.20424F, 0.00025F, 0.00079F, 0}},
-    [mxfp4_sm_90_pipeline_w4a4_m16_n128_w16_g1_s1_p4_d2_r2_x0_index] = {
-        "mxfp4_sm_90_pipeline_w4a4_m16_n128_w16_g1_s1_p4_d2_r2_x0",
-        mxfp4_sm_90_pipeline_w4a4_m16_n128_w16_g1_s1_p4_d2_r2_x0_code,
+        {128, 64, 1, 256, 1, 0, 2150, 1957.344F, 2.7492F, 2.7968F, 0.000233F, 0.00066F, 0.0011F}},
+    [mxfp4_sm_90_pipeline_w4a4_m16_n128_w16_g1_s4_p4_d2_r2_x0_index] = {
+        "mxfp4_sm_90_pipeline_w4a4_m16_n128_w16_g1_s4_p4_d2_r2_x0",
+        mxfp4_sm_90_pipeline_w4a4_m16_n128_w16_g1_s4_p4_d2_r2_x0_code,
         1,
-        {{"mxfp4_sm_90_pipeline_w4a4_m16_n128_w16_g1_s1_p4_d2_r2_x0", {{1, 0, 128, 0}, {1, 16, 0, 0}, {1, 0, 0, 0}}, 384, 110872, 0, true}},
+        {{"mxfp4_sm_90_pipeline_w4a4_m16_n128_w16_g1_s4_p4_d2_r2_x0", {{4, 0, 128, 0}, {1, 16, 0, 0}, {1, 0, 0, 0}}, 384, 111880, 0, true}},
         {{0, 0, 0, 0}, {0, 0, 0, 0}},
-        {16, 128, 1, 256, 2, 690, 1204.688F, 3.320536F, 2.894668F, 0.00025F, 0, 0}},
+        {16, 128, 4, 256, 2, 12, 690, 2255.456F, 3.08896F, 2.80528F, 0.000233F, 0, 0.0011F}},
     [mxfp4_sm_90_pipeline_w4a4_m16_n128_w16_g2_s2_p8_d2_r1_x0_index] = {
         "mxfp4_sm_90_pipeline_w4a4_m16_n128_w16_g2_s2_p8_d2_r1_x0",
         mxfp4_sm_90_pipeline_w4a4_m16_n128_w16_g2_s2_p8_d2_r1_x0_code,
         1,
         {{"mxfp4_sm_90_pipeline_w4a4_m16_n128_w16_g2_s2_p8_d2_r1_x0", {{2, 0, 128, 0}, {1, 16, 0, 0}, {1, 0, 0, 0}}, 768, 189896, 0, true}},
         {{0, 0, 0, 0}, {0, 0, 0, 0}},
-        {16, 128, 2, 256, 1, 690, 1789.472F, 2.894668F, 2.894668F, 0.00025F, 0, 0}},
-    [mxfp4_sm_90_pipeline_w4a4_m16_n192_w16_g1_s2_p4_d2_r1_x0_index] = {
-        "mxfp4_sm_90_pipeline_w4a4_m16_n192_w16_g1_s2_p4_d2_r1_x0",
-        mxfp4_sm_90_pipeline_w4a4_m16_n192_w16_g1_s2_p4_d2_r1_x0_code,
+        {16, 128, 2, 256, 1, 0, 690, 2356.832F, 2.80528F, 2.80528F, 0.000233F, 0, 0.0011F}},
+    [mxfp4_sm_90_pipeline_w4a4_m16_n192_w16_g1_s4_p8_d2_r1_x0_index] = {
+        "mxfp4_sm_90_pipeline_w4a4_m16_n192_w16_g1_s4_p8_d2_r1_x0",
+        mxfp4_sm_90_pipeline_w4a4_m16_n192_w16_g1_s4_p8_d2_r1_x0_code,
         1,
-        {{"mxfp4_sm_90_pipeline_w4a4_m16_n192_w16_g1_s2_p4_d2_r1_x0", {{2, 0, 192, 0}, {1, 16, 0, 0}, {1, 0, 0, 0}}, 512, 166792, 0, true}},
+        {{"mxfp4_sm_90_pipeline_w4a4_m16_n192_w16_g1_s4_p8_d2_r1_x0", {{4, 0, 192, 0}, {1, 16, 0, 0}, {1, 0, 0, 0}}, 640, 167304, 0, true}},
         {{0, 0, 0, 0}, {0, 0, 0, 0}},
-        {16, 192, 2, 256, 1, 690, 1667.104F, 4.404384F, 4.404384F, 0.00025F, 0, 0}},
+        {16, 192, 4, 256, 1, 12, 690, 2393.184F, 4.17864F, 4.17864F, 0.000233F, 0, 0.0011F}},
+    [mxfp4_sm_90_pipeline_w4a4_m16_n64_w16_g1_s1_p4_d4_r2_x0_index] = {
+        "mxfp4_sm_90_pipeline_w4a4_m16_n64_w16_g1_s1_p4_d4_r2_x0",
+        mxfp4_sm_90_pipeline_w4a4_m16_n64_w16_g1_s1_p4_d4_r2_x0_code,
+        1,
+        {{"mxfp4_sm_90_pipeline_w4a4_m16_n64_w16_g1_s1_p4_d4_r2_x0", {{1, 0, 64, 0}, {1, 16, 0, 0}, {1, 0, 0, 0}}, 256, 115224, 0, true}},
+        {{0, 0, 0, 0}, {0, 0, 0, 0}},
+        {16, 64, 1, 256, 2, 0, 690, 1907.168F, 2.04392F, 1.72676F, 0.000233F, 0, 0.0011F}},
     [mxfp4_sm_90_pipeline_w4a4_m16_n64_w16_g2_s1_p0_d2_r2_x0_index] = {
         "mxfp4_sm_90_pipeline_w4a4_m16_n64_w16_g2_s1_p0_d2_r2_x0",
         mxfp4_sm_90_pipeline_w4a4_m16_n64_w16_g2_s1_p0_d2_r2_x0_code,
@@ -315,28 +325,29 @@ static const mxfp4_kernel builtin_kernels[] = {
         {{"mxfp4_sm_90_pipeline_w4a4_m16_n64_w16_g2_s1_p0_d2_r2_x0_prepare", {{1, 0, 0, 256}, {1, 16, 0, 0}, {1, 0, 0, 0}}, 128, 8192, 0, true},
          {"mxfp4_sm_90_pipeline_w4a4_m16_n64_w16_g2_s1_p0_d2_r2_x0", {{1, 0, 64, 0}, {1, 16, 0, 0}, {1, 0, 0, 0}}, 288, 111368, 0, true}},
         {{8192, 16, 0, 256}, {0, 0, 0, 0}},
-        {16, 64, 1, 256, 2, 1830, 1204.688F, 1.49564F, 1.30382F, 0.00025F, 0.00079F, 0}},
+        {16, 64, 1, 256, 2, 0, 2150, 1914.336F, 1.3622F, 1.2371F, 0.000233F, 0.00066F, 0.0011F}},
     [mxfp4_sm_90_pipeline_w4a4_m16_n64_w16_g2_s3_p8_d2_r1_x1_n2112k7168_index] = {
         "mxfp4_sm_90_pipeline_w4a4_m16_n64_w16_g2_s3_p8_d2_r1_x1_n2112k7168",
         mxfp4_sm_90_pipeline_w4a4_m16_n64_w16_g2_s3_p8_d2_r1_x1_n2112k7168_code,
         1,
         {{"mxfp4_sm_90_pipeline_w4a4_m16_n64_w16_g2_s3_p8_d2_r1_x1_n2112k7168", {{3, 0, 64, 0}, {1, 16, 0, 0}, {1, 0, 0, 0}}, 512, 149320, 0, true}},
         {{0, 0, 0, 0}, {0, 0, 0, 0}},
-        {16, 64, 3, 256, 1, 590, 1588.0853F, 1.824896F, 1.824896F, 0.00025F, 0, 0}},
-    [mxfp4_sm_90_pipeline_w4a4_m16_n64_w16_g4_s1_p8_d2_r1_x0_index] = {
-        "mxfp4_sm_90_pipeline_w4a4_m16_n64_w16_g4_s1_p8_d2_r1_x0",
-        mxfp4_sm_90_pipeline_w4a4_m16_n64_w16_g4_s1_p8_d2_r1_x0_code,
+        {16, 64, 3, 256, 1, 15, 590, 2226.4426F, 1.72676F, 1.72676F, 0.000233F, 0, 0.0011F}},
+    [mxfp4_sm_90_pipeline_w4a4_m16_n64_w16_g2_s4_p8_d2_r1_x0_index] = {
+        "mxfp4_sm_90_pipeline_w4a4_m16_n64_w16_g2_s4_p8_d2_r1_x0",
+        mxfp4_sm_90_pipeline_w4a4_m16_n64_w16_g2_s4_p8_d2_r1_x0_code,
         1,
-        {{"mxfp4_sm_90_pipeline_w4a4_m16_n64_w16_g4_s1_p8_d2_r1_x0", {{1, 0, 64, 0}, {1, 16, 0, 0}, {1, 0, 0, 0}}, 768, 189896, 0, true}},
+        {{"mxfp4_sm_90_pipeline_w4a4_m16_n64_w16_g2_s4_p8_d2_r1_x0", {{4, 0, 64, 0}, {1, 16, 0, 0}, {1, 0, 0, 0}}, 512, 145736, 0, true}},
         {{0, 0, 0, 0}, {0, 0, 0, 0}},
-        {16, 64, 1, 256, 1, 690, 1319.376F, 1.590848F, 1.590848F, 0.00025F, 0, 0}},
-    [mxfp4_sm_90_pipeline_w4a4_m16_n64_w16_g4_s2_p8_d2_r1_x0_index] = {
-        "mxfp4_sm_90_pipeline_w4a4_m16_n64_w16_g4_s2_p8_d2_r1_x0",
-        mxfp4_sm_90_pipeline_w4a4_m16_n64_w16_g4_s2_p8_d2_r1_x0_code,
-        1,
-        {{"mxfp4_sm_90_pipeline_w4a4_m16_n64_w16_g4_s2_p8_d2_r1_x0", {{2, 0, 64, 0}, {1, 16, 0, 0}, {1, 0, 0, 0}}, 768, 190920, 0, true}},
-        {{0, 0, 0, 0}, {0, 0, 0, 0}},
-        {16, 64, 2, 256, 1, 690, 1789.472F, 1.590848F, 1.590848F, 0.00025F, 0, 0}},
+        {16, 64, 4, 256, 1, 12, 690, 2255.456F, 1.72676F, 1.72676F, 0.000233F, 0, 0.0011F}},
+    [mxfp4_sm_90_pipeline_w4a4_m192_n64_w16_g1_s1_p0_d2_r1_x0_index] = {
+        "mxfp4_sm_90_pipeline_w4a4_m192_n64_w16_g1_s1_p0_d2_r1_x0",
+        mxfp4_sm_90_pipeline_w4a4_m192_n64_w16_g1_s1_p0_d2_r1_x0_code,
+        2,
+        {{"mxfp4_sm_90_pipeline_w4a4_m192_n64_w16_g1_s1_p0_d2_r1_x0_prepare", {{1, 0, 0, 256}, {1, 16, 0, 0}, {1, 0, 0, 0}}, 128, 8192, 0, true},
+         {"mxfp4_sm_90_pipeline_w4a4_m192_n64_w16_g1_s1_p0_d2_r1_x0", {{1, 0, 64, 0}, {1, 192, 0, 0}, {1, 0, 0, 0}}, 160, 215240, 0, true}},
+        {{98304, 192, 0, 256}, {0, 0, 0, 0}},
+        {192, 64, 1, 256, 1, 0, 2150, 1986.016F, 3.6192F, 3.8208F, 0.000233F, 0.00066F, 0.0011F}},
     [mxfp4_sm_90_pipeline_w4a4_m256_n128_w16_g1_s1_p0_d2_r1_x0_index] = {
         "mxfp4_sm_90_pipeline_w4a4_m256_n128_w16_g1_s1_p0_d2_r1_x0",
         mxfp4_sm_90_pipeline_w4a4_m256_n128_w16_g1_s1_p0_d2_r1_x0_code,
@@ -344,39 +355,36 @@ static const mxfp4_kernel builtin_kernels[] = {
         {{"mxfp4_sm_90_pipeline_w4a4_m256_n128_w16_g1_s1_p0_d2_r1_x0_prepare", {{1, 0, 0, 256}, {1, 16, 0, 0}, {1, 0, 0, 0}}, 128, 8192, 0, true},
          {"mxfp4_sm_90_pipeline_w4a4_m256_n128_w16_g1_s1_p0_d2_r1_x0", {{1, 0, 128, 0}, {1, 256, 0, 0}, {1, 0, 0, 0}}, 384, 200920, 0, true}},
         {{131072, 256, 0, 256}, {0, 0, 0, 0}},
-        {256, 128, 1, 256, 1, 1830, 2925.008F, 9.090048F, 9.090048F, 0.00025F, 0.00079F, 0}},
-    [mxfp4_sm_90_pipeline_w4a4_m32_n128_w16_g2_s1_p0_d2_r1_x0_index] = {
-        "mxfp4_sm_90_pipeline_w4a4_m32_n128_w16_g2_s1_p0_d2_r1_x0",
-        mxfp4_sm_90_pipeline_w4a4_m32_n128_w16_g2_s1_p0_d2_r1_x0_code,
+        {256, 128, 1, 256, 1, 0, 2150, 2129.376F, 8.1536F, 8.1536F, 0.000233F, 0.00066F, 0.0011F}},
+    [mxfp4_sm_90_pipeline_w4a4_m32_n128_w16_g1_s4_p8_d2_r1_x0_index] = {
+        "mxfp4_sm_90_pipeline_w4a4_m32_n128_w16_g1_s4_p8_d2_r1_x0",
+        mxfp4_sm_90_pipeline_w4a4_m32_n128_w16_g1_s4_p8_d2_r1_x0_code,
+        1,
+        {{"mxfp4_sm_90_pipeline_w4a4_m32_n128_w16_g1_s4_p8_d2_r1_x0", {{4, 0, 128, 0}, {1, 32, 0, 0}, {1, 0, 0, 0}}, 512, 186632, 0, true}},
+        {{0, 0, 0, 0}, {0, 0, 0, 0}},
+        {32, 128, 4, 256, 1, 12, 690, 2530.912F, 3.72792F, 3.72792F, 0.000233F, 0, 0.0011F}},
+    [mxfp4_sm_90_pipeline_w4a4_m32_n192_w16_g1_s4_p8_d2_r1_x0_index] = {
+        "mxfp4_sm_90_pipeline_w4a4_m32_n192_w16_g1_s4_p8_d2_r1_x0",
+        mxfp4_sm_90_pipeline_w4a4_m32_n192_w16_g1_s4_p8_d2_r1_x0_code,
+        1,
+        {{"mxfp4_sm_90_pipeline_w4a4_m32_n192_w16_g1_s4_p8_d2_r1_x0", {{4, 0, 192, 0}, {1, 32, 0, 0}, {1, 0, 0, 0}}, 640, 213320, 0, true}},
+        {{0, 0, 0, 0}, {0, 0, 0, 0}},
+        {32, 192, 4, 256, 1, 12, 690, 2806.368F, 4.90728F, 4.90728F, 0.000233F, 0, 0.0011F}},
+    [mxfp4_sm_90_pipeline_w4a4_m32_n64_w16_g1_s1_p8_d2_r2_x0_index] = {
+        "mxfp4_sm_90_pipeline_w4a4_m32_n64_w16_g1_s1_p8_d2_r2_x0",
+        mxfp4_sm_90_pipeline_w4a4_m32_n64_w16_g1_s1_p8_d2_r2_x0_code,
+        1,
+        {{"mxfp4_sm_90_pipeline_w4a4_m32_n64_w16_g1_s1_p8_d2_r2_x0", {{1, 0, 64, 0}, {1, 32, 0, 0}, {1, 0, 0, 0}}, 384, 109208, 0, true}},
+        {{0, 0, 0, 0}, {0, 0, 0, 0}},
+        {32, 64, 1, 256, 2, 0, 690, 1914.336F, 2.63784F, 2.22852F, 0.000233F, 0, 0.0011F}},
+    [mxfp4_sm_90_pipeline_w4a4_m32_n64_w16_g2_s2_p0_d2_r2_x0_index] = {
+        "mxfp4_sm_90_pipeline_w4a4_m32_n64_w16_g2_s2_p0_d2_r2_x0",
+        mxfp4_sm_90_pipeline_w4a4_m32_n64_w16_g2_s2_p0_d2_r2_x0_code,
         2,
-        {{"mxfp4_sm_90_pipeline_w4a4_m32_n128_w16_g2_s1_p0_d2_r1_x0_prepare", {{1, 0, 0, 256}, {1, 16, 0, 0}, {1, 0, 0, 0}}, 128, 8192, 0, true},
-         {"mxfp4_sm_90_pipeline_w4a4_m32_n128_w16_g2_s1_p0_d2_r1_x0", {{1, 0, 128, 0}, {1, 32, 0, 0}, {1, 0, 0, 0}}, 640, 205192, 0, true}},
+        {{"mxfp4_sm_90_pipeline_w4a4_m32_n64_w16_g2_s2_p0_d2_r2_x0_prepare", {{1, 0, 0, 256}, {1, 16, 0, 0}, {1, 0, 0, 0}}, 128, 8192, 0, true},
+         {"mxfp4_sm_90_pipeline_w4a4_m32_n64_w16_g2_s2_p0_d2_r2_x0", {{2, 0, 64, 0}, {1, 32, 0, 0}, {1, 0, 0, 0}}, 288, 111816, 0, true}},
         {{16384, 32, 0, 256}, {0, 0, 0, 0}},
-        {32, 128, 1, 256, 1, 1830, 1548.752F, 2.87028F, 2.87028F, 0.00025F, 0.00079F, 0}},
-    [mxfp4_sm_90_pipeline_w4a4_m32_n64_w16_g2_s1_p0_d2_r1_x0_index] = {
-        "mxfp4_sm_90_pipeline_w4a4_m32_n64_w16_g2_s1_p0_d2_r1_x0",
-        mxfp4_sm_90_pipeline_w4a4_m32_n64_w16_g2_s1_p0_d2_r1_x0_code,
-        2,
-        {{"mxfp4_sm_90_pipeline_w4a4_m32_n64_w16_g2_s1_p0_d2_r1_x0_prepare", {{1, 0, 0, 256}, {1, 16, 0, 0}, {1, 0, 0, 0}}, 128, 8192, 0, true},
-         {"mxfp4_sm_90_pipeline_w4a4_m32_n64_w16_g2_s1_p0_d2_r1_x0", {{1, 0, 64, 0}, {1, 32, 0, 0}, {1, 0, 0, 0}}, 288, 185608, 0, true}},
-        {{16384, 32, 0, 256}, {0, 0, 0, 0}},
-        {32, 64, 1, 256, 1, 1830, 1319.376F, 1.64628F, 1.64628F, 0.00025F, 0.00079F, 0}},
-    [mxfp4_sm_90_pipeline_w4a4_m32_n64_w16_g2_s2_p0_d2_r1_x0_index] = {
-        "mxfp4_sm_90_pipeline_w4a4_m32_n64_w16_g2_s2_p0_d2_r1_x0",
-        mxfp4_sm_90_pipeline_w4a4_m32_n64_w16_g2_s2_p0_d2_r1_x0_code,
-        2,
-        {{"mxfp4_sm_90_pipeline_w4a4_m32_n64_w16_g2_s2_p0_d2_r1_x0_prepare", {{1, 0, 0, 256}, {1, 16, 0, 0}, {1, 0, 0, 0}}, 128, 8192, 0, true},
-         {"mxfp4_sm_90_pipeline_w4a4_m32_n64_w16_g2_s2_p0_d2_r1_x0", {{2, 0, 64, 0}, {1, 32, 0, 0}, {1, 0, 0, 0}}, 288, 186632, 0, true}},
-        {{16384, 32, 0, 256}, {0, 0, 0, 0}},
-        {32, 64, 2, 256, 1, 1830, 1789.472F, 1.64628F, 1.64628F, 0.00025F, 0.00079F, 0}},
-    [mxfp4_sm_90_pipeline_w4a4_m64_n192_w16_g1_s2_p0_d2_r1_x0_index] = {
-        "mxfp4_sm_90_pipeline_w4a4_m64_n192_w16_g1_s2_p0_d2_r1_x0",
-        mxfp4_sm_90_pipeline_w4a4_m64_n192_w16_g1_s2_p0_d2_r1_x0_code,
-        2,
-        {{"mxfp4_sm_90_pipeline_w4a4_m64_n192_w16_g1_s2_p0_d2_r1_x0_prepare", {{1, 0, 0, 256}, {1, 16, 0, 0}, {1, 0, 0, 0}}, 128, 8192, 0, true},
-         {"mxfp4_sm_90_pipeline_w4a4_m64_n192_w16_g1_s2_p0_d2_r1_x0", {{2, 0, 192, 0}, {1, 64, 0, 0}, {1, 0, 0, 0}}, 416, 212232, 0, true}},
-        {{32768, 64, 0, 256}, {0, 0, 0, 0}},
-        {64, 192, 2, 256, 1, 1830, 2768.416F, 5.34312F, 5.34312F, 0.00025F, 0.00079F, 0}},
+        {32, 64, 2, 256, 2, 0, 2150, 2356.832F, 1.4994F, 1.3617F, 0.000233F, 0.00066F, 0.0011F}},
     [mxfp4_sm_90_pipeline_w4a4_m64_n64_w16_g1_s1_p0_d2_r2_x0_index] = {
         "mxfp4_sm_90_pipeline_w4a4_m64_n64_w16_g1_s1_p0_d2_r2_x0",
         mxfp4_sm_90_pipeline_w4a4_m64_n64_w16_g1_s1_p0_d2_r2_x0_code,
@@ -384,7 +392,7 @@ static const mxfp4_kernel builtin_kernels[] = {
         {{"mxfp4_sm_90_pipeline_w4a4_m64_n64_w16_g1_s1_p0_d2_r2_x0_prepare", {{1, 0, 0, 256}, {1, 16, 0, 0}, {1, 0, 0, 0}}, 128, 8192, 0, true},
          {"mxfp4_sm_90_pipeline_w4a4_m64_n64_w16_g1_s1_p0_d2_r2_x0", {{1, 0, 64, 0}, {1, 64, 0, 0}, {1, 0, 0, 0}}, 160, 101480, 0, true}},
         {{32768, 64, 0, 256}, {0, 0, 0, 0}},
-        {64, 64, 1, 256, 2, 1830, 1319.376F, 2.44712F, 1.94756F, 0.00025F, 0.00079F, 0}},
+        {64, 64, 1, 256, 2, 0, 2150, 1928.672F, 2.0996F, 1.7738F, 0.000233F, 0.00066F, 0.0011F}},
     [mxfp4_sm_90_pipeline_w4a4_m64_n64_w16_g2_s1_p0_d2_r1_x0_index] = {
         "mxfp4_sm_90_pipeline_w4a4_m64_n64_w16_g2_s1_p0_d2_r1_x0",
         mxfp4_sm_90_pipeline_w4a4_m64_n64_w16_g2_s1_p0_d2_r1_x0_code,
@@ -392,7 +400,7 @@ static const mxfp4_kernel builtin_kernels[] = {
         {{"mxfp4_sm_90_pipeline_w4a4_m64_n64_w16_g2_s1_p0_d2_r1_x0_prepare", {{1, 0, 0, 256}, {1, 16, 0, 0}, {1, 0, 0, 0}}, 128, 8192, 0, true},
          {"mxfp4_sm_90_pipeline_w4a4_m64_n64_w16_g2_s1_p0_d2_r1_x0", {{1, 0, 64, 0}, {1, 64, 0, 0}, {1, 0, 0, 0}}, 288, 202952, 0, true}},
         {{32768, 64, 0, 256}, {0, 0, 0, 0}},
-        {64, 64, 1, 256, 1, 1830, 1548.752F, 1.94756F, 1.94756F, 0.00025F, 0.00079F, 0}},
+        {64, 64, 1, 256, 1, 0, 2150, 1957.344F, 1.7738F, 1.7738F, 0.000233F, 0.00066F, 0.0011F}},
     [mxfp4_sm_90_pipeline_w4a4_m64_n64_w16_g2_s2_p0_d2_r1_x0_index] = {
         "mxfp4_sm_90_pipeline_w4a4_m64_n64_w16_g2_s2_p0_d2_r1_x0",
         mxfp4_sm_90_pipeline_w4a4_m64_n64_w16_g2_s2_p0_d2_r1_x0_code,
@@ -400,28 +408,36 @@ static const mxfp4_kernel builtin_kernels[] = {
         {{"mxfp4_sm_90_pipeline_w4a4_m64_n64_w16_g2_s2_p0_d2_r1_x0_prepare", {{1, 0, 0, 256}, {1, 16, 0, 0}, {1, 0, 0, 0}}, 128, 8192, 0, true},
          {"mxfp4_sm_90_pipeline_w4a4_m64_n64_w16_g2_s2_p0_d2_r1_x0", {{2, 0, 64, 0}, {1, 64, 0, 0}, {1, 0, 0, 0}}, 288, 205000, 0, true}},
         {{32768, 64, 0, 256}, {0, 0, 0, 0}},
-        {64, 64, 2, 256, 1, 1830, 2278.944F, 1.94756F, 1.94756F, 0.00025F, 0.00079F, 0}},
-    [mxfp4_sm_90_pipeline_w4a4_m8_n128_w16_g2_s1_p4_d2_r1_x0_index] = {
-        "mxfp4_sm_90_pipeline_w4a4_m8_n128_w16_g2_s1_p4_d2_r1_x0",
-        mxfp4_sm_90_pipeline_w4a4_m8_n128_w16_g2_s1_p4_d2_r1_x0_code,
-        1,
-        {{"mxfp4_sm_90_pipeline_w4a4_m8_n128_w16_g2_s1_p4_d2_r1_x0", {{1, 0, 128, 0}, {1, 8, 0, 0}, {1, 0, 0, 0}}, 640, 131784, 0, true}},
-        {{0, 0, 0, 0}, {0, 0, 0, 0}},
-        {8, 128, 1, 256, 1, 690, 1204.688F, 2.619834F, 2.619834F, 0.00025F, 0, 0}},
+        {64, 64, 2, 256, 1, 0, 2150, 2733.664F, 1.7738F, 1.7738F, 0.000233F, 0.00066F, 0.0011F}},
     [mxfp4_sm_90_pipeline_w4a4_m8_n128_w16_g2_s2_p4_d2_r1_x0_index] = {
         "mxfp4_sm_90_pipeline_w4a4_m8_n128_w16_g2_s2_p4_d2_r1_x0",
         mxfp4_sm_90_pipeline_w4a4_m8_n128_w16_g2_s2_p4_d2_r1_x0_code,
         1,
         {{"mxfp4_sm_90_pipeline_w4a4_m8_n128_w16_g2_s2_p4_d2_r1_x0", {{2, 0, 128, 0}, {1, 8, 0, 0}, {1, 0, 0, 0}}, 640, 132040, 0, true}},
         {{0, 0, 0, 0}, {0, 0, 0, 0}},
-        {8, 128, 2, 256, 1, 690, 1544.736F, 2.619834F, 2.619834F, 0.00025F, 0, 0}},
-    [mxfp4_sm_90_pipeline_w4a4_m8_n64_w16_g2_s3_p4_d2_r1_x0_index] = {
-        "mxfp4_sm_90_pipeline_w4a4_m8_n64_w16_g2_s3_p4_d2_r1_x0",
-        mxfp4_sm_90_pipeline_w4a4_m8_n64_w16_g2_s3_p4_d2_r1_x0_code,
+        {8, 128, 2, 256, 1, 0, 690, 2168.416F, 2.51514F, 2.51514F, 0.000233F, 0, 0.0011F}},
+    [mxfp4_sm_90_pipeline_w4a4_m8_n192_w16_g1_s8_p4_d2_r1_x0_index] = {
+        "mxfp4_sm_90_pipeline_w4a4_m8_n192_w16_g1_s8_p4_d2_r1_x0",
+        mxfp4_sm_90_pipeline_w4a4_m8_n192_w16_g1_s8_p4_d2_r1_x0_code,
         1,
-        {{"mxfp4_sm_90_pipeline_w4a4_m8_n64_w16_g2_s3_p4_d2_r1_x0", {{3, 0, 64, 0}, {1, 8, 0, 0}, {1, 0, 0, 0}}, 384, 93256, 0, true}},
+        {{"mxfp4_sm_90_pipeline_w4a4_m8_n192_w16_g1_s8_p4_d2_r1_x0", {{8, 0, 192, 0}, {1, 8, 0, 0}, {1, 0, 0, 0}}, 512, 114056, 0, true}},
         {{0, 0, 0, 0}, {0, 0, 0, 0}},
-        {8, 64, 3, 256, 1, 690, 1444.0427F, 1.584948F, 1.584948F, 0.00025F, 0, 0}},
+        {8, 192, 8, 256, 1, 12, 690, 2219.232F, 3.81432F, 3.81432F, 0.000233F, 0, 0.0011F}},
+    [mxfp4_sm_90_pipeline_w4a4_m8_n64_w16_g2_s2_p4_d2_r2_x0_index] = {
+        "mxfp4_sm_90_pipeline_w4a4_m8_n64_w16_g2_s2_p4_d2_r2_x0",
+        mxfp4_sm_90_pipeline_w4a4_m8_n64_w16_g2_s2_p4_d2_r2_x0_code,
+        1,
+        {{"mxfp4_sm_90_pipeline_w4a4_m8_n64_w16_g2_s2_p4_d2_r2_x0", {{2, 0, 64, 0}, {1, 8, 0, 0}, {1, 0, 0, 0}}, 384, 90952, 0, true}},
+        {{0, 0, 0, 0}, {0, 0, 0, 0}},
+        {8, 64, 2, 256, 2, 0, 690, 2074.208F, 1.47588F, 1.34034F, 0.000233F, 0, 0.0011F}},
+    [mxfp4_sm_90_pipeline_w4a4_m96_n64_w16_g1_s2_p0_d2_r2_x0_index] = {
+        "mxfp4_sm_90_pipeline_w4a4_m96_n64_w16_g1_s2_p0_d2_r2_x0",
+        mxfp4_sm_90_pipeline_w4a4_m96_n64_w16_g1_s2_p0_d2_r2_x0_code,
+        2,
+        {{"mxfp4_sm_90_pipeline_w4a4_m96_n64_w16_g1_s2_p0_d2_r2_x0_prepare", {{1, 0, 0, 256}, {1, 16, 0, 0}, {1, 0, 0, 0}}, 128, 8192, 0, true},
+         {"mxfp4_sm_90_pipeline_w4a4_m96_n64_w16_g1_s2_p0_d2_r2_x0", {{2, 0, 64, 0}, {1, 96, 0, 0}, {1, 0, 0, 0}}, 160, 106104, 0, true}},
+        {{49152, 96, 0, 256}, {0, 0, 0, 0}},
+        {96, 64, 2, 256, 2, 0, 2150, 2545.248F, 2.4244F, 2.2848F, 0.000233F, 0.00066F, 0.0011F}},
     [mxfp4_sm_90_pipeline_w4a4_prequant_m128_n128_w16_g1_s1_p0_d2_r1_x0_index] = {
         "mxfp4_sm_90_pipeline_w4a4_prequant_m128_n128_w16_g1_s1_p0_d2_r1_x0",
         mxfp4_sm_90_pipeline_w4a4_prequant_m128_n128_w16_g1_s1_p0_d2_r1_x0_code,
@@ -429,36 +445,29 @@ static const mxfp4_kernel builtin_kernels[] = {
         {{"mxfp4_sm_90_pipeline_w4a4_prequant_m128_n128_w16_g1_s1_p0_d2_r1_x0_prepare", {{1, 0, 0, 256}, {1, 16, 0, 0}, {1, 0, 0, 0}}, 128, 8192, 0, true},
          {"mxfp4_sm_90_pipeline_w4a4_prequant_m128_n128_w16_g1_s1_p0_d2_r1_x0", {{1, 0, 128, 0}, {1, 128, 0, 0}, {1, 0, 0, 0}}, 288, 200920, 0, true}},
         {{65536, 128, 0, 256}, {0, 0, 0, 0}},
-        {128, 128, 1, 256, 1, 1830, 2007.504F, 5.10024F, 5.10024F, 0.00025F, 0.00079F, 0}},
-    [mxfp4_sm_90_pipeline_w4a4_prequant_m128_n64_w16_g1_s1_p0_d2_r1_x0_index] = {
-        "mxfp4_sm_90_pipeline_w4a4_prequant_m128_n64_w16_g1_s1_p0_d2_r1_x0",
-        mxfp4_sm_90_pipeline_w4a4_prequant_m128_n64_w16_g1_s1_p0_d2_r1_x0_code,
+        {128, 128, 1, 256, 1, 0, 2150, 2014.688F, 4.6452F, 4.6452F, 0.000233F, 0.00066F, 0.0011F}},
+    [mxfp4_sm_90_pipeline_w4a4_prequant_m128_n64_w16_g1_s1_p0_d4_r1_x0_index] = {
+        "mxfp4_sm_90_pipeline_w4a4_prequant_m128_n64_w16_g1_s1_p0_d4_r1_x0",
+        mxfp4_sm_90_pipeline_w4a4_prequant_m128_n64_w16_g1_s1_p0_d4_r1_x0_code,
         2,
-        {{"mxfp4_sm_90_pipeline_w4a4_prequant_m128_n64_w16_g1_s1_p0_d2_r1_x0_prepare", {{1, 0, 0, 256}, {1, 16, 0, 0}, {1, 0, 0, 0}}, 128, 8192, 0, true},
-         {"mxfp4_sm_90_pipeline_w4a4_prequant_m128_n64_w16_g1_s1_p0_d2_r1_x0", {{1, 0, 64, 0}, {1, 128, 0, 0}, {1, 0, 0, 0}}, 160, 215208, 0, true}},
+        {{"mxfp4_sm_90_pipeline_w4a4_prequant_m128_n64_w16_g1_s1_p0_d4_r1_x0_prepare", {{1, 0, 0, 256}, {1, 16, 0, 0}, {1, 0, 0, 0}}, 128, 8192, 0, true},
+         {"mxfp4_sm_90_pipeline_w4a4_prequant_m128_n64_w16_g1_s1_p0_d4_r1_x0", {{1, 0, 64, 0}, {1, 128, 0, 0}, {1, 0, 0, 0}}, 160, 200920, 0, true}},
         {{65536, 128, 0, 256}, {0, 0, 0, 0}},
-        {128, 64, 1, 256, 1, 1830, 1548.752F, 3.20424F, 3.20424F, 0.00025F, 0.00079F, 0}},
-    [mxfp4_sm_90_pipeline_w4a4_prequant_m16_n128_w16_g1_s1_p4_d2_r2_x0_index] = {
-        "mxfp4_sm_90_pipeline_w4a4_prequant_m16_n128_w16_g1_s1_p4_d2_r2_x0",
-        mxfp4_sm_90_pipeline_w4a4_prequant_m16_n128_w16_g1_s1_p4_d2_r2_x0_code,
+        {128, 64, 1, 256, 1, 0, 2150, 1957.344F, 2.7492F, 2.7968F, 0.000233F, 0.00066F, 0.0011F}},
+    [mxfp4_sm_90_pipeline_w4a4_prequant_m16_n128_w16_g1_s4_p4_d2_r2_x0_index] = {
+        "mxfp4_sm_90_pipeline_w4a4_prequant_m16_n128_w16_g1_s4_p4_d2_r2_x0",
+        mxfp4_sm_90_pipeline_w4a4_prequant_m16_n128_w16_g1_s4_p4_d2_r2_x0_code,
         1,
-        {{"mxfp4_sm_90_pipeline_w4a4_prequant_m16_n128_w16_g1_s1_p4_d2_r2_x0", {{1, 0, 128, 0}, {1, 16, 0, 0}, {1, 0, 0, 0}}, 384, 110872, 0, true}},
+        {{"mxfp4_sm_90_pipeline_w4a4_prequant_m16_n128_w16_g1_s4_p4_d2_r2_x0", {{4, 0, 128, 0}, {1, 16, 0, 0}, {1, 0, 0, 0}}, 384, 111880, 0, true}},
         {{0, 0, 0, 0}, {0, 0, 0, 0}},
-        {16, 128, 1, 256, 2, 690, 1204.688F, 3.320536F, 2.894668F, 0.00025F, 0, 0}},
-    [mxfp4_sm_90_pipeline_w4a4_prequant_m16_n64_w16_g4_s1_p8_d2_r1_x0_index] = {
-        "mxfp4_sm_90_pipeline_w4a4_prequant_m16_n64_w16_g4_s1_p8_d2_r1_x0",
-        mxfp4_sm_90_pipeline_w4a4_prequant_m16_n64_w16_g4_s1_p8_d2_r1_x0_code,
+        {16, 128, 4, 256, 2, 12, 690, 2255.456F, 3.08896F, 2.80528F, 0.000233F, 0, 0.0011F}},
+    [mxfp4_sm_90_pipeline_w4a4_prequant_m16_n64_w16_g1_s1_p4_d4_r2_x0_index] = {
+        "mxfp4_sm_90_pipeline_w4a4_prequant_m16_n64_w16_g1_s1_p4_d4_r2_x0",
+        mxfp4_sm_90_pipeline_w4a4_prequant_m16_n64_w16_g1_s1_p4_d4_r2_x0_code,
         1,
-        {{"mxfp4_sm_90_pipeline_w4a4_prequant_m16_n64_w16_g4_s1_p8_d2_r1_x0", {{1, 0, 64, 0}, {1, 16, 0, 0}, {1, 0, 0, 0}}, 768, 189896, 0, true}},
+        {{"mxfp4_sm_90_pipeline_w4a4_prequant_m16_n64_w16_g1_s1_p4_d4_r2_x0", {{1, 0, 64, 0}, {1, 16, 0, 0}, {1, 0, 0, 0}}, 256, 115224, 0, true}},
         {{0, 0, 0, 0}, {0, 0, 0, 0}},
-        {16, 64, 1, 256, 1, 690, 1319.376F, 1.590848F, 1.590848F, 0.00025F, 0, 0}},
-    [mxfp4_sm_90_pipeline_w4a4_prequant_m16_n64_w16_g4_s2_p8_d2_r1_x0_index] = {
-        "mxfp4_sm_90_pipeline_w4a4_prequant_m16_n64_w16_g4_s2_p8_d2_r1_x0",
-        mxfp4_sm_90_pipeline_w4a4_prequant_m16_n64_w16_g4_s2_p8_d2_r1_x0_code,
-        1,
-        {{"mxfp4_sm_90_pipeline_w4a4_prequant_m16_n64_w16_g4_s2_p8_d2_r1_x0", {{2, 0, 64, 0}, {1, 16, 0, 0}, {1, 0, 0, 0}}, 768, 190920, 0, true}},
-        {{0, 0, 0, 0}, {0, 0, 0, 0}},
-        {16, 64, 2, 256, 1, 690, 1789.472F, 1.590848F, 1.590848F, 0.00025F, 0, 0}},
+        {16, 64, 1, 256, 2, 0, 690, 1907.168F, 2.04392F, 1.72676F, 0.000233F, 0, 0.0011F}},
     [mxfp4_sm_90_pipeline_w4a4_prequant_m256_n128_w16_g1_s1_p0_d2_r1_x0_index] = {
         "mxfp4_sm_90_pipeline_w4a4_prequant_m256_n128_w16_g1_s1_p0_d2_r1_x0",
         mxfp4_sm_90_pipeline_w4a4_prequant_m256_n128_w16_g1_s1_p0_d2_r1_x0_code,
@@ -466,15 +475,15 @@ static const mxfp4_kernel builtin_kernels[] = {
         {{"mxfp4_sm_90_pipeline_w4a4_prequant_m256_n128_w16_g1_s1_p0_d2_r1_x0_prepare", {{1, 0, 0, 256}, {1, 16, 0, 0}, {1, 0, 0, 0}}, 128, 8192, 0, true},
          {"mxfp4_sm_90_pipeline_w4a4_prequant_m256_n128_w16_g1_s1_p0_d2_r1_x0", {{1, 0, 128, 0}, {1, 256, 0, 0}, {1, 0, 0, 0}}, 384, 200920, 0, true}},
         {{131072, 256, 0, 256}, {0, 0, 0, 0}},
-        {256, 128, 1, 256, 1, 1830, 2925.008F, 9.090048F, 9.090048F, 0.00025F, 0.00079F, 0}},
-    [mxfp4_sm_90_pipeline_w4a4_prequant_m32_n64_w16_g2_s1_p0_d2_r1_x0_index] = {
-        "mxfp4_sm_90_pipeline_w4a4_prequant_m32_n64_w16_g2_s1_p0_d2_r1_x0",
-        mxfp4_sm_90_pipeline_w4a4_prequant_m32_n64_w16_g2_s1_p0_d2_r1_x0_code,
+        {256, 128, 1, 256, 1, 0, 2150, 2129.376F, 8.1536F, 8.1536F, 0.000233F, 0.00066F, 0.0011F}},
+    [mxfp4_sm_90_pipeline_w4a4_prequant_m32_n64_w16_g2_s2_p0_d2_r2_x0_index] = {
+        "mxfp4_sm_90_pipeline_w4a4_prequant_m32_n64_w16_g2_s2_p0_d2_r2_x0",
+        mxfp4_sm_90_pipeline_w4a4_prequant_m32_n64_w16_g2_s2_p0_d2_r2_x0_code,
         2,
-        {{"mxfp4_sm_90_pipeline_w4a4_prequant_m32_n64_w16_g2_s1_p0_d2_r1_x0_prepare", {{1, 0, 0, 256}, {1, 16, 0, 0}, {1, 0, 0, 0}}, 128, 8192, 0, true},
-         {"mxfp4_sm_90_pipeline_w4a4_prequant_m32_n64_w16_g2_s1_p0_d2_r1_x0", {{1, 0, 64, 0}, {1, 32, 0, 0}, {1, 0, 0, 0}}, 288, 185608, 0, true}},
+        {{"mxfp4_sm_90_pipeline_w4a4_prequant_m32_n64_w16_g2_s2_p0_d2_r2_x0_prepare", {{1, 0, 0, 256}, {1, 16, 0, 0}, {1, 0, 0, 0}}, 128, 8192, 0, true},
+         {"mxfp4_sm_90_pipeline_w4a4_prequant_m32_n64_w16_g2_s2_p0_d2_r2_x0", {{2, 0, 64, 0}, {1, 32, 0, 0}, {1, 0, 0, 0}}, 288, 111816, 0, true}},
         {{16384, 32, 0, 256}, {0, 0, 0, 0}},
-        {32, 64, 1, 256, 1, 1830, 1319.376F, 1.64628F, 1.64628F, 0.00025F, 0.00079F, 0}},
+        {32, 64, 2, 256, 2, 0, 2150, 2356.832F, 1.4994F, 1.3617F, 0.000233F, 0.00066F, 0.0011F}},
     [mxfp4_sm_90_pipeline_w4a4_prequant_m64_n64_w16_g2_s1_p0_d2_r1_x0_index] = {
         "mxfp4_sm_90_pipeline_w4a4_prequant_m64_n64_w16_g2_s1_p0_d2_r1_x0",
         mxfp4_sm_90_pipeline_w4a4_prequant_m64_n64_w16_g2_s1_p0_d2_r1_x0_code,
@@ -482,22 +491,21 @@ static const mxfp4_kernel builtin_kernels[] = {
         {{"mxfp4_sm_90_pipeline_w4a4_prequant_m64_n64_w16_g2_s1_p0_d2_r1_x0_prepare", {{1, 0, 0, 256}, {1, 16, 0, 0}, {1, 0, 0, 0}}, 128, 8192, 0, true},
          {"mxfp4_sm_90_pipeline_w4a4_prequant_m64_n64_w16_g2_s1_p0_d2_r1_x0", {{1, 0, 64, 0}, {1, 64, 0, 0}, {1, 0, 0, 0}}, 288, 202952, 0, true}},
         {{32768, 64, 0, 256}, {0, 0, 0, 0}},
-        {64, 64, 1, 256, 1, 1830, 1548.752F, 1.94756F, 1.94756F, 0.00025F, 0.00079F, 0}},
-    [mxfp4_sm_90_pipeline_w4a4_prequant_m64_n64_w16_g2_s2_p0_d2_r1_x0_index] = {
-        "mxfp4_sm_90_pipeline_w4a4_prequant_m64_n64_w16_g2_s2_p0_d2_r1_x0",
-        mxfp4_sm_90_pipeline_w4a4_prequant_m64_n64_w16_g2_s2_p0_d2_r1_x0_code,
-        2,
-        {{"mxfp4_sm_90_pipeline_w4a4_prequant_m64_n64_w16_g2_s2_p0_d2_r1_x0_prepare", {{1, 0, 0, 256}, {1, 16, 0, 0}, {1, 0, 0, 0}}, 128, 8192, 0, true},
-         {"mxfp4_sm_90_pipeline_w4a4_prequant_m64_n64_w16_g2_s2_p0_d2_r1_x0", {{2, 0, 64, 0}, {1, 64, 0, 0}, {1, 0, 0, 0}}, 288, 205000, 0, true}},
-        {{32768, 64, 0, 256}, {0, 0, 0, 0}},
-        {64, 64, 2, 256, 1, 1830, 2278.944F, 1.94756F, 1.94756F, 0.00025F, 0.00079F, 0}},
+        {64, 64, 1, 256, 1, 0, 2150, 1957.344F, 1.7738F, 1.7738F, 0.000233F, 0.00066F, 0.0011F}},
+    [mxfp4_sm_90_pipeline_w4a4_prequant_m8_n64_w16_g2_s2_p4_d2_r2_x0_index] = {
+        "mxfp4_sm_90_pipeline_w4a4_prequant_m8_n64_w16_g2_s2_p4_d2_r2_x0",
+        mxfp4_sm_90_pipeline_w4a4_prequant_m8_n64_w16_g2_s2_p4_d2_r2_x0_code,
+        1,
+        {{"mxfp4_sm_90_pipeline_w4a4_prequant_m8_n64_w16_g2_s2_p4_d2_r2_x0", {{2, 0, 64, 0}, {1, 8, 0, 0}, {1, 0, 0, 0}}, 384, 90952, 0, true}},
+        {{0, 0, 0, 0}, {0, 0, 0, 0}},
+        {8, 64, 2, 256, 2, 0, 690, 2074.208F, 1.47588F, 1.34034F, 0.000233F, 0, 0.0011F}},
     [mxfp4_sm_90_quantize_w4a4_r4_t128_index] = {
         "mxfp4_sm_90_quantize_w4a4_r4_t128",
         mxfp4_sm_90_quantize_w4a4_r4_t128_code,
         1,
         {{"mxfp4_sm_90_quantize_w4a4_r4_t128", {{1, 0, 0, 1024}, {1, 4, 0, 0}, {1, 0, 0, 0}}, 128, 0, 0, false}},
         {{0, 0, 0, 0}, {0, 0, 0, 0}},
-        {4, 1, 1, 1, 1, 0, 0, 0, 0, 0, 0, 0}},
+        {4, 1, 1, 1, 1, 0, 0, 0, 0, 0, 0, 0, 0}},
 };
 
 enum {
@@ -508,43 +516,44 @@ enum {
 
 /* operation, kernel, min M, max M, min N, max N, batch-invariant */
 static const mxfp4_general builtin_generals[] = {
-    {op_w4a4, mxfp4_sm_90_pipeline_w4a4_m16_n64_w16_g4_s1_p8_d2_r1_x0_index, 0, 64, 0, 4294967295, false},
-    {op_w4a4, mxfp4_sm_90_pipeline_w4a4_m128_n64_w16_g1_s1_p0_d2_r1_x0_index, 65, 4294967295, 0, 4294967295, true},
+    {op_w4a4, mxfp4_sm_90_pipeline_w4a4_m8_n64_w16_g2_s2_p4_d2_r2_x0_index, 0, 16, 0, 4294967295, false},
+    {op_w4a4, mxfp4_sm_90_pipeline_w4a4_m16_n64_w16_g1_s1_p4_d4_r2_x0_index, 0, 64, 0, 4294967295, true},
+    {op_w4a4, mxfp4_sm_90_pipeline_w4a4_m16_n128_w16_g1_s4_p4_d2_r2_x0_index, 0, 64, 0, 4294967295, false},
+    {op_w4a4, mxfp4_sm_90_pipeline_w4a4_m32_n64_w16_g2_s2_p0_d2_r2_x0_index, 17, 128, 0, 4294967295, false},
     {op_w4a4, mxfp4_sm_90_pipeline_w4a4_m64_n64_w16_g2_s1_p0_d2_r1_x0_index, 33, 512, 0, 4294967295, false},
-    {op_w4a4, mxfp4_sm_90_pipeline_w4a4_m16_n64_w16_g4_s2_p8_d2_r1_x0_index, 0, 64, 0, 4294967295, false},
+    {op_w4a4, mxfp4_sm_90_pipeline_w4a4_m128_n64_w16_g1_s1_p0_d4_r1_x0_index, 65, 4294967295, 0, 4294967295, true},
     {op_w4a4, mxfp4_sm_90_pipeline_w4a4_m128_n128_w16_g1_s1_p0_d2_r1_x0_index, 65, 4294967295, 0, 4294967295, true},
-    {op_w4a4, mxfp4_sm_90_pipeline_w4a4_m32_n64_w16_g2_s1_p0_d2_r1_x0_index, 17, 128, 0, 4294967295, false},
-    {op_w4a4, mxfp4_sm_90_pipeline_w4a4_m64_n64_w16_g2_s2_p0_d2_r1_x0_index, 33, 512, 0, 4294967295, false},
     {op_w4a4, mxfp4_sm_90_pipeline_w4a4_m256_n128_w16_g1_s1_p0_d2_r1_x0_index, 129, 4294967295, 0, 4294967295, true},
-    {op_w4a4, mxfp4_sm_90_pipeline_w4a4_m16_n128_w16_g1_s1_p4_d2_r2_x0_index, 0, 64, 0, 4294967295, true},
-    {op_w4a4, mxfp4_sm_90_pipeline_w4a4_m8_n64_w16_g2_s3_p4_d2_r1_x0_index, 0, 16, 0, 4294967295, false},
-    {op_w4a4, mxfp4_sm_90_pipeline_w4a4_m8_n128_w16_g2_s1_p4_d2_r1_x0_index, 0, 16, 0, 4294967295, false},
-    {op_w4a4, mxfp4_sm_90_pipeline_w4a4_m128_n192_w16_g1_s1_p0_d2_r1_x0_index, 65, 4294967295, 0, 4294967295, true},
-    {op_w4a4, mxfp4_sm_90_pipeline_w4a4_m32_n64_w16_g2_s2_p0_d2_r1_x0_index, 17, 128, 0, 4294967295, false},
-    {op_w4a4, mxfp4_sm_90_pipeline_w4a4_m32_n128_w16_g2_s1_p0_d2_r1_x0_index, 17, 128, 0, 4294967295, false},
-    {op_w4a4, mxfp4_sm_90_pipeline_w4a4_m16_n192_w16_g1_s2_p4_d2_r1_x0_index, 0, 64, 0, 4294967295, false},
-    {op_w4a4, mxfp4_sm_90_pipeline_w4a4_m64_n192_w16_g1_s2_p0_d2_r1_x0_index, 33, 512, 0, 4294967295, false},
+    {op_w4a4, mxfp4_sm_90_pipeline_w4a4_m16_n64_w16_g2_s4_p8_d2_r1_x0_index, 0, 64, 0, 4294967295, false},
     {op_w4a4, mxfp4_sm_90_pipeline_w4a4_m64_n64_w16_g1_s1_p0_d2_r2_x0_index, 33, 512, 0, 4294967295, true},
-    {op_w4a4_prequant, mxfp4_sm_90_pipeline_w4a4_prequant_m16_n64_w16_g4_s1_p8_d2_r1_x0_index, 0, 64, 0, 4294967295, false},
-    {op_w4a4_prequant, mxfp4_sm_90_pipeline_w4a4_prequant_m128_n64_w16_g1_s1_p0_d2_r1_x0_index, 65, 4294967295, 0, 4294967295, true},
+    {op_w4a4, mxfp4_sm_90_pipeline_w4a4_m64_n64_w16_g2_s2_p0_d2_r1_x0_index, 33, 512, 0, 4294967295, false},
+    {op_w4a4, mxfp4_sm_90_pipeline_w4a4_m8_n192_w16_g1_s8_p4_d2_r1_x0_index, 0, 16, 0, 4294967295, false},
+    {op_w4a4, mxfp4_sm_90_pipeline_w4a4_m16_n192_w16_g1_s4_p8_d2_r1_x0_index, 0, 64, 0, 4294967295, false},
+    {op_w4a4, mxfp4_sm_90_pipeline_w4a4_m32_n64_w16_g1_s1_p8_d2_r2_x0_index, 17, 128, 0, 4294967295, true},
+    {op_w4a4, mxfp4_sm_90_pipeline_w4a4_m32_n128_w16_g1_s4_p8_d2_r1_x0_index, 17, 128, 0, 4294967295, false},
+    {op_w4a4, mxfp4_sm_90_pipeline_w4a4_m32_n192_w16_g1_s4_p8_d2_r1_x0_index, 17, 128, 0, 4294967295, false},
+    {op_w4a4, mxfp4_sm_90_pipeline_w4a4_m96_n64_w16_g1_s2_p0_d2_r2_x0_index, 49, 1024, 0, 4294967295, false},
+    {op_w4a4, mxfp4_sm_90_pipeline_w4a4_m128_n192_w16_g1_s1_p0_d2_r1_x0_index, 65, 4294967295, 0, 4294967295, true},
+    {op_w4a4, mxfp4_sm_90_pipeline_w4a4_m192_n64_w16_g1_s1_p0_d2_r1_x0_index, 97, 4294967295, 0, 4294967295, true},
+    {op_w4a4_prequant, mxfp4_sm_90_pipeline_w4a4_prequant_m8_n64_w16_g2_s2_p4_d2_r2_x0_index, 0, 16, 0, 4294967295, false},
+    {op_w4a4_prequant, mxfp4_sm_90_pipeline_w4a4_prequant_m16_n64_w16_g1_s1_p4_d4_r2_x0_index, 0, 64, 0, 4294967295, true},
+    {op_w4a4_prequant, mxfp4_sm_90_pipeline_w4a4_prequant_m16_n128_w16_g1_s4_p4_d2_r2_x0_index, 0, 64, 0, 4294967295, false},
+    {op_w4a4_prequant, mxfp4_sm_90_pipeline_w4a4_prequant_m32_n64_w16_g2_s2_p0_d2_r2_x0_index, 17, 128, 0, 4294967295, false},
     {op_w4a4_prequant, mxfp4_sm_90_pipeline_w4a4_prequant_m64_n64_w16_g2_s1_p0_d2_r1_x0_index, 33, 512, 0, 4294967295, false},
-    {op_w4a4_prequant, mxfp4_sm_90_pipeline_w4a4_prequant_m16_n64_w16_g4_s2_p8_d2_r1_x0_index, 0, 64, 0, 4294967295, false},
+    {op_w4a4_prequant, mxfp4_sm_90_pipeline_w4a4_prequant_m128_n64_w16_g1_s1_p0_d4_r1_x0_index, 65, 4294967295, 0, 4294967295, true},
     {op_w4a4_prequant, mxfp4_sm_90_pipeline_w4a4_prequant_m128_n128_w16_g1_s1_p0_d2_r1_x0_index, 65, 4294967295, 0, 4294967295, true},
-    {op_w4a4_prequant, mxfp4_sm_90_pipeline_w4a4_prequant_m32_n64_w16_g2_s1_p0_d2_r1_x0_index, 17, 128, 0, 4294967295, false},
-    {op_w4a4_prequant, mxfp4_sm_90_pipeline_w4a4_prequant_m64_n64_w16_g2_s2_p0_d2_r1_x0_index, 33, 512, 0, 4294967295, false},
     {op_w4a4_prequant, mxfp4_sm_90_pipeline_w4a4_prequant_m256_n128_w16_g1_s1_p0_d2_r1_x0_index, 129, 4294967295, 0, 4294967295, true},
-    {op_w4a4_prequant, mxfp4_sm_90_pipeline_w4a4_prequant_m16_n128_w16_g1_s1_p4_d2_r2_x0_index, 0, 64, 0, 4294967295, true},
-    {op_w4a16, mxfp4_sm_90_pipeline_w4a16_m16_n64_w16_g4_s1_p8_d2_r1_x0_index, 0, 64, 0, 4294967295, false},
-    {op_w4a16, mxfp4_sm_90_pipeline_w4a16_m128_n64_w16_g1_s1_p0_d2_r1_x0_index, 65, 4294967295, 0, 4294967295, true},
+    {op_w4a16, mxfp4_sm_90_pipeline_w4a16_m8_n64_w16_g2_s2_p4_d2_r2_x0_index, 0, 16, 0, 4294967295, false},
+    {op_w4a16, mxfp4_sm_90_pipeline_w4a16_m16_n64_w16_g1_s1_p4_d4_r2_x0_index, 0, 64, 0, 4294967295, true},
+    {op_w4a16, mxfp4_sm_90_pipeline_w4a16_m16_n128_w16_g1_s4_p4_d2_r2_x0_index, 0, 64, 0, 4294967295, false},
+    {op_w4a16, mxfp4_sm_90_pipeline_w4a16_m32_n64_w16_g2_s2_p0_d2_r2_x0_index, 17, 128, 0, 4294967295, false},
     {op_w4a16, mxfp4_sm_90_pipeline_w4a16_m64_n64_w16_g2_s1_p0_d2_r1_x0_index, 33, 512, 0, 4294967295, false},
-    {op_w4a16, mxfp4_sm_90_pipeline_w4a16_m16_n64_w16_g4_s2_p8_d2_r1_x0_index, 0, 64, 0, 4294967295, false},
+    {op_w4a16, mxfp4_sm_90_pipeline_w4a16_m128_n64_w16_g1_s1_p0_d4_r1_x0_index, 65, 4294967295, 0, 4294967295, true},
     {op_w4a16, mxfp4_sm_90_pipeline_w4a16_m128_n128_w16_g1_s1_p0_d2_r1_x0_index, 65, 4294967295, 0, 4294967295, true},
-    {op_w4a16, mxfp4_sm_90_pipeline_w4a16_m32_n64_w16_g2_s1_p0_d2_r1_x0_index, 17, 128, 0, 4294967295, false},
-    {op_w4a16, mxfp4_sm_90_pipeline_w4a16_m64_n64_w16_g2_s2_p0_d2_r1_x0_index, 33, 512, 0, 4294967295, false},
     {op_w4a16, mxfp4_sm_90_pipeline_w4a16_m256_n128_w16_g1_s1_p0_d2_r1_x0_index, 129, 4294967295, 0, 4294967295, true},
-    {op_w4a16, mxfp4_sm_90_pipeline_w4a16_m16_n128_w16_g1_s1_p4_d2_r2_x0_index, 0, 64, 0, 4294967295, true},
-    {op_w4a16, mxfp4_sm_90_pipeline_w4a16_m8_n64_w16_g2_s3_p4_d2_r1_x0_index, 0, 16, 0, 4294967295, false},
-    {op_w4a16, mxfp4_sm_90_pipeline_w4a16_m8_n128_w16_g2_s1_p4_d2_r1_x0_index, 0, 16, 0, 4294967295, false},
+    {op_w4a16, mxfp4_sm_90_pipeline_w4a16_m16_n64_w16_g2_s4_p8_d2_r1_x0_index, 0, 64, 0, 4294967295, false},
+    {op_w4a16, mxfp4_sm_90_pipeline_w4a16_m64_n64_w16_g1_s1_p0_d2_r2_x0_index, 33, 512, 0, 4294967295, true},
+    {op_w4a16, mxfp4_sm_90_pipeline_w4a16_m64_n64_w16_g2_s2_p0_d2_r1_x0_index, 33, 512, 0, 4294967295, false},
 };
 
 /* operation, batch-invariant, N, K, compute units, first M, last M, tuned M, kernel, origin,
@@ -568,9 +577,9 @@ static const mxfp4_row builtin_rows[] = {
 
 const mxfp4_table mxfp4_builtin_table = {
     .kernels = builtin_kernels,
-    .kernel_count = 51,
+    .kernel_count = 52,
     .generals = builtin_generals,
-    .general_count = 37,
+    .general_count = 38,
     .rows = builtin_rows,
     .row_count = 14,
     .quantizer = mxfp4_sm_90_quantize_w4a4_r4_t128_index,

@@ -53,6 +53,7 @@ local function cost(p)
     split_k = p.split,
     k_step = STAGE_K,
     resident = 256 // p.tile_n,
+    idle_units = common.IDLE_UNITS[p.split],
     fixed_ns = 590,
     tile_ns = 1900 + sending * (p.stagger > 0 and 0.6 or 1),
     k_latency_ns = work * math.max(1, 0.7 + 58 / p.tile_n),

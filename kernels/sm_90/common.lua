@@ -9,6 +9,10 @@ common.STAGE_K = 256 -- what one piece of packed scales covers
 -- The kernels use nothing of the CUDA headers, and nvcc is five times as fast without them.
 common.FLAGS = { "-D__CUDA_RUNTIME_H__" }
 
+-- By a cluster's size. It must fit in one of the chip's groups of units, so some stay idle: an H100 with 132
+-- had room for 39 clusters of 3, 30 of 4, 17 of 6, and 15 of 7 or 8.
+common.IDLE_UNITS = { [3] = 15, [4] = 12, [6] = 30, [7] = 27, [8] = 12 }
+
 ---@param a integer
 ---@param b integer
 ---@return integer

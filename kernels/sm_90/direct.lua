@@ -58,6 +58,7 @@ return {
         split_k = p.split,
         k_step = 32 * p.words * p.warps,
         resident = math.max(1, 2048 // (p.warps * registers(p))),
+        idle_units = common.IDLE_UNITS[p.split],
         fixed_ns = 690 - 300 * p.fixed_shape,
         tile_ns = 740 + 0.048 * p.tile_m * p.tile_n * p.warps + (p.split > 1 and 400 or 0),
         k_latency_ns = 1010 / (32 * p.words * p.warps * p.depth),

@@ -114,27 +114,30 @@ local function suits(p, _, shape)
   return p.resident == 1 or waves > 0.9
 end
 
----Fitted to times on an H100, from which half the estimates are less than 5% off.
+---Fitted on an H100, to the times within 35% of their shape's best. Half those estimates are under 5% off.
 ---@param p table<string, integer>
 ---@return table
 local function cost(p)
   local prepared, all_sums = p.producers == 0, p.tile_m * p.tile_n * p.groups_k
-  local multiplying = p.tile_n / 64 * math.max(1 + 0.007 * p.tile_m, 0.0132 * p.tile_m)
-  local work = multiplying + (prepared and 0 or 0.0153 * p.tile_m)
-  local sending = p.split > 1 and 210 + 0.127 * all_sums * (1 - 1 / p.split) or 0
+  local multiplying = p.tile_n / 64 * math.max(1 + 0.007 * p.tile_m, 0.013 * p.tile_m)
+  local work = multiplying + (prepared and 0 or 0.0186 * p.tile_m)
+  local sending = p.split > 1 and 80 + 0.17 * all_sums * (1 - 1 / p.split) or 0
+  local copying = 0.016 * p.tile_m + 0.0117 * p.tile_n
   return {
     tile_m = p.tile_m,
     tile_n = p.tile_n,
     split_k = p.split,
     k_step = STAGE_K,
     resident = p.resident,
-    fixed_ns = (prepared and 1830 or 690) - 100 * p.fixed_shape,
-    tile_ns = 1090 + 0.056 * all_sums + sending,
+    idle_units = common.IDLE_UNITS[p.split],
+    fixed_ns = (prepared and 2150 or 690) - 100 * p.fixed_shape,
+    tile_ns = 1900 + 0.007 * all_sums + sending,
     -- Few warps hide little of each other's latency.
-    k_latency_ns = math.max(work * (1 + 2.76 / consumers(p)), 4 / (p.groups_k * p.stages)),
-    k_busy_ns = math.max(work * (1 + 2.76 / (consumers(p) * p.resident)), 0.0052 * (4 * p.tile_m + p.tile_n)),
-    weight_ns = 0.00025,
-    a_ns = prepared and 0.00079 or 0,
+    k_latency_ns = math.max(work * (1 + 1.8 / consumers(p)), 1.84 / (p.groups_k * p.stages)),
+    k_busy_ns = math.max(work * (1 + 1.8 / (consumers(p) * p.resident)), copying),
+    weight_ns = 0.000233,
+    a_ns = prepared and 0.00066 or 0,
+    c_ns = 0.0011,
   }
 end
 

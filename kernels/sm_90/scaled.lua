@@ -77,6 +77,7 @@ local function cost(p, op)
     split_k = p.split_k,
     k_step = step_k(op),
     resident = p.resident,
+    idle_units = common.IDLE_UNITS[p.split_k],
     fixed_ns = p.split_k > 1 and 2200 or 1900,
     tile_ns = 300 + p.tile_m * p.tile_n / 20,
     k_latency_ns = (1 + p.tile_m / 64) * width / p.slices,

@@ -92,6 +92,16 @@ static void the_cheapest_general_kernel_within_bounds_runs(void **state) {
     explain(*state, imaginary_call(4096, 512, 64), "large", "default");
 }
 
+static void workgroups_that_only_idle_units_could_take_cost_another_round(void **state) {
+    (void)state;
+    mxfp4_cost cost = tiled_kernel("clustered", 16, 16, 100).cost;
+    assert_true(mxfp4_estimate_ns(&cost, 132, 1, 16 * 121, 32) == 100);
+    cost.idle_units = 12;
+    assert_true(mxfp4_estimate_ns(&cost, 132, 1, 16 * 120, 32) == 100);
+    assert_true(mxfp4_estimate_ns(&cost, 132, 1, 16 * 121, 32) == 200);
+    assert_true(mxfp4_estimate_ns(&cost, 12, 1, 16 * 3, 32) == 300); /* a slice of a card still has one */
+}
+
 static void a_batch_invariant_call_takes_no_other_kernel(void **state) {
     mxfp4_gemm_args args = imaginary_call(16, 2112, 7168);
     args.batch_invariant = 1;
@@ -216,6 +226,7 @@ int main(void) {
     const struct CMUnitTest tests[] = {TEST(a_row_serves_its_range_and_no_more),
                                        TEST(only_a_current_measurement_from_here_is_called_measured),
                                        TEST(the_cheapest_general_kernel_within_bounds_runs),
+                                       TEST(workgroups_that_only_idle_units_could_take_cost_another_round),
                                        TEST(a_batch_invariant_call_takes_no_other_kernel),
                                        TEST(only_a_call_that_asks_overlaps_the_previous_one),
                                        TEST(a_struct_from_before_the_overlap_option_asks_for_none),

@@ -75,14 +75,15 @@ static mxfp4_cost read_cost(lua_State *lua) {
     if (!push_optional(lua, "cost", LUA_TTABLE))
         lua_newtable(lua);
     expect_keys(lua, "cost",
-                (const char *const[]){"tile_m", "tile_n", "split_k", "k_step", "resident", "fixed_ns",
-                                      "tile_ns", "k_latency_ns", "k_busy_ns", "weight_ns", "a_ns", "c_ns",
-                                      NULL});
+                (const char *const[]){"tile_m", "tile_n", "split_k", "k_step", "resident", "idle_units",
+                                      "fixed_ns", "tile_ns", "k_latency_ns", "k_busy_ns", "weight_ns", "a_ns",
+                                      "c_ns", NULL});
     mxfp4_cost cost = {.tile_m = count_field(lua, "tile_m", 1, 1),
                        .tile_n = count_field(lua, "tile_n", 1, 1),
                        .split_k = count_field(lua, "split_k", 1, 1),
                        .k_step = count_field(lua, "k_step", 1, 1),
                        .resident = count_field(lua, "resident", 1, 1),
+                       .idle_units = count_field(lua, "idle_units", 0, 0),
                        .fixed_ns = (float)number_field(lua, "fixed_ns", 0),
                        .tile_ns = (float)number_field(lua, "tile_ns", 0),
                        .k_latency_ns = (float)number_field(lua, "k_latency_ns", 0),

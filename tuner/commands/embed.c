@@ -81,9 +81,9 @@ static text list_inputs(const table_layout *table) {
             text_printf(&out, "\n");
             continue;
         }
-        text_printf(
-            &out, ".globl %s_code\n.hidden %s_code\n.type %s_code,%%object\n.balign 256\n%s_code:\n.incbin ",
-            name, name, name, name);
+        text_printf(&out,
+                    ".globl %s_code\n.hidden %s_code\n.type %s_code,%%object\n.balign 16\n%s_code:\n.incbin ",
+                    name, name, name, name);
         add_string_literal(&out, path);
         text_printf(&out, "\n.size %s_code,.-%s_code\n", name, name);
     }

@@ -51,8 +51,8 @@ static void add_kernel(text *out, const mxfp4_kernel *kernel) {
     text_printf(out, "        ");
     add_extents(out, kernel->workspace, MXFP4_WORKSPACE_TERMS);
     const mxfp4_cost *cost = &kernel->cost;
-    text_printf(out, ",\n        {%u, %u, %u, %u, %u", cost->tile_m, cost->tile_n, cost->split_k,
-                cost->k_step, cost->resident);
+    text_printf(out, ",\n        {%u, %u, %u, %u, %u, %u", cost->tile_m, cost->tile_n, cost->split_k,
+                cost->k_step, cost->resident, cost->idle_units);
     const float times[] = {cost->fixed_ns,  cost->tile_ns, cost->k_latency_ns, cost->k_busy_ns,
                            cost->weight_ns, cost->a_ns,    cost->c_ns};
     for (size_t i = 0; i < COUNT_OF(times); i++)
