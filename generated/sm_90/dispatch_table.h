@@ -29,7 +29,7 @@ enum {
     mxfp4_sm_90_pipeline_w4a4_m128_n192_w16_g1_s1_p0_d2_r1_x0_index,
     mxfp4_sm_90_pipeline_w4a4_m128_n64_w16_g1_s1_p0_d4_r1_x0_index,
     mxfp4_sm_90_pipeline_w4a4_m16_n128_w16_g1_s4_p4_d2_r2_x0_index,
-    mxfp4_sm_90_pipeline_w4a4_m16_n128_w16_g2_s2_p8_d2_r1_x0_index,
+    mxfp4_sm_90_pipeline_w4a4_m16_n128_w16_g2_s2_p4_d2_r1_x0_index,
     mxfp4_sm_90_pipeline_w4a4_m16_n192_w16_g1_s4_p8_d2_r1_x0_index,
     mxfp4_sm_90_pipeline_w4a4_m16_n64_w16_g1_s1_p4_d4_r2_x0_index,
     mxfp4_sm_90_pipeline_w4a4_m16_n64_w16_g2_s1_p0_d2_r2_x0_index,
@@ -84,7 +84,7 @@ extern const unsigned char mxfp4_sm_90_pipeline_w4a4_m128_n128_w16_g1_s2_p0_d2_r
 extern const unsigned char mxfp4_sm_90_pipeline_w4a4_m128_n192_w16_g1_s1_p0_d2_r1_x0_code[];
 extern const unsigned char mxfp4_sm_90_pipeline_w4a4_m128_n64_w16_g1_s1_p0_d4_r1_x0_code[];
 extern const unsigned char mxfp4_sm_90_pipeline_w4a4_m16_n128_w16_g1_s4_p4_d2_r2_x0_code[];
-extern const unsigned char mxfp4_sm_90_pipeline_w4a4_m16_n128_w16_g2_s2_p8_d2_r1_x0_code[];
+extern const unsigned char mxfp4_sm_90_pipeline_w4a4_m16_n128_w16_g2_s2_p4_d2_r1_x0_code[];
 extern const unsigned char mxfp4_sm_90_pipeline_w4a4_m16_n192_w16_g1_s4_p8_d2_r1_x0_code[];
 extern const unsigned char mxfp4_sm_90_pipeline_w4a4_m16_n64_w16_g1_s1_p4_d4_r2_x0_code[];
 extern const unsigned char mxfp4_sm_90_pipeline_w4a4_m16_n64_w16_g2_s1_p0_d2_r2_x0_code[];
@@ -297,11 +297,11 @@ static const mxfp4_kernel builtin_kernels[] = {
         {{"mxfp4_sm_90_pipeline_w4a4_m16_n128_w16_g1_s4_p4_d2_r2_x0", {{4, 0, 128, 0}, {1, 16, 0, 0}, {1, 0, 0, 0}}, 384, 111880, 0, true}},
         {{0, 0, 0, 0}, {0, 0, 0, 0}},
         {16, 128, 4, 256, 2, 12, 690, 2255.456F, 3.08896F, 2.80528F, 0.000233F, 0, 0.0011F}},
-    [mxfp4_sm_90_pipeline_w4a4_m16_n128_w16_g2_s2_p8_d2_r1_x0_index] = {
-        "mxfp4_sm_90_pipeline_w4a4_m16_n128_w16_g2_s2_p8_d2_r1_x0",
-        mxfp4_sm_90_pipeline_w4a4_m16_n128_w16_g2_s2_p8_d2_r1_x0_code,
+    [mxfp4_sm_90_pipeline_w4a4_m16_n128_w16_g2_s2_p4_d2_r1_x0_index] = {
+        "mxfp4_sm_90_pipeline_w4a4_m16_n128_w16_g2_s2_p4_d2_r1_x0",
+        mxfp4_sm_90_pipeline_w4a4_m16_n128_w16_g2_s2_p4_d2_r1_x0_code,
         1,
-        {{"mxfp4_sm_90_pipeline_w4a4_m16_n128_w16_g2_s2_p8_d2_r1_x0", {{2, 0, 128, 0}, {1, 16, 0, 0}, {1, 0, 0, 0}}, 768, 189896, 0, true}},
+        {{"mxfp4_sm_90_pipeline_w4a4_m16_n128_w16_g2_s2_p4_d2_r1_x0", {{2, 0, 128, 0}, {1, 16, 0, 0}, {1, 0, 0, 0}}, 640, 189896, 0, true}},
         {{0, 0, 0, 0}, {0, 0, 0, 0}},
         {16, 128, 2, 256, 1, 0, 690, 2356.832F, 2.80528F, 2.80528F, 0.000233F, 0, 0.0011F}},
     [mxfp4_sm_90_pipeline_w4a4_m16_n192_w16_g1_s4_p8_d2_r1_x0_index] = {
@@ -559,20 +559,20 @@ static const mxfp4_general builtin_generals[] = {
 /* operation, batch-invariant, N, K, compute units, first M, last M, tuned M, kernel, origin,
  * microseconds, device */
 static const mxfp4_row builtin_rows[] = {
-    {op_w4a16, false,   8192,   8192, 132,     1,     2,     1, mxfp4_sm_90_pipeline_w4a16_m8_n128_w16_g2_s2_p4_d2_r1_x0_index, MXFP4_ORIGIN_STALE, 0.000F, "NVIDIA H100 80GB HBM3"},
-    {op_w4a16, false,   8192,  28672, 132,     1,    32,    16, mxfp4_sm_90_pipeline_w4a16_m16_n128_w16_g2_s2_p4_d2_r1_x0_index, MXFP4_ORIGIN_STALE, 0.000F, "NVIDIA H100 80GB HBM3"},
-    {op_w4a16, false,  57344,   8192, 132,     1,    32,    16, mxfp4_sm_90_pipeline_w4a16_m16_n64_w16_g2_s1_p0_d2_r2_x0_index, MXFP4_ORIGIN_STALE, 0.000F, "NVIDIA H100 80GB HBM3"},
-    {op_w4a4, false,   2112,   7168, 132,     1,    32,    16, mxfp4_sm_90_pipeline_w4a4_m16_n64_w16_g2_s3_p8_d2_r1_x1_n2112k7168_index, MXFP4_ORIGIN_STALE, 0.000F, "NVIDIA H100 80GB HBM3"},
-    {op_w4a4, false,   2880,    512, 132,     1,     8,     4, mxfp4_sm_90_direct_w4a4_m8_n16_w8_v2_d1_s1_x1_n2880k512_index, MXFP4_ORIGIN_STALE, 0.000F, "NVIDIA H100 80GB HBM3"},
-    {op_w4a4, false,   2880,    512, 132,    17,    64,    32, mxfp4_sm_90_direct_w4a4_m16_n48_w8_v2_d1_s1_x1_n2880k512_index, MXFP4_ORIGIN_STALE, 0.000F, "NVIDIA H100 80GB HBM3"},
-    {op_w4a4, false,   3072,   1536, 132,   129,   512,   256, mxfp4_sm_90_burst_w4a4_m64_n192_s2_t4_c0_n3072k1536_index, MXFP4_ORIGIN_STALE, 0.000F, "NVIDIA H100 80GB HBM3"},
-    {op_w4a4, false,   4096,    512, 132,    17,    64,    32, mxfp4_sm_90_burst_w4a4_m16_n64_s2_t0_c0_n4096k512_index, MXFP4_ORIGIN_STALE, 0.000F, "NVIDIA H100 80GB HBM3"},
-    {op_w4a4, false,   7168,   2048, 132,    33,   128,    64, mxfp4_sm_90_burst_w4a4_m64_n256_s4_t4_c1_n7168k2048_index, MXFP4_ORIGIN_STALE, 0.000F, "NVIDIA H100 80GB HBM3"},
-    {op_w4a4, false,   7168,  16384, 132,    65,   256,   128, mxfp4_sm_90_pipeline_w4a4_m128_n128_w16_g1_s2_p0_d2_r1_x0_index, MXFP4_ORIGIN_STALE, 0.000F, "NVIDIA H100 80GB HBM3"},
-    {op_w4a4, false,   8192,   8192, 132,     1,     2,     1, mxfp4_sm_90_pipeline_w4a4_m8_n128_w16_g2_s2_p4_d2_r1_x0_index, MXFP4_ORIGIN_STALE, 0.000F, "NVIDIA H100 80GB HBM3"},
-    {op_w4a4, false,   8192,   8192, 132,  2049,  8192,  4096, mxfp4_sm_90_pipeline_w4a4_m256_n128_w16_g1_s1_p0_d2_r1_x0_index, MXFP4_ORIGIN_STALE, 0.000F, "NVIDIA H100 80GB HBM3"},
-    {op_w4a4, false,   8192,  28672, 132,     1,    32,    16, mxfp4_sm_90_pipeline_w4a4_m16_n128_w16_g2_s2_p8_d2_r1_x0_index, MXFP4_ORIGIN_STALE, 0.000F, "NVIDIA H100 80GB HBM3"},
-    {op_w4a4, false,  57344,   8192, 132,     1,    32,    16, mxfp4_sm_90_pipeline_w4a4_m16_n64_w16_g2_s1_p0_d2_r2_x0_index, MXFP4_ORIGIN_STALE, 0.000F, "NVIDIA H100 80GB HBM3"},
+    {op_w4a16, false,   8192,   8192, 132,     1,     2,     1, mxfp4_sm_90_pipeline_w4a16_m8_n128_w16_g2_s2_p4_d2_r1_x0_index, MXFP4_ORIGIN_MEASURED, 14.796F, "NVIDIA H100 80GB HBM3"},
+    {op_w4a16, false,   8192,  28672, 132,     1,    32,    16, mxfp4_sm_90_pipeline_w4a16_m16_n128_w16_g2_s2_p4_d2_r1_x0_index, MXFP4_ORIGIN_MEASURED, 44.942F, "NVIDIA H100 80GB HBM3"},
+    {op_w4a16, false,  57344,   8192, 132,     1,    32,    16, mxfp4_sm_90_pipeline_w4a16_m16_n64_w16_g2_s1_p0_d2_r2_x0_index, MXFP4_ORIGIN_MEASURED, 88.944F, "NVIDIA H100 80GB HBM3"},
+    {op_w4a4, false,   2112,   7168, 132,     1,    32,    16, mxfp4_sm_90_pipeline_w4a4_m16_n64_w16_g2_s3_p8_d2_r1_x1_n2112k7168_index, MXFP4_ORIGIN_MEASURED, 7.185F, "NVIDIA H100 80GB HBM3"},
+    {op_w4a4, false,   2880,    512, 132,     1,     8,     4, mxfp4_sm_90_direct_w4a4_m8_n16_w8_v2_d1_s1_x1_n2880k512_index, MXFP4_ORIGIN_MEASURED, 2.349F, "NVIDIA H100 80GB HBM3"},
+    {op_w4a4, false,   2880,    512, 132,    17,    64,    32, mxfp4_sm_90_direct_w4a4_m16_n48_w8_v2_d1_s1_x1_n2880k512_index, MXFP4_ORIGIN_MEASURED, 2.883F, "NVIDIA H100 80GB HBM3"},
+    {op_w4a4, false,   3072,   1536, 132,   129,   512,   256, mxfp4_sm_90_burst_w4a4_m64_n192_s2_t4_c0_n3072k1536_index, MXFP4_ORIGIN_MEASURED, 7.233F, "NVIDIA H100 80GB HBM3"},
+    {op_w4a4, false,   4096,    512, 132,    17,    64,    32, mxfp4_sm_90_burst_w4a4_m16_n64_s2_t0_c0_n4096k512_index, MXFP4_ORIGIN_MEASURED, 3.010F, "NVIDIA H100 80GB HBM3"},
+    {op_w4a4, false,   7168,   2048, 132,    33,   128,    64, mxfp4_sm_90_burst_w4a4_m64_n256_s4_t4_c1_n7168k2048_index, MXFP4_ORIGIN_MEASURED, 7.493F, "NVIDIA H100 80GB HBM3"},
+    {op_w4a4, false,   7168,  16384, 132,    65,   256,   128, mxfp4_sm_90_pipeline_w4a4_m128_n128_w16_g1_s2_p0_d2_r1_x0_index, MXFP4_ORIGIN_MEASURED, 48.170F, "NVIDIA H100 80GB HBM3"},
+    {op_w4a4, false,   8192,   8192, 132,     1,     2,     1, mxfp4_sm_90_pipeline_w4a4_m8_n128_w16_g2_s2_p4_d2_r1_x0_index, MXFP4_ORIGIN_MEASURED, 14.684F, "NVIDIA H100 80GB HBM3"},
+    {op_w4a4, false,   8192,   8192, 132,  2049,  8192,  4096, mxfp4_sm_90_pipeline_w4a4_m256_n128_w16_g1_s1_p0_d2_r1_x0_index, MXFP4_ORIGIN_MEASURED, 729.050F, "NVIDIA H100 80GB HBM3"},
+    {op_w4a4, false,   8192,  28672, 132,     1,    32,    16, mxfp4_sm_90_pipeline_w4a4_m16_n128_w16_g2_s2_p4_d2_r1_x0_index, MXFP4_ORIGIN_MEASURED, 45.547F, "NVIDIA H100 80GB HBM3"},
+    {op_w4a4, false,  57344,   8192, 132,     1,    32,    16, mxfp4_sm_90_pipeline_w4a4_m16_n64_w16_g2_s1_p0_d2_r2_x0_index, MXFP4_ORIGIN_MEASURED, 89.832F, "NVIDIA H100 80GB HBM3"},
 };
 
 const mxfp4_table mxfp4_builtin_table = {
