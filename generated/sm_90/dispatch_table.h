@@ -12,50 +12,49 @@ enum {
     mxfp4_sm_90_direct_w4a4_m8_n16_w8_v2_d1_s1_x1_n2880k512_index,
     mxfp4_sm_90_pipeline_w4a16_m128_n128_w16_g1_s1_p0_d2_r1_x0_index,
     mxfp4_sm_90_pipeline_w4a16_m128_n64_w16_g1_s1_p0_d4_r1_x0_index,
-    mxfp4_sm_90_pipeline_w4a16_m16_n128_w16_g1_s4_p4_d2_r2_x0_index,
+    mxfp4_sm_90_pipeline_w4a16_m16_n128_w16_g1_s2_p4_d2_r2_x0_index,
+    mxfp4_sm_90_pipeline_w4a16_m16_n128_w16_g1_s8_p4_d2_r2_x0_index,
     mxfp4_sm_90_pipeline_w4a16_m16_n128_w16_g2_s2_p4_d2_r1_x0_index,
-    mxfp4_sm_90_pipeline_w4a16_m16_n64_w16_g1_s1_p4_d4_r2_x0_index,
+    mxfp4_sm_90_pipeline_w4a16_m16_n64_w16_g1_s1_p0_d4_r2_x0_index,
     mxfp4_sm_90_pipeline_w4a16_m16_n64_w16_g2_s1_p0_d2_r2_x0_index,
-    mxfp4_sm_90_pipeline_w4a16_m16_n64_w16_g2_s4_p8_d2_r1_x0_index,
     mxfp4_sm_90_pipeline_w4a16_m256_n128_w16_g1_s1_p0_d2_r1_x0_index,
     mxfp4_sm_90_pipeline_w4a16_m32_n64_w16_g2_s2_p0_d2_r2_x0_index,
-    mxfp4_sm_90_pipeline_w4a16_m64_n64_w16_g1_s1_p0_d2_r2_x0_index,
+    mxfp4_sm_90_pipeline_w4a16_m48_n64_w16_g1_s1_p0_d4_r2_x0_index,
     mxfp4_sm_90_pipeline_w4a16_m64_n64_w16_g2_s1_p0_d2_r1_x0_index,
     mxfp4_sm_90_pipeline_w4a16_m64_n64_w16_g2_s2_p0_d2_r1_x0_index,
     mxfp4_sm_90_pipeline_w4a16_m8_n128_w16_g2_s2_p4_d2_r1_x0_index,
-    mxfp4_sm_90_pipeline_w4a16_m8_n64_w16_g2_s2_p4_d2_r2_x0_index,
+    mxfp4_sm_90_pipeline_w4a16_m8_n192_w16_g1_s4_p4_d2_r2_x0_index,
     mxfp4_sm_90_pipeline_w4a4_m128_n128_w16_g1_s1_p0_d2_r1_x0_index,
     mxfp4_sm_90_pipeline_w4a4_m128_n128_w16_g1_s2_p0_d2_r1_x0_index,
-    mxfp4_sm_90_pipeline_w4a4_m128_n192_w16_g1_s1_p0_d2_r1_x0_index,
     mxfp4_sm_90_pipeline_w4a4_m128_n64_w16_g1_s1_p0_d4_r1_x0_index,
-    mxfp4_sm_90_pipeline_w4a4_m16_n128_w16_g1_s4_p4_d2_r2_x0_index,
+    mxfp4_sm_90_pipeline_w4a4_m16_n128_w16_g1_s2_p4_d2_r2_x0_index,
+    mxfp4_sm_90_pipeline_w4a4_m16_n128_w16_g1_s8_p4_d2_r2_x0_index,
     mxfp4_sm_90_pipeline_w4a4_m16_n128_w16_g2_s2_p4_d2_r1_x0_index,
     mxfp4_sm_90_pipeline_w4a4_m16_n192_w16_g1_s4_p8_d2_r1_x0_index,
-    mxfp4_sm_90_pipeline_w4a4_m16_n64_w16_g1_s1_p4_d4_r2_x0_index,
+    mxfp4_sm_90_pipeline_w4a4_m16_n64_w16_g1_s1_p0_d4_r2_x0_index,
     mxfp4_sm_90_pipeline_w4a4_m16_n64_w16_g2_s1_p0_d2_r2_x0_index,
     mxfp4_sm_90_pipeline_w4a4_m16_n64_w16_g2_s3_p8_d2_r1_x1_n2112k7168_index,
-    mxfp4_sm_90_pipeline_w4a4_m16_n64_w16_g2_s4_p8_d2_r1_x0_index,
-    mxfp4_sm_90_pipeline_w4a4_m192_n64_w16_g1_s1_p0_d2_r1_x0_index,
+    mxfp4_sm_90_pipeline_w4a4_m192_n128_w16_g1_s1_p0_d2_r1_x0_index,
     mxfp4_sm_90_pipeline_w4a4_m256_n128_w16_g1_s1_p0_d2_r1_x0_index,
-    mxfp4_sm_90_pipeline_w4a4_m32_n128_w16_g1_s4_p8_d2_r1_x0_index,
-    mxfp4_sm_90_pipeline_w4a4_m32_n192_w16_g1_s4_p8_d2_r1_x0_index,
-    mxfp4_sm_90_pipeline_w4a4_m32_n64_w16_g1_s1_p8_d2_r2_x0_index,
+    mxfp4_sm_90_pipeline_w4a4_m32_n128_w16_g1_s2_p4_d2_r2_x0_index,
+    mxfp4_sm_90_pipeline_w4a4_m32_n192_w16_g1_s4_p4_d2_r1_x0_index,
     mxfp4_sm_90_pipeline_w4a4_m32_n64_w16_g2_s2_p0_d2_r2_x0_index,
-    mxfp4_sm_90_pipeline_w4a4_m64_n64_w16_g1_s1_p0_d2_r2_x0_index,
+    mxfp4_sm_90_pipeline_w4a4_m48_n64_w16_g1_s1_p0_d4_r2_x0_index,
+    mxfp4_sm_90_pipeline_w4a4_m64_n192_w16_g1_s4_p0_d2_r1_x0_index,
     mxfp4_sm_90_pipeline_w4a4_m64_n64_w16_g2_s1_p0_d2_r1_x0_index,
     mxfp4_sm_90_pipeline_w4a4_m64_n64_w16_g2_s2_p0_d2_r1_x0_index,
     mxfp4_sm_90_pipeline_w4a4_m8_n128_w16_g2_s2_p4_d2_r1_x0_index,
-    mxfp4_sm_90_pipeline_w4a4_m8_n192_w16_g1_s8_p4_d2_r1_x0_index,
-    mxfp4_sm_90_pipeline_w4a4_m8_n64_w16_g2_s2_p4_d2_r2_x0_index,
-    mxfp4_sm_90_pipeline_w4a4_m96_n64_w16_g1_s2_p0_d2_r2_x0_index,
-    mxfp4_sm_90_pipeline_w4a4_prequant_m128_n128_w16_g1_s1_p0_d2_r1_x0_index,
+    mxfp4_sm_90_pipeline_w4a4_m8_n192_w16_g1_s4_p4_d2_r2_x0_index,
+    mxfp4_sm_90_pipeline_w4a4_m8_n64_w16_g2_s2_p4_d2_r1_x0_index,
+    mxfp4_sm_90_pipeline_w4a4_m96_n128_w16_g1_s2_p0_d2_r1_x0_index,
     mxfp4_sm_90_pipeline_w4a4_prequant_m128_n64_w16_g1_s1_p0_d4_r1_x0_index,
-    mxfp4_sm_90_pipeline_w4a4_prequant_m16_n128_w16_g1_s4_p4_d2_r2_x0_index,
-    mxfp4_sm_90_pipeline_w4a4_prequant_m16_n64_w16_g1_s1_p4_d4_r2_x0_index,
+    mxfp4_sm_90_pipeline_w4a4_prequant_m16_n128_w16_g1_s2_p4_d2_r2_x0_index,
+    mxfp4_sm_90_pipeline_w4a4_prequant_m16_n128_w16_g1_s8_p4_d2_r2_x0_index,
+    mxfp4_sm_90_pipeline_w4a4_prequant_m16_n64_w16_g1_s1_p0_d4_r2_x0_index,
     mxfp4_sm_90_pipeline_w4a4_prequant_m256_n128_w16_g1_s1_p0_d2_r1_x0_index,
     mxfp4_sm_90_pipeline_w4a4_prequant_m32_n64_w16_g2_s2_p0_d2_r2_x0_index,
+    mxfp4_sm_90_pipeline_w4a4_prequant_m48_n64_w16_g1_s1_p0_d4_r2_x0_index,
     mxfp4_sm_90_pipeline_w4a4_prequant_m64_n64_w16_g2_s1_p0_d2_r1_x0_index,
-    mxfp4_sm_90_pipeline_w4a4_prequant_m8_n64_w16_g2_s2_p4_d2_r2_x0_index,
     mxfp4_sm_90_quantize_w4a4_r4_t128_index,
 };
 
@@ -67,50 +66,49 @@ extern const unsigned char mxfp4_sm_90_direct_w4a4_m16_n48_w8_v2_d1_s1_x1_n2880k
 extern const unsigned char mxfp4_sm_90_direct_w4a4_m8_n16_w8_v2_d1_s1_x1_n2880k512_code[];
 extern const unsigned char mxfp4_sm_90_pipeline_w4a16_m128_n128_w16_g1_s1_p0_d2_r1_x0_code[];
 extern const unsigned char mxfp4_sm_90_pipeline_w4a16_m128_n64_w16_g1_s1_p0_d4_r1_x0_code[];
-extern const unsigned char mxfp4_sm_90_pipeline_w4a16_m16_n128_w16_g1_s4_p4_d2_r2_x0_code[];
+extern const unsigned char mxfp4_sm_90_pipeline_w4a16_m16_n128_w16_g1_s2_p4_d2_r2_x0_code[];
+extern const unsigned char mxfp4_sm_90_pipeline_w4a16_m16_n128_w16_g1_s8_p4_d2_r2_x0_code[];
 extern const unsigned char mxfp4_sm_90_pipeline_w4a16_m16_n128_w16_g2_s2_p4_d2_r1_x0_code[];
-extern const unsigned char mxfp4_sm_90_pipeline_w4a16_m16_n64_w16_g1_s1_p4_d4_r2_x0_code[];
+extern const unsigned char mxfp4_sm_90_pipeline_w4a16_m16_n64_w16_g1_s1_p0_d4_r2_x0_code[];
 extern const unsigned char mxfp4_sm_90_pipeline_w4a16_m16_n64_w16_g2_s1_p0_d2_r2_x0_code[];
-extern const unsigned char mxfp4_sm_90_pipeline_w4a16_m16_n64_w16_g2_s4_p8_d2_r1_x0_code[];
 extern const unsigned char mxfp4_sm_90_pipeline_w4a16_m256_n128_w16_g1_s1_p0_d2_r1_x0_code[];
 extern const unsigned char mxfp4_sm_90_pipeline_w4a16_m32_n64_w16_g2_s2_p0_d2_r2_x0_code[];
-extern const unsigned char mxfp4_sm_90_pipeline_w4a16_m64_n64_w16_g1_s1_p0_d2_r2_x0_code[];
+extern const unsigned char mxfp4_sm_90_pipeline_w4a16_m48_n64_w16_g1_s1_p0_d4_r2_x0_code[];
 extern const unsigned char mxfp4_sm_90_pipeline_w4a16_m64_n64_w16_g2_s1_p0_d2_r1_x0_code[];
 extern const unsigned char mxfp4_sm_90_pipeline_w4a16_m64_n64_w16_g2_s2_p0_d2_r1_x0_code[];
 extern const unsigned char mxfp4_sm_90_pipeline_w4a16_m8_n128_w16_g2_s2_p4_d2_r1_x0_code[];
-extern const unsigned char mxfp4_sm_90_pipeline_w4a16_m8_n64_w16_g2_s2_p4_d2_r2_x0_code[];
+extern const unsigned char mxfp4_sm_90_pipeline_w4a16_m8_n192_w16_g1_s4_p4_d2_r2_x0_code[];
 extern const unsigned char mxfp4_sm_90_pipeline_w4a4_m128_n128_w16_g1_s1_p0_d2_r1_x0_code[];
 extern const unsigned char mxfp4_sm_90_pipeline_w4a4_m128_n128_w16_g1_s2_p0_d2_r1_x0_code[];
-extern const unsigned char mxfp4_sm_90_pipeline_w4a4_m128_n192_w16_g1_s1_p0_d2_r1_x0_code[];
 extern const unsigned char mxfp4_sm_90_pipeline_w4a4_m128_n64_w16_g1_s1_p0_d4_r1_x0_code[];
-extern const unsigned char mxfp4_sm_90_pipeline_w4a4_m16_n128_w16_g1_s4_p4_d2_r2_x0_code[];
+extern const unsigned char mxfp4_sm_90_pipeline_w4a4_m16_n128_w16_g1_s2_p4_d2_r2_x0_code[];
+extern const unsigned char mxfp4_sm_90_pipeline_w4a4_m16_n128_w16_g1_s8_p4_d2_r2_x0_code[];
 extern const unsigned char mxfp4_sm_90_pipeline_w4a4_m16_n128_w16_g2_s2_p4_d2_r1_x0_code[];
 extern const unsigned char mxfp4_sm_90_pipeline_w4a4_m16_n192_w16_g1_s4_p8_d2_r1_x0_code[];
-extern const unsigned char mxfp4_sm_90_pipeline_w4a4_m16_n64_w16_g1_s1_p4_d4_r2_x0_code[];
+extern const unsigned char mxfp4_sm_90_pipeline_w4a4_m16_n64_w16_g1_s1_p0_d4_r2_x0_code[];
 extern const unsigned char mxfp4_sm_90_pipeline_w4a4_m16_n64_w16_g2_s1_p0_d2_r2_x0_code[];
 extern const unsigned char mxfp4_sm_90_pipeline_w4a4_m16_n64_w16_g2_s3_p8_d2_r1_x1_n2112k7168_code[];
-extern const unsigned char mxfp4_sm_90_pipeline_w4a4_m16_n64_w16_g2_s4_p8_d2_r1_x0_code[];
-extern const unsigned char mxfp4_sm_90_pipeline_w4a4_m192_n64_w16_g1_s1_p0_d2_r1_x0_code[];
+extern const unsigned char mxfp4_sm_90_pipeline_w4a4_m192_n128_w16_g1_s1_p0_d2_r1_x0_code[];
 extern const unsigned char mxfp4_sm_90_pipeline_w4a4_m256_n128_w16_g1_s1_p0_d2_r1_x0_code[];
-extern const unsigned char mxfp4_sm_90_pipeline_w4a4_m32_n128_w16_g1_s4_p8_d2_r1_x0_code[];
-extern const unsigned char mxfp4_sm_90_pipeline_w4a4_m32_n192_w16_g1_s4_p8_d2_r1_x0_code[];
-extern const unsigned char mxfp4_sm_90_pipeline_w4a4_m32_n64_w16_g1_s1_p8_d2_r2_x0_code[];
+extern const unsigned char mxfp4_sm_90_pipeline_w4a4_m32_n128_w16_g1_s2_p4_d2_r2_x0_code[];
+extern const unsigned char mxfp4_sm_90_pipeline_w4a4_m32_n192_w16_g1_s4_p4_d2_r1_x0_code[];
 extern const unsigned char mxfp4_sm_90_pipeline_w4a4_m32_n64_w16_g2_s2_p0_d2_r2_x0_code[];
-extern const unsigned char mxfp4_sm_90_pipeline_w4a4_m64_n64_w16_g1_s1_p0_d2_r2_x0_code[];
+extern const unsigned char mxfp4_sm_90_pipeline_w4a4_m48_n64_w16_g1_s1_p0_d4_r2_x0_code[];
+extern const unsigned char mxfp4_sm_90_pipeline_w4a4_m64_n192_w16_g1_s4_p0_d2_r1_x0_code[];
 extern const unsigned char mxfp4_sm_90_pipeline_w4a4_m64_n64_w16_g2_s1_p0_d2_r1_x0_code[];
 extern const unsigned char mxfp4_sm_90_pipeline_w4a4_m64_n64_w16_g2_s2_p0_d2_r1_x0_code[];
 extern const unsigned char mxfp4_sm_90_pipeline_w4a4_m8_n128_w16_g2_s2_p4_d2_r1_x0_code[];
-extern const unsigned char mxfp4_sm_90_pipeline_w4a4_m8_n192_w16_g1_s8_p4_d2_r1_x0_code[];
-extern const unsigned char mxfp4_sm_90_pipeline_w4a4_m8_n64_w16_g2_s2_p4_d2_r2_x0_code[];
-extern const unsigned char mxfp4_sm_90_pipeline_w4a4_m96_n64_w16_g1_s2_p0_d2_r2_x0_code[];
-extern const unsigned char mxfp4_sm_90_pipeline_w4a4_prequant_m128_n128_w16_g1_s1_p0_d2_r1_x0_code[];
+extern const unsigned char mxfp4_sm_90_pipeline_w4a4_m8_n192_w16_g1_s4_p4_d2_r2_x0_code[];
+extern const unsigned char mxfp4_sm_90_pipeline_w4a4_m8_n64_w16_g2_s2_p4_d2_r1_x0_code[];
+extern const unsigned char mxfp4_sm_90_pipeline_w4a4_m96_n128_w16_g1_s2_p0_d2_r1_x0_code[];
 extern const unsigned char mxfp4_sm_90_pipeline_w4a4_prequant_m128_n64_w16_g1_s1_p0_d4_r1_x0_code[];
-extern const unsigned char mxfp4_sm_90_pipeline_w4a4_prequant_m16_n128_w16_g1_s4_p4_d2_r2_x0_code[];
-extern const unsigned char mxfp4_sm_90_pipeline_w4a4_prequant_m16_n64_w16_g1_s1_p4_d4_r2_x0_code[];
+extern const unsigned char mxfp4_sm_90_pipeline_w4a4_prequant_m16_n128_w16_g1_s2_p4_d2_r2_x0_code[];
+extern const unsigned char mxfp4_sm_90_pipeline_w4a4_prequant_m16_n128_w16_g1_s8_p4_d2_r2_x0_code[];
+extern const unsigned char mxfp4_sm_90_pipeline_w4a4_prequant_m16_n64_w16_g1_s1_p0_d4_r2_x0_code[];
 extern const unsigned char mxfp4_sm_90_pipeline_w4a4_prequant_m256_n128_w16_g1_s1_p0_d2_r1_x0_code[];
 extern const unsigned char mxfp4_sm_90_pipeline_w4a4_prequant_m32_n64_w16_g2_s2_p0_d2_r2_x0_code[];
+extern const unsigned char mxfp4_sm_90_pipeline_w4a4_prequant_m48_n64_w16_g1_s1_p0_d4_r2_x0_code[];
 extern const unsigned char mxfp4_sm_90_pipeline_w4a4_prequant_m64_n64_w16_g2_s1_p0_d2_r1_x0_code[];
-extern const unsigned char mxfp4_sm_90_pipeline_w4a4_prequant_m8_n64_w16_g2_s2_p4_d2_r2_x0_code[];
 extern const unsigned char mxfp4_sm_90_quantize_w4a4_r4_t128_code[];
 #pragma GCC visibility pop
 
@@ -168,13 +166,20 @@ static const mxfp4_kernel builtin_kernels[] = {
          {"mxfp4_sm_90_pipeline_w4a16_m128_n64_w16_g1_s1_p0_d4_r1_x0", {{1, 0, 64, 0}, {1, 128, 0, 0}, {1, 0, 0, 0}}, 160, 200920, 0, true}},
         {{65536, 128, 0, 256}, {0, 0, 0, 0}},
         {128, 64, 1, 256, 1, 0, 2150, 1957.344F, 2.7492F, 2.7968F, 0.000233F, 0.00066F, 0.0011F}},
-    [mxfp4_sm_90_pipeline_w4a16_m16_n128_w16_g1_s4_p4_d2_r2_x0_index] = {
-        "mxfp4_sm_90_pipeline_w4a16_m16_n128_w16_g1_s4_p4_d2_r2_x0",
-        mxfp4_sm_90_pipeline_w4a16_m16_n128_w16_g1_s4_p4_d2_r2_x0_code,
+    [mxfp4_sm_90_pipeline_w4a16_m16_n128_w16_g1_s2_p4_d2_r2_x0_index] = {
+        "mxfp4_sm_90_pipeline_w4a16_m16_n128_w16_g1_s2_p4_d2_r2_x0",
+        mxfp4_sm_90_pipeline_w4a16_m16_n128_w16_g1_s2_p4_d2_r2_x0_code,
         1,
-        {{"mxfp4_sm_90_pipeline_w4a16_m16_n128_w16_g1_s4_p4_d2_r2_x0", {{4, 0, 128, 0}, {1, 16, 0, 0}, {1, 0, 0, 0}}, 384, 111880, 0, true}},
+        {{"mxfp4_sm_90_pipeline_w4a16_m16_n128_w16_g1_s2_p4_d2_r2_x0", {{2, 0, 128, 0}, {1, 16, 0, 0}, {1, 0, 0, 0}}, 384, 115224, 0, true}},
         {{0, 0, 0, 0}, {0, 0, 0, 0}},
-        {16, 128, 4, 256, 2, 12, 690, 2255.456F, 3.08896F, 2.80528F, 0.000233F, 0, 0.0011F}},
+        {16, 128, 2, 256, 2, 0, 690, 2168.416F, 3.08896F, 2.80528F, 0.000233F, 0, 0.0011F}},
+    [mxfp4_sm_90_pipeline_w4a16_m16_n128_w16_g1_s8_p4_d2_r2_x0_index] = {
+        "mxfp4_sm_90_pipeline_w4a16_m16_n128_w16_g1_s8_p4_d2_r2_x0",
+        mxfp4_sm_90_pipeline_w4a16_m16_n128_w16_g1_s8_p4_d2_r2_x0_code,
+        1,
+        {{"mxfp4_sm_90_pipeline_w4a16_m16_n128_w16_g1_s8_p4_d2_r2_x0", {{8, 0, 128, 0}, {1, 16, 0, 0}, {1, 0, 0, 0}}, 384, 112904, 0, true}},
+        {{0, 0, 0, 0}, {0, 0, 0, 0}},
+        {16, 128, 8, 256, 2, 12, 690, 2298.976F, 3.08896F, 2.80528F, 0.000233F, 0, 0.0011F}},
     [mxfp4_sm_90_pipeline_w4a16_m16_n128_w16_g2_s2_p4_d2_r1_x0_index] = {
         "mxfp4_sm_90_pipeline_w4a16_m16_n128_w16_g2_s2_p4_d2_r1_x0",
         mxfp4_sm_90_pipeline_w4a16_m16_n128_w16_g2_s2_p4_d2_r1_x0_code,
@@ -182,13 +187,14 @@ static const mxfp4_kernel builtin_kernels[] = {
         {{"mxfp4_sm_90_pipeline_w4a16_m16_n128_w16_g2_s2_p4_d2_r1_x0", {{2, 0, 128, 0}, {1, 16, 0, 0}, {1, 0, 0, 0}}, 640, 189896, 0, true}},
         {{0, 0, 0, 0}, {0, 0, 0, 0}},
         {16, 128, 2, 256, 1, 0, 690, 2356.832F, 2.80528F, 2.80528F, 0.000233F, 0, 0.0011F}},
-    [mxfp4_sm_90_pipeline_w4a16_m16_n64_w16_g1_s1_p4_d4_r2_x0_index] = {
-        "mxfp4_sm_90_pipeline_w4a16_m16_n64_w16_g1_s1_p4_d4_r2_x0",
-        mxfp4_sm_90_pipeline_w4a16_m16_n64_w16_g1_s1_p4_d4_r2_x0_code,
-        1,
-        {{"mxfp4_sm_90_pipeline_w4a16_m16_n64_w16_g1_s1_p4_d4_r2_x0", {{1, 0, 64, 0}, {1, 16, 0, 0}, {1, 0, 0, 0}}, 256, 115224, 0, true}},
-        {{0, 0, 0, 0}, {0, 0, 0, 0}},
-        {16, 64, 1, 256, 2, 0, 690, 1907.168F, 2.04392F, 1.72676F, 0.000233F, 0, 0.0011F}},
+    [mxfp4_sm_90_pipeline_w4a16_m16_n64_w16_g1_s1_p0_d4_r2_x0_index] = {
+        "mxfp4_sm_90_pipeline_w4a16_m16_n64_w16_g1_s1_p0_d4_r2_x0",
+        mxfp4_sm_90_pipeline_w4a16_m16_n64_w16_g1_s1_p0_d4_r2_x0_code,
+        2,
+        {{"mxfp4_sm_90_pipeline_w4a16_m16_n64_w16_g1_s1_p0_d4_r2_x0_prepare", {{1, 0, 0, 256}, {1, 16, 0, 0}, {1, 0, 0, 0}}, 128, 8192, 0, true},
+         {"mxfp4_sm_90_pipeline_w4a16_m16_n64_w16_g1_s1_p0_d4_r2_x0", {{1, 0, 64, 0}, {1, 16, 0, 0}, {1, 0, 0, 0}}, 160, 115224, 0, true}},
+        {{8192, 16, 0, 256}, {0, 0, 0, 0}},
+        {16, 64, 1, 256, 2, 0, 2150, 1907.168F, 1.6124F, 1.3622F, 0.000233F, 0.00066F, 0.0011F}},
     [mxfp4_sm_90_pipeline_w4a16_m16_n64_w16_g2_s1_p0_d2_r2_x0_index] = {
         "mxfp4_sm_90_pipeline_w4a16_m16_n64_w16_g2_s1_p0_d2_r2_x0",
         mxfp4_sm_90_pipeline_w4a16_m16_n64_w16_g2_s1_p0_d2_r2_x0_code,
@@ -197,13 +203,6 @@ static const mxfp4_kernel builtin_kernels[] = {
          {"mxfp4_sm_90_pipeline_w4a16_m16_n64_w16_g2_s1_p0_d2_r2_x0", {{1, 0, 64, 0}, {1, 16, 0, 0}, {1, 0, 0, 0}}, 288, 111368, 0, true}},
         {{8192, 16, 0, 256}, {0, 0, 0, 0}},
         {16, 64, 1, 256, 2, 0, 2150, 1914.336F, 1.3622F, 1.2371F, 0.000233F, 0.00066F, 0.0011F}},
-    [mxfp4_sm_90_pipeline_w4a16_m16_n64_w16_g2_s4_p8_d2_r1_x0_index] = {
-        "mxfp4_sm_90_pipeline_w4a16_m16_n64_w16_g2_s4_p8_d2_r1_x0",
-        mxfp4_sm_90_pipeline_w4a16_m16_n64_w16_g2_s4_p8_d2_r1_x0_code,
-        1,
-        {{"mxfp4_sm_90_pipeline_w4a16_m16_n64_w16_g2_s4_p8_d2_r1_x0", {{4, 0, 64, 0}, {1, 16, 0, 0}, {1, 0, 0, 0}}, 512, 145736, 0, true}},
-        {{0, 0, 0, 0}, {0, 0, 0, 0}},
-        {16, 64, 4, 256, 1, 12, 690, 2255.456F, 1.72676F, 1.72676F, 0.000233F, 0, 0.0011F}},
     [mxfp4_sm_90_pipeline_w4a16_m256_n128_w16_g1_s1_p0_d2_r1_x0_index] = {
         "mxfp4_sm_90_pipeline_w4a16_m256_n128_w16_g1_s1_p0_d2_r1_x0",
         mxfp4_sm_90_pipeline_w4a16_m256_n128_w16_g1_s1_p0_d2_r1_x0_code,
@@ -220,14 +219,14 @@ static const mxfp4_kernel builtin_kernels[] = {
          {"mxfp4_sm_90_pipeline_w4a16_m32_n64_w16_g2_s2_p0_d2_r2_x0", {{2, 0, 64, 0}, {1, 32, 0, 0}, {1, 0, 0, 0}}, 288, 111816, 0, true}},
         {{16384, 32, 0, 256}, {0, 0, 0, 0}},
         {32, 64, 2, 256, 2, 0, 2150, 2356.832F, 1.4994F, 1.3617F, 0.000233F, 0.00066F, 0.0011F}},
-    [mxfp4_sm_90_pipeline_w4a16_m64_n64_w16_g1_s1_p0_d2_r2_x0_index] = {
-        "mxfp4_sm_90_pipeline_w4a16_m64_n64_w16_g1_s1_p0_d2_r2_x0",
-        mxfp4_sm_90_pipeline_w4a16_m64_n64_w16_g1_s1_p0_d2_r2_x0_code,
+    [mxfp4_sm_90_pipeline_w4a16_m48_n64_w16_g1_s1_p0_d4_r2_x0_index] = {
+        "mxfp4_sm_90_pipeline_w4a16_m48_n64_w16_g1_s1_p0_d4_r2_x0",
+        mxfp4_sm_90_pipeline_w4a16_m48_n64_w16_g1_s1_p0_d4_r2_x0_code,
         2,
-        {{"mxfp4_sm_90_pipeline_w4a16_m64_n64_w16_g1_s1_p0_d2_r2_x0_prepare", {{1, 0, 0, 256}, {1, 16, 0, 0}, {1, 0, 0, 0}}, 128, 8192, 0, true},
-         {"mxfp4_sm_90_pipeline_w4a16_m64_n64_w16_g1_s1_p0_d2_r2_x0", {{1, 0, 64, 0}, {1, 64, 0, 0}, {1, 0, 0, 0}}, 160, 101480, 0, true}},
-        {{32768, 64, 0, 256}, {0, 0, 0, 0}},
-        {64, 64, 1, 256, 2, 0, 2150, 1928.672F, 2.0996F, 1.7738F, 0.000233F, 0.00066F, 0.0011F}},
+        {{"mxfp4_sm_90_pipeline_w4a16_m48_n64_w16_g1_s1_p0_d4_r2_x0_prepare", {{1, 0, 0, 256}, {1, 16, 0, 0}, {1, 0, 0, 0}}, 128, 8192, 0, true},
+         {"mxfp4_sm_90_pipeline_w4a16_m48_n64_w16_g1_s1_p0_d4_r2_x0", {{1, 0, 64, 0}, {1, 48, 0, 0}, {1, 0, 0, 0}}, 160, 110776, 0, true}},
+        {{24576, 48, 0, 256}, {0, 0, 0, 0}},
+        {48, 64, 1, 256, 2, 0, 2150, 1921.504F, 1.9372F, 1.6366F, 0.000233F, 0.00066F, 0.0011F}},
     [mxfp4_sm_90_pipeline_w4a16_m64_n64_w16_g2_s1_p0_d2_r1_x0_index] = {
         "mxfp4_sm_90_pipeline_w4a16_m64_n64_w16_g2_s1_p0_d2_r1_x0",
         mxfp4_sm_90_pipeline_w4a16_m64_n64_w16_g2_s1_p0_d2_r1_x0_code,
@@ -251,13 +250,13 @@ static const mxfp4_kernel builtin_kernels[] = {
         {{"mxfp4_sm_90_pipeline_w4a16_m8_n128_w16_g2_s2_p4_d2_r1_x0", {{2, 0, 128, 0}, {1, 8, 0, 0}, {1, 0, 0, 0}}, 640, 132040, 0, true}},
         {{0, 0, 0, 0}, {0, 0, 0, 0}},
         {8, 128, 2, 256, 1, 0, 690, 2168.416F, 2.51514F, 2.51514F, 0.000233F, 0, 0.0011F}},
-    [mxfp4_sm_90_pipeline_w4a16_m8_n64_w16_g2_s2_p4_d2_r2_x0_index] = {
-        "mxfp4_sm_90_pipeline_w4a16_m8_n64_w16_g2_s2_p4_d2_r2_x0",
-        mxfp4_sm_90_pipeline_w4a16_m8_n64_w16_g2_s2_p4_d2_r2_x0_code,
+    [mxfp4_sm_90_pipeline_w4a16_m8_n192_w16_g1_s4_p4_d2_r2_x0_index] = {
+        "mxfp4_sm_90_pipeline_w4a16_m8_n192_w16_g1_s4_p4_d2_r2_x0",
+        mxfp4_sm_90_pipeline_w4a16_m8_n192_w16_g1_s4_p4_d2_r2_x0_code,
         1,
-        {{"mxfp4_sm_90_pipeline_w4a16_m8_n64_w16_g2_s2_p4_d2_r2_x0", {{2, 0, 64, 0}, {1, 8, 0, 0}, {1, 0, 0, 0}}, 384, 90952, 0, true}},
+        {{"mxfp4_sm_90_pipeline_w4a16_m8_n192_w16_g1_s4_p4_d2_r2_x0", {{4, 0, 192, 0}, {1, 8, 0, 0}, {1, 0, 0, 0}}, 512, 111496, 0, true}},
         {{0, 0, 0, 0}, {0, 0, 0, 0}},
-        {8, 64, 2, 256, 2, 0, 690, 2074.208F, 1.47588F, 1.34034F, 0.000233F, 0, 0.0011F}},
+        {8, 192, 4, 256, 2, 12, 690, 2186.592F, 3.81432F, 3.56556F, 0.000233F, 0, 0.0011F}},
     [mxfp4_sm_90_pipeline_w4a4_m128_n128_w16_g1_s1_p0_d2_r1_x0_index] = {
         "mxfp4_sm_90_pipeline_w4a4_m128_n128_w16_g1_s1_p0_d2_r1_x0",
         mxfp4_sm_90_pipeline_w4a4_m128_n128_w16_g1_s1_p0_d2_r1_x0_code,
@@ -274,14 +273,6 @@ static const mxfp4_kernel builtin_kernels[] = {
          {"mxfp4_sm_90_pipeline_w4a4_m128_n128_w16_g1_s2_p0_d2_r1_x0", {{2, 0, 128, 0}, {1, 128, 0, 0}, {1, 0, 0, 0}}, 288, 200920, 0, true}},
         {{65536, 128, 0, 256}, {0, 0, 0, 0}},
         {128, 128, 2, 256, 1, 0, 2150, 3487.328F, 4.6452F, 4.6452F, 0.000233F, 0.00066F, 0.0011F}},
-    [mxfp4_sm_90_pipeline_w4a4_m128_n192_w16_g1_s1_p0_d2_r1_x0_index] = {
-        "mxfp4_sm_90_pipeline_w4a4_m128_n192_w16_g1_s1_p0_d2_r1_x0",
-        mxfp4_sm_90_pipeline_w4a4_m128_n192_w16_g1_s1_p0_d2_r1_x0_code,
-        2,
-        {{"mxfp4_sm_90_pipeline_w4a4_m128_n192_w16_g1_s1_p0_d2_r1_x0_prepare", {{1, 0, 0, 256}, {1, 16, 0, 0}, {1, 0, 0, 0}}, 128, 8192, 0, true},
-         {"mxfp4_sm_90_pipeline_w4a4_m128_n192_w16_g1_s1_p0_d2_r1_x0", {{1, 0, 192, 0}, {1, 128, 0, 0}, {1, 0, 0, 0}}, 512, 219416, 0, true}},
-        {{65536, 128, 0, 256}, {0, 0, 0, 0}},
-        {128, 192, 1, 256, 1, 0, 2150, 2072.032F, 6.5412F, 6.5412F, 0.000233F, 0.00066F, 0.0011F}},
     [mxfp4_sm_90_pipeline_w4a4_m128_n64_w16_g1_s1_p0_d4_r1_x0_index] = {
         "mxfp4_sm_90_pipeline_w4a4_m128_n64_w16_g1_s1_p0_d4_r1_x0",
         mxfp4_sm_90_pipeline_w4a4_m128_n64_w16_g1_s1_p0_d4_r1_x0_code,
@@ -290,13 +281,20 @@ static const mxfp4_kernel builtin_kernels[] = {
          {"mxfp4_sm_90_pipeline_w4a4_m128_n64_w16_g1_s1_p0_d4_r1_x0", {{1, 0, 64, 0}, {1, 128, 0, 0}, {1, 0, 0, 0}}, 160, 200920, 0, true}},
         {{65536, 128, 0, 256}, {0, 0, 0, 0}},
         {128, 64, 1, 256, 1, 0, 2150, 1957.344F, 2.7492F, 2.7968F, 0.000233F, 0.00066F, 0.0011F}},
-    [mxfp4_sm_90_pipeline_w4a4_m16_n128_w16_g1_s4_p4_d2_r2_x0_index] = {
-        "mxfp4_sm_90_pipeline_w4a4_m16_n128_w16_g1_s4_p4_d2_r2_x0",
-        mxfp4_sm_90_pipeline_w4a4_m16_n128_w16_g1_s4_p4_d2_r2_x0_code,
+    [mxfp4_sm_90_pipeline_w4a4_m16_n128_w16_g1_s2_p4_d2_r2_x0_index] = {
+        "mxfp4_sm_90_pipeline_w4a4_m16_n128_w16_g1_s2_p4_d2_r2_x0",
+        mxfp4_sm_90_pipeline_w4a4_m16_n128_w16_g1_s2_p4_d2_r2_x0_code,
         1,
-        {{"mxfp4_sm_90_pipeline_w4a4_m16_n128_w16_g1_s4_p4_d2_r2_x0", {{4, 0, 128, 0}, {1, 16, 0, 0}, {1, 0, 0, 0}}, 384, 111880, 0, true}},
+        {{"mxfp4_sm_90_pipeline_w4a4_m16_n128_w16_g1_s2_p4_d2_r2_x0", {{2, 0, 128, 0}, {1, 16, 0, 0}, {1, 0, 0, 0}}, 384, 115224, 0, true}},
         {{0, 0, 0, 0}, {0, 0, 0, 0}},
-        {16, 128, 4, 256, 2, 12, 690, 2255.456F, 3.08896F, 2.80528F, 0.000233F, 0, 0.0011F}},
+        {16, 128, 2, 256, 2, 0, 690, 2168.416F, 3.08896F, 2.80528F, 0.000233F, 0, 0.0011F}},
+    [mxfp4_sm_90_pipeline_w4a4_m16_n128_w16_g1_s8_p4_d2_r2_x0_index] = {
+        "mxfp4_sm_90_pipeline_w4a4_m16_n128_w16_g1_s8_p4_d2_r2_x0",
+        mxfp4_sm_90_pipeline_w4a4_m16_n128_w16_g1_s8_p4_d2_r2_x0_code,
+        1,
+        {{"mxfp4_sm_90_pipeline_w4a4_m16_n128_w16_g1_s8_p4_d2_r2_x0", {{8, 0, 128, 0}, {1, 16, 0, 0}, {1, 0, 0, 0}}, 384, 112904, 0, true}},
+        {{0, 0, 0, 0}, {0, 0, 0, 0}},
+        {16, 128, 8, 256, 2, 12, 690, 2298.976F, 3.08896F, 2.80528F, 0.000233F, 0, 0.0011F}},
     [mxfp4_sm_90_pipeline_w4a4_m16_n128_w16_g2_s2_p4_d2_r1_x0_index] = {
         "mxfp4_sm_90_pipeline_w4a4_m16_n128_w16_g2_s2_p4_d2_r1_x0",
         mxfp4_sm_90_pipeline_w4a4_m16_n128_w16_g2_s2_p4_d2_r1_x0_code,
@@ -311,13 +309,14 @@ static const mxfp4_kernel builtin_kernels[] = {
         {{"mxfp4_sm_90_pipeline_w4a4_m16_n192_w16_g1_s4_p8_d2_r1_x0", {{4, 0, 192, 0}, {1, 16, 0, 0}, {1, 0, 0, 0}}, 640, 167304, 0, true}},
         {{0, 0, 0, 0}, {0, 0, 0, 0}},
         {16, 192, 4, 256, 1, 12, 690, 2393.184F, 4.17864F, 4.17864F, 0.000233F, 0, 0.0011F}},
-    [mxfp4_sm_90_pipeline_w4a4_m16_n64_w16_g1_s1_p4_d4_r2_x0_index] = {
-        "mxfp4_sm_90_pipeline_w4a4_m16_n64_w16_g1_s1_p4_d4_r2_x0",
-        mxfp4_sm_90_pipeline_w4a4_m16_n64_w16_g1_s1_p4_d4_r2_x0_code,
-        1,
-        {{"mxfp4_sm_90_pipeline_w4a4_m16_n64_w16_g1_s1_p4_d4_r2_x0", {{1, 0, 64, 0}, {1, 16, 0, 0}, {1, 0, 0, 0}}, 256, 115224, 0, true}},
-        {{0, 0, 0, 0}, {0, 0, 0, 0}},
-        {16, 64, 1, 256, 2, 0, 690, 1907.168F, 2.04392F, 1.72676F, 0.000233F, 0, 0.0011F}},
+    [mxfp4_sm_90_pipeline_w4a4_m16_n64_w16_g1_s1_p0_d4_r2_x0_index] = {
+        "mxfp4_sm_90_pipeline_w4a4_m16_n64_w16_g1_s1_p0_d4_r2_x0",
+        mxfp4_sm_90_pipeline_w4a4_m16_n64_w16_g1_s1_p0_d4_r2_x0_code,
+        2,
+        {{"mxfp4_sm_90_pipeline_w4a4_m16_n64_w16_g1_s1_p0_d4_r2_x0_prepare", {{1, 0, 0, 256}, {1, 16, 0, 0}, {1, 0, 0, 0}}, 128, 8192, 0, true},
+         {"mxfp4_sm_90_pipeline_w4a4_m16_n64_w16_g1_s1_p0_d4_r2_x0", {{1, 0, 64, 0}, {1, 16, 0, 0}, {1, 0, 0, 0}}, 160, 115224, 0, true}},
+        {{8192, 16, 0, 256}, {0, 0, 0, 0}},
+        {16, 64, 1, 256, 2, 0, 2150, 1907.168F, 1.6124F, 1.3622F, 0.000233F, 0.00066F, 0.0011F}},
     [mxfp4_sm_90_pipeline_w4a4_m16_n64_w16_g2_s1_p0_d2_r2_x0_index] = {
         "mxfp4_sm_90_pipeline_w4a4_m16_n64_w16_g2_s1_p0_d2_r2_x0",
         mxfp4_sm_90_pipeline_w4a4_m16_n64_w16_g2_s1_p0_d2_r2_x0_code,
@@ -333,21 +332,14 @@ static const mxfp4_kernel builtin_kernels[] = {
         {{"mxfp4_sm_90_pipeline_w4a4_m16_n64_w16_g2_s3_p8_d2_r1_x1_n2112k7168", {{3, 0, 64, 0}, {1, 16, 0, 0}, {1, 0, 0, 0}}, 512, 149320, 0, true}},
         {{0, 0, 0, 0}, {0, 0, 0, 0}},
         {16, 64, 3, 256, 1, 15, 590, 2226.4426F, 1.72676F, 1.72676F, 0.000233F, 0, 0.0011F}},
-    [mxfp4_sm_90_pipeline_w4a4_m16_n64_w16_g2_s4_p8_d2_r1_x0_index] = {
-        "mxfp4_sm_90_pipeline_w4a4_m16_n64_w16_g2_s4_p8_d2_r1_x0",
-        mxfp4_sm_90_pipeline_w4a4_m16_n64_w16_g2_s4_p8_d2_r1_x0_code,
-        1,
-        {{"mxfp4_sm_90_pipeline_w4a4_m16_n64_w16_g2_s4_p8_d2_r1_x0", {{4, 0, 64, 0}, {1, 16, 0, 0}, {1, 0, 0, 0}}, 512, 145736, 0, true}},
-        {{0, 0, 0, 0}, {0, 0, 0, 0}},
-        {16, 64, 4, 256, 1, 12, 690, 2255.456F, 1.72676F, 1.72676F, 0.000233F, 0, 0.0011F}},
-    [mxfp4_sm_90_pipeline_w4a4_m192_n64_w16_g1_s1_p0_d2_r1_x0_index] = {
-        "mxfp4_sm_90_pipeline_w4a4_m192_n64_w16_g1_s1_p0_d2_r1_x0",
-        mxfp4_sm_90_pipeline_w4a4_m192_n64_w16_g1_s1_p0_d2_r1_x0_code,
+    [mxfp4_sm_90_pipeline_w4a4_m192_n128_w16_g1_s1_p0_d2_r1_x0_index] = {
+        "mxfp4_sm_90_pipeline_w4a4_m192_n128_w16_g1_s1_p0_d2_r1_x0",
+        mxfp4_sm_90_pipeline_w4a4_m192_n128_w16_g1_s1_p0_d2_r1_x0_code,
         2,
-        {{"mxfp4_sm_90_pipeline_w4a4_m192_n64_w16_g1_s1_p0_d2_r1_x0_prepare", {{1, 0, 0, 256}, {1, 16, 0, 0}, {1, 0, 0, 0}}, 128, 8192, 0, true},
-         {"mxfp4_sm_90_pipeline_w4a4_m192_n64_w16_g1_s1_p0_d2_r1_x0", {{1, 0, 64, 0}, {1, 192, 0, 0}, {1, 0, 0, 0}}, 160, 215240, 0, true}},
+        {{"mxfp4_sm_90_pipeline_w4a4_m192_n128_w16_g1_s1_p0_d2_r1_x0_prepare", {{1, 0, 0, 256}, {1, 16, 0, 0}, {1, 0, 0, 0}}, 128, 8192, 0, true},
+         {"mxfp4_sm_90_pipeline_w4a4_m192_n128_w16_g1_s1_p0_d2_r1_x0", {{1, 0, 128, 0}, {1, 192, 0, 0}, {1, 0, 0, 0}}, 384, 209144, 0, true}},
         {{98304, 192, 0, 256}, {0, 0, 0, 0}},
-        {192, 64, 1, 256, 1, 0, 2150, 1986.016F, 3.6192F, 3.8208F, 0.000233F, 0.00066F, 0.0011F}},
+        {192, 128, 1, 256, 1, 0, 2150, 2072.032F, 6.1152F, 6.1152F, 0.000233F, 0.00066F, 0.0011F}},
     [mxfp4_sm_90_pipeline_w4a4_m256_n128_w16_g1_s1_p0_d2_r1_x0_index] = {
         "mxfp4_sm_90_pipeline_w4a4_m256_n128_w16_g1_s1_p0_d2_r1_x0",
         mxfp4_sm_90_pipeline_w4a4_m256_n128_w16_g1_s1_p0_d2_r1_x0_code,
@@ -356,27 +348,20 @@ static const mxfp4_kernel builtin_kernels[] = {
          {"mxfp4_sm_90_pipeline_w4a4_m256_n128_w16_g1_s1_p0_d2_r1_x0", {{1, 0, 128, 0}, {1, 256, 0, 0}, {1, 0, 0, 0}}, 384, 200920, 0, true}},
         {{131072, 256, 0, 256}, {0, 0, 0, 0}},
         {256, 128, 1, 256, 1, 0, 2150, 2129.376F, 8.1536F, 8.1536F, 0.000233F, 0.00066F, 0.0011F}},
-    [mxfp4_sm_90_pipeline_w4a4_m32_n128_w16_g1_s4_p8_d2_r1_x0_index] = {
-        "mxfp4_sm_90_pipeline_w4a4_m32_n128_w16_g1_s4_p8_d2_r1_x0",
-        mxfp4_sm_90_pipeline_w4a4_m32_n128_w16_g1_s4_p8_d2_r1_x0_code,
+    [mxfp4_sm_90_pipeline_w4a4_m32_n128_w16_g1_s2_p4_d2_r2_x0_index] = {
+        "mxfp4_sm_90_pipeline_w4a4_m32_n128_w16_g1_s2_p4_d2_r2_x0",
+        mxfp4_sm_90_pipeline_w4a4_m32_n128_w16_g1_s2_p4_d2_r2_x0_code,
         1,
-        {{"mxfp4_sm_90_pipeline_w4a4_m32_n128_w16_g1_s4_p8_d2_r1_x0", {{4, 0, 128, 0}, {1, 32, 0, 0}, {1, 0, 0, 0}}, 512, 186632, 0, true}},
+        {{"mxfp4_sm_90_pipeline_w4a4_m32_n128_w16_g1_s2_p4_d2_r2_x0", {{2, 0, 128, 0}, {1, 32, 0, 0}, {1, 0, 0, 0}}, 384, 111304, 0, true}},
         {{0, 0, 0, 0}, {0, 0, 0, 0}},
-        {32, 128, 4, 256, 1, 12, 690, 2530.912F, 3.72792F, 3.72792F, 0.000233F, 0, 0.0011F}},
-    [mxfp4_sm_90_pipeline_w4a4_m32_n192_w16_g1_s4_p8_d2_r1_x0_index] = {
-        "mxfp4_sm_90_pipeline_w4a4_m32_n192_w16_g1_s4_p8_d2_r1_x0",
-        mxfp4_sm_90_pipeline_w4a4_m32_n192_w16_g1_s4_p8_d2_r1_x0_code,
+        {32, 128, 2, 256, 2, 0, 690, 2356.832F, 3.72792F, 3.38556F, 0.000233F, 0, 0.0011F}},
+    [mxfp4_sm_90_pipeline_w4a4_m32_n192_w16_g1_s4_p4_d2_r1_x0_index] = {
+        "mxfp4_sm_90_pipeline_w4a4_m32_n192_w16_g1_s4_p4_d2_r1_x0",
+        mxfp4_sm_90_pipeline_w4a4_m32_n192_w16_g1_s4_p4_d2_r1_x0_code,
         1,
-        {{"mxfp4_sm_90_pipeline_w4a4_m32_n192_w16_g1_s4_p8_d2_r1_x0", {{4, 0, 192, 0}, {1, 32, 0, 0}, {1, 0, 0, 0}}, 640, 213320, 0, true}},
+        {{"mxfp4_sm_90_pipeline_w4a4_m32_n192_w16_g1_s4_p4_d2_r1_x0", {{4, 0, 192, 0}, {1, 32, 0, 0}, {1, 0, 0, 0}}, 512, 213320, 0, true}},
         {{0, 0, 0, 0}, {0, 0, 0, 0}},
         {32, 192, 4, 256, 1, 12, 690, 2806.368F, 4.90728F, 4.90728F, 0.000233F, 0, 0.0011F}},
-    [mxfp4_sm_90_pipeline_w4a4_m32_n64_w16_g1_s1_p8_d2_r2_x0_index] = {
-        "mxfp4_sm_90_pipeline_w4a4_m32_n64_w16_g1_s1_p8_d2_r2_x0",
-        mxfp4_sm_90_pipeline_w4a4_m32_n64_w16_g1_s1_p8_d2_r2_x0_code,
-        1,
-        {{"mxfp4_sm_90_pipeline_w4a4_m32_n64_w16_g1_s1_p8_d2_r2_x0", {{1, 0, 64, 0}, {1, 32, 0, 0}, {1, 0, 0, 0}}, 384, 109208, 0, true}},
-        {{0, 0, 0, 0}, {0, 0, 0, 0}},
-        {32, 64, 1, 256, 2, 0, 690, 1914.336F, 2.63784F, 2.22852F, 0.000233F, 0, 0.0011F}},
     [mxfp4_sm_90_pipeline_w4a4_m32_n64_w16_g2_s2_p0_d2_r2_x0_index] = {
         "mxfp4_sm_90_pipeline_w4a4_m32_n64_w16_g2_s2_p0_d2_r2_x0",
         mxfp4_sm_90_pipeline_w4a4_m32_n64_w16_g2_s2_p0_d2_r2_x0_code,
@@ -385,14 +370,22 @@ static const mxfp4_kernel builtin_kernels[] = {
          {"mxfp4_sm_90_pipeline_w4a4_m32_n64_w16_g2_s2_p0_d2_r2_x0", {{2, 0, 64, 0}, {1, 32, 0, 0}, {1, 0, 0, 0}}, 288, 111816, 0, true}},
         {{16384, 32, 0, 256}, {0, 0, 0, 0}},
         {32, 64, 2, 256, 2, 0, 2150, 2356.832F, 1.4994F, 1.3617F, 0.000233F, 0.00066F, 0.0011F}},
-    [mxfp4_sm_90_pipeline_w4a4_m64_n64_w16_g1_s1_p0_d2_r2_x0_index] = {
-        "mxfp4_sm_90_pipeline_w4a4_m64_n64_w16_g1_s1_p0_d2_r2_x0",
-        mxfp4_sm_90_pipeline_w4a4_m64_n64_w16_g1_s1_p0_d2_r2_x0_code,
+    [mxfp4_sm_90_pipeline_w4a4_m48_n64_w16_g1_s1_p0_d4_r2_x0_index] = {
+        "mxfp4_sm_90_pipeline_w4a4_m48_n64_w16_g1_s1_p0_d4_r2_x0",
+        mxfp4_sm_90_pipeline_w4a4_m48_n64_w16_g1_s1_p0_d4_r2_x0_code,
         2,
-        {{"mxfp4_sm_90_pipeline_w4a4_m64_n64_w16_g1_s1_p0_d2_r2_x0_prepare", {{1, 0, 0, 256}, {1, 16, 0, 0}, {1, 0, 0, 0}}, 128, 8192, 0, true},
-         {"mxfp4_sm_90_pipeline_w4a4_m64_n64_w16_g1_s1_p0_d2_r2_x0", {{1, 0, 64, 0}, {1, 64, 0, 0}, {1, 0, 0, 0}}, 160, 101480, 0, true}},
+        {{"mxfp4_sm_90_pipeline_w4a4_m48_n64_w16_g1_s1_p0_d4_r2_x0_prepare", {{1, 0, 0, 256}, {1, 16, 0, 0}, {1, 0, 0, 0}}, 128, 8192, 0, true},
+         {"mxfp4_sm_90_pipeline_w4a4_m48_n64_w16_g1_s1_p0_d4_r2_x0", {{1, 0, 64, 0}, {1, 48, 0, 0}, {1, 0, 0, 0}}, 160, 110776, 0, true}},
+        {{24576, 48, 0, 256}, {0, 0, 0, 0}},
+        {48, 64, 1, 256, 2, 0, 2150, 1921.504F, 1.9372F, 1.6366F, 0.000233F, 0.00066F, 0.0011F}},
+    [mxfp4_sm_90_pipeline_w4a4_m64_n192_w16_g1_s4_p0_d2_r1_x0_index] = {
+        "mxfp4_sm_90_pipeline_w4a4_m64_n192_w16_g1_s4_p0_d2_r1_x0",
+        mxfp4_sm_90_pipeline_w4a4_m64_n192_w16_g1_s4_p0_d2_r1_x0_code,
+        2,
+        {{"mxfp4_sm_90_pipeline_w4a4_m64_n192_w16_g1_s4_p0_d2_r1_x0_prepare", {{1, 0, 0, 256}, {1, 16, 0, 0}, {1, 0, 0, 0}}, 128, 8192, 0, true},
+         {"mxfp4_sm_90_pipeline_w4a4_m64_n192_w16_g1_s4_p0_d2_r1_x0", {{4, 0, 192, 0}, {1, 64, 0, 0}, {1, 0, 0, 0}}, 416, 226568, 0, true}},
         {{32768, 64, 0, 256}, {0, 0, 0, 0}},
-        {64, 64, 1, 256, 2, 0, 2150, 1928.672F, 2.0996F, 1.7738F, 0.000233F, 0.00066F, 0.0011F}},
+        {64, 192, 4, 256, 1, 12, 2150, 3632.736F, 4.9956F, 4.9956F, 0.000233F, 0.00066F, 0.0011F}},
     [mxfp4_sm_90_pipeline_w4a4_m64_n64_w16_g2_s1_p0_d2_r1_x0_index] = {
         "mxfp4_sm_90_pipeline_w4a4_m64_n64_w16_g2_s1_p0_d2_r1_x0",
         mxfp4_sm_90_pipeline_w4a4_m64_n64_w16_g2_s1_p0_d2_r1_x0_code,
@@ -416,36 +409,28 @@ static const mxfp4_kernel builtin_kernels[] = {
         {{"mxfp4_sm_90_pipeline_w4a4_m8_n128_w16_g2_s2_p4_d2_r1_x0", {{2, 0, 128, 0}, {1, 8, 0, 0}, {1, 0, 0, 0}}, 640, 132040, 0, true}},
         {{0, 0, 0, 0}, {0, 0, 0, 0}},
         {8, 128, 2, 256, 1, 0, 690, 2168.416F, 2.51514F, 2.51514F, 0.000233F, 0, 0.0011F}},
-    [mxfp4_sm_90_pipeline_w4a4_m8_n192_w16_g1_s8_p4_d2_r1_x0_index] = {
-        "mxfp4_sm_90_pipeline_w4a4_m8_n192_w16_g1_s8_p4_d2_r1_x0",
-        mxfp4_sm_90_pipeline_w4a4_m8_n192_w16_g1_s8_p4_d2_r1_x0_code,
+    [mxfp4_sm_90_pipeline_w4a4_m8_n192_w16_g1_s4_p4_d2_r2_x0_index] = {
+        "mxfp4_sm_90_pipeline_w4a4_m8_n192_w16_g1_s4_p4_d2_r2_x0",
+        mxfp4_sm_90_pipeline_w4a4_m8_n192_w16_g1_s4_p4_d2_r2_x0_code,
         1,
-        {{"mxfp4_sm_90_pipeline_w4a4_m8_n192_w16_g1_s8_p4_d2_r1_x0", {{8, 0, 192, 0}, {1, 8, 0, 0}, {1, 0, 0, 0}}, 512, 114056, 0, true}},
+        {{"mxfp4_sm_90_pipeline_w4a4_m8_n192_w16_g1_s4_p4_d2_r2_x0", {{4, 0, 192, 0}, {1, 8, 0, 0}, {1, 0, 0, 0}}, 512, 111496, 0, true}},
         {{0, 0, 0, 0}, {0, 0, 0, 0}},
-        {8, 192, 8, 256, 1, 12, 690, 2219.232F, 3.81432F, 3.81432F, 0.000233F, 0, 0.0011F}},
-    [mxfp4_sm_90_pipeline_w4a4_m8_n64_w16_g2_s2_p4_d2_r2_x0_index] = {
-        "mxfp4_sm_90_pipeline_w4a4_m8_n64_w16_g2_s2_p4_d2_r2_x0",
-        mxfp4_sm_90_pipeline_w4a4_m8_n64_w16_g2_s2_p4_d2_r2_x0_code,
+        {8, 192, 4, 256, 2, 12, 690, 2186.592F, 3.81432F, 3.56556F, 0.000233F, 0, 0.0011F}},
+    [mxfp4_sm_90_pipeline_w4a4_m8_n64_w16_g2_s2_p4_d2_r1_x0_index] = {
+        "mxfp4_sm_90_pipeline_w4a4_m8_n64_w16_g2_s2_p4_d2_r1_x0",
+        mxfp4_sm_90_pipeline_w4a4_m8_n64_w16_g2_s2_p4_d2_r1_x0_code,
         1,
-        {{"mxfp4_sm_90_pipeline_w4a4_m8_n64_w16_g2_s2_p4_d2_r2_x0", {{2, 0, 64, 0}, {1, 8, 0, 0}, {1, 0, 0, 0}}, 384, 90952, 0, true}},
+        {{"mxfp4_sm_90_pipeline_w4a4_m8_n64_w16_g2_s2_p4_d2_r1_x0", {{2, 0, 64, 0}, {1, 8, 0, 0}, {1, 0, 0, 0}}, 384, 90952, 0, true}},
         {{0, 0, 0, 0}, {0, 0, 0, 0}},
-        {8, 64, 2, 256, 2, 0, 690, 2074.208F, 1.47588F, 1.34034F, 0.000233F, 0, 0.0011F}},
-    [mxfp4_sm_90_pipeline_w4a4_m96_n64_w16_g1_s2_p0_d2_r2_x0_index] = {
-        "mxfp4_sm_90_pipeline_w4a4_m96_n64_w16_g1_s2_p0_d2_r2_x0",
-        mxfp4_sm_90_pipeline_w4a4_m96_n64_w16_g1_s2_p0_d2_r2_x0_code,
+        {8, 64, 2, 256, 1, 0, 690, 2074.208F, 1.47588F, 1.47588F, 0.000233F, 0, 0.0011F}},
+    [mxfp4_sm_90_pipeline_w4a4_m96_n128_w16_g1_s2_p0_d2_r1_x0_index] = {
+        "mxfp4_sm_90_pipeline_w4a4_m96_n128_w16_g1_s2_p0_d2_r1_x0",
+        mxfp4_sm_90_pipeline_w4a4_m96_n128_w16_g1_s2_p0_d2_r1_x0_code,
         2,
-        {{"mxfp4_sm_90_pipeline_w4a4_m96_n64_w16_g1_s2_p0_d2_r2_x0_prepare", {{1, 0, 0, 256}, {1, 16, 0, 0}, {1, 0, 0, 0}}, 128, 8192, 0, true},
-         {"mxfp4_sm_90_pipeline_w4a4_m96_n64_w16_g1_s2_p0_d2_r2_x0", {{2, 0, 64, 0}, {1, 96, 0, 0}, {1, 0, 0, 0}}, 160, 106104, 0, true}},
+        {{"mxfp4_sm_90_pipeline_w4a4_m96_n128_w16_g1_s2_p0_d2_r1_x0_prepare", {{1, 0, 0, 256}, {1, 16, 0, 0}, {1, 0, 0, 0}}, 128, 8192, 0, true},
+         {"mxfp4_sm_90_pipeline_w4a4_m96_n128_w16_g1_s2_p0_d2_r1_x0", {{2, 0, 128, 0}, {1, 96, 0, 0}, {1, 0, 0, 0}}, 288, 209144, 0, true}},
         {{49152, 96, 0, 256}, {0, 0, 0, 0}},
-        {96, 64, 2, 256, 2, 0, 2150, 2545.248F, 2.4244F, 2.2848F, 0.000233F, 0.00066F, 0.0011F}},
-    [mxfp4_sm_90_pipeline_w4a4_prequant_m128_n128_w16_g1_s1_p0_d2_r1_x0_index] = {
-        "mxfp4_sm_90_pipeline_w4a4_prequant_m128_n128_w16_g1_s1_p0_d2_r1_x0",
-        mxfp4_sm_90_pipeline_w4a4_prequant_m128_n128_w16_g1_s1_p0_d2_r1_x0_code,
-        2,
-        {{"mxfp4_sm_90_pipeline_w4a4_prequant_m128_n128_w16_g1_s1_p0_d2_r1_x0_prepare", {{1, 0, 0, 256}, {1, 16, 0, 0}, {1, 0, 0, 0}}, 128, 8192, 0, true},
-         {"mxfp4_sm_90_pipeline_w4a4_prequant_m128_n128_w16_g1_s1_p0_d2_r1_x0", {{1, 0, 128, 0}, {1, 128, 0, 0}, {1, 0, 0, 0}}, 288, 200920, 0, true}},
-        {{65536, 128, 0, 256}, {0, 0, 0, 0}},
-        {128, 128, 1, 256, 1, 0, 2150, 2014.688F, 4.6452F, 4.6452F, 0.000233F, 0.00066F, 0.0011F}},
+        {96, 128, 2, 256, 1, 0, 2150, 3110.496F, 4.0964F, 4.0964F, 0.000233F, 0.00066F, 0.0011F}},
     [mxfp4_sm_90_pipeline_w4a4_prequant_m128_n64_w16_g1_s1_p0_d4_r1_x0_index] = {
         "mxfp4_sm_90_pipeline_w4a4_prequant_m128_n64_w16_g1_s1_p0_d4_r1_x0",
         mxfp4_sm_90_pipeline_w4a4_prequant_m128_n64_w16_g1_s1_p0_d4_r1_x0_code,
@@ -454,20 +439,28 @@ static const mxfp4_kernel builtin_kernels[] = {
          {"mxfp4_sm_90_pipeline_w4a4_prequant_m128_n64_w16_g1_s1_p0_d4_r1_x0", {{1, 0, 64, 0}, {1, 128, 0, 0}, {1, 0, 0, 0}}, 160, 200920, 0, true}},
         {{65536, 128, 0, 256}, {0, 0, 0, 0}},
         {128, 64, 1, 256, 1, 0, 2150, 1957.344F, 2.7492F, 2.7968F, 0.000233F, 0.00066F, 0.0011F}},
-    [mxfp4_sm_90_pipeline_w4a4_prequant_m16_n128_w16_g1_s4_p4_d2_r2_x0_index] = {
-        "mxfp4_sm_90_pipeline_w4a4_prequant_m16_n128_w16_g1_s4_p4_d2_r2_x0",
-        mxfp4_sm_90_pipeline_w4a4_prequant_m16_n128_w16_g1_s4_p4_d2_r2_x0_code,
+    [mxfp4_sm_90_pipeline_w4a4_prequant_m16_n128_w16_g1_s2_p4_d2_r2_x0_index] = {
+        "mxfp4_sm_90_pipeline_w4a4_prequant_m16_n128_w16_g1_s2_p4_d2_r2_x0",
+        mxfp4_sm_90_pipeline_w4a4_prequant_m16_n128_w16_g1_s2_p4_d2_r2_x0_code,
         1,
-        {{"mxfp4_sm_90_pipeline_w4a4_prequant_m16_n128_w16_g1_s4_p4_d2_r2_x0", {{4, 0, 128, 0}, {1, 16, 0, 0}, {1, 0, 0, 0}}, 384, 111880, 0, true}},
+        {{"mxfp4_sm_90_pipeline_w4a4_prequant_m16_n128_w16_g1_s2_p4_d2_r2_x0", {{2, 0, 128, 0}, {1, 16, 0, 0}, {1, 0, 0, 0}}, 384, 115224, 0, true}},
         {{0, 0, 0, 0}, {0, 0, 0, 0}},
-        {16, 128, 4, 256, 2, 12, 690, 2255.456F, 3.08896F, 2.80528F, 0.000233F, 0, 0.0011F}},
-    [mxfp4_sm_90_pipeline_w4a4_prequant_m16_n64_w16_g1_s1_p4_d4_r2_x0_index] = {
-        "mxfp4_sm_90_pipeline_w4a4_prequant_m16_n64_w16_g1_s1_p4_d4_r2_x0",
-        mxfp4_sm_90_pipeline_w4a4_prequant_m16_n64_w16_g1_s1_p4_d4_r2_x0_code,
+        {16, 128, 2, 256, 2, 0, 690, 2168.416F, 3.08896F, 2.80528F, 0.000233F, 0, 0.0011F}},
+    [mxfp4_sm_90_pipeline_w4a4_prequant_m16_n128_w16_g1_s8_p4_d2_r2_x0_index] = {
+        "mxfp4_sm_90_pipeline_w4a4_prequant_m16_n128_w16_g1_s8_p4_d2_r2_x0",
+        mxfp4_sm_90_pipeline_w4a4_prequant_m16_n128_w16_g1_s8_p4_d2_r2_x0_code,
         1,
-        {{"mxfp4_sm_90_pipeline_w4a4_prequant_m16_n64_w16_g1_s1_p4_d4_r2_x0", {{1, 0, 64, 0}, {1, 16, 0, 0}, {1, 0, 0, 0}}, 256, 115224, 0, true}},
+        {{"mxfp4_sm_90_pipeline_w4a4_prequant_m16_n128_w16_g1_s8_p4_d2_r2_x0", {{8, 0, 128, 0}, {1, 16, 0, 0}, {1, 0, 0, 0}}, 384, 112904, 0, true}},
         {{0, 0, 0, 0}, {0, 0, 0, 0}},
-        {16, 64, 1, 256, 2, 0, 690, 1907.168F, 2.04392F, 1.72676F, 0.000233F, 0, 0.0011F}},
+        {16, 128, 8, 256, 2, 12, 690, 2298.976F, 3.08896F, 2.80528F, 0.000233F, 0, 0.0011F}},
+    [mxfp4_sm_90_pipeline_w4a4_prequant_m16_n64_w16_g1_s1_p0_d4_r2_x0_index] = {
+        "mxfp4_sm_90_pipeline_w4a4_prequant_m16_n64_w16_g1_s1_p0_d4_r2_x0",
+        mxfp4_sm_90_pipeline_w4a4_prequant_m16_n64_w16_g1_s1_p0_d4_r2_x0_code,
+        2,
+        {{"mxfp4_sm_90_pipeline_w4a4_prequant_m16_n64_w16_g1_s1_p0_d4_r2_x0_prepare", {{1, 0, 0, 256}, {1, 16, 0, 0}, {1, 0, 0, 0}}, 128, 8192, 0, true},
+         {"mxfp4_sm_90_pipeline_w4a4_prequant_m16_n64_w16_g1_s1_p0_d4_r2_x0", {{1, 0, 64, 0}, {1, 16, 0, 0}, {1, 0, 0, 0}}, 160, 115224, 0, true}},
+        {{8192, 16, 0, 256}, {0, 0, 0, 0}},
+        {16, 64, 1, 256, 2, 0, 2150, 1907.168F, 1.6124F, 1.3622F, 0.000233F, 0.00066F, 0.0011F}},
     [mxfp4_sm_90_pipeline_w4a4_prequant_m256_n128_w16_g1_s1_p0_d2_r1_x0_index] = {
         "mxfp4_sm_90_pipeline_w4a4_prequant_m256_n128_w16_g1_s1_p0_d2_r1_x0",
         mxfp4_sm_90_pipeline_w4a4_prequant_m256_n128_w16_g1_s1_p0_d2_r1_x0_code,
@@ -484,6 +477,14 @@ static const mxfp4_kernel builtin_kernels[] = {
          {"mxfp4_sm_90_pipeline_w4a4_prequant_m32_n64_w16_g2_s2_p0_d2_r2_x0", {{2, 0, 64, 0}, {1, 32, 0, 0}, {1, 0, 0, 0}}, 288, 111816, 0, true}},
         {{16384, 32, 0, 256}, {0, 0, 0, 0}},
         {32, 64, 2, 256, 2, 0, 2150, 2356.832F, 1.4994F, 1.3617F, 0.000233F, 0.00066F, 0.0011F}},
+    [mxfp4_sm_90_pipeline_w4a4_prequant_m48_n64_w16_g1_s1_p0_d4_r2_x0_index] = {
+        "mxfp4_sm_90_pipeline_w4a4_prequant_m48_n64_w16_g1_s1_p0_d4_r2_x0",
+        mxfp4_sm_90_pipeline_w4a4_prequant_m48_n64_w16_g1_s1_p0_d4_r2_x0_code,
+        2,
+        {{"mxfp4_sm_90_pipeline_w4a4_prequant_m48_n64_w16_g1_s1_p0_d4_r2_x0_prepare", {{1, 0, 0, 256}, {1, 16, 0, 0}, {1, 0, 0, 0}}, 128, 8192, 0, true},
+         {"mxfp4_sm_90_pipeline_w4a4_prequant_m48_n64_w16_g1_s1_p0_d4_r2_x0", {{1, 0, 64, 0}, {1, 48, 0, 0}, {1, 0, 0, 0}}, 160, 110776, 0, true}},
+        {{24576, 48, 0, 256}, {0, 0, 0, 0}},
+        {48, 64, 1, 256, 2, 0, 2150, 1921.504F, 1.9372F, 1.6366F, 0.000233F, 0.00066F, 0.0011F}},
     [mxfp4_sm_90_pipeline_w4a4_prequant_m64_n64_w16_g2_s1_p0_d2_r1_x0_index] = {
         "mxfp4_sm_90_pipeline_w4a4_prequant_m64_n64_w16_g2_s1_p0_d2_r1_x0",
         mxfp4_sm_90_pipeline_w4a4_prequant_m64_n64_w16_g2_s1_p0_d2_r1_x0_code,
@@ -492,13 +493,6 @@ static const mxfp4_kernel builtin_kernels[] = {
          {"mxfp4_sm_90_pipeline_w4a4_prequant_m64_n64_w16_g2_s1_p0_d2_r1_x0", {{1, 0, 64, 0}, {1, 64, 0, 0}, {1, 0, 0, 0}}, 288, 202952, 0, true}},
         {{32768, 64, 0, 256}, {0, 0, 0, 0}},
         {64, 64, 1, 256, 1, 0, 2150, 1957.344F, 1.7738F, 1.7738F, 0.000233F, 0.00066F, 0.0011F}},
-    [mxfp4_sm_90_pipeline_w4a4_prequant_m8_n64_w16_g2_s2_p4_d2_r2_x0_index] = {
-        "mxfp4_sm_90_pipeline_w4a4_prequant_m8_n64_w16_g2_s2_p4_d2_r2_x0",
-        mxfp4_sm_90_pipeline_w4a4_prequant_m8_n64_w16_g2_s2_p4_d2_r2_x0_code,
-        1,
-        {{"mxfp4_sm_90_pipeline_w4a4_prequant_m8_n64_w16_g2_s2_p4_d2_r2_x0", {{2, 0, 64, 0}, {1, 8, 0, 0}, {1, 0, 0, 0}}, 384, 90952, 0, true}},
-        {{0, 0, 0, 0}, {0, 0, 0, 0}},
-        {8, 64, 2, 256, 2, 0, 690, 2074.208F, 1.47588F, 1.34034F, 0.000233F, 0, 0.0011F}},
     [mxfp4_sm_90_quantize_w4a4_r4_t128_index] = {
         "mxfp4_sm_90_quantize_w4a4_r4_t128",
         mxfp4_sm_90_quantize_w4a4_r4_t128_code,
@@ -516,44 +510,43 @@ enum {
 
 /* operation, kernel, min M, max M, min N, max N, batch-invariant */
 static const mxfp4_general builtin_generals[] = {
-    {op_w4a4, mxfp4_sm_90_pipeline_w4a4_m8_n64_w16_g2_s2_p4_d2_r2_x0_index, 0, 16, 0, 4294967295, false},
-    {op_w4a4, mxfp4_sm_90_pipeline_w4a4_m16_n64_w16_g1_s1_p4_d4_r2_x0_index, 0, 64, 0, 4294967295, true},
-    {op_w4a4, mxfp4_sm_90_pipeline_w4a4_m16_n128_w16_g1_s4_p4_d2_r2_x0_index, 0, 64, 0, 4294967295, false},
+    {op_w4a4, mxfp4_sm_90_pipeline_w4a4_m16_n64_w16_g1_s1_p0_d4_r2_x0_index, 0, 64, 0, 4294967295, true},
+    {op_w4a4, mxfp4_sm_90_pipeline_w4a4_m16_n128_w16_g1_s2_p4_d2_r2_x0_index, 0, 64, 0, 4294967295, false},
+    {op_w4a4, mxfp4_sm_90_pipeline_w4a4_m16_n128_w16_g1_s8_p4_d2_r2_x0_index, 0, 64, 0, 4294967295, false},
     {op_w4a4, mxfp4_sm_90_pipeline_w4a4_m32_n64_w16_g2_s2_p0_d2_r2_x0_index, 17, 128, 0, 4294967295, false},
+    {op_w4a4, mxfp4_sm_90_pipeline_w4a4_m48_n64_w16_g1_s1_p0_d4_r2_x0_index, 25, 256, 0, 4294967295, true},
     {op_w4a4, mxfp4_sm_90_pipeline_w4a4_m64_n64_w16_g2_s1_p0_d2_r1_x0_index, 33, 512, 0, 4294967295, false},
     {op_w4a4, mxfp4_sm_90_pipeline_w4a4_m128_n64_w16_g1_s1_p0_d4_r1_x0_index, 65, 4294967295, 0, 4294967295, true},
-    {op_w4a4, mxfp4_sm_90_pipeline_w4a4_m128_n128_w16_g1_s1_p0_d2_r1_x0_index, 65, 4294967295, 0, 4294967295, true},
     {op_w4a4, mxfp4_sm_90_pipeline_w4a4_m256_n128_w16_g1_s1_p0_d2_r1_x0_index, 129, 4294967295, 0, 4294967295, true},
-    {op_w4a4, mxfp4_sm_90_pipeline_w4a4_m16_n64_w16_g2_s4_p8_d2_r1_x0_index, 0, 64, 0, 4294967295, false},
-    {op_w4a4, mxfp4_sm_90_pipeline_w4a4_m64_n64_w16_g1_s1_p0_d2_r2_x0_index, 33, 512, 0, 4294967295, true},
+    {op_w4a4, mxfp4_sm_90_pipeline_w4a4_m8_n192_w16_g1_s4_p4_d2_r2_x0_index, 0, 16, 0, 4294967295, false},
     {op_w4a4, mxfp4_sm_90_pipeline_w4a4_m64_n64_w16_g2_s2_p0_d2_r1_x0_index, 33, 512, 0, 4294967295, false},
-    {op_w4a4, mxfp4_sm_90_pipeline_w4a4_m8_n192_w16_g1_s8_p4_d2_r1_x0_index, 0, 16, 0, 4294967295, false},
+    {op_w4a4, mxfp4_sm_90_pipeline_w4a4_m128_n128_w16_g1_s1_p0_d2_r1_x0_index, 65, 4294967295, 0, 4294967295, true},
+    {op_w4a4, mxfp4_sm_90_pipeline_w4a4_m8_n64_w16_g2_s2_p4_d2_r1_x0_index, 0, 16, 0, 4294967295, false},
     {op_w4a4, mxfp4_sm_90_pipeline_w4a4_m16_n192_w16_g1_s4_p8_d2_r1_x0_index, 0, 64, 0, 4294967295, false},
-    {op_w4a4, mxfp4_sm_90_pipeline_w4a4_m32_n64_w16_g1_s1_p8_d2_r2_x0_index, 17, 128, 0, 4294967295, true},
-    {op_w4a4, mxfp4_sm_90_pipeline_w4a4_m32_n128_w16_g1_s4_p8_d2_r1_x0_index, 17, 128, 0, 4294967295, false},
-    {op_w4a4, mxfp4_sm_90_pipeline_w4a4_m32_n192_w16_g1_s4_p8_d2_r1_x0_index, 17, 128, 0, 4294967295, false},
-    {op_w4a4, mxfp4_sm_90_pipeline_w4a4_m96_n64_w16_g1_s2_p0_d2_r2_x0_index, 49, 1024, 0, 4294967295, false},
-    {op_w4a4, mxfp4_sm_90_pipeline_w4a4_m128_n192_w16_g1_s1_p0_d2_r1_x0_index, 65, 4294967295, 0, 4294967295, true},
-    {op_w4a4, mxfp4_sm_90_pipeline_w4a4_m192_n64_w16_g1_s1_p0_d2_r1_x0_index, 97, 4294967295, 0, 4294967295, true},
-    {op_w4a4_prequant, mxfp4_sm_90_pipeline_w4a4_prequant_m8_n64_w16_g2_s2_p4_d2_r2_x0_index, 0, 16, 0, 4294967295, false},
-    {op_w4a4_prequant, mxfp4_sm_90_pipeline_w4a4_prequant_m16_n64_w16_g1_s1_p4_d4_r2_x0_index, 0, 64, 0, 4294967295, true},
-    {op_w4a4_prequant, mxfp4_sm_90_pipeline_w4a4_prequant_m16_n128_w16_g1_s4_p4_d2_r2_x0_index, 0, 64, 0, 4294967295, false},
+    {op_w4a4, mxfp4_sm_90_pipeline_w4a4_m32_n128_w16_g1_s2_p4_d2_r2_x0_index, 17, 128, 0, 4294967295, false},
+    {op_w4a4, mxfp4_sm_90_pipeline_w4a4_m32_n192_w16_g1_s4_p4_d2_r1_x0_index, 17, 128, 0, 4294967295, false},
+    {op_w4a4, mxfp4_sm_90_pipeline_w4a4_m64_n192_w16_g1_s4_p0_d2_r1_x0_index, 33, 512, 0, 4294967295, false},
+    {op_w4a4, mxfp4_sm_90_pipeline_w4a4_m96_n128_w16_g1_s2_p0_d2_r1_x0_index, 65, 1024, 0, 4294967295, false},
+    {op_w4a4, mxfp4_sm_90_pipeline_w4a4_m192_n128_w16_g1_s1_p0_d2_r1_x0_index, 129, 4294967295, 0, 4294967295, true},
+    {op_w4a4_prequant, mxfp4_sm_90_pipeline_w4a4_prequant_m16_n64_w16_g1_s1_p0_d4_r2_x0_index, 0, 64, 0, 4294967295, true},
+    {op_w4a4_prequant, mxfp4_sm_90_pipeline_w4a4_prequant_m16_n128_w16_g1_s2_p4_d2_r2_x0_index, 0, 64, 0, 4294967295, false},
+    {op_w4a4_prequant, mxfp4_sm_90_pipeline_w4a4_prequant_m16_n128_w16_g1_s8_p4_d2_r2_x0_index, 0, 64, 0, 4294967295, false},
     {op_w4a4_prequant, mxfp4_sm_90_pipeline_w4a4_prequant_m32_n64_w16_g2_s2_p0_d2_r2_x0_index, 17, 128, 0, 4294967295, false},
+    {op_w4a4_prequant, mxfp4_sm_90_pipeline_w4a4_prequant_m48_n64_w16_g1_s1_p0_d4_r2_x0_index, 25, 256, 0, 4294967295, true},
     {op_w4a4_prequant, mxfp4_sm_90_pipeline_w4a4_prequant_m64_n64_w16_g2_s1_p0_d2_r1_x0_index, 33, 512, 0, 4294967295, false},
     {op_w4a4_prequant, mxfp4_sm_90_pipeline_w4a4_prequant_m128_n64_w16_g1_s1_p0_d4_r1_x0_index, 65, 4294967295, 0, 4294967295, true},
-    {op_w4a4_prequant, mxfp4_sm_90_pipeline_w4a4_prequant_m128_n128_w16_g1_s1_p0_d2_r1_x0_index, 65, 4294967295, 0, 4294967295, true},
     {op_w4a4_prequant, mxfp4_sm_90_pipeline_w4a4_prequant_m256_n128_w16_g1_s1_p0_d2_r1_x0_index, 129, 4294967295, 0, 4294967295, true},
-    {op_w4a16, mxfp4_sm_90_pipeline_w4a16_m8_n64_w16_g2_s2_p4_d2_r2_x0_index, 0, 16, 0, 4294967295, false},
-    {op_w4a16, mxfp4_sm_90_pipeline_w4a16_m16_n64_w16_g1_s1_p4_d4_r2_x0_index, 0, 64, 0, 4294967295, true},
-    {op_w4a16, mxfp4_sm_90_pipeline_w4a16_m16_n128_w16_g1_s4_p4_d2_r2_x0_index, 0, 64, 0, 4294967295, false},
+    {op_w4a16, mxfp4_sm_90_pipeline_w4a16_m16_n64_w16_g1_s1_p0_d4_r2_x0_index, 0, 64, 0, 4294967295, true},
+    {op_w4a16, mxfp4_sm_90_pipeline_w4a16_m16_n128_w16_g1_s2_p4_d2_r2_x0_index, 0, 64, 0, 4294967295, false},
+    {op_w4a16, mxfp4_sm_90_pipeline_w4a16_m16_n128_w16_g1_s8_p4_d2_r2_x0_index, 0, 64, 0, 4294967295, false},
     {op_w4a16, mxfp4_sm_90_pipeline_w4a16_m32_n64_w16_g2_s2_p0_d2_r2_x0_index, 17, 128, 0, 4294967295, false},
+    {op_w4a16, mxfp4_sm_90_pipeline_w4a16_m48_n64_w16_g1_s1_p0_d4_r2_x0_index, 25, 256, 0, 4294967295, true},
     {op_w4a16, mxfp4_sm_90_pipeline_w4a16_m64_n64_w16_g2_s1_p0_d2_r1_x0_index, 33, 512, 0, 4294967295, false},
     {op_w4a16, mxfp4_sm_90_pipeline_w4a16_m128_n64_w16_g1_s1_p0_d4_r1_x0_index, 65, 4294967295, 0, 4294967295, true},
-    {op_w4a16, mxfp4_sm_90_pipeline_w4a16_m128_n128_w16_g1_s1_p0_d2_r1_x0_index, 65, 4294967295, 0, 4294967295, true},
     {op_w4a16, mxfp4_sm_90_pipeline_w4a16_m256_n128_w16_g1_s1_p0_d2_r1_x0_index, 129, 4294967295, 0, 4294967295, true},
-    {op_w4a16, mxfp4_sm_90_pipeline_w4a16_m16_n64_w16_g2_s4_p8_d2_r1_x0_index, 0, 64, 0, 4294967295, false},
-    {op_w4a16, mxfp4_sm_90_pipeline_w4a16_m64_n64_w16_g1_s1_p0_d2_r2_x0_index, 33, 512, 0, 4294967295, true},
+    {op_w4a16, mxfp4_sm_90_pipeline_w4a16_m8_n192_w16_g1_s4_p4_d2_r2_x0_index, 0, 16, 0, 4294967295, false},
     {op_w4a16, mxfp4_sm_90_pipeline_w4a16_m64_n64_w16_g2_s2_p0_d2_r1_x0_index, 33, 512, 0, 4294967295, false},
+    {op_w4a16, mxfp4_sm_90_pipeline_w4a16_m128_n128_w16_g1_s1_p0_d2_r1_x0_index, 65, 4294967295, 0, 4294967295, true},
 };
 
 /* operation, batch-invariant, N, K, compute units, first M, last M, tuned M, kernel, origin,
@@ -577,9 +570,9 @@ static const mxfp4_row builtin_rows[] = {
 
 const mxfp4_table mxfp4_builtin_table = {
     .kernels = builtin_kernels,
-    .kernel_count = 52,
+    .kernel_count = 51,
     .generals = builtin_generals,
-    .general_count = 38,
+    .general_count = 37,
     .rows = builtin_rows,
     .row_count = 14,
     .quantizer = mxfp4_sm_90_quantize_w4a4_r4_t128_index,

@@ -1,35 +1,36 @@
 -- The kernels that serve untuned shapes: of 1,491 timed on an H100, the set that a search found fastest over
--- 520 shapes of language models, when the cost model picks. It gave some weight to batch-invariant calls.
--- None of those shapes has an N and K of tests/bench/untuned.csv.
+-- 520 shapes of language models, when the cost model picks. Decoding on large weights counted threefold, a
+-- large loss more than several small ones, and batch-invariant calls a little. None of those shapes has an
+-- N and K of tests/bench/untuned.csv.
 
 -- tile_m, tile_n, groups_k, split, producers, stages, resident
 local PIPELINES = {
   -- For every operation:
-  { 8, 64, 2, 2, 4, 2, 2 },
-  { 16, 64, 1, 1, 4, 4, 2 },
-  { 16, 128, 1, 4, 4, 2, 2 },
+  { 16, 64, 1, 1, 0, 4, 2 },
+  { 16, 128, 1, 2, 4, 2, 2 },
+  { 16, 128, 1, 8, 4, 2, 2 },
   { 32, 64, 2, 2, 0, 2, 2 },
+  { 48, 64, 1, 1, 0, 4, 2 },
   { 64, 64, 2, 1, 0, 2, 1 },
   { 128, 64, 1, 1, 0, 4, 1 },
-  { 128, 128, 1, 1, 0, 2, 1 },
   { 256, 128, 1, 1, 0, 2, 1 },
   -- For a bf16 A:
-  { 16, 64, 2, 4, 8, 2, 1 },
-  { 64, 64, 1, 1, 0, 2, 2 },
+  { 8, 192, 1, 4, 4, 2, 2 },
   { 64, 64, 2, 2, 0, 2, 1 },
+  { 128, 128, 1, 1, 0, 2, 1 },
   -- For w4a4:
-  { 8, 192, 1, 8, 4, 2, 1 },
+  { 8, 64, 2, 2, 4, 2, 1 },
   { 16, 192, 1, 4, 8, 2, 1 },
-  { 32, 64, 1, 1, 8, 2, 2 },
-  { 32, 128, 1, 4, 8, 2, 1 },
-  { 32, 192, 1, 4, 8, 2, 1 },
-  { 96, 64, 1, 2, 0, 2, 2 },
-  { 128, 192, 1, 1, 0, 2, 1 },
-  { 192, 64, 1, 1, 0, 2, 1 },
+  { 32, 128, 1, 2, 4, 2, 2 },
+  { 32, 192, 1, 4, 4, 2, 1 },
+  { 64, 192, 1, 4, 0, 2, 1 },
+  { 96, 128, 1, 2, 0, 2, 1 },
+  { 192, 128, 1, 1, 0, 2, 1 },
 }
 
--- Bounds on M spare a call the estimates of kernels that could not win.
-local MAX_M = { [8] = 16, [16] = 64, [32] = 128, [64] = 512, [96] = 1024 }
+-- By tile_m. Bounds on M spare a call the estimates of kernels that could not win.
+local MIN_M = { [32] = 17, [48] = 25, [64] = 33, [96] = 65, [128] = 65, [192] = 129, [256] = 129 }
+local MAX_M = { [8] = 16, [16] = 64, [32] = 128, [48] = 256, [64] = 512, [96] = 1024 }
 
 ---Each takes over 8 KiB of the archive, so the less usual operations get fewer.
 ---@param op table
@@ -53,7 +54,7 @@ return function(op)
       producers = producers,
       stages = stages,
       resident = resident,
-      min_m = tile_m > 16 and tile_m // 2 + 1 or nil,
+      min_m = MIN_M[tile_m],
       max_m = MAX_M[tile_m],
       batch_invariant = groups_k == 1 and split == 1,
     }

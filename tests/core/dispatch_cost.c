@@ -7,7 +7,7 @@
 #include <time.h>
 
 /* The sm_90 table estimates no more than GENERALS kernels at any one M. */
-enum { PAIRS = 100, ROWS_A_PAIR = 15, GENERALS = 12, SHAPES = 4096, ROUNDS = 200 };
+enum { PAIRS = 100, ROWS_A_PAIR = 15, GENERALS = 11, SHAPES = 4096, ROUNDS = 200 };
 
 static double now_ns(void) {
     struct timespec now;
