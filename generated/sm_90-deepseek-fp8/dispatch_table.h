@@ -16,6 +16,7 @@ enum {
     mxfp4_sm_90_pipeline_w4a16_m64_n64_w16_g2_s1_p0_d2_r1_x0_index,
     mxfp4_sm_90_pipeline_w4a16_m64_n64_w16_g2_s2_p0_d2_r1_x0_index,
     mxfp4_sm_90_pipeline_w4a16_m8_n192_w16_g1_s4_p4_d2_r2_x0_index,
+    mxfp4_sm_90_pipeline_w4a16_m8_n64_w16_g2_s2_p4_d2_r1_x0_index,
     mxfp4_sm_90_pipeline_w4a4_m128_n128_w16_g1_s1_p0_d2_r1_x0_index,
     mxfp4_sm_90_pipeline_w4a4_m128_n64_w16_g1_s1_p0_d4_r1_x0_index,
     mxfp4_sm_90_pipeline_w4a4_m16_n128_w16_g1_s2_p4_d2_r2_x0_index,
@@ -80,6 +81,7 @@ extern const unsigned char mxfp4_sm_90_pipeline_w4a16_m48_n64_w16_g1_s1_p0_d4_r2
 extern const unsigned char mxfp4_sm_90_pipeline_w4a16_m64_n64_w16_g2_s1_p0_d2_r1_x0_code[];
 extern const unsigned char mxfp4_sm_90_pipeline_w4a16_m64_n64_w16_g2_s2_p0_d2_r1_x0_code[];
 extern const unsigned char mxfp4_sm_90_pipeline_w4a16_m8_n192_w16_g1_s4_p4_d2_r2_x0_code[];
+extern const unsigned char mxfp4_sm_90_pipeline_w4a16_m8_n64_w16_g2_s2_p4_d2_r1_x0_code[];
 extern const unsigned char mxfp4_sm_90_pipeline_w4a4_m128_n128_w16_g1_s1_p0_d2_r1_x0_code[];
 extern const unsigned char mxfp4_sm_90_pipeline_w4a4_m128_n64_w16_g1_s1_p0_d4_r1_x0_code[];
 extern const unsigned char mxfp4_sm_90_pipeline_w4a4_m16_n128_w16_g1_s2_p4_d2_r2_x0_code[];
@@ -220,6 +222,13 @@ static const mxfp4_kernel builtin_kernels[] = {
         {{"mxfp4_sm_90_pipeline_w4a16_m8_n192_w16_g1_s4_p4_d2_r2_x0", {{4, 0, 192, 0}, {1, 8, 0, 0}, {1, 0, 0, 0}}, 512, 111496, 0, true}},
         {{0, 0, 0, 0}, {0, 0, 0, 0}},
         {8, 192, 4, 256, 2, 12, 690, 2186.592F, 3.81432F, 3.56556F, 0.000233F, 0, 0.0011F}},
+    [mxfp4_sm_90_pipeline_w4a16_m8_n64_w16_g2_s2_p4_d2_r1_x0_index] = {
+        "mxfp4_sm_90_pipeline_w4a16_m8_n64_w16_g2_s2_p4_d2_r1_x0",
+        mxfp4_sm_90_pipeline_w4a16_m8_n64_w16_g2_s2_p4_d2_r1_x0_code,
+        1,
+        {{"mxfp4_sm_90_pipeline_w4a16_m8_n64_w16_g2_s2_p4_d2_r1_x0", {{2, 0, 64, 0}, {1, 8, 0, 0}, {1, 0, 0, 0}}, 384, 90952, 0, true}},
+        {{0, 0, 0, 0}, {0, 0, 0, 0}},
+        {8, 64, 2, 256, 1, 0, 690, 2074.208F, 1.47588F, 1.47588F, 0.000233F, 0, 0.0011F}},
     [mxfp4_sm_90_pipeline_w4a4_m128_n128_w16_g1_s1_p0_d2_r1_x0_index] = {
         "mxfp4_sm_90_pipeline_w4a4_m128_n128_w16_g1_s1_p0_d2_r1_x0",
         mxfp4_sm_90_pipeline_w4a4_m128_n128_w16_g1_s1_p0_d2_r1_x0_code,
@@ -606,10 +615,10 @@ static const mxfp4_general builtin_generals[] = {
     {op_w4a4, mxfp4_sm_90_pipeline_w4a4_m64_n64_w16_g2_s1_p0_d2_r1_x0_index, 33, 512, 0, 4294967295, false},
     {op_w4a4, mxfp4_sm_90_pipeline_w4a4_m128_n64_w16_g1_s1_p0_d4_r1_x0_index, 65, 4294967295, 0, 4294967295, true},
     {op_w4a4, mxfp4_sm_90_pipeline_w4a4_m256_n128_w16_g1_s1_p0_d2_r1_x0_index, 129, 4294967295, 0, 4294967295, true},
+    {op_w4a4, mxfp4_sm_90_pipeline_w4a4_m8_n64_w16_g2_s2_p4_d2_r1_x0_index, 0, 16, 0, 4294967295, false},
     {op_w4a4, mxfp4_sm_90_pipeline_w4a4_m8_n192_w16_g1_s4_p4_d2_r2_x0_index, 0, 16, 0, 4294967295, false},
     {op_w4a4, mxfp4_sm_90_pipeline_w4a4_m64_n64_w16_g2_s2_p0_d2_r1_x0_index, 33, 512, 0, 4294967295, false},
     {op_w4a4, mxfp4_sm_90_pipeline_w4a4_m128_n128_w16_g1_s1_p0_d2_r1_x0_index, 65, 4294967295, 0, 4294967295, true},
-    {op_w4a4, mxfp4_sm_90_pipeline_w4a4_m8_n64_w16_g2_s2_p4_d2_r1_x0_index, 0, 16, 0, 4294967295, false},
     {op_w4a4, mxfp4_sm_90_pipeline_w4a4_m16_n192_w16_g1_s4_p8_d2_r1_x0_index, 0, 64, 0, 4294967295, false},
     {op_w4a4, mxfp4_sm_90_pipeline_w4a4_m32_n128_w16_g1_s2_p4_d2_r2_x0_index, 17, 128, 0, 4294967295, false},
     {op_w4a4, mxfp4_sm_90_pipeline_w4a4_m32_n192_w16_g1_s4_p4_d2_r1_x0_index, 17, 128, 0, 4294967295, false},
@@ -632,6 +641,7 @@ static const mxfp4_general builtin_generals[] = {
     {op_w4a16, mxfp4_sm_90_pipeline_w4a16_m64_n64_w16_g2_s1_p0_d2_r1_x0_index, 33, 512, 0, 4294967295, false},
     {op_w4a16, mxfp4_sm_90_pipeline_w4a16_m128_n64_w16_g1_s1_p0_d4_r1_x0_index, 65, 4294967295, 0, 4294967295, true},
     {op_w4a16, mxfp4_sm_90_pipeline_w4a16_m256_n128_w16_g1_s1_p0_d2_r1_x0_index, 129, 4294967295, 0, 4294967295, true},
+    {op_w4a16, mxfp4_sm_90_pipeline_w4a16_m8_n64_w16_g2_s2_p4_d2_r1_x0_index, 0, 16, 0, 4294967295, false},
     {op_w4a16, mxfp4_sm_90_pipeline_w4a16_m8_n192_w16_g1_s4_p4_d2_r2_x0_index, 0, 16, 0, 4294967295, false},
     {op_w4a16, mxfp4_sm_90_pipeline_w4a16_m64_n64_w16_g2_s2_p0_d2_r1_x0_index, 33, 512, 0, 4294967295, false},
     {op_w4a16, mxfp4_sm_90_pipeline_w4a16_m128_n128_w16_g1_s1_p0_d2_r1_x0_index, 65, 4294967295, 0, 4294967295, true},
@@ -681,9 +691,9 @@ static const mxfp4_row builtin_rows[] = {
 
 const mxfp4_table mxfp4_builtin_table = {
     .kernels = builtin_kernels,
-    .kernel_count = 61,
+    .kernel_count = 62,
     .generals = builtin_generals,
-    .general_count = 42,
+    .general_count = 43,
     .rows = builtin_rows,
     .row_count = 32,
     .quantizer = mxfp4_sm_90_quantize_w4a4_r4_t128_index,

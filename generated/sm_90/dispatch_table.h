@@ -16,7 +16,6 @@ enum {
     mxfp4_sm_90_pipeline_w4a16_m16_n128_w16_g1_s8_p4_d2_r2_x0_index,
     mxfp4_sm_90_pipeline_w4a16_m16_n128_w16_g2_s2_p4_d2_r1_x0_index,
     mxfp4_sm_90_pipeline_w4a16_m16_n64_w16_g1_s1_p0_d4_r2_x0_index,
-    mxfp4_sm_90_pipeline_w4a16_m16_n64_w16_g2_s1_p0_d2_r2_x0_index,
     mxfp4_sm_90_pipeline_w4a16_m256_n128_w16_g1_s1_p0_d2_r1_x0_index,
     mxfp4_sm_90_pipeline_w4a16_m32_n64_w16_g2_s2_p0_d2_r2_x0_index,
     mxfp4_sm_90_pipeline_w4a16_m48_n64_w16_g1_s1_p0_d4_r2_x0_index,
@@ -24,16 +23,17 @@ enum {
     mxfp4_sm_90_pipeline_w4a16_m64_n64_w16_g2_s2_p0_d2_r1_x0_index,
     mxfp4_sm_90_pipeline_w4a16_m8_n128_w16_g2_s2_p4_d2_r1_x0_index,
     mxfp4_sm_90_pipeline_w4a16_m8_n192_w16_g1_s4_p4_d2_r2_x0_index,
+    mxfp4_sm_90_pipeline_w4a16_m8_n64_w16_g2_s2_p4_d2_r1_x0_index,
     mxfp4_sm_90_pipeline_w4a4_m128_n128_w16_g1_s1_p0_d2_r1_x0_index,
     mxfp4_sm_90_pipeline_w4a4_m128_n128_w16_g1_s2_p0_d2_r1_x0_index,
     mxfp4_sm_90_pipeline_w4a4_m128_n64_w16_g1_s1_p0_d4_r1_x0_index,
     mxfp4_sm_90_pipeline_w4a4_m16_n128_w16_g1_s2_p4_d2_r2_x0_index,
     mxfp4_sm_90_pipeline_w4a4_m16_n128_w16_g1_s8_p4_d2_r2_x0_index,
-    mxfp4_sm_90_pipeline_w4a4_m16_n128_w16_g2_s2_p4_d2_r1_x0_index,
+    mxfp4_sm_90_pipeline_w4a4_m16_n128_w16_g2_s2_p8_d2_r1_x0_index,
     mxfp4_sm_90_pipeline_w4a4_m16_n192_w16_g1_s4_p8_d2_r1_x0_index,
     mxfp4_sm_90_pipeline_w4a4_m16_n64_w16_g1_s1_p0_d4_r2_x0_index,
     mxfp4_sm_90_pipeline_w4a4_m16_n64_w16_g2_s1_p0_d2_r2_x0_index,
-    mxfp4_sm_90_pipeline_w4a4_m16_n64_w16_g2_s3_p8_d2_r1_x1_n2112k7168_index,
+    mxfp4_sm_90_pipeline_w4a4_m16_n64_w16_g4_s3_p8_d3_r1_x1_n2112k7168_index,
     mxfp4_sm_90_pipeline_w4a4_m192_n128_w16_g1_s1_p0_d2_r1_x0_index,
     mxfp4_sm_90_pipeline_w4a4_m256_n128_w16_g1_s1_p0_d2_r1_x0_index,
     mxfp4_sm_90_pipeline_w4a4_m32_n128_w16_g1_s2_p4_d2_r2_x0_index,
@@ -70,7 +70,6 @@ extern const unsigned char mxfp4_sm_90_pipeline_w4a16_m16_n128_w16_g1_s2_p4_d2_r
 extern const unsigned char mxfp4_sm_90_pipeline_w4a16_m16_n128_w16_g1_s8_p4_d2_r2_x0_code[];
 extern const unsigned char mxfp4_sm_90_pipeline_w4a16_m16_n128_w16_g2_s2_p4_d2_r1_x0_code[];
 extern const unsigned char mxfp4_sm_90_pipeline_w4a16_m16_n64_w16_g1_s1_p0_d4_r2_x0_code[];
-extern const unsigned char mxfp4_sm_90_pipeline_w4a16_m16_n64_w16_g2_s1_p0_d2_r2_x0_code[];
 extern const unsigned char mxfp4_sm_90_pipeline_w4a16_m256_n128_w16_g1_s1_p0_d2_r1_x0_code[];
 extern const unsigned char mxfp4_sm_90_pipeline_w4a16_m32_n64_w16_g2_s2_p0_d2_r2_x0_code[];
 extern const unsigned char mxfp4_sm_90_pipeline_w4a16_m48_n64_w16_g1_s1_p0_d4_r2_x0_code[];
@@ -78,16 +77,17 @@ extern const unsigned char mxfp4_sm_90_pipeline_w4a16_m64_n64_w16_g2_s1_p0_d2_r1
 extern const unsigned char mxfp4_sm_90_pipeline_w4a16_m64_n64_w16_g2_s2_p0_d2_r1_x0_code[];
 extern const unsigned char mxfp4_sm_90_pipeline_w4a16_m8_n128_w16_g2_s2_p4_d2_r1_x0_code[];
 extern const unsigned char mxfp4_sm_90_pipeline_w4a16_m8_n192_w16_g1_s4_p4_d2_r2_x0_code[];
+extern const unsigned char mxfp4_sm_90_pipeline_w4a16_m8_n64_w16_g2_s2_p4_d2_r1_x0_code[];
 extern const unsigned char mxfp4_sm_90_pipeline_w4a4_m128_n128_w16_g1_s1_p0_d2_r1_x0_code[];
 extern const unsigned char mxfp4_sm_90_pipeline_w4a4_m128_n128_w16_g1_s2_p0_d2_r1_x0_code[];
 extern const unsigned char mxfp4_sm_90_pipeline_w4a4_m128_n64_w16_g1_s1_p0_d4_r1_x0_code[];
 extern const unsigned char mxfp4_sm_90_pipeline_w4a4_m16_n128_w16_g1_s2_p4_d2_r2_x0_code[];
 extern const unsigned char mxfp4_sm_90_pipeline_w4a4_m16_n128_w16_g1_s8_p4_d2_r2_x0_code[];
-extern const unsigned char mxfp4_sm_90_pipeline_w4a4_m16_n128_w16_g2_s2_p4_d2_r1_x0_code[];
+extern const unsigned char mxfp4_sm_90_pipeline_w4a4_m16_n128_w16_g2_s2_p8_d2_r1_x0_code[];
 extern const unsigned char mxfp4_sm_90_pipeline_w4a4_m16_n192_w16_g1_s4_p8_d2_r1_x0_code[];
 extern const unsigned char mxfp4_sm_90_pipeline_w4a4_m16_n64_w16_g1_s1_p0_d4_r2_x0_code[];
 extern const unsigned char mxfp4_sm_90_pipeline_w4a4_m16_n64_w16_g2_s1_p0_d2_r2_x0_code[];
-extern const unsigned char mxfp4_sm_90_pipeline_w4a4_m16_n64_w16_g2_s3_p8_d2_r1_x1_n2112k7168_code[];
+extern const unsigned char mxfp4_sm_90_pipeline_w4a4_m16_n64_w16_g4_s3_p8_d3_r1_x1_n2112k7168_code[];
 extern const unsigned char mxfp4_sm_90_pipeline_w4a4_m192_n128_w16_g1_s1_p0_d2_r1_x0_code[];
 extern const unsigned char mxfp4_sm_90_pipeline_w4a4_m256_n128_w16_g1_s1_p0_d2_r1_x0_code[];
 extern const unsigned char mxfp4_sm_90_pipeline_w4a4_m32_n128_w16_g1_s2_p4_d2_r2_x0_code[];
@@ -195,14 +195,6 @@ static const mxfp4_kernel builtin_kernels[] = {
          {"mxfp4_sm_90_pipeline_w4a16_m16_n64_w16_g1_s1_p0_d4_r2_x0", {{1, 0, 64, 0}, {1, 16, 0, 0}, {1, 0, 0, 0}}, 160, 115224, 0, true}},
         {{8192, 16, 0, 256}, {0, 0, 0, 0}},
         {16, 64, 1, 256, 2, 0, 2150, 1907.168F, 1.6124F, 1.3622F, 0.000233F, 0.00066F, 0.0011F}},
-    [mxfp4_sm_90_pipeline_w4a16_m16_n64_w16_g2_s1_p0_d2_r2_x0_index] = {
-        "mxfp4_sm_90_pipeline_w4a16_m16_n64_w16_g2_s1_p0_d2_r2_x0",
-        mxfp4_sm_90_pipeline_w4a16_m16_n64_w16_g2_s1_p0_d2_r2_x0_code,
-        2,
-        {{"mxfp4_sm_90_pipeline_w4a16_m16_n64_w16_g2_s1_p0_d2_r2_x0_prepare", {{1, 0, 0, 256}, {1, 16, 0, 0}, {1, 0, 0, 0}}, 128, 8192, 0, true},
-         {"mxfp4_sm_90_pipeline_w4a16_m16_n64_w16_g2_s1_p0_d2_r2_x0", {{1, 0, 64, 0}, {1, 16, 0, 0}, {1, 0, 0, 0}}, 288, 111368, 0, true}},
-        {{8192, 16, 0, 256}, {0, 0, 0, 0}},
-        {16, 64, 1, 256, 2, 0, 2150, 1914.336F, 1.3622F, 1.2371F, 0.000233F, 0.00066F, 0.0011F}},
     [mxfp4_sm_90_pipeline_w4a16_m256_n128_w16_g1_s1_p0_d2_r1_x0_index] = {
         "mxfp4_sm_90_pipeline_w4a16_m256_n128_w16_g1_s1_p0_d2_r1_x0",
         mxfp4_sm_90_pipeline_w4a16_m256_n128_w16_g1_s1_p0_d2_r1_x0_code,
@@ -257,6 +249,13 @@ static const mxfp4_kernel builtin_kernels[] = {
         {{"mxfp4_sm_90_pipeline_w4a16_m8_n192_w16_g1_s4_p4_d2_r2_x0", {{4, 0, 192, 0}, {1, 8, 0, 0}, {1, 0, 0, 0}}, 512, 111496, 0, true}},
         {{0, 0, 0, 0}, {0, 0, 0, 0}},
         {8, 192, 4, 256, 2, 12, 690, 2186.592F, 3.81432F, 3.56556F, 0.000233F, 0, 0.0011F}},
+    [mxfp4_sm_90_pipeline_w4a16_m8_n64_w16_g2_s2_p4_d2_r1_x0_index] = {
+        "mxfp4_sm_90_pipeline_w4a16_m8_n64_w16_g2_s2_p4_d2_r1_x0",
+        mxfp4_sm_90_pipeline_w4a16_m8_n64_w16_g2_s2_p4_d2_r1_x0_code,
+        1,
+        {{"mxfp4_sm_90_pipeline_w4a16_m8_n64_w16_g2_s2_p4_d2_r1_x0", {{2, 0, 64, 0}, {1, 8, 0, 0}, {1, 0, 0, 0}}, 384, 90952, 0, true}},
+        {{0, 0, 0, 0}, {0, 0, 0, 0}},
+        {8, 64, 2, 256, 1, 0, 690, 2074.208F, 1.47588F, 1.47588F, 0.000233F, 0, 0.0011F}},
     [mxfp4_sm_90_pipeline_w4a4_m128_n128_w16_g1_s1_p0_d2_r1_x0_index] = {
         "mxfp4_sm_90_pipeline_w4a4_m128_n128_w16_g1_s1_p0_d2_r1_x0",
         mxfp4_sm_90_pipeline_w4a4_m128_n128_w16_g1_s1_p0_d2_r1_x0_code,
@@ -295,11 +294,11 @@ static const mxfp4_kernel builtin_kernels[] = {
         {{"mxfp4_sm_90_pipeline_w4a4_m16_n128_w16_g1_s8_p4_d2_r2_x0", {{8, 0, 128, 0}, {1, 16, 0, 0}, {1, 0, 0, 0}}, 384, 112904, 0, true}},
         {{0, 0, 0, 0}, {0, 0, 0, 0}},
         {16, 128, 8, 256, 2, 12, 690, 2298.976F, 3.08896F, 2.80528F, 0.000233F, 0, 0.0011F}},
-    [mxfp4_sm_90_pipeline_w4a4_m16_n128_w16_g2_s2_p4_d2_r1_x0_index] = {
-        "mxfp4_sm_90_pipeline_w4a4_m16_n128_w16_g2_s2_p4_d2_r1_x0",
-        mxfp4_sm_90_pipeline_w4a4_m16_n128_w16_g2_s2_p4_d2_r1_x0_code,
+    [mxfp4_sm_90_pipeline_w4a4_m16_n128_w16_g2_s2_p8_d2_r1_x0_index] = {
+        "mxfp4_sm_90_pipeline_w4a4_m16_n128_w16_g2_s2_p8_d2_r1_x0",
+        mxfp4_sm_90_pipeline_w4a4_m16_n128_w16_g2_s2_p8_d2_r1_x0_code,
         1,
-        {{"mxfp4_sm_90_pipeline_w4a4_m16_n128_w16_g2_s2_p4_d2_r1_x0", {{2, 0, 128, 0}, {1, 16, 0, 0}, {1, 0, 0, 0}}, 640, 189896, 0, true}},
+        {{"mxfp4_sm_90_pipeline_w4a4_m16_n128_w16_g2_s2_p8_d2_r1_x0", {{2, 0, 128, 0}, {1, 16, 0, 0}, {1, 0, 0, 0}}, 768, 189896, 0, true}},
         {{0, 0, 0, 0}, {0, 0, 0, 0}},
         {16, 128, 2, 256, 1, 0, 690, 2356.832F, 2.80528F, 2.80528F, 0.000233F, 0, 0.0011F}},
     [mxfp4_sm_90_pipeline_w4a4_m16_n192_w16_g1_s4_p8_d2_r1_x0_index] = {
@@ -325,13 +324,13 @@ static const mxfp4_kernel builtin_kernels[] = {
          {"mxfp4_sm_90_pipeline_w4a4_m16_n64_w16_g2_s1_p0_d2_r2_x0", {{1, 0, 64, 0}, {1, 16, 0, 0}, {1, 0, 0, 0}}, 288, 111368, 0, true}},
         {{8192, 16, 0, 256}, {0, 0, 0, 0}},
         {16, 64, 1, 256, 2, 0, 2150, 1914.336F, 1.3622F, 1.2371F, 0.000233F, 0.00066F, 0.0011F}},
-    [mxfp4_sm_90_pipeline_w4a4_m16_n64_w16_g2_s3_p8_d2_r1_x1_n2112k7168_index] = {
-        "mxfp4_sm_90_pipeline_w4a4_m16_n64_w16_g2_s3_p8_d2_r1_x1_n2112k7168",
-        mxfp4_sm_90_pipeline_w4a4_m16_n64_w16_g2_s3_p8_d2_r1_x1_n2112k7168_code,
+    [mxfp4_sm_90_pipeline_w4a4_m16_n64_w16_g4_s3_p8_d3_r1_x1_n2112k7168_index] = {
+        "mxfp4_sm_90_pipeline_w4a4_m16_n64_w16_g4_s3_p8_d3_r1_x1_n2112k7168",
+        mxfp4_sm_90_pipeline_w4a4_m16_n64_w16_g4_s3_p8_d3_r1_x1_n2112k7168_code,
         1,
-        {{"mxfp4_sm_90_pipeline_w4a4_m16_n64_w16_g2_s3_p8_d2_r1_x1_n2112k7168", {{3, 0, 64, 0}, {1, 16, 0, 0}, {1, 0, 0, 0}}, 512, 149320, 0, true}},
+        {{"mxfp4_sm_90_pipeline_w4a4_m16_n64_w16_g4_s3_p8_d3_r1_x1_n2112k7168", {{3, 0, 64, 0}, {1, 16, 0, 0}, {1, 0, 0, 0}}, 768, 227912, 0, true}},
         {{0, 0, 0, 0}, {0, 0, 0, 0}},
-        {16, 64, 3, 256, 1, 15, 590, 2226.4426F, 1.72676F, 1.72676F, 0.000233F, 0, 0.0011F}},
+        {16, 64, 3, 256, 1, 15, 590, 2472.8853F, 1.56818F, 1.56818F, 0.000233F, 0, 0.0011F}},
     [mxfp4_sm_90_pipeline_w4a4_m192_n128_w16_g1_s1_p0_d2_r1_x0_index] = {
         "mxfp4_sm_90_pipeline_w4a4_m192_n128_w16_g1_s1_p0_d2_r1_x0",
         mxfp4_sm_90_pipeline_w4a4_m192_n128_w16_g1_s1_p0_d2_r1_x0_code,
@@ -518,10 +517,10 @@ static const mxfp4_general builtin_generals[] = {
     {op_w4a4, mxfp4_sm_90_pipeline_w4a4_m64_n64_w16_g2_s1_p0_d2_r1_x0_index, 33, 512, 0, 4294967295, false},
     {op_w4a4, mxfp4_sm_90_pipeline_w4a4_m128_n64_w16_g1_s1_p0_d4_r1_x0_index, 65, 4294967295, 0, 4294967295, true},
     {op_w4a4, mxfp4_sm_90_pipeline_w4a4_m256_n128_w16_g1_s1_p0_d2_r1_x0_index, 129, 4294967295, 0, 4294967295, true},
+    {op_w4a4, mxfp4_sm_90_pipeline_w4a4_m8_n64_w16_g2_s2_p4_d2_r1_x0_index, 0, 16, 0, 4294967295, false},
     {op_w4a4, mxfp4_sm_90_pipeline_w4a4_m8_n192_w16_g1_s4_p4_d2_r2_x0_index, 0, 16, 0, 4294967295, false},
     {op_w4a4, mxfp4_sm_90_pipeline_w4a4_m64_n64_w16_g2_s2_p0_d2_r1_x0_index, 33, 512, 0, 4294967295, false},
     {op_w4a4, mxfp4_sm_90_pipeline_w4a4_m128_n128_w16_g1_s1_p0_d2_r1_x0_index, 65, 4294967295, 0, 4294967295, true},
-    {op_w4a4, mxfp4_sm_90_pipeline_w4a4_m8_n64_w16_g2_s2_p4_d2_r1_x0_index, 0, 16, 0, 4294967295, false},
     {op_w4a4, mxfp4_sm_90_pipeline_w4a4_m16_n192_w16_g1_s4_p8_d2_r1_x0_index, 0, 64, 0, 4294967295, false},
     {op_w4a4, mxfp4_sm_90_pipeline_w4a4_m32_n128_w16_g1_s2_p4_d2_r2_x0_index, 17, 128, 0, 4294967295, false},
     {op_w4a4, mxfp4_sm_90_pipeline_w4a4_m32_n192_w16_g1_s4_p4_d2_r1_x0_index, 17, 128, 0, 4294967295, false},
@@ -544,6 +543,7 @@ static const mxfp4_general builtin_generals[] = {
     {op_w4a16, mxfp4_sm_90_pipeline_w4a16_m64_n64_w16_g2_s1_p0_d2_r1_x0_index, 33, 512, 0, 4294967295, false},
     {op_w4a16, mxfp4_sm_90_pipeline_w4a16_m128_n64_w16_g1_s1_p0_d4_r1_x0_index, 65, 4294967295, 0, 4294967295, true},
     {op_w4a16, mxfp4_sm_90_pipeline_w4a16_m256_n128_w16_g1_s1_p0_d2_r1_x0_index, 129, 4294967295, 0, 4294967295, true},
+    {op_w4a16, mxfp4_sm_90_pipeline_w4a16_m8_n64_w16_g2_s2_p4_d2_r1_x0_index, 0, 16, 0, 4294967295, false},
     {op_w4a16, mxfp4_sm_90_pipeline_w4a16_m8_n192_w16_g1_s4_p4_d2_r2_x0_index, 0, 16, 0, 4294967295, false},
     {op_w4a16, mxfp4_sm_90_pipeline_w4a16_m64_n64_w16_g2_s2_p0_d2_r1_x0_index, 33, 512, 0, 4294967295, false},
     {op_w4a16, mxfp4_sm_90_pipeline_w4a16_m128_n128_w16_g1_s1_p0_d2_r1_x0_index, 65, 4294967295, 0, 4294967295, true},
@@ -552,27 +552,27 @@ static const mxfp4_general builtin_generals[] = {
 /* operation, batch-invariant, N, K, compute units, first M, last M, tuned M, kernel, origin,
  * microseconds, device */
 static const mxfp4_row builtin_rows[] = {
-    {op_w4a16, false,   8192,   8192, 132,     1,     2,     1, mxfp4_sm_90_pipeline_w4a16_m8_n128_w16_g2_s2_p4_d2_r1_x0_index, MXFP4_ORIGIN_MEASURED, 14.796F, "NVIDIA H100 80GB HBM3"},
-    {op_w4a16, false,   8192,  28672, 132,     1,    32,    16, mxfp4_sm_90_pipeline_w4a16_m16_n128_w16_g2_s2_p4_d2_r1_x0_index, MXFP4_ORIGIN_MEASURED, 44.942F, "NVIDIA H100 80GB HBM3"},
-    {op_w4a16, false,  57344,   8192, 132,     1,    32,    16, mxfp4_sm_90_pipeline_w4a16_m16_n64_w16_g2_s1_p0_d2_r2_x0_index, MXFP4_ORIGIN_MEASURED, 88.944F, "NVIDIA H100 80GB HBM3"},
-    {op_w4a4, false,   2112,   7168, 132,     1,    32,    16, mxfp4_sm_90_pipeline_w4a4_m16_n64_w16_g2_s3_p8_d2_r1_x1_n2112k7168_index, MXFP4_ORIGIN_MEASURED, 7.185F, "NVIDIA H100 80GB HBM3"},
-    {op_w4a4, false,   2880,    512, 132,     1,     8,     4, mxfp4_sm_90_direct_w4a4_m8_n16_w8_v2_d1_s1_x1_n2880k512_index, MXFP4_ORIGIN_MEASURED, 2.349F, "NVIDIA H100 80GB HBM3"},
-    {op_w4a4, false,   2880,    512, 132,    17,    64,    32, mxfp4_sm_90_direct_w4a4_m16_n48_w8_v2_d1_s1_x1_n2880k512_index, MXFP4_ORIGIN_MEASURED, 2.883F, "NVIDIA H100 80GB HBM3"},
-    {op_w4a4, false,   3072,   1536, 132,   129,   512,   256, mxfp4_sm_90_burst_w4a4_m64_n192_s2_t4_c0_n3072k1536_index, MXFP4_ORIGIN_MEASURED, 7.233F, "NVIDIA H100 80GB HBM3"},
-    {op_w4a4, false,   4096,    512, 132,    17,    64,    32, mxfp4_sm_90_burst_w4a4_m16_n64_s2_t0_c0_n4096k512_index, MXFP4_ORIGIN_MEASURED, 3.010F, "NVIDIA H100 80GB HBM3"},
-    {op_w4a4, false,   7168,   2048, 132,    33,   128,    64, mxfp4_sm_90_burst_w4a4_m64_n256_s4_t4_c1_n7168k2048_index, MXFP4_ORIGIN_MEASURED, 7.493F, "NVIDIA H100 80GB HBM3"},
-    {op_w4a4, false,   7168,  16384, 132,    65,   256,   128, mxfp4_sm_90_pipeline_w4a4_m128_n128_w16_g1_s2_p0_d2_r1_x0_index, MXFP4_ORIGIN_MEASURED, 48.170F, "NVIDIA H100 80GB HBM3"},
-    {op_w4a4, false,   8192,   8192, 132,     1,     2,     1, mxfp4_sm_90_pipeline_w4a4_m8_n128_w16_g2_s2_p4_d2_r1_x0_index, MXFP4_ORIGIN_MEASURED, 14.684F, "NVIDIA H100 80GB HBM3"},
-    {op_w4a4, false,   8192,   8192, 132,  2049,  8192,  4096, mxfp4_sm_90_pipeline_w4a4_m256_n128_w16_g1_s1_p0_d2_r1_x0_index, MXFP4_ORIGIN_MEASURED, 729.050F, "NVIDIA H100 80GB HBM3"},
-    {op_w4a4, false,   8192,  28672, 132,     1,    32,    16, mxfp4_sm_90_pipeline_w4a4_m16_n128_w16_g2_s2_p4_d2_r1_x0_index, MXFP4_ORIGIN_MEASURED, 45.547F, "NVIDIA H100 80GB HBM3"},
-    {op_w4a4, false,  57344,   8192, 132,     1,    32,    16, mxfp4_sm_90_pipeline_w4a4_m16_n64_w16_g2_s1_p0_d2_r2_x0_index, MXFP4_ORIGIN_MEASURED, 89.832F, "NVIDIA H100 80GB HBM3"},
+    {op_w4a16, false,   8192,   8192, 132,     1,     2,     1, mxfp4_sm_90_pipeline_w4a16_m8_n128_w16_g2_s2_p4_d2_r1_x0_index, MXFP4_ORIGIN_MEASURED, 14.776F, "NVIDIA H100 80GB HBM3"},
+    {op_w4a16, false,   8192,  28672, 132,     1,    32,    16, mxfp4_sm_90_pipeline_w4a16_m16_n128_w16_g2_s2_p4_d2_r1_x0_index, MXFP4_ORIGIN_MEASURED, 44.893F, "NVIDIA H100 80GB HBM3"},
+    {op_w4a16, false,  57344,   8192, 132,     1,    32,    16, mxfp4_sm_90_pipeline_w4a16_m16_n128_w16_g1_s2_p4_d2_r2_x0_index, MXFP4_ORIGIN_MEASURED, 89.739F, "NVIDIA H100 80GB HBM3"},
+    {op_w4a4, false,   2112,   7168, 132,     1,    32,    16, mxfp4_sm_90_pipeline_w4a4_m16_n64_w16_g4_s3_p8_d3_r1_x1_n2112k7168_index, MXFP4_ORIGIN_MEASURED, 7.166F, "NVIDIA H100 80GB HBM3"},
+    {op_w4a4, false,   2880,    512, 132,     1,     8,     4, mxfp4_sm_90_direct_w4a4_m8_n16_w8_v2_d1_s1_x1_n2880k512_index, MXFP4_ORIGIN_MEASURED, 2.345F, "NVIDIA H100 80GB HBM3"},
+    {op_w4a4, false,   2880,    512, 132,    17,    64,    32, mxfp4_sm_90_direct_w4a4_m16_n48_w8_v2_d1_s1_x1_n2880k512_index, MXFP4_ORIGIN_MEASURED, 2.875F, "NVIDIA H100 80GB HBM3"},
+    {op_w4a4, false,   3072,   1536, 132,   129,   512,   256, mxfp4_sm_90_burst_w4a4_m64_n192_s2_t4_c0_n3072k1536_index, MXFP4_ORIGIN_MEASURED, 7.228F, "NVIDIA H100 80GB HBM3"},
+    {op_w4a4, false,   4096,    512, 132,    17,    64,    32, mxfp4_sm_90_burst_w4a4_m16_n64_s2_t0_c0_n4096k512_index, MXFP4_ORIGIN_MEASURED, 3.026F, "NVIDIA H100 80GB HBM3"},
+    {op_w4a4, false,   7168,   2048, 132,    33,   128,    64, mxfp4_sm_90_burst_w4a4_m64_n256_s4_t4_c1_n7168k2048_index, MXFP4_ORIGIN_MEASURED, 7.489F, "NVIDIA H100 80GB HBM3"},
+    {op_w4a4, false,   7168,  16384, 132,    65,   256,   128, mxfp4_sm_90_pipeline_w4a4_m128_n128_w16_g1_s2_p0_d2_r1_x0_index, MXFP4_ORIGIN_MEASURED, 48.946F, "NVIDIA H100 80GB HBM3"},
+    {op_w4a4, false,   8192,   8192, 132,     1,     2,     1, mxfp4_sm_90_pipeline_w4a4_m8_n128_w16_g2_s2_p4_d2_r1_x0_index, MXFP4_ORIGIN_MEASURED, 14.646F, "NVIDIA H100 80GB HBM3"},
+    {op_w4a4, false,   8192,   8192, 132,  2049,  8192,  4096, mxfp4_sm_90_pipeline_w4a4_m256_n128_w16_g1_s1_p0_d2_r1_x0_index, MXFP4_ORIGIN_MEASURED, 742.195F, "NVIDIA H100 80GB HBM3"},
+    {op_w4a4, false,   8192,  28672, 132,     1,    32,    16, mxfp4_sm_90_pipeline_w4a4_m16_n128_w16_g2_s2_p8_d2_r1_x0_index, MXFP4_ORIGIN_MEASURED, 45.545F, "NVIDIA H100 80GB HBM3"},
+    {op_w4a4, false,  57344,   8192, 132,     1,    32,    16, mxfp4_sm_90_pipeline_w4a4_m16_n64_w16_g2_s1_p0_d2_r2_x0_index, MXFP4_ORIGIN_MEASURED, 89.965F, "NVIDIA H100 80GB HBM3"},
 };
 
 const mxfp4_table mxfp4_builtin_table = {
     .kernels = builtin_kernels,
     .kernel_count = 51,
     .generals = builtin_generals,
-    .general_count = 37,
+    .general_count = 38,
     .rows = builtin_rows,
     .row_count = 14,
     .quantizer = mxfp4_sm_90_quantize_w4a4_r4_t128_index,

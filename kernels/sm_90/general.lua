@@ -15,11 +15,11 @@ local PIPELINES = {
   { 128, 64, 1, 1, 0, 4, 1 },
   { 256, 128, 1, 1, 0, 2, 1 },
   -- For a bf16 A:
+  { 8, 64, 2, 2, 4, 2, 1 },
   { 8, 192, 1, 4, 4, 2, 2 },
   { 64, 64, 2, 2, 0, 2, 1 },
   { 128, 128, 1, 1, 0, 2, 1 },
   -- For w4a4:
-  { 8, 64, 2, 2, 4, 2, 1 },
   { 16, 192, 1, 4, 8, 2, 1 },
   { 32, 128, 1, 2, 4, 2, 2 },
   { 32, 192, 1, 4, 4, 2, 1 },
@@ -35,7 +35,7 @@ local MAX_M = { [8] = 16, [16] = 64, [32] = 128, [48] = 256, [64] = 512, [96] = 
 ---Each takes over 8 KiB of the archive, so the less usual operations get fewer.
 ---@param op table
 ---@return integer
-local function count(op) return op.quantizes and #PIPELINES or op.a.type == "bf16" and 11 or 8 end
+local function count(op) return op.quantizes and #PIPELINES or op.a.type == "bf16" and 12 or 8 end
 
 ---@param op table
 ---@return table[]
