@@ -63,8 +63,8 @@ DEVICE void request_a(const routes &from, unsigned warp, unsigned round) {
     commit_copies();
 }
 
-/* Keep this out of rolled loops: there the ptxas of CUDA 13.0 has taken its address from a register that the
- * loop had moved on. */
+/* Keep this out of the rolled loop over rounds: there the ptxas of CUDA 13.0 has taken its address from a
+ * register that the loop had moved on. */
 template <unsigned FIRST, unsigned END> DEVICE void request_scales(const routes &from, unsigned warp) {
     unsigned lane = thread_index() % 32, to = scales_of(warp, 0) + lane * 16;
     UNROLL for (unsigned stage = FIRST; stage < END; stage += 2) {

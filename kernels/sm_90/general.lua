@@ -4,8 +4,7 @@
 -- N and K of tests/bench/untuned.csv.
 
 -- tile_m, tile_n, groups_k, split, producers, stages, resident
-local PIPELINES = {
-  -- For every operation:
+local FOR_ALL = {
   { 16, 64, 1, 1, 0, 4, 2 },
   { 16, 128, 1, 2, 4, 2, 2 },
   { 16, 128, 1, 8, 4, 2, 2 },
@@ -14,12 +13,14 @@ local PIPELINES = {
   { 64, 64, 2, 1, 0, 2, 1 },
   { 128, 64, 1, 1, 0, 4, 1 },
   { 256, 128, 1, 1, 0, 2, 1 },
-  -- For a bf16 A:
+}
+local FOR_BF16_A = {
   { 8, 64, 2, 2, 4, 2, 1 },
   { 8, 192, 1, 4, 4, 2, 2 },
   { 64, 64, 2, 2, 0, 2, 1 },
   { 128, 128, 1, 1, 0, 2, 1 },
-  -- For w4a4:
+}
+local FOR_W4A4 = {
   { 16, 192, 1, 4, 8, 2, 1 },
   { 32, 128, 1, 2, 4, 2, 2 },
   { 32, 192, 1, 4, 4, 2, 1 },
@@ -34,16 +35,23 @@ local MAX_M = { [8] = 16, [16] = 64, [32] = 128, [48] = 256, [64] = 512, [96] = 
 
 ---Each takes over 8 KiB of the archive, so the less usual operations get fewer.
 ---@param op table
----@return integer
-local function count(op) return op.quantizes and #PIPELINES or op.a.type == "bf16" and 12 or 8 end
+---@return integer[][]
+local function pipelines(op)
+  local lists = { FOR_ALL, op.a.type == "bf16" and FOR_BF16_A or {}, op.quantizes and FOR_W4A4 or {} }
+  local all = {}
+  for _, list in ipairs(lists) do
+    table.move(list, 1, #list, #all + 1, all)
+  end
+  return all
+end
 
 ---@param op table
 ---@return table[]
 return function(op)
   if not op.packed then return require("scaled").general(op) end
   local kernels = {}
-  for i = 1, count(op) do
-    local tile_m, tile_n, groups_k, split, producers, stages, resident = table.unpack(PIPELINES[i])
+  for i, row in ipairs(pipelines(op)) do
+    local tile_m, tile_n, groups_k, split, producers, stages, resident = table.unpack(row)
     kernels[i] = {
       family = "pipeline",
       tile_m = tile_m,

@@ -288,8 +288,7 @@ DEVICE void cluster_arrive() {
     asm volatile("barrier.cluster.arrive.relaxed.aligned;" ::: "memory");
 }
 
-/* Under racecheck this holds until every thread waits, so no thread's way here may need another to be past.
- */
+/* Under racecheck this holds until every thread waits, so none may need another to be past it first. */
 DEVICE void cluster_wait() {
     asm volatile("barrier.cluster.wait.aligned;" ::: "memory");
 }

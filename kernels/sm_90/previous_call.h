@@ -18,8 +18,8 @@ DEVICE void prefetch_weights(const mxfp4_kernel_args &args, unsigned column, uns
                    divide_up(count, 8) * 256);
 }
 
-/* Every thread of a call's first launch calls this before it touches global memory. The next launch may start
- * only afterwards, so that it has no more than this one to wait for. */
+/* Every thread of a call's first launch must wait so before it touches global memory. The next launch may
+ * start only afterwards, so that it has no more than this one to wait for. */
 template <typename Prefetch>
 DEVICE void follow_previous_call(const mxfp4_kernel_args &args, Prefetch prefetch) {
     if (args.options & OPTION_OVERLAPS) {
