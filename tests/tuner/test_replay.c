@@ -37,20 +37,20 @@ static configuration *read_kernel(const csv_reader *reader, map *families) {
     return kernel;
 }
 
-static void add_candidate(field *all, const csv_reader *reader, map *families) {
+static void add_candidate(candidate_set *all, const csv_reader *reader, map *families) {
     double estimate = 0, time = 0;
     assert_true(parse_time(csv_cell(reader, ESTIMATE), &estimate) &&
                 parse_time(csv_cell(reader, TIME), &time));
     APPEND(&all->candidates, (candidate){.kernel = read_kernel(reader, families),
                                          .estimate_ns = (float)(1000 * estimate),
                                          .wanted = true,
-                                         .fate = time > 0 ? FATE_OK : FATE_GATE,
+                                         .status = time > 0 ? STATUS_OK : STATUS_GATE,
                                          .microseconds = time});
 }
 
 /* The best time that a search finds. As in a tune, it starts with the default, and a candidate that the gate
  * rejects is no trial. */
-static double replay(field *all, search_kind kind, size_t trials, size_t window) {
+static double replay(candidate_set *all, search_kind kind, size_t trials, size_t window) {
     for (size_t i = 0; i < all->candidates.count; i++)
         all->candidates.items[i].proposed = false;
     config settings = {.search = kind};
@@ -67,8 +67,8 @@ static double replay(field *all, search_kind kind, size_t trials, size_t window)
             break;
         const candidate *each = proposals.items[tried];
         search_observe(state, each);
-        timed += each->fate == FATE_OK;
-        best = each->fate == FATE_OK ? fmin(best, each->microseconds) : best;
+        timed += each->status == STATUS_OK;
+        best = each->status == STATUS_OK ? fmin(best, each->microseconds) : best;
     }
     search_destroy(state);
     free(proposals.items);
@@ -76,10 +76,10 @@ static double replay(field *all, search_kind kind, size_t trials, size_t window)
 }
 
 /* Prints how far behind the exhaustive best each search ends, and returns the guided search's worst, or 0. */
-static double judge(field *all, const char *name) {
+static double judge(candidate_set *all, const char *name) {
     size_t timed = 0;
     for (size_t i = 0; i < all->candidates.count; i++)
-        timed += all->candidates.items[i].fate == FATE_OK;
+        timed += all->candidates.items[i].status == STATUS_OK;
     size_t trials = timed / SHARE_OF_TRIALS;
     double best = replay(all, SEARCH_EXHAUSTIVE, SIZE_MAX, 1), worst = 0;
     printf("%-22s %4zu of %4zu trials: by estimate +%4.1f%%; guided", name, trials, timed,
@@ -105,7 +105,7 @@ static void a_fifth_of_the_trials_comes_within_two_percent(void **state) {
     csv_next_row(&reader); /* the header */
     for (bool more = csv_next_row(&reader); more;) {
         const char *name = keep_string(csv_cell(&reader, SHAPE));
-        field all = {0};
+        candidate_set all = {0};
         size_t fallback = SIZE_MAX;
         for (; more && strcmp(csv_cell(&reader, SHAPE), name) == 0; more = csv_next_row(&reader)) {
             fallback = *csv_cell(&reader, IS_DEFAULT) ? all.candidates.count : fallback;

@@ -194,11 +194,8 @@ static void a_budget_that_is_too_short_ends_and_says_so(void **state) {
 
 static void a_slow_first_shape_does_not_starve_the_second(void **state) {
     (void)state;
-    progress clock = {.lock = PTHREAD_MUTEX_INITIALIZER,
-                      .start = seconds_now(),
-                      .budget = 1000,
-                      .total = 10,
-                      .stations = 1};
+    progress clock = {
+        .lock = PTHREAD_MUTEX_INITIALIZER, .start = seconds_now(), .budget = 1000, .total = 10, .devices = 1};
     allowance seconds;
     assert_true(progress_begin(&clock, &seconds) && seconds.search > 90 && seconds.search <= 100);
     progress_end(&clock, NULL, 200);

@@ -12,7 +12,7 @@ static bool is_usable(configuration *kernel, const resources *limits, failure *w
     return passes_gate(&compile_or_exit(kernel)->used, limits, why);
 }
 
-static result default_row(const config *settings, const field *all) {
+static result default_row(const config *settings, const candidate_set *all) {
     const candidate *chosen = NULL;
     failure why;
     for (size_t i = 0; i < all->candidates.count && !chosen; i++) {
@@ -45,7 +45,7 @@ static void add_default_rows(config *settings, result_list *rows) {
         batch *planned =
             plan_batch(settings, shapes.items + added.count, length, target_catalog()->compute_units);
         for (size_t i = 0; i < length; i++)
-            APPEND(&added, default_row(settings, &planned->fields[i]));
+            APPEND(&added, default_row(settings, &planned->sets[i]));
         batch_free(planned);
     }
     update_results(rows, &added);
@@ -59,7 +59,7 @@ static bool demote_row(result *row) {
     configuration *kernel = NULL;
     failure why;
     char name[SHAPE_NAME_BYTES];
-    standing state = judge_row(row, &kernel, &why);
+    row_state state = judge_row(row, &kernel, &why);
     if (state == ROW_GONE ||
         (!is_usable(kernel, &target_catalog()->limits, &why) && !is_general_kernel(kernel)) ||
         (state == ROW_CHANGED && row->origin == MXFP4_ORIGIN_SIMULATED)) {

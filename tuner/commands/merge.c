@@ -114,7 +114,7 @@ static void copy_journals(offer_list *offers, const word_list *operands, const c
         for (; end < offers->count && offers->items[end].source == source; end++) {
             const result *row = &offers->items[end].row;
             if (from)
-                journal_recall(from, &row->size, setup_hash(row), copy_entry, &into);
+                journal_visit_shape(from, &row->size, setup_hash(row), copy_entry, &into);
         }
         journal_close(from);
     }

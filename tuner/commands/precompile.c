@@ -30,14 +30,14 @@ static void count_kernel(tally *counts, configuration *kernel, const resources *
 
 static void compile_batch(tally *counts, const config *settings, const batch *planned) {
     size_t most = settings->given->trials ? settings->given->trials : SIZE_MAX;
-    const general_set *generals = general_kernels(planned->fields[0].size.operation);
+    const general_set *generals = general_kernels(planned->sets[0].size.operation);
     for (size_t i = 0; i < generals->kernels.count; i++)
         request_compilation(generals->kernels.items[i], COMPILE_LATER);
     for (size_t i = 0; i < planned->count; i++)
-        prefetch_field(&planned->fields[i], most);
+        prefetch_candidates(&planned->sets[i], most);
     for (size_t i = 0; i < generals->kernels.count; i++)
         count_kernel(counts, generals->kernels.items[i], &settings->limits);
-    for (const field *all = planned->fields; all < planned->fields + planned->count; all++)
+    for (const candidate_set *all = planned->sets; all < planned->sets + planned->count; all++)
         for (size_t i = 0; i < all->candidates.count; i++)
             if (all->candidates.items[i].kernel->build) /* it was asked for */
                 count_kernel(counts, all->candidates.items[i].kernel, &settings->limits);

@@ -158,13 +158,13 @@ static void check_one(sweep *run, worker *runner, configuration *kernel) {
         (trial_request){.kind = kernel == target_catalog()->quantizer ? TRIAL_QUANTIZER : TRIAL_CONFORM,
                         .size = {.m = 256, .n = kernel->fixed_n, .k = kernel->fixed_k},
                         .depth = run->given->full ? CONFORMANCE_FULL : CONFORMANCE_QUICK});
-    if (result.fate == FATE_OK) {
+    if (result.status == STATUS_OK) {
         printf("ok   %s %s\n", kernel->name, used);
         run->passed++;
         return;
     }
     bool excused = result.unknown_instruction && compiler_is_unvetted();
-    printf("%s %s %s: %s: %s\n", excused ? "skip" : "FAIL", kernel->name, used, fate_name(result.fate),
+    printf("%s %s %s: %s: %s\n", excused ? "skip" : "FAIL", kernel->name, used, status_name(result.status),
            result.reason);
     (*(excused ? &run->skipped : &run->failed))++;
 }

@@ -11,7 +11,7 @@
 
 enum { INTERRUPTED_STATUS = 130 };
 
-typedef ARRAY_OF(station) station_list;
+typedef ARRAY_OF(device_worker) device_worker_list;
 
 static void interrupt(int signal_number) {
     (void)signal_number;
@@ -26,27 +26,27 @@ static void catch_interruptions(void) {
     sigaction(SIGTERM, &action, NULL);
 }
 
-static station_list open_stations(const config *settings) {
+static device_worker_list open_devices(const config *settings) {
     const options *given = settings->given;
-    station blank = {.settings = settings, .runner.timeout = given->timeout}, first = blank;
+    device_worker blank = {.settings = settings, .runner.timeout = given->timeout}, first = blank;
     first.runner.device = given->devices.count ? given->devices.items[0] : 0;
     if (!worker_start(&first.runner, &first.trouble))
         fatal("%s", first.trouble.message);
     int present = first.runner.greeting.device_count;
-    station_list stations = {0};
-    APPEND(&stations, first);
+    device_worker_list devices = {0};
+    APPEND(&devices, first);
     for (size_t i = 1; i < (given->devices.count ? given->devices.count : (size_t)present); i++) {
         blank.runner.device = given->devices.count ? given->devices.items[i] : (int)i;
         if (blank.runner.device >= present)
             fatal("there is no device %d: this machine has %d, counted from 0", blank.runner.device, present);
-        APPEND(&stations, blank);
+        APPEND(&devices, blank);
     }
-    return stations;
+    return devices;
 }
 
-static void add_stale_shapes(config *settings, const ledger *book) {
+static void add_stale_shapes(config *settings, const result_store *store) {
     shape_list stale = {0};
-    ledger_stale_shapes(book, &stale);
+    store_stale_shapes(store, &stale);
     keep_shard(&stale, settings->given);
     if (!stale.count)
         note("No row of this device is stale");
@@ -57,10 +57,10 @@ static void add_stale_shapes(config *settings, const ledger *book) {
     free(stale.items);
 }
 
-static shape_list unsettled_shapes(const config *settings, const ledger *book) {
+static shape_list unsettled_shapes(const config *settings, const result_store *store) {
     shape_list shapes = {0};
     for (size_t i = 0; i < settings->shapes.count; i++)
-        if (!ledger_is_settled(book, &settings->shapes.items[i]))
+        if (!store_is_settled(store, &settings->shapes.items[i]))
             APPEND(&shapes, settings->shapes.items[i]);
     if (shapes.count < settings->shapes.count)
         note("%zu of %zu shapes are already tuned for this device%s", settings->shapes.count - shapes.count,
@@ -68,24 +68,24 @@ static shape_list unsettled_shapes(const config *settings, const ledger *book) {
     return shapes;
 }
 
-static size_t count_without_ordinary_row(const result_list *rows, ledger *book) {
+static size_t count_without_ordinary_row(const result_list *rows, result_store *store) {
     size_t count = 0;
     for (size_t i = 0; i < rows->count; i++) {
         shape ordinary = rows->items[i].size;
         ordinary.batch_invariant = false;
-        count += invariance_cost_of(&rows->items[i]) > 0 && !ledger_find(book, &ordinary, &(result){0});
+        count += invariance_cost_of(&rows->items[i]) > 0 && !store_find(store, &ordinary, &(result){0});
     }
     return count;
 }
 
-static void summarize_tune(const config *settings, ledger *book) {
+static void summarize_tune(const config *settings, result_store *store) {
     result_list rows = {0};
     result row;
     for (size_t i = 0; i < settings->shapes.count; i++)
-        if (ledger_find(book, &settings->shapes.items[i], &row))
+        if (store_find(store, &settings->shapes.items[i], &row))
             APPEND(&rows, row);
     print_summary(&rows);
-    size_t flattered = count_without_ordinary_row(&rows, book);
+    size_t flattered = count_without_ordinary_row(&rows, store);
     if (flattered)
         printf(
             "At %zu shape%s the ordinary call is untuned, which understates that cost. To see it whole, tune "
@@ -114,23 +114,23 @@ static int explain_ending(const tune_outcome *ending, size_t wanted) {
     return ending->failed || ending->broken_defaults || (left && !ending->out_of_time);
 }
 
-static tune_outcome run_stations(station_list *stations, const shape_list *shapes, ledger *book,
-                                 const char *folder, double start) {
-    const device_facts facts = stations->items->runner.greeting.facts;
-    const config *settings = stations->items->settings;
+static tune_outcome run_devices(device_worker_list *devices, const shape_list *shapes, result_store *store,
+                                const char *folder, double start) {
+    const device_facts facts = devices->items->runner.greeting.facts;
+    const config *settings = devices->items->settings;
     const char *timing = timing_method_name(settings->timing);
     note("Tuning %zu shape%s for %s on %zu x %s (%u compute units%s), with %s timing", shapes->count,
-         plural(shapes->count), target_name(), stations->count, facts.info.name, facts.info.compute_units,
+         plural(shapes->count), target_name(), devices->count, facts.info.name, facts.info.compute_units,
          facts.simulated ? ", simulated" : "", timing);
-    result blank = ledger_blank_row(book, shapes->items);
+    result blank = store_blank_row(store, shapes->items);
     journal *log = journal_open(folder, true);
-    for (size_t i = 0; i < stations->count; i++) {
-        stations->items[i].log = log;
-        stations->items[i].setup = setup_hash(&blank);
+    for (size_t i = 0; i < devices->count; i++) {
+        devices->items[i].log = log;
+        devices->items[i].setup = setup_hash(&blank);
     }
     start_compilers((int)settings->given->jobs, !target_is_host() && !facts.simulated);
     catch_interruptions();
-    tune_outcome ending = tune_shapes(shapes, stations->items, stations->count, book, start);
+    tune_outcome ending = tune_shapes(shapes, devices->items, devices->count, store, start);
     stop_compilers();
     journal_close(log);
     return ending;
@@ -142,23 +142,23 @@ int command_tune(const options *given) {
     config settings = load_config(given);
     const char *folder = table_folder(given->out);
     require_defaults(&settings.shapes);
-    station_list stations = open_stations(&settings);
+    device_worker_list devices = open_devices(&settings);
     lock_folder(folder);
-    ledger *book = ledger_open(folder, &settings, &stations.items->runner.greeting.facts);
+    result_store *store = store_open(folder, &settings, &devices.items->runner.greeting.facts);
     if (given->stale)
-        add_stale_shapes(&settings, book);
-    shape_list shapes = unsettled_shapes(&settings, book);
+        add_stale_shapes(&settings, store);
+    shape_list shapes = unsettled_shapes(&settings, store);
     require_defaults(&shapes);
     tune_outcome ending = {0};
     if (shapes.count)
-        ending = run_stations(&stations, &shapes, book, folder, start);
-    worker_stop(&stations.items->runner);
-    summarize_tune(&settings, book);
-    bool saved = ledger_save(book, ending.tuned + ending.failed == shapes.count);
+        ending = run_devices(&devices, &shapes, store, folder, start);
+    worker_stop(&devices.items->runner);
+    summarize_tune(&settings, store);
+    bool saved = store_save(store, ending.tuned + ending.failed == shapes.count);
     int status = explain_ending(&ending, shapes.count);
-    ledger_close(book);
+    store_close(store);
     free(shapes.items);
-    free(stations.items);
+    free(devices.items);
     config_free(&settings);
     return status ? status : !saved;
 }

@@ -15,7 +15,7 @@ static void add_to_history(const journal_entry *entry, void *argument) {
     else if (strcmp(entry->round, "final") == 0)
         known->final_us = entry->median_us;
     known->kernel = keep_string(entry->kernel);
-    known->fate = entry->fate;
+    known->status = entry->status;
     known->estimate_us = entry->estimate_us;
     format_into(known->reason, sizeof known->reason, "%s", entry->reason);
 }
@@ -28,9 +28,9 @@ static int compare_records(const void *a, const void *b) {
     return order ? order : strcmp(left->kernel, right->kernel);
 }
 
-history recall_history(const journal *log, const shape *size, uint64_t setup) {
+history load_history(const journal *log, const shape *size, uint64_t setup) {
     history past = {0};
-    journal_recall(log, size, setup, add_to_history, &past);
+    journal_visit_shape(log, size, setup, add_to_history, &past);
     SORT(&past.records, compare_records);
     return past;
 }

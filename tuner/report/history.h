@@ -6,7 +6,7 @@
 
 typedef struct record {
     const char *kernel; /* it lasts as long as the program */
-    fate fate;
+    candidate_status status;
     double screen_us, final_us, estimate_us;
     char reason[400];
 } record;
@@ -16,7 +16,7 @@ typedef struct history {
     ARRAY_OF(record *) records; /* finalists first, and the fastest first */
 } history;
 
-history recall_history(const journal *log, const shape *size, uint64_t setup);
+history load_history(const journal *log, const shape *size, uint64_t setup);
 void history_free(history *past);
 
 #endif

@@ -22,12 +22,12 @@ typedef struct tally {
 } tally;
 
 static cause *cause_of(tally *self, const record *rejected) {
-    static const char *const names[FATE_COUNT] = {
-        [FATE_COMPILE] = "Does not compile",  [FATE_GATE] = "Limit on ", [FATE_WRONG] = "Wrong result",
-        [FATE_REFUSED] = "Refused at launch", [FATE_FAULT] = "Fault",    [FATE_HANG] = "Hang"};
+    static const char *const names[STATUS_COUNT] = {
+        [STATUS_COMPILE] = "Does not compile",  [STATUS_GATE] = "Limit on ", [STATUS_WRONG] = "Wrong result",
+        [STATUS_REFUSED] = "Refused at launch", [STATUS_FAULT] = "Fault",    [STATUS_HANG] = "Hang"};
     cause added = {0};
-    format_into(added.name, sizeof added.name, "%s%.*s", names[rejected->fate],
-                rejected->fate == FATE_GATE ? (int)strcspn(rejected->reason, ":") : 0, rejected->reason);
+    format_into(added.name, sizeof added.name, "%s%.*s", names[rejected->status],
+                rejected->status == STATUS_GATE ? (int)strcspn(rejected->reason, ":") : 0, rejected->reason);
     for (size_t i = 0; i < self->causes.count; i++)
         if (strcmp(self->causes.items[i].name, added.name) == 0)
             return &self->causes.items[i];
@@ -36,10 +36,10 @@ static cause *cause_of(tally *self, const record *rejected) {
 }
 
 static void count_rejections(tally *self, const shape *size, uint64_t setup) {
-    history past = recall_history(self->log, size, setup);
+    history past = load_history(self->log, size, setup);
     for (size_t i = 0; i < past.records.count; i++) {
         const record *each = past.records.items[i];
-        cause *why = each->fate == FATE_OK ? NULL : cause_of(self, each);
+        cause *why = each->status == STATUS_OK ? NULL : cause_of(self, each);
         if (!why || ++why->count > LISTED_REJECTIONS)
             continue;
         html_begin_shape_row(&why->examples, size, &why->previous);

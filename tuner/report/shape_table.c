@@ -9,11 +9,11 @@
 enum { LISTED_CANDIDATES = 10 };
 
 static history timed_candidates(const journal *log, const result *row) {
-    history past = recall_history(log, &row->size, setup_hash(row));
+    history past = load_history(log, &row->size, setup_hash(row));
     size_t kept = 0;
     for (size_t i = 0; i < past.records.count; i++) {
         record *each = past.records.items[i];
-        if (each->fate == FATE_OK && each->screen_us > 0 && row->origin == MXFP4_ORIGIN_MEASURED)
+        if (each->status == STATUS_OK && each->screen_us > 0 && row->origin == MXFP4_ORIGIN_MEASURED)
             past.records.items[kept++] = each;
     }
     past.records.count = kept;

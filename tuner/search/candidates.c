@@ -26,12 +26,12 @@ static candidate make_candidate(const config *settings, configuration *kernel, c
 
 typedef struct acceptance {
     const config *settings;
-    field *all;
+    candidate_set *all;
 } acceptance;
 
 static void keep_accepted(lua_State *lua, void *argument) {
     const acceptance *question = argument;
-    field *all = question->all;
+    candidate_set *all = question->all;
     size_t kept = 0;
     push_shape(lua, &all->size);
     for (size_t i = 0; i < all->candidates.count; i++, lua_pop(lua, 1)) {
@@ -53,14 +53,15 @@ static int compare_estimates(const void *a, const void *b) {
     return strcmp(left->kernel->name, right->kernel->name);
 }
 
-static candidate *find_candidate(const field *all, const configuration *kernel) {
+static candidate *find_candidate(const candidate_set *all, const configuration *kernel) {
     for (size_t i = 0; i < all->candidates.count; i++)
         if (all->candidates.items[i].kernel == kernel)
             return &all->candidates.items[i];
     return NULL;
 }
 
-static void plan_field(const config *settings, batch *planned, field *all, uint32_t compute_units) {
+static void plan_candidates(const config *settings, batch *planned, candidate_set *all,
+                            uint32_t compute_units) {
     const shape *size = &all->size;
     const point_list *points = legal_points(size->operation);
     configuration *fallback = default_kernel(size, compute_units);
@@ -94,8 +95,8 @@ batch *plan_batch(const config *settings, const shape *shapes, size_t count, uin
     planned->point_count = legal_points(shapes->operation)->count;
     planned->described = allocate(planned->point_count, sizeof(configuration *));
     for (size_t i = 0; i < count; i++) {
-        planned->fields[i].size = shapes[i];
-        plan_field(settings, planned, &planned->fields[i], compute_units);
+        planned->sets[i].size = shapes[i];
+        plan_candidates(settings, planned, &planned->sets[i], compute_units);
     }
     return planned;
 }
@@ -108,12 +109,12 @@ void batch_free(batch *planned) {
         }
     }
     for (size_t i = 0; i < planned->count; i++)
-        free(planned->fields[i].candidates.items);
+        free(planned->sets[i].candidates.items);
     free(planned->described);
     free(planned);
 }
 
-void prefetch_field(const field *all, size_t count) {
+void prefetch_candidates(const candidate_set *all, size_t count) {
     request_compilation(all->fallback->kernel, COMPILE_LATER);
     for (size_t i = 0; i < all->candidates.count && count; i++) {
         if (!all->candidates.items[i].over_cap) {

@@ -12,22 +12,22 @@ typedef struct candidate {
     bool over_cap; /* it needs too many partial sums */
     bool proposed, tried;
     bool fully_verified;
-    fate fate;           /* once tried */
-    double microseconds; /* by the screening round */
+    candidate_status status; /* once tried */
+    double microseconds;     /* by the screening round */
 } candidate;
 
-typedef struct field {
+typedef struct candidate_set {
     shape size;
     ARRAY_OF(candidate) candidates;
     candidate *fallback; /* the default: what the library runs without a row */
-} field;
+} candidate_set;
 
 enum { BATCH_SHAPES = 16 };
 
 /* Shapes of one pair, which share their weights on the device and their fixed-shape kernels. */
 typedef struct batch {
     size_t count;
-    field fields[BATCH_SHAPES];
+    candidate_set sets[BATCH_SHAPES];
     size_t point_count;
     configuration **described;
 } batch;
@@ -39,7 +39,7 @@ batch *plan_batch(const config *settings, const shape *shapes, size_t count, uin
 void batch_free(batch *planned);
 
 /* Asks for the default's code, and that of the `count` most promising others, when there is time. */
-void prefetch_field(const field *all, size_t count);
+void prefetch_candidates(const candidate_set *all, size_t count);
 
 /* Ends the program where some shape has no general kernel. */
 void require_defaults(const shape_list *shapes);

@@ -43,20 +43,20 @@ static void enter(race *line, candidate *who) {
 
 /* Each round starts one place further on, so that neither drift nor a predecessor favours anyone. Those
  * who fail are dropped. */
-static void run_race(station *self, race *line, const char *round, double sample_us) {
+static void run_race(device_worker *self, race *line, const char *round, double sample_us) {
     for (size_t sample = 0; sample < line->samples; sample++) {
         for (size_t i = 0; i < line->count; i++) {
             entrant *each = &line->entrants[(i + sample) % line->count];
-            if (each->who->fate == FATE_OK)
-                station_sample(self, each->who, round, sample_us, &each->samples[sample]);
+            if (each->who->status == STATUS_OK)
+                sample_candidate(self, each->who, round, sample_us, &each->samples[sample]);
         }
     }
     size_t kept = 0;
     for (entrant *each = line->entrants; each < line->entrants + line->count; each++) {
-        if (each->who->fate != FATE_OK || station_halted(self))
+        if (each->who->status != STATUS_OK || is_halted(self))
             continue;
         each->time = summarize(each->samples, line->samples);
-        station_record(self, each->who, round, each->time);
+        record_time(self, each->who, round, each->time);
         line->entrants[kept++] = *each;
     }
     line->count = kept;
@@ -74,11 +74,11 @@ static int compare_entrants(const void *a, const void *b) {
     return order ? order : ORDER_OF(left->who, right->who);
 }
 
-static ranking rank_challengers(const field *all) {
+static ranking rank_challengers(const candidate_set *all) {
     ranking ranked = {0};
     for (candidate *each = all->candidates.items; each < all->candidates.items + all->candidates.count;
          each++)
-        if (each->tried && each->fate == FATE_OK && each != all->fallback)
+        if (each->tried && each->status == STATUS_OK && each != all->fallback)
             APPEND(&ranked, each);
     SORT(&ranked, compare_screened);
     return ranked;
@@ -90,11 +90,11 @@ static bool is_within(const ranking *ranked, size_t index, double ratio) {
 }
 
 /* Puts the leaders in a better order, where there are more of them than places in the final. */
-static void run_heat(station *self, ranking *ranked) {
+static void run_heat(device_worker *self, ranking *ranked) {
     race heat = {.samples = HEAT_SAMPLES};
     while (heat.count < HEAT_SIZE && is_within(ranked, heat.count, HEAT_RATIO))
         enter(&heat, ranked->items[heat.count]);
-    if (heat.count <= CHALLENGERS || station_simulates(self))
+    if (heat.count <= CHALLENGERS || is_simulated(self))
         return;
     size_t started = heat.count;
     run_race(self, &heat, "heat", HEAT_SAMPLE_US);
@@ -106,14 +106,14 @@ static void run_heat(station *self, ranking *ranked) {
     ranked->count -= started - heat.count;
 }
 
-static bool qualifies(station *self, candidate *who) {
-    if (who->fate == FATE_OK && !who->fully_verified)
-        who->fully_verified = station_verify(self, who, "final", self->all->size.m, 1);
-    return who->fate == FATE_OK && who->fully_verified;
+static bool qualifies(device_worker *self, candidate *who) {
+    if (who->status == STATUS_OK && !who->fully_verified)
+        who->fully_verified = verify_candidate(self, who, "final", self->all->size.m, 1);
+    return who->status == STATUS_OK && who->fully_verified;
 }
 
-static void enter_finalists(station *self, ledger *book, const ranking *ranked, race *final) {
-    size_t places = station_simulates(self) ? 1 : CHALLENGERS, next = 0;
+static void enter_finalists(device_worker *self, result_store *store, const ranking *ranked, race *final) {
+    size_t places = is_simulated(self) ? 1 : CHALLENGERS, next = 0;
     for (; next < ranked->count && final->count < places; next++) {
         candidate *each = ranked->items[next];
         if (final->count && each->microseconds > HEAT_RATIO * final->entrants[0].who->microseconds)
@@ -121,8 +121,8 @@ static void enter_finalists(station *self, ledger *book, const ranking *ranked, 
         if (qualifies(self, each))
             enter(final, each);
     }
-    for (; next < ranked->count && !station_simulates(self); next++) {
-        if (is_within(ranked, next, HELD_RATIO) && ledger_holds(book, ranked->items[next]->kernel) &&
+    for (; next < ranked->count && !is_simulated(self); next++) {
+        if (is_within(ranked, next, HELD_RATIO) && store_holds(store, ranked->items[next]->kernel) &&
             qualifies(self, ranked->items[next])) {
             enter(final, ranked->items[next]);
             break;
@@ -132,20 +132,20 @@ static void enter_finalists(station *self, ledger *book, const ranking *ranked, 
         enter(final, self->all->fallback);
 }
 
-static size_t final_samples(const station *self, const race *final) {
-    if (station_simulates(self) || !final->count)
+static size_t final_samples(const device_worker *self, const race *final) {
+    if (is_simulated(self) || !final->count)
         return 1;
     double affordable = FINALIST_US / final->entrants[0].who->microseconds;
     return (size_t)fmax(FEWEST_FINAL_SAMPLES, fmin(FINAL_SAMPLES, affordable));
 }
 
 /* What an ordinary call of a batch-invariant shape runs. */
-static configuration *unconstrained_kernel(const station *self, ledger *book) {
+static configuration *unconstrained_kernel(const device_worker *self, result_store *store) {
     shape ordinary = self->all->size;
     ordinary.batch_invariant = false;
     result row;
     failure why;
-    configuration *kernel = ledger_find(book, &ordinary, &row)
+    configuration *kernel = store_find(store, &ordinary, &row)
                                 ? find_configuration(row.kernel, ordinary.operation, &why)
                                 : default_kernel(&ordinary, self->runner.greeting.facts.info.compute_units);
     return kernel && !compile(kernel)->error ? kernel : NULL;
@@ -158,34 +158,34 @@ static const entrant *find_entrant(const race *line, const configuration *kernel
     return NULL;
 }
 
-static bool conforms(station *self, ledger *book, candidate *who) {
+static bool conforms(device_worker *self, result_store *store, candidate *who) {
     trial_result answer;
-    if (ledger_conforms(book, who->kernel))
+    if (store_conforms(store, who->kernel))
         return true;
-    if (!station_try(self, who, "check", self->all->size.m, (trial_request){.kind = TRIAL_CONFORM}, &answer))
+    if (!run_trial(self, who, "check", self->all->size.m, (trial_request){.kind = TRIAL_CONFORM}, &answer))
         return false;
-    ledger_note_conformance(book, who->kernel);
+    store_note_conformance(store, who->kernel);
     return true;
 }
 
 /* A family's word that two kernels share an order of summation is put to the test. */
-static bool matches_default_bits(station *self, candidate *who) {
+static bool matches_default_bits(device_worker *self, candidate *who) {
     trial_request request = {.kind = TRIAL_DIGEST};
     trial_result own, expected;
-    if (!station_try(self, self->all->fallback, "check", 1, request, &expected) ||
-        !station_try(self, who, "check", self->all->size.m, request, &own))
+    if (!run_trial(self, self->all->fallback, "check", 1, request, &expected) ||
+        !run_trial(self, who, "check", self->all->size.m, request, &own))
         return false;
     if (own.digest != expected.digest)
-        station_reject(self, who, "check", FATE_WRONG,
-                       "its bits differ from those of the batch-invariant default, whose order it claims");
+        reject_candidate(self, who, "check", STATUS_WRONG,
+                         "its bits differ from those of the batch-invariant default, whose order it claims");
     return own.digest == expected.digest;
 }
 
 /* The range that it has beside its neighbours, and the widest that it can have without them. */
-static bool serves_its_range(station *self, const ledger *book, candidate *who) {
+static bool serves_its_range(device_worker *self, const result_store *store, candidate *who) {
     const shape *size = &self->all->size;
     uint32_t lower_m = 0, higher_m = 0;
-    ledger_neighbours(book, size, &lower_m, &higher_m);
+    store_neighbours(store, size, &lower_m, &higher_m);
     uint64_t limit = self->settings->partial_sums_bytes;
     m_range range = serving_range(size, lower_m, higher_m, who->kernel, limit);
     m_range widest = serving_range(size, 0, 0, who->kernel, limit);
@@ -197,23 +197,24 @@ static bool serves_its_range(station *self, const ledger *book, candidate *who) 
         bool repeated = false;
         for (size_t j = 0; j < i; j++)
             repeated |= rows[j] == rows[i];
-        if (!repeated && !station_verify(self, who, "check", rows[i], i == 0 ? 2 : 1))
+        if (!repeated && !verify_candidate(self, who, "check", rows[i], i == 0 ? 2 : 1))
             return false;
     }
     return true;
 }
 
-static bool passes_checks(station *self, ledger *book, candidate *who) {
-    return serves_its_range(self, book, who) && conforms(self, book, who) &&
+static bool passes_checks(device_worker *self, result_store *store, candidate *who) {
+    return serves_its_range(self, store, who) && conforms(self, store, who) &&
            (!self->all->size.batch_invariant || matches_default_bits(self, who));
 }
 
-static const entrant *pick(const station *self, ledger *book, const race *final, const candidate *outsider) {
+static const entrant *pick(const device_worker *self, result_store *store, const race *final,
+                           const candidate *outsider) {
     contender contenders[HEAT_SIZE];
     for (size_t i = 0; i < final->count; i++) {
         const candidate *who = final->entrants[i].who;
         contenders[i] = (contender){.time = final->entrants[i].time,
-                                    .held = ledger_holds(book, who->kernel),
+                                    .held = store_holds(store, who->kernel),
                                     .eligible = !who->over_cap && who != outsider,
                                     .is_default = who == self->all->fallback};
     }
@@ -221,15 +222,15 @@ static const entrant *pick(const station *self, ledger *book, const race *final,
     return index >= 0 && (size_t)index < final->count ? &final->entrants[index] : NULL;
 }
 
-static void fill_row(const station *self, const race *final, const entrant *winner, const candidate *outsider,
-                     result *row) {
-    const field *all = self->all;
+static void fill_row(const device_worker *self, const race *final, const entrant *winner,
+                     const candidate *outsider, result *row) {
+    const candidate_set *all = self->all;
     row->kernel = keep_string(winner->who->kernel->name);
     row->source_hash = winner->who->kernel->source_hash;
     row->default_kernel = keep_string(all->fallback->kernel->name);
     for (size_t i = 0; i < all->candidates.count; i++)
-        row->candidates += all->candidates.items[i].tried && all->candidates.items[i].fate == FATE_OK;
-    if (station_simulates(self))
+        row->candidates += all->candidates.items[i].tried && all->candidates.items[i].status == STATUS_OK;
+    if (is_simulated(self))
         return;
     const entrant *fallback = find_entrant(final, all->fallback->kernel);
     const entrant *ordinary = find_entrant(final, outsider->kernel);
@@ -241,21 +242,20 @@ static void fill_row(const station *self, const race *final, const entrant *winn
 }
 
 /* Without a sound default, a batch-invariant shape has no order to keep to. */
-static bool can_go_on(const station *self) {
-    return !station_halted(self) &&
-           (!self->all->size.batch_invariant || self->all->fallback->fate == FATE_OK);
+static bool can_go_on(const device_worker *self) {
+    return !is_halted(self) && (!self->all->size.batch_invariant || self->all->fallback->status == STATUS_OK);
 }
 
-bool hold_finals(station *self, ledger *book, result *row) {
+bool run_finals(device_worker *self, result_store *store, result *row) {
     ranking ranked = rank_challengers(self->all);
     run_heat(self, &ranked);
     candidate outsider = {0};
-    if (self->all->size.batch_invariant && !station_simulates(self))
-        outsider.kernel = unconstrained_kernel(self, book);
+    if (self->all->size.batch_invariant && !is_simulated(self))
+        outsider.kernel = unconstrained_kernel(self, store);
     bool decided = false;
     while (!decided && can_go_on(self)) { /* each turn rejects a candidate, or is the last */
         race final = {0};
-        enter_finalists(self, book, &ranked, &final);
+        enter_finalists(self, store, &ranked, &final);
         final.samples = final_samples(self, &final);
         if (outsider.kernel && !find_entrant(&final, outsider.kernel) && qualifies(self, &outsider))
             enter(&final, &outsider);
@@ -263,10 +263,10 @@ bool hold_finals(station *self, ledger *book, result *row) {
         run_race(self, &final, "final", FINAL_SAMPLE_US);
         if (final.count < started)
             continue;
-        const entrant *winner = pick(self, book, &final, &outsider);
+        const entrant *winner = pick(self, store, &final, &outsider);
         if (!winner)
             break;
-        decided = passes_checks(self, book, winner->who);
+        decided = passes_checks(self, store, winner->who);
         if (decided)
             fill_row(self, &final, winner, &outsider, row);
     }

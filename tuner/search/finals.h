@@ -3,10 +3,10 @@
 #ifndef TUNER_FINALS_H
 #define TUNER_FINALS_H
 
-#include "station.h"
-#include "store/ledger.h"
+#include "device_worker.h"
+#include "store/result_store.h"
 
-/* False where the station has halted, or no candidate is left. */
-bool hold_finals(station *self, ledger *book, result *row);
+/* False where the device worker has halted, or no candidate is left. */
+bool run_finals(device_worker *self, result_store *store, result *row);
 
 #endif

@@ -16,9 +16,9 @@ bool progress_begin(progress *clock, allowance *seconds) {
     pthread_mutex_lock(&clock->lock);
     double elapsed = seconds_now() - clock->start;
     bool in_time = clock->budget == 0 || clock->begun == 0 || elapsed < LAST_START * clock->budget;
-    double turns = ceil((double)(clock->total - clock->begun) / (double)clock->stations);
+    double turns = ceil((double)(clock->total - clock->begun) / (double)clock->devices);
     double search = fmax((clock->budget - elapsed) / turns - clock->overhead, 0);
-    double even_share = clock->budget / ceil((double)clock->total / (double)clock->stations);
+    double even_share = clock->budget / ceil((double)clock->total / (double)clock->devices);
     double patience = fmax(fmin(PATIENCE * search, search + clock->budget / 10), even_share);
     *seconds =
         clock->budget == 0 ? (allowance){INFINITY, INFINITY} : (allowance){search, fmax(search, patience)};
@@ -74,8 +74,8 @@ void progress_give_back(progress *clock) {
     pthread_mutex_unlock(&clock->lock);
 }
 
-void progress_lose_station(progress *clock) {
+void progress_lose_device(progress *clock) {
     pthread_mutex_lock(&clock->lock);
-    clock->stations -= clock->stations > 1;
+    clock->devices -= clock->devices > 1;
     pthread_mutex_unlock(&clock->lock);
 }

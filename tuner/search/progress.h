@@ -9,7 +9,7 @@
 typedef struct progress {
     pthread_mutex_t lock;
     double start, budget; /* 0: none */
-    size_t total, begun, done, stations;
+    size_t total, begun, done, devices;
     double overhead; /* what a shape has lately taken besides its search */
     double last_shown;
 } progress;
@@ -33,6 +33,6 @@ void progress_end(progress *clock, const result *row, double overhead);
 void progress_give_back(progress *clock);
 
 /* A device is lost, or was never usable. */
-void progress_lose_station(progress *clock);
+void progress_lose_device(progress *clock);
 
 #endif

@@ -11,34 +11,34 @@
 
 enum { BATCHES_AHEAD = 3, GUESSES_AHEAD = 6 };
 
-typedef struct errand {
+typedef struct job {
     batch *work;
-    bool *unfit; /* for each station: it could not set up the shape that is next */
-} errand;
+    bool *unfit; /* for each device worker: it could not set up the shape that is next */
+} job;
 
 typedef struct schedule {
     const config *settings;
-    ledger *book;
+    result_store *store;
     device_facts facts;
     progress clock;
     pthread_mutex_t lock;
     pthread_cond_t changed;
-    ARRAY_OF(errand) queue;
-    size_t station_count;
-    bool *retired;         /* for each station */
-    atomic_size_t working; /* stations that are not */
+    ARRAY_OF(job) queue;
+    size_t worker_count;
+    bool *retired;         /* for each device_worker */
+    atomic_size_t working; /* devices that are not */
     size_t busy;           /* those that hold a batch */
     bool planned;
     tune_outcome outcome;
 } schedule;
 
-typedef struct assignment {
+typedef struct device_thread {
     schedule *plan;
-    station *at;
+    device_worker *at;
     size_t index;
     bool has_passed_on;
     pthread_t thread;
-} assignment;
+} device_thread;
 
 static void enter_schedule(schedule *plan) {
     pthread_mutex_lock(&plan->lock);
@@ -54,41 +54,41 @@ static bool is_stopping(const schedule *plan) {
 }
 
 /* Under a budget, half the compilers stay free for the shapes to come. */
-static size_t compile_window(const schedule *plan, size_t stations) {
+static size_t compile_window(const schedule *plan, size_t devices) {
     size_t jobs = plan->settings->given->jobs;
     if (plan->settings->search != SEARCH_GUIDED)
         return 4 * jobs;
-    size_t window = jobs / stations / (plan->settings->budget > 0 && !target_is_host() ? 2 : 1);
+    size_t window = jobs / devices / (plan->settings->budget > 0 && !target_is_host() ? 2 : 1);
     return window ? window : 1;
 }
 
-static void count_shape(schedule *plan, const station *at, bool decided) {
+static void count_shape(schedule *plan, const device_worker *at, bool decided) {
     const candidate *fallback = at->all->fallback;
     char name[SHAPE_NAME_BYTES];
     if (!decided)
         note("not tuned: %s: %s", shape_name(&at->all->size, name),
-             at->state == STATION_NO_PROBLEM
+             at->state == DEVICE_SETUP_FAILED
                  ? at->trouble.message
                  : "every candidate was rejected; --retune tries those that crashed or hung again");
     enter_schedule(plan);
     plan->outcome.tuned += decided;
     plan->outcome.failed += !decided;
-    plan->outcome.broken_defaults += fallback->tried && fallback->fate != FATE_OK;
+    plan->outcome.broken_defaults += fallback->tried && fallback->status != STATUS_OK;
     leave_schedule(plan);
 }
 
-static bool some_station_fits(const schedule *plan, const errand *task) {
-    for (size_t i = 0; i < plan->station_count; i++)
+static bool some_device_fits(const schedule *plan, const job *task) {
+    for (size_t i = 0; i < plan->worker_count; i++)
         if (!plan->retired[i] && !task->unfit[i])
             return true;
     return false;
 }
 
 /* A device whose memory another program has taken fails fast, and must not use up the others' shapes. */
-static bool pass_on(assignment *self, errand *task) {
+static bool pass_on(device_thread *self, job *task) {
     enter_schedule(self->plan);
     task->unfit[self->index] = true;
-    bool passed = some_station_fits(self->plan, task);
+    bool passed = some_device_fits(self->plan, task);
     leave_schedule(self->plan);
     char name[SHAPE_NAME_BYTES];
     if (passed && !self->has_passed_on)
@@ -99,9 +99,9 @@ static bool pass_on(assignment *self, errand *task) {
 }
 
 /* Returns false where the shape is still to do. `hint` is the kernel that won last. */
-static bool tune_shape(assignment *self, errand *task, const char **hint) {
+static bool tune_shape(device_thread *self, job *task, const char **hint) {
     schedule *plan = self->plan;
-    station *at = self->at;
+    device_worker *at = self->at;
     allowance seconds;
     double begun = seconds_now();
     if (!progress_begin(&plan->clock, &seconds)) {
@@ -110,25 +110,25 @@ static bool tune_shape(assignment *self, errand *task, const char **hint) {
         leave_schedule(plan);
         return false;
     }
-    at->state = STATION_WORKING;
-    station_ready(at);
+    at->state = DEVICE_WORKING;
+    prepare_device(at);
     double ready = seconds_now();
-    screen_field(at, &(screen_terms){.deadline = ready + seconds.search,
-                                     .patience = ready + seconds.patience,
-                                     .window = compile_window(plan, plan->working),
-                                     .hint = *hint,
-                                     .progress = progress_update,
-                                     .progress_argument = &plan->clock});
+    screen_candidates(at, &(screen_terms){.deadline = ready + seconds.search,
+                                          .patience = ready + seconds.patience,
+                                          .window = compile_window(plan, plan->working),
+                                          .hint = *hint,
+                                          .progress = progress_update,
+                                          .progress_argument = &plan->clock});
     double searched = fmin(seconds_now() - ready, seconds.search);
-    result row = ledger_blank_row(plan->book, &at->all->size);
-    bool decided = hold_finals(at, plan->book, &row);
-    if (!decided && (interrupted || at->state == STATION_NO_DEVICE ||
-                     (at->state == STATION_NO_PROBLEM && pass_on(self, task)))) {
+    result row = store_blank_row(plan->store, &at->all->size);
+    bool decided = run_finals(at, plan->store, &row);
+    if (!decided && (interrupted || at->state == DEVICE_LOST ||
+                     (at->state == DEVICE_SETUP_FAILED && pass_on(self, task)))) {
         progress_give_back(&plan->clock);
         return false;
     }
     if (decided) {
-        ledger_add(plan->book, &row);
+        store_add(plan->store, &row);
         *hint = row.kernel;
     }
     count_shape(plan, at, decided);
@@ -137,27 +137,27 @@ static bool tune_shape(assignment *self, errand *task, const char **hint) {
 }
 
 /* From the largest M down, since its problem serves the others. What is left stays in the batch. */
-static void tune_batch(assignment *self, errand *task) {
+static void tune_batch(device_thread *self, job *task) {
     const char *hint = NULL;
     for (batch *work = task->work; work->count && !interrupted; work->count--) {
-        self->at->all = &work->fields[work->count - 1];
+        self->at->all = &work->sets[work->count - 1];
         if (!tune_shape(self, task, &hint))
             return;
         free(self->at->all->candidates.items);
-        memset(task->unfit, 0, self->plan->station_count * sizeof(bool));
+        memset(task->unfit, 0, self->plan->worker_count * sizeof(bool));
     }
 }
 
-static void errand_free(errand *task) {
+static void job_free(job *task) {
     batch_free(task->work);
     free(task->unfit);
 }
 
-/* One that fits no station goes to any, which then records its failure. */
-static bool remove_errand(schedule *plan, size_t station_index, errand *task) {
+/* One that fits no device worker goes to any, which then records its failure. */
+static bool remove_job(schedule *plan, size_t worker_index, job *task) {
     for (size_t i = 0; i < plan->queue.count; i++) {
-        errand *each = &plan->queue.items[i];
-        if (each->unfit[station_index] && some_station_fits(plan, each))
+        job *each = &plan->queue.items[i];
+        if (each->unfit[worker_index] && some_device_fits(plan, each))
             continue;
         *task = *each;
         memmove(each, each + 1, (--plan->queue.count - i) * sizeof *each);
@@ -166,12 +166,12 @@ static bool remove_errand(schedule *plan, size_t station_index, errand *task) {
     return false;
 }
 
-/* Waits while another station might still give a batch back. */
-static bool take_errand(schedule *plan, size_t station_index, errand *task) {
+/* Waits while another device worker might still give a batch back. */
+static bool take_job(schedule *plan, size_t worker_index, job *task) {
     enter_schedule(plan);
     bool taken = false;
     while (!is_stopping(plan) && (plan->queue.count || !plan->planned || plan->busy)) {
-        taken = remove_errand(plan, station_index, task);
+        taken = remove_job(plan, worker_index, task);
         if (taken)
             break;
         pthread_cond_wait(&plan->changed, &plan->lock);
@@ -181,10 +181,10 @@ static bool take_errand(schedule *plan, size_t station_index, errand *task) {
     return taken;
 }
 
-static void return_errand(schedule *plan, errand *task) {
+static void return_job(schedule *plan, job *task) {
     bool unfinished = task->work->count;
     if (!unfinished)
-        errand_free(task);
+        job_free(task);
     enter_schedule(plan);
     if (unfinished)
         APPEND(&plan->queue, *task);
@@ -192,7 +192,7 @@ static void return_errand(schedule *plan, errand *task) {
     leave_schedule(plan);
 }
 
-static bool join(const schedule *plan, station *at) {
+static bool join(const schedule *plan, device_worker *at) {
     if (!worker_start(&at->runner, &at->trouble))
         return false;
     const device_facts *facts = &at->runner.greeting.facts, *first = &plan->facts;
@@ -203,18 +203,18 @@ static bool join(const schedule *plan, station *at) {
                   facts->info.name, facts->info.compute_units);
 }
 
-static void *run_station(void *argument) {
-    assignment *self = argument;
+static void *run_device(void *argument) {
+    device_thread *self = argument;
     schedule *plan = self->plan;
-    station *at = self->at;
+    device_worker *at = self->at;
     bool joined = join(plan, at);
-    for (errand task; joined && at->state != STATION_NO_DEVICE && take_errand(plan, self->index, &task);) {
+    for (job task; joined && at->state != DEVICE_LOST && take_job(plan, self->index, &task);) {
         tune_batch(self, &task);
-        return_errand(plan, &task);
+        return_job(plan, &task);
     }
-    if ((!joined || at->state == STATION_NO_DEVICE) && !interrupted) {
+    if ((!joined || at->state == DEVICE_LOST) && !interrupted) {
         note("going on without device %d: %s", at->runner.device, at->trouble.message);
-        progress_lose_station(&plan->clock);
+        progress_lose_device(&plan->clock);
     }
     worker_stop(&at->runner);
     enter_schedule(plan);
@@ -224,14 +224,14 @@ static void *run_station(void *argument) {
     return NULL;
 }
 
-typedef struct stretch {
+typedef struct shape_group {
     const shape *shapes;
     size_t count;
-} stretch;
+} shape_group;
 
 /* The largest weights first: devices then end together, and a budget errs on the safe side. */
-static int compare_stretches(const void *a, const void *b) {
-    const shape *left = ((const stretch *)a)->shapes, *right = ((const stretch *)b)->shapes;
+static int compare_groups(const void *a, const void *b) {
+    const shape *left = ((const shape_group *)a)->shapes, *right = ((const shape_group *)b)->shapes;
     int order = ORDER_OF((uint64_t)right->n * right->k, (uint64_t)left->n * left->k);
     return order ? order : compare_shapes(left, right);
 }
@@ -250,56 +250,56 @@ static void prefetch_batch(const config *settings, const batch *work) {
     if (settings->search != SEARCH_EXHAUSTIVE || settings->budget > 0)
         count = count < GUESSES_AHEAD ? count : GUESSES_AHEAD;
     for (size_t i = work->count; i-- > 0 && !target_is_host();)
-        prefetch_field(&work->fields[i], count);
+        prefetch_candidates(&work->sets[i], count);
 }
 
 static void plan_batches(schedule *plan, const shape_list *shapes) {
-    ARRAY_OF(stretch) stretches = {0};
-    for (size_t done = 0; done < shapes->count; done += stretches.items[stretches.count - 1].count)
-        APPEND(&stretches,
-               (stretch){shapes->items + done, batch_length(shapes->items + done, shapes->count - done)});
-    SORT(&stretches, compare_stretches);
-    for (size_t i = 0; i < stretches.count && await_room(plan); i++) {
-        batch *work = plan_batch(plan->settings, stretches.items[i].shapes, stretches.items[i].count,
+    ARRAY_OF(shape_group) groups = {0};
+    for (size_t done = 0; done < shapes->count; done += groups.items[groups.count - 1].count)
+        APPEND(&groups,
+               (shape_group){shapes->items + done, batch_length(shapes->items + done, shapes->count - done)});
+    SORT(&groups, compare_groups);
+    for (size_t i = 0; i < groups.count && await_room(plan); i++) {
+        batch *work = plan_batch(plan->settings, groups.items[i].shapes, groups.items[i].count,
                                  plan->facts.info.compute_units);
         prefetch_batch(plan->settings, work);
         enter_schedule(plan);
-        APPEND(&plan->queue, (errand){work, allocate(plan->station_count, sizeof(bool))});
+        APPEND(&plan->queue, (job){work, allocate(plan->worker_count, sizeof(bool))});
         leave_schedule(plan);
     }
     enter_schedule(plan);
     plan->planned = true;
     leave_schedule(plan);
-    free(stretches.items);
+    free(groups.items);
 }
 
-tune_outcome tune_shapes(const shape_list *shapes, station *stations, size_t station_count, ledger *book,
-                         double start) {
-    schedule plan = {.settings = stations->settings,
-                     .book = book,
-                     .facts = stations->runner.greeting.facts,
+tune_outcome tune_shapes(const shape_list *shapes, device_worker *devices, size_t worker_count,
+                         result_store *store, double start) {
+    schedule plan = {.settings = devices->settings,
+                     .store = store,
+                     .facts = devices->runner.greeting.facts,
                      .clock = {.lock = PTHREAD_MUTEX_INITIALIZER,
                                .start = start,
-                               .budget = stations->settings->budget,
+                               .budget = devices->settings->budget,
                                .total = shapes->count,
-                               .stations = station_count},
+                               .devices = worker_count},
                      .lock = PTHREAD_MUTEX_INITIALIZER,
                      .changed = PTHREAD_COND_INITIALIZER,
-                     .station_count = station_count,
-                     .retired = allocate(station_count, sizeof(bool)),
-                     .working = station_count};
-    assignment *assignments = allocate(station_count, sizeof *assignments);
-    for (size_t i = 0; i < station_count; i++) {
-        assignments[i] = (assignment){.plan = &plan, .at = &stations[i], .index = i};
-        assignments[i].thread = start_thread(run_station, &assignments[i]);
+                     .worker_count = worker_count,
+                     .retired = allocate(worker_count, sizeof(bool)),
+                     .working = worker_count};
+    device_thread *threads = allocate(worker_count, sizeof *threads);
+    for (size_t i = 0; i < worker_count; i++) {
+        threads[i] = (device_thread){.plan = &plan, .at = &devices[i], .index = i};
+        threads[i].thread = start_thread(run_device, &threads[i]);
     }
     plan_batches(&plan, shapes);
-    for (size_t i = 0; i < station_count; i++)
-        pthread_join(assignments[i].thread, NULL);
+    for (size_t i = 0; i < worker_count; i++)
+        pthread_join(threads[i].thread, NULL);
     for (size_t i = 0; i < plan.queue.count; i++)
-        errand_free(&plan.queue.items[i]);
+        job_free(&plan.queue.items[i]);
     free(plan.retired);
     free(plan.queue.items);
-    free(assignments);
+    free(threads);
     return plan.outcome;
 }

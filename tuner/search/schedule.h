@@ -3,8 +3,8 @@
 #ifndef TUNER_SCHEDULE_H
 #define TUNER_SCHEDULE_H
 
-#include "station.h"
-#include "store/ledger.h"
+#include "device_worker.h"
+#include "store/result_store.h"
 
 typedef struct tune_outcome {
     size_t tuned, failed;
@@ -12,8 +12,9 @@ typedef struct tune_outcome {
     bool out_of_time;
 } tune_outcome;
 
-/* The shapes are sorted. The first station's worker is running, and tells what the others must be like. */
-tune_outcome tune_shapes(const shape_list *shapes, station *stations, size_t station_count, ledger *book,
-                         double start);
+/* The shapes are sorted. The first device worker's worker is running, and tells what the others must be like.
+ */
+tune_outcome tune_shapes(const shape_list *shapes, device_worker *devices, size_t worker_count,
+                         result_store *store, double start);
 
 #endif

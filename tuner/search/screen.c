@@ -22,12 +22,12 @@ static const double HOPELESS_RATIO = 1.5;
 
 typedef struct memory {
     uint64_t source_hash;
-    fate fate;
+    candidate_status status;
     double microseconds;
 } memory;
 
 typedef struct screening {
-    station *at;
+    device_worker *at;
     const screen_terms *terms;
     search *state;
     map memories; /* by kernel */
@@ -38,12 +38,12 @@ typedef struct screening {
 
 static void remember(const journal_entry *entry, void *argument) {
     map *memories = argument;
-    if (entry->fate == FATE_OK && strcmp(entry->round, "screen") != 0)
+    if (entry->status == STATUS_OK && strcmp(entry->round, "screen") != 0)
         return;
     memory *known = map_get(memories, entry->kernel);
     if (!known)
         map_put(memories, entry->kernel, known = allocate(1, sizeof *known));
-    *known = (memory){entry->source_hash, entry->fate, entry->median_us};
+    *known = (memory){entry->source_hash, entry->status, entry->median_us};
 }
 
 static const memory *recall(const screening *round, const candidate *who) {
@@ -53,16 +53,16 @@ static const memory *recall(const screening *round, const candidate *who) {
 
 /* Limits change and a failure to compile may pass, so those verdicts are reached anew, but written down only
  * once. */
-static void turn_away(screening *round, candidate *who, fate why, const char *reason) {
+static void turn_away(screening *round, candidate *who, candidate_status why, const char *reason) {
     const memory *known = recall(round, who);
     who->tried = true;
-    who->fate = why;
-    if (!known || known->fate != why || why == FATE_COMPILE)
-        station_reject(round->at, who, "screen", why, reason);
+    who->status = why;
+    if (!known || known->status != why || why == STATUS_COMPILE)
+        reject_candidate(round->at, who, "screen", why, reason);
 }
 
 static void turn_away_over_cap(screening *round) {
-    field *all = round->at->all;
+    candidate_set *all = round->at->all;
     for (candidate *each = all->candidates.items; each < all->candidates.items + all->candidates.count;
          each++) {
         round->expected += !each->over_cap;
@@ -72,7 +72,7 @@ static void turn_away_over_cap(screening *round) {
         refuse(&why, "partial_sums_bytes: %llu, over the limit of %llu",
                (unsigned long long)partial_sum_bytes(each->kernel, all->size.m, all->size.n, all->size.k),
                (unsigned long long)round->at->settings->partial_sums_bytes);
-        turn_away(round, each, FATE_GATE, why.message);
+        turn_away(round, each, STATUS_GATE, why.message);
     }
 }
 
@@ -84,26 +84,26 @@ static uint32_t checked_rows(const shape *size) {
 }
 
 static void measure(screening *round, candidate *who) {
-    station *at = round->at;
+    device_worker *at = round->at;
     uint32_t rows = checked_rows(&at->all->size);
-    if (!station_verify(at, who, "screen", rows, 1))
+    if (!verify_candidate(at, who, "screen", rows, 1))
         return;
     who->fully_verified = rows == at->all->size.m;
     double samples[SAMPLES];
     size_t count = 0;
     do {
-        if (!station_sample(at, who, "screen", SAMPLE_US, &samples[count++]))
+        if (!sample_candidate(at, who, "screen", SAMPLE_US, &samples[count++]))
             return;
-    } while (count < SAMPLES && samples[0] < HOPELESS_RATIO * round->best && !station_simulates(at));
+    } while (count < SAMPLES && samples[0] < HOPELESS_RATIO * round->best && !is_simulated(at));
     summary time = summarize(samples, count);
     who->microseconds = time.median;
-    station_record(at, who, "screen", time);
+    record_time(at, who, "screen", time);
 }
 
 static bool stands(const screening *round, const memory *known) {
-    if (!known || known->fate == FATE_COMPILE || known->fate == FATE_GATE)
+    if (!known || known->status == STATUS_COMPILE || known->status == STATUS_GATE)
         return false;
-    return known->fate == FATE_OK || known->fate == FATE_WRONG || !round->at->settings->given->retune;
+    return known->status == STATUS_OK || known->status == STATUS_WRONG || !round->at->settings->given->retune;
 }
 
 static void try_candidate(screening *round, candidate *who) {
@@ -111,19 +111,19 @@ static void try_candidate(screening *round, candidate *who) {
     const memory *known = recall(round, who);
     failure why;
     if (code->error) {
-        turn_away(round, who, FATE_COMPILE, code->error);
+        turn_away(round, who, STATUS_COMPILE, code->error);
     } else if (who != round->at->all->fallback &&
                !passes_gate(&code->used, &round->at->settings->limits, &why)) {
-        turn_away(round, who, FATE_GATE, why.message);
+        turn_away(round, who, STATUS_GATE, why.message);
     } else if (stands(round, known)) {
-        who->fate = known->fate;
+        who->status = known->status;
         who->microseconds = known->microseconds;
     } else {
         measure(round, who);
     }
     who->tried = true;
     round->tried++;
-    if (who->fate == FATE_OK) {
+    if (who->status == STATUS_OK) {
         round->timed++;
         round->best = fmin(round->best, who->microseconds);
     }
@@ -180,7 +180,7 @@ static bool is_out_of_time(const screening *round) {
 }
 
 static void include_first_guesses(screening *round) {
-    field *all = round->at->all;
+    candidate_set *all = round->at->all;
     search_include(round->state, all->fallback);
     APPEND(&round->pending, all->fallback);
     if (!round->terms->hint || round->at->settings->search != SEARCH_GUIDED || !may_propose(round))
@@ -199,7 +199,7 @@ static void run_search(screening *round) {
     include_first_guesses(round);
     if (target_is_host())
         await_pending(round);
-    while (!station_halted(round->at) && !is_out_of_time(round)) {
+    while (!is_halted(round->at) && !is_out_of_time(round)) {
         candidate *ready = next_ready(round);
         if (ready) {
             try_candidate(round, ready);
@@ -218,30 +218,31 @@ static void run_search(screening *round) {
 }
 
 /* An earlier run may have timed candidates that this search did not reach. */
-static void finish_field(screening *round) {
-    field *all = round->at->all;
+static void finish_screening(screening *round) {
+    candidate_set *all = round->at->all;
     for (candidate *each = all->candidates.items; each < all->candidates.items + all->candidates.count;
          each++) {
         const memory *known = each->tried ? NULL : recall(round, each);
-        bool close = known && known->fate == FATE_OK && known->microseconds < HOPELESS_RATIO * round->best;
-        if ((close || (each == all->fallback && !each->tried)) && !station_halted(round->at))
+        bool close =
+            known && known->status == STATUS_OK && known->microseconds < HOPELESS_RATIO * round->best;
+        if ((close || (each == all->fallback && !each->tried)) && !is_halted(round->at))
             try_candidate(round, each);
     }
 }
 
-void screen_field(station *self, const screen_terms *terms) {
+void screen_candidates(device_worker *self, const screen_terms *terms) {
     screening round = {.at = self, .terms = terms, .best = INFINITY};
-    field *all = self->all;
+    candidate_set *all = self->all;
     for (candidate *each = all->candidates.items; each < all->candidates.items + all->candidates.count;
          each++) {
         each->proposed = each->tried = each->fully_verified = false; /* another device may have begun on it */
-        each->fate = FATE_OK;
+        each->status = STATUS_OK;
     }
-    journal_recall(self->log, &all->size, self->setup, remember, &round.memories);
+    journal_visit_shape(self->log, &all->size, self->setup, remember, &round.memories);
     turn_away_over_cap(&round);
     round.state = search_create(self->settings, all);
     run_search(&round);
-    finish_field(&round);
+    finish_screening(&round);
     search_destroy(round.state);
     map_free(&round.memories, free);
     free(round.pending.items);

@@ -2,7 +2,7 @@
 #ifndef TUNER_SCREEN_H
 #define TUNER_SCREEN_H
 
-#include "station.h"
+#include "device_worker.h"
 
 typedef struct screen_terms {
     double deadline;  /* on the clock of seconds_now; infinite without a budget */
@@ -13,7 +13,7 @@ typedef struct screen_terms {
     void *progress_argument;
 } screen_terms;
 
-/* Sets the fates and times of the station's field. What the journal has is not measured again. */
-void screen_field(station *self, const screen_terms *terms);
+/* Sets the statuses and times of the device worker's field. What the journal has is not measured again. */
+void screen_candidates(device_worker *self, const screen_terms *terms);
 
 #endif

@@ -7,7 +7,7 @@
 
 struct search {
     const config *settings;
-    field *all;
+    candidate_set *all;
     size_t next; /* in the field, or in `asked` */
     guide *model;
     bool *allowed;
@@ -59,10 +59,10 @@ static void publish_outcomes(lua_State *lua, search *state) {
     for (size_t i = 0; i < state->asked.count; i++, lua_pop(lua, 1)) {
         const candidate *each = state->asked.items[i];
         lua_rawgeti(lua, 1, each - state->all->candidates.items);
-        if (each->fate == FATE_OK)
+        if (each->status == STATUS_OK)
             set_number(lua, "microseconds", each->microseconds);
         else
-            set_string(lua, "rejected", fate_name(each->fate));
+            set_string(lua, "rejected", status_name(each->status));
     }
     state->asked.count = state->next = 0;
 }
@@ -152,7 +152,7 @@ static candidate *next_in_turn(search *state) {
     return NULL;
 }
 
-search *search_create(const config *settings, field *all) {
+search *search_create(const config *settings, candidate_set *all) {
     search *state = allocate(1, sizeof *state);
     state->settings = settings;
     state->all = all;
@@ -198,5 +198,5 @@ candidate *search_propose_compiled(search *state) {
 void search_observe(search *state, const candidate *tried) {
     if (state->model)
         guide_observe(state->model, (size_t)(tried - state->all->candidates.items),
-                      tried->fate == FATE_OK ? tried->microseconds : 0);
+                      tried->status == STATUS_OK ? tried->microseconds : 0);
 }

@@ -6,7 +6,7 @@
 
 typedef struct search search;
 
-search *search_create(const config *settings, field *all);
+search *search_create(const config *settings, candidate_set *all);
 void search_destroy(search *state);
 
 /* Marks it as proposed. NULL where there is none, or none until the proposed ones have been tried. */

@@ -65,19 +65,20 @@ bool parse_journal_entry(const csv_reader *reader, journal_entry *entry) {
                              .kernel = csv_cell(reader, KERNEL),
                              .reason = csv_cell(reader, REASON),
                              .size.batch_invariant = strcmp(csv_cell(reader, INVARIANT), "1") == 0};
-    while (entry->fate < FATE_COUNT && strcmp(fate_name(entry->fate), csv_cell(reader, STATUS)) != 0)
-        entry->fate++;
+    while (entry->status < STATUS_COUNT && strcmp(status_name(entry->status), csv_cell(reader, STATUS)) != 0)
+        entry->status++;
     uint64_t sizes[3];
     for (int i = M; i <= K; i++)
         if (!parse_integer(csv_cell(reader, i), 0, UINT32_MAX, &sizes[i]))
             return false;
     failure ignored;
-    return entry->fate < FATE_COUNT && set_dimensions(&entry->size, sizes[M], sizes[N], sizes[K], &ignored) &&
+    return entry->status < STATUS_COUNT &&
+           set_dimensions(&entry->size, sizes[M], sizes[N], sizes[K], &ignored) &&
            find_operation(csv_cell(reader, OPERATION), &entry->size.operation, &ignored) &&
            parse_journal_time(csv_cell(reader, MEDIAN), &entry->median_us) &&
            parse_journal_time(csv_cell(reader, SPREAD), &entry->spread_us) &&
            parse_journal_time(csv_cell(reader, ESTIMATE), &entry->estimate_us) &&
-           (entry->fate != FATE_OK || entry->median_us > 0) &&
+           (entry->status != STATUS_OK || entry->median_us > 0) &&
            parse_hash(csv_cell(reader, HASH), &entry->source_hash) &&
            parse_hash(csv_cell(reader, SETUP), &entry->setup);
 }
@@ -141,7 +142,7 @@ void journal_append(journal *log, const journal_entry *entry) {
     text line = {0};
     text_printf(&line, "%u,%u,%u,%s,%d,%s,%s,%s,", entry->size.m, entry->size.n, entry->size.k,
                 operation_name(entry->size.operation), entry->size.batch_invariant, entry->round,
-                entry->kernel, fate_name(entry->fate));
+                entry->kernel, status_name(entry->status));
     csv_add_time(&line, entry->median_us);
     csv_add_time(&line, entry->spread_us);
     csv_add_time(&line, entry->estimate_us);
@@ -181,8 +182,8 @@ static void visit_if_same_shape(const journal_entry *entry, void *argument) {
         filter->visit(entry, filter->argument);
 }
 
-void journal_recall(const journal *log, const shape *size, uint64_t setup, journal_visitor *visit,
-                    void *argument) {
+void journal_visit_shape(const journal *log, const shape *size, uint64_t setup, journal_visitor *visit,
+                         void *argument) {
     uint64_t key = key_of(size, setup);
     size_t first =
         lower_bound(&(span){.key = key}, log->spans.items, log->spans.count, sizeof(span), compare_spans);

@@ -11,7 +11,7 @@ typedef struct journal_entry {
     shape size;
     const char *round; /* "screen", "heat", "final" or "check" */
     const char *kernel;
-    fate fate;
+    candidate_status status;
     double median_us, spread_us, estimate_us;
     const char *reason;
     uint64_t source_hash;
@@ -33,8 +33,8 @@ void journal_append(journal *log, const journal_entry *entry);
 
 /* Visits, in order, the entries that were there when it was opened. Damaged lines are skipped. */
 typedef void journal_visitor(const journal_entry *entry, void *argument);
-void journal_recall(const journal *log, const shape *size, uint64_t setup, journal_visitor *visit,
-                    void *argument);
+void journal_visit_shape(const journal *log, const shape *size, uint64_t setup, journal_visitor *visit,
+                         void *argument);
 
 /* Visits one entry for each shape and setup. */
 void journal_list(const journal *log, journal_visitor *visit, void *argument);

@@ -10,7 +10,7 @@
 /* Up to here every M fits the smallest matrix-core tile, so a winner suits all smaller ones. */
 enum { ONE_TILE_M = 16, MOST_ROWS_NAMED = 50 };
 
-standing judge_row(const result *row, configuration **kernel, failure *why) {
+row_state judge_row(const result *row, configuration **kernel, failure *why) {
     const shape *size = &row->size;
     *kernel = find_configuration(row->kernel, size->operation, why);
     if (!*kernel)

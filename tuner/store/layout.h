@@ -5,14 +5,14 @@
 #include "catalog/catalog.h"
 #include "results.h"
 
-typedef enum standing {
+typedef enum row_state {
     ROW_CURRENT,
     ROW_CHANGED, /* its kernel is not the one that was timed */
     ROW_GONE     /* its kernel no longer exists, or may no longer serve it */
-} standing;
+} row_state;
 
 /* For a row of this architecture. Stale and default rows claim no measurement, so they are never changed. */
-standing judge_row(const result *row, configuration **kernel, failure *why);
+row_state judge_row(const result *row, configuration **kernel, failure *why);
 
 /* Names the rows that are not current, and the ways out. Returns how many there are. */
 size_t report_outdated(const result_list *rows, const char *folder);

@@ -18,9 +18,9 @@
 
 enum { START_SECONDS = 300, STOP_SECONDS = 10, LOG_BYTES = 8192 };
 
-const char *fate_name(fate which) {
-    static const char *const names[FATE_COUNT] = {"ok",      "compile", "gate", "wrong",
-                                                  "refused", "fault",   "hang"};
+const char *status_name(candidate_status which) {
+    static const char *const names[STATUS_COUNT] = {"ok",      "compile", "gate", "wrong",
+                                                    "refused", "fault",   "hang"};
     return names[which];
 }
 
@@ -63,19 +63,19 @@ static void take_log(const worker *self, char log[LOG_BYTES]) {
         (void)!ftruncate(self->log, 0);
 }
 
-/* Returns the fate of whatever it was doing. */
-static fate await_reply(worker *self, void *reply, size_t bytes, double seconds, failure *why) {
+/* Returns the status of whatever it was doing. */
+static candidate_status await_reply(worker *self, void *reply, size_t bytes, double seconds, failure *why) {
     if (!wait_readable(self->socket, seconds_now() + seconds)) {
         refuse(why, "no answer within %g s", seconds);
-        return FATE_HANG;
+        return STATUS_HANG;
     }
     if (receive_message(self->socket, reply, bytes))
-        return FATE_OK;
+        return STATUS_OK;
     failure ending;
     finish_process(self->process, &ending);
     self->process = -1;
     refuse(why, "the worker %s", ending.message);
-    return FATE_FAULT;
+    return STATUS_FAULT;
 }
 
 void worker_stop(worker *self) {
@@ -111,7 +111,7 @@ bool worker_start(worker *self, failure *why) {
         fatal("cannot start a worker: %s", strerror(errno));
     close(ends[1]);
     failure cause;
-    if (await_reply(self, &self->greeting, sizeof self->greeting, START_SECONDS, &cause) == FATE_OK) {
+    if (await_reply(self, &self->greeting, sizeof self->greeting, START_SECONDS, &cause) == STATUS_OK) {
         if (self->greeting.verdict.outcome == OUTCOME_OK)
             return true;
         refuse(&cause, "%s", self->greeting.verdict.reason);
@@ -145,25 +145,25 @@ static double patience(const worker *self, const trial_request *request) {
 }
 
 trial_result worker_run(worker *self, configuration *kernel, trial_request request) {
-    static const fate fates[] = {[OUTCOME_OK] = FATE_OK,
-                                 [OUTCOME_WRONG] = FATE_WRONG,
-                                 [OUTCOME_REFUSED] = FATE_REFUSED,
-                                 [OUTCOME_FAULT] = FATE_FAULT};
+    static const candidate_status statuses[] = {[OUTCOME_OK] = STATUS_OK,
+                                                [OUTCOME_WRONG] = STATUS_WRONG,
+                                                [OUTCOME_REFUSED] = STATUS_REFUSED,
+                                                [OUTCOME_FAULT] = STATUS_FAULT};
     if (kernel)
         pack_kernel(kernel, &request.subject);
     send_message(self->socket, &request, sizeof request); /* a dead worker shows in the wait */
     trial_reply reply = {0};
     failure why;
-    trial_result result = {.fate = await_reply(self, &reply, sizeof reply, patience(self, &request), &why)};
-    if (result.fate == FATE_OK) {
-        result.fate = fates[reply.verdict.outcome];
+    trial_result result = {.status = await_reply(self, &reply, sizeof reply, patience(self, &request), &why)};
+    if (result.status == STATUS_OK) {
+        result.status = statuses[reply.verdict.outcome];
         result.microseconds = reply.microseconds;
         result.digest = reply.digest;
         refuse(&why, "%s", reply.verdict.reason);
     }
     char log[LOG_BYTES];
     take_log(self, log);
-    if (result.fate == FATE_OK) {
+    if (result.status == STATUS_OK) {
         if (request.kind == TRIAL_PREPARE)
             self->prepared = request.size;
         return result;
@@ -173,7 +173,7 @@ trial_result worker_run(worker *self, configuration *kernel, trial_request reque
     format_into(result.reason, sizeof result.reason, "%s%s%s", why.message, *log ? ": " : "", log);
     self->prepared.m = 0;
     /* On the cpu target a wrong kernel may have written anywhere in its process. */
-    if (result.fate == FATE_FAULT || result.fate == FATE_HANG || target_is_host())
+    if (result.status == STATUS_FAULT || result.status == STATUS_HANG || target_is_host())
         worker_stop(self);
     return result;
 }

@@ -8,18 +8,18 @@
 #include <sys/types.h>
 
 /* What became of a candidate. The journal stores these by name. */
-typedef enum fate {
-    FATE_OK,
-    FATE_COMPILE, /* it does not compile */
-    FATE_GATE,    /* it is over a limit on resources */
-    FATE_WRONG,
-    FATE_REFUSED,
-    FATE_FAULT,
-    FATE_HANG,
-    FATE_COUNT
-} fate;
+typedef enum candidate_status {
+    STATUS_OK,
+    STATUS_COMPILE, /* it does not compile */
+    STATUS_GATE,    /* it is over a limit on resources */
+    STATUS_WRONG,
+    STATUS_REFUSED,
+    STATUS_FAULT,
+    STATUS_HANG,
+    STATUS_COUNT
+} candidate_status;
 
-const char *fate_name(fate which);
+const char *status_name(candidate_status which);
 
 typedef struct worker {
     int device;
@@ -35,7 +35,7 @@ bool worker_start(worker *self, failure *why);
 void worker_stop(worker *self);
 
 typedef struct trial_result {
-    fate fate;
+    candidate_status status;
     double microseconds;
     uint64_t digest;
     bool unknown_instruction; /* a simulator met one */

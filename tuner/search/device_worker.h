@@ -1,0 +1,47 @@
+/* One device's side of a tune: its worker, kept supplied with the problem of the shape in hand. */
+#ifndef TUNER_DEVICE_WORKER_H
+#define TUNER_DEVICE_WORKER_H
+
+#include "candidates.h"
+#include "store/journal.h"
+
+#include <stdatomic.h>
+
+/* Set by a signal. Device workers then run nothing more, and record nothing more. */
+extern atomic_bool interrupted;
+
+typedef enum device_state {
+    DEVICE_WORKING,
+    DEVICE_SETUP_FAILED, /* the shape's operands could not be set up */
+    DEVICE_LOST
+} device_state;
+
+typedef struct device_worker {
+    const config *settings;
+    journal *log;
+    uint64_t setup;
+    worker runner;
+    device_state state;
+    failure trouble;    /* why it is not working */
+    candidate_set *all; /* the shape in hand */
+} device_worker;
+
+bool is_halted(const device_worker *self);
+bool is_simulated(const device_worker *self);
+
+/* Starts the worker and sets up the problem, where they are missing. */
+bool prepare_device(device_worker *self);
+
+/* These return false where the device worker has halted, or the candidate has failed: that is then its
+ * status, and is in the journal under `round`. The size in a request is the shape in hand at `m` rows. */
+bool run_trial(device_worker *self, candidate *who, const char *round, uint32_t m, trial_request request,
+               trial_result *answer);
+bool verify_candidate(device_worker *self, candidate *who, const char *round, uint32_t m, int runs);
+bool sample_candidate(device_worker *self, candidate *who, const char *round, double sample_us,
+                      double *microseconds);
+
+void record_time(device_worker *self, const candidate *who, const char *round, summary time);
+void reject_candidate(device_worker *self, candidate *who, const char *round, candidate_status why,
+                      const char *reason);
+
+#endif

@@ -1,0 +1,42 @@
+/* A tune's results: those it found in its folder, and those it adds. Each new row goes to finished.csv at
+ * once, so that none is lost before results.csv is replaced. Any thread may use it. */
+#ifndef TUNER_RESULT_STORE_H
+#define TUNER_RESULT_STORE_H
+
+#include "device.h"
+#include "input/config.h"
+#include "results.h"
+
+typedef struct result_store result_store;
+
+result_store *store_open(const char *folder, const config *settings, const device_facts *facts);
+void store_close(result_store *store);
+
+/* A row for this device, compiler and timing method, without a kernel. */
+result store_blank_row(const result_store *store, const shape *size);
+
+/* Appends the shapes whose rows, for this device or for none, are stale or outdated. */
+void store_stale_shapes(const result_store *store, shape_list *shapes);
+
+/* Whether the shape needs no tuning, by what the folder held. */
+bool store_is_settled(const result_store *store, const shape *size);
+
+/* This device's row for the shape, if it has a current one. */
+bool store_find(result_store *store, const shape *size, result *row);
+
+/* The nearest Ms of the same pair that will have a row; 0 where there is none. */
+void store_neighbours(const result_store *store, const shape *size, uint32_t *lower_m, uint32_t *higher_m);
+
+/* Whether the archive will hold the kernel anyway. */
+bool store_holds(result_store *store, const configuration *kernel);
+
+/* Whether the kernel has passed the conformance cases in this run. */
+bool store_conforms(result_store *store, const configuration *kernel);
+void store_note_conformance(result_store *store, const configuration *kernel);
+
+void store_add(result_store *store, const result *row);
+
+/* Replaces results.csv and the header. Returns false where stale rows keep the header from being written. */
+bool store_save(result_store *store, bool complete);
+
+#endif
