@@ -1,4 +1,5 @@
-/* mxfp4-tuned: C[M,N] = quantise(A[M,K]) x B[N,K]^T, with kernels tuned for each shape.
+/* mxfp4-tuned: C[M,N] = quantise(A[M,K]) x B[N,K]^T, and whole mixture-of-experts layers, with kernels
+ * tuned for each shape.
  *
  *     mxfp4_context *context;
  *     mxfp4_open(0, &context);
@@ -18,6 +19,12 @@
 /* The limits of one call, beyond which it returns MXFP4_ERROR_TOO_LARGE. M has none but memory. */
 #define MXFP4_MAX_DIMENSION 4194304 /* N and K */
 #define MXFP4_MAX_ROW_BYTES 8388608 /* from one row of A, C or a scale array to the next */
+
+/* Those of the expert layer. The number of tokens has none but memory. */
+#define MXFP4_MAX_EXPERTS 1024        /* on one device */
+#define MXFP4_MAX_ALL_EXPERTS 1048576 /* in an expert map */
+#define MXFP4_MAX_TOP_K 16
+#define MXFP4_MAX_EXPERT_DIMENSION 65536 /* hidden, intermediate, and the strides of x and y */
 
 #ifdef __cplusplus
 extern "C" {
@@ -60,7 +67,17 @@ typedef enum mxfp4_status {
     MXFP4_ERROR_WRONG_DEVICE,
     MXFP4_ERROR_KERNEL_LOAD,
     MXFP4_ERROR_LAUNCH,
-    MXFP4_ERROR_RECORDING
+    MXFP4_ERROR_RECORDING,
+    MXFP4_ERROR_QUANTIZE_A,
+    MXFP4_ERROR_LAYER_SIZE,
+    MXFP4_ERROR_LAYER_TOO_LARGE,
+    MXFP4_ERROR_ACTIVATIONS,
+    MXFP4_ERROR_EXPERT_WEIGHTS,
+    MXFP4_ERROR_ROUTING,
+    MXFP4_ERROR_EXPERT_MAP,
+    MXFP4_ERROR_ROW_ORDER,
+    MXFP4_ERROR_GATE,
+    MXFP4_ERROR_OVERLAP
 } mxfp4_status;
 
 /* A static sentence that names the cause, for any value. */
@@ -145,6 +162,10 @@ typedef struct mxfp4_gemm_args {
     /* Nonzero: on sm_90 the call starts while the stream's previous kernel ends, and waits for it before it
      * reads or writes anything. Results are the same. Other targets ignore it. */
     int64_t overlap_previous;
+
+    /* An mxfp4_type: what a bf16 A is rounded to against MXFP4 weights. FP4 is MXFP4 (W4A4), FP8 is MXFP8
+     * (W4A8) and BF16 leaves it (W4A16). Default: as keep_a says. */
+    int64_t quantize_a;
 } mxfp4_gemm_args;
 
 /* On a GPU this only enqueues: no allocation, lock or synchronisation, so a graph can capture it.
@@ -218,6 +239,93 @@ mxfp4_status mxfp4_pack_gguf(int64_t n, int64_t k, const void *blocks, void *pac
 /* The inverse of mxfp4_pack_gguf. */
 mxfp4_status mxfp4_unpack_gguf(int64_t n, int64_t k, const void *packed_codes, const void *packed_scales,
                                void *blocks);
+
+/* How an expert's gate g and up projection u become its activation. s is the sigmoid, G = min(g, L) and
+ * U = clamp(u, -L, L). */
+typedef enum mxfp4_gate {
+    MXFP4_GATE_SILU = 0, /* g s(g) u */
+    MXFP4_GATE_CLAMPED,  /* G s(G) U, with L = 10: DeepSeek-V4 */
+    MXFP4_GATE_GPT_OSS,  /* G s(a G) (U + 1), with L = 7 and a = 1.702 */
+    MXFP4_GATE_SITU      /* b tanh(g / b) s(g) c tanh(u / c), with b = 4 and c = 25: Kimi-K3 */
+} mxfp4_gate;
+
+/* The order of an expert's gate and up rows. The bytes do not tell, so it has no default. */
+typedef enum mxfp4_row_order {
+    MXFP4_ROWS_UNSTATED = 0,
+    MXFP4_ROWS_HALVES,     /* all of the gate's, then all of up's: aiter's separated weights */
+    MXFP4_ROWS_TILES,      /* 16 of the gate's, 16 of up's, and so on: aiter's interleaved weights */
+    MXFP4_ROWS_ALTERNATING /* one of each, the gate's first: gpt-oss's checkpoint */
+} mxfp4_row_order;
+
+/* For each token t, and each of its slots j whose expert e is on this device, in the order of j:
+ *
+ *     g, u  = Q(x[t]) gate_up[e]^T + gate_up_bias[e]
+ *     y[t] += expert_weights[t, j] * (Q(bf16(gate(g, u))) down[e]^T + down_bias[e])
+ *
+ * Below, E is `experts`, H is `hidden` and I is `intermediate`. Pointers are to device memory. */
+typedef struct mxfp4_moe_args {
+    size_t size;                                          /* sizeof(mxfp4_moe_args) */
+    int64_t tokens, hidden, intermediate, experts, top_k; /* tokens >= 0; 32 divides H and I */
+    const void *x;                                        /* bf16 [tokens, H]; each row is 16-byte aligned */
+    /* Dense [tokens, top_k]. An id that names no expert, such as -1, contributes nothing, whatever its
+     * weight holds. An id may repeat within a token. */
+    const void *expert_ids;
+    const float *expert_weights;
+    /* Expert after expert, each packed and of the sizes that mxfp4_packed_bytes gives; 16-byte aligned. */
+    const void *gate_up, *gate_up_scale; /* 2I rows of H */
+    const void *down, *down_scale;       /* H rows of I */
+    void *y;                             /* laid out as x is. It may be x, and overlaps nothing else */
+    void *workspace;                     /* 16-byte aligned; its contents never matter */
+    size_t workspace_bytes;
+    void *stream;
+    mxfp4_row_order row_order; /* of gate_up: TILES, as mxfp4_pack_experts writes it, or HALVES */
+
+    mxfp4_gate gate;
+    /* Zero: the constants above. gate_limit is L, or SiTU's b; gate_alpha is a; up_limit is SiTU's c. */
+    float gate_limit, gate_alpha, up_limit;
+    mxfp4_type quantize_a; /* Q: nothing (default, or BF16), MXFP8 (FP8) or MXFP4 (FP4) */
+    mxfp4_scale_rule scale_rule;
+    int ids_are_int64;        /* default: int32 */
+    int batch_invariant;      /* nonzero: a token's bits do not depend on the batch, at some cost in speed */
+    mxfp4_type bias_type;     /* of both biases: bf16 (default) or fp32 */
+    const void *gate_up_bias; /* [E, 2I]: the gate's half and then up's, whatever row_order is; or NULL */
+    const void *down_bias;    /* [E, H], or NULL */
+    /* For expert parallelism: ids then index this array of `all_experts` values, each an expert's index on
+     * this device, or -1. */
+    const int32_t *expert_map;
+    int64_t all_experts;
+    int64_t x_stride, y_stride; /* from row to row, in elements; default: H */
+    int64_t overlap_previous;   /* as in mxfp4_gemm_args */
+} mxfp4_moe_args;
+
+/* Enqueues as mxfp4_gemm does. The host never reads the routing, so one captured graph serves every
+ * routing. A token without an expert gets zeros. */
+mxfp4_status mxfp4_moe(mxfp4_context *context, const mxfp4_moe_args *args);
+
+/* Enough for every number of tokens up to args->tokens. Pointers in args are not looked at. */
+mxfp4_status mxfp4_moe_workspace_bytes(const mxfp4_context *context, const mxfp4_moe_args *args,
+                                       size_t *bytes);
+
+/* The kernel that mxfp4_moe would run, and why. Pointers in args are not looked at. */
+mxfp4_status mxfp4_moe_explain(const mxfp4_context *context, const mxfp4_moe_args *args,
+                               mxfp4_explanation *explanation);
+
+/* All in host memory. The buffers may not overlap, and need no alignment. */
+typedef struct mxfp4_pack_experts_args {
+    size_t size; /* sizeof(mxfp4_pack_experts_args) */
+    int64_t experts, hidden, intermediate;
+    mxfp4_row_order row_order;           /* of gate_up, its scales and its bias, as they are given */
+    mxfp4_type bias_type;                /* bf16 (default) or fp32 */
+    const void *gate_up, *gate_up_scale; /* bytes [E, 2I, H/2] and [E, 2I, H/32] */
+    const void *down, *down_scale;       /* bytes [E, H, I/2] and [E, H, I/32] */
+    const void *gate_up_bias;            /* [E, 2I], or NULL. The down bias needs no packing */
+    /* E times the sizes that mxfp4_packed_bytes gives for (2I, H) and for (H, I). */
+    void *packed_gate_up, *packed_gate_up_scale, *packed_down, *packed_down_scale;
+    void *packed_gate_up_bias; /* [E, 2I], where gate_up_bias is given */
+} mxfp4_pack_experts_args;
+
+/* A checkpoint's experts to what mxfp4_moe takes with MXFP4_ROWS_TILES. */
+mxfp4_status mxfp4_pack_experts(const mxfp4_pack_experts_args *args);
 
 /* From now on, counts the calls whose shape has no row in the table, for up to `capacity` distinct shapes
  * (1 to 1,048,576). Once a context. mxfp4_gemm stays free of locks and allocation. */

@@ -23,7 +23,8 @@ const char *mxfp4_status_string(mxfp4_status status) {
     case MXFP4_ERROR_MISALIGNED_BIAS: return "the bias is not aligned to its element's size";
     case MXFP4_ERROR_MISALIGNED_WORKSPACE: return "the workspace is not 16-byte aligned";
     case MXFP4_ERROR_WORKSPACE_TOO_SMALL:
-        return "the workspace is null or too small; mxfp4_workspace_bytes gives its size";
+        return "the workspace is null or too small; mxfp4_workspace_bytes or mxfp4_moe_workspace_bytes "
+               "gives its size";
     case MXFP4_ERROR_STRIDE: return "a row stride is negative or shorter than the row";
     case MXFP4_ERROR_SCALE_STRIDE:
         return "scale strides are negative, make scales overlap, or do not apply to this layout";
@@ -51,6 +52,30 @@ const char *mxfp4_status_string(mxfp4_status status) {
         return "the GPU runtime refused the launch: the stream is not this device's, or earlier work faulted";
     case MXFP4_ERROR_RECORDING:
         return "recording misses must be started once, before any report, with a capacity of 1 to 1048576";
+    case MXFP4_ERROR_QUANTIZE_A:
+        return "quantize_a is not bf16, FP8 or FP4, contradicts keep_a, or is set for an A that is not bf16";
+    case MXFP4_ERROR_LAYER_SIZE:
+        return "tokens is negative, experts or top_k is not positive, or hidden or intermediate is not a "
+               "positive multiple of 32";
+    case MXFP4_ERROR_LAYER_TOO_LARGE:
+        return "the layer is past a limit: 1024 experts, a top_k of 16, 65536 for hidden, intermediate and "
+               "the strides, or more tokens than memory can hold";
+    case MXFP4_ERROR_ACTIVATIONS: return "x or y is null, or its rows are not 16-byte aligned";
+    case MXFP4_ERROR_EXPERT_WEIGHTS:
+        return "gate_up, down or one of their scale arrays is null or not 16-byte aligned";
+    case MXFP4_ERROR_ROUTING:
+        return "expert_ids or expert_weights is null, or not aligned to its element's size";
+    case MXFP4_ERROR_EXPERT_MAP:
+        return "expert_map must be 4-byte aligned and come with an all_experts of 1 to 1048576; without a "
+               "map, all_experts is 0 or equals experts";
+    case MXFP4_ERROR_ROW_ORDER:
+        return "row_order must state the order of the gate and up rows; only mxfp4_pack_experts takes "
+               "alternating rows";
+    case MXFP4_ERROR_GATE:
+        return "the gate is unknown, or is given a constant that it does not have or that is not positive "
+               "and finite";
+    case MXFP4_ERROR_OVERLAP:
+        return "the workspace overlaps x or y, or y overlaps x without being the same rows";
     }
     return "unknown status";
 }
