@@ -2,7 +2,7 @@
 #ifndef TUNER_FAMILY_H
 #define TUNER_FAMILY_H
 
-#include "input/shape.h"
+#include "problem/shape.h"
 #include "support/script.h"
 #include "table.h"
 

@@ -2,7 +2,7 @@
 #ifndef TUNER_OPTIONS_H
 #define TUNER_OPTIONS_H
 
-#include "shape.h"
+#include "problem/shape.h"
 
 typedef ARRAY_OF(const char *) word_list;
 

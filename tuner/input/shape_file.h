@@ -2,7 +2,7 @@
 #ifndef TUNER_SHAPE_FILE_H
 #define TUNER_SHAPE_FILE_H
 
-#include "shape.h"
+#include "problem/shape.h"
 
 /* Appends them. A shape's operation is 0 where the file does not give one. It decodes `contents` in place. */
 bool parse_shape_file(text *contents, const char *path, shape_list *shapes, failure *why);

@@ -2,8 +2,8 @@
 #ifndef TUNER_RESULTS_H
 #define TUNER_RESULTS_H
 
-#include "input/shape.h"
 #include "mxfp4.h"
+#include "problem/shape.h"
 #include "support/map.h"
 
 /* Its strings are never NULL, and last as long as the program. Times are 0 where there are none. */
