@@ -71,6 +71,25 @@ check_types() {
     python_tool mypy "${lenience[@]}"
 }
 
+# Under another compiler a row is judged by its source hash, so the committed ones must be up to date.
+check_tables() {
+    local table target copy status=0
+    copy=$(mktemp -d)
+    for table in generated/*/results.csv; do
+        target=$(sed -n '2s/^[^,]*,\([^,]*\),.*/\1/p' "$table")
+        can_build "$target" || { echo "skipped: $table, since there is no compiler for $target" && continue; }
+        sed -E '2,$s/,("[^"]*"|[^,]*)(,[^,]*,[^,]+)$/,another compiler\2/' "$table" >"$copy/results.csv"
+        make -s tuner TARGET="$target" >/dev/null
+        "build/$target/mxfp4-tune" emit --out "$copy" &>/dev/null && continue
+        echo "$table would not build under another compiler: run build/$target/mxfp4-tune emit --out ${table%/*}"
+        status=1
+    done
+    rm -r "$copy"
+    return $status
+}
+
+lint "folder includes" '^(lib|tuner|kernels)/.*\.(c|h|hip|cu)$' python_tool python scripts/check_includes.py
+lint tables '^(kernels|tuner/catalog)/' check_tables
 lint clang-format '\.(c|h|cc|cpp|hip|cu|cuh)$' clang-format-22 --dry-run --Werror
 lint luacheck '\.lua$' luacheck --quiet
 lint shellcheck '\.sh$|^\.ci/run$' shellcheck --external-sources

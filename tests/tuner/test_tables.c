@@ -12,9 +12,9 @@ static void write_config(void) {
 static void a_changed_kernel_fails_the_build_and_only_its_rows_are_retuned(void **state) {
     (void)state;
     write_config();
-    succeeds(TUNE_TWO ";" EMBED "; echo 'extern int changed;' >>root/kernels/cpu/toy.h");
+    succeeds(TUNE_TWO ";" EMBED "; echo '__attribute__((weak)) int changed = 1;' >>root/kernels/cpu/toy.h");
     const char *printed = fails(EMBED);
-    says(printed, "stale: 8x32x64 w4a4 on Mock: mxfp4_cpu_toy_w4a4_t5_s1: its source has changed");
+    says(printed, "stale: 8x32x64 w4a4 on Mock: mxfp4_cpu_toy_w4a4_t5_s1: its machine code or launch");
     omits(printed, "8x64x64");
     says(printed, "tune --stale --out out");
     says(printed, "emit --demote-stale --out out");
@@ -41,8 +41,9 @@ static void comments_costs_and_other_values_outdate_nothing(void **state) {
 static void stale_rows_can_be_demoted_without_a_device(void **state) {
     (void)state;
     write_config();
-    succeeds(TUNE_TWO
-             "; cd root/kernels/cpu; echo 'extern int changed;' >>toy.c; sed -i 's/\"z\"/\"y\"/' other.lua");
+    succeeds(
+        TUNE_TWO
+        "; cd root/kernels/cpu; echo '__attribute__((weak)) int changed = 1;' >>toy.c; sed -i 's/\"z\"/\"y\"/' other.lua");
     says(fails("tune emit --out out"), "no family has a configuration of that name");
     succeeds("MOCK_DEVICES=0 tune emit --demote-stale --out out;" EMBED);
     assert_int_equal(row_in("out", 8, 32).origin, MXFP4_ORIGIN_STALE);
@@ -73,7 +74,7 @@ static void devices_coexist_and_other_architectures_are_never_emitted(void **sta
     assert_int_equal(count_lines("out/results.csv", "measured"), 6);
     assert_int_equal(count_lines("out/dispatch_table.h", " 64, +4, .*\"Newer\""), 2);
     assert_int_equal(count_lines("out/dispatch_table.h", " 64, +8, .*\"Mock\""), 2);
-    says(succeeds("sed -i '2,$s/,[^,]*,\\([^,]*\\)$/,older,\\1/' out/results.csv;" EMBED),
+    says(succeeds("sed -i '2,$s/,[^,]*\\(,[^,]*,[^,]*\\)$/,older\\1/' out/results.csv;" EMBED),
          "measured with another compiler (older)");
     says(succeeds("sed -i s/^1,cpu,/1,gfx1250,/ out/results.csv; tune emit --out out"), "has 0 rows");
 }
@@ -117,7 +118,7 @@ static void merging_is_independent_of_order(void **state) {
 static void a_current_row_beats_a_faster_outdated_one(void **state) {
     (void)state;
     write_config();
-    succeeds(TUNE_TWO "; mv out old; echo 'extern int changed;' >>root/kernels/cpu/toy.c;"
+    succeeds(TUNE_TWO "; mv out old; echo '__attribute__((weak)) int changed = 1;' >>root/kernels/cpu/toy.c;"
                       "tune tune few.lua --shape 8,32,64 --out new; tune merge old new --out out");
     assert_true(row_in("out", 8, 32).median_us >= 10);
 }

@@ -1,61 +1,60 @@
-/* The kernels that this target has: kernels/TARGET/target.lua and its families. It is read on first use,
- * serves any thread, and owns what it returns unless it says otherwise. */
+/* The kernels that a target has: its target.lua and the families that it names. Any thread may use a catalog,
+ * which owns what it returns unless it says otherwise. */
 #ifndef TUNER_CATALOG_H
 #define TUNER_CATALOG_H
 
 #include "family.h"
-
-/* What a compiled kernel uses, or the gate's limits: occupancy at least, the others at most. */
-typedef struct resources {
-    double registers, spills, scratch_bytes, shared_bytes, occupancy;
-} resources;
+#include "resources.h"
 
 typedef struct catalog {
     ARRAY_OF(family *) families;
     configuration *quantizer;
     resources limits;
     uint32_t compute_units; /* assumed where no device is present */
+    struct catalog_state *state;
 } catalog;
 
-const catalog *target_catalog(void);
-const family *find_family(const char *name); /* NULL where there is none */
+/* Reads ROOT/kernels/TARGET. */
+catalog *catalog_open(const char *root);
+void catalog_close(catalog *target);
 
-/* For steps of a script: overwrites the figures that the table on top has. */
-void read_resources(lua_State *lua, resources *figures);
+const family *find_family(const catalog *target, const char *name); /* NULL where there is none */
 
-/* An operation's general kernels: rules.items[i].kernel is i. */
+/* NULL where no such configuration exists any more. */
+configuration *find_configuration(const catalog *target, const char *name, uint32_t operation, failure *why);
+
+/* What target.lua reads from the compiler's report on the kernel. */
+resources parse_resources(const configuration *kernel, const char *compiler_output);
+
+/* A device's advertised bandwidth and arithmetic rate; 0 where unknown. */
+typedef struct roofline {
+    double bytes_per_ns, flops_per_ns;
+} roofline;
+
+roofline device_roofline(const catalog *target, uint32_t operation, const char *device_name);
+
+/* The general kernels, which serve the shapes that have no row. rules.items[i].kernel is i. */
 typedef struct general_set {
     ARRAY_OF(mxfp4_general) rules;
     ARRAY_OF(configuration *) kernels;
     ARRAY_OF(mxfp4_kernel) table_kernels;
 } general_set;
 
-const general_set *general_kernels(uint32_t operation);
+const general_set *general_kernels(const catalog *target, uint32_t operation);
 bool is_general_kernel(const configuration *kernel);
 
-/* What the library runs where the table has no row; NULL where nothing would. */
-configuration *default_kernel(const shape *size, uint32_t compute_units);
+/* The general kernel that the library picks for the shape; NULL where none serves it. */
+configuration *default_kernel(const catalog *target, const shape *size, uint32_t compute_units);
 
-/* Every legal point of every family that supports an operation. */
+/* The search space: every legal point of every family that supports the operation. */
 typedef ARRAY_OF(point) point_list;
-const point_list *legal_points(uint32_t operation);
+const point_list *legal_points(const catalog *target, uint32_t operation);
 
-/* Sets suits[i] for each of the legal points. */
-void mark_suitable(const shape *size, uint32_t compute_units, bool *suits);
+/* Sets suits[i] to whether legal point i is worth trying at the shape. */
+void mark_suitable(const catalog *target, const shape *size, uint32_t compute_units, bool *suits);
 
-/* The configuration of a legal point. It is the caller's, to free, where it has a fixed shape. */
-configuration *legal_configuration(uint32_t operation, size_t index, uint32_t n, uint32_t k);
-
-/* NULL where no such configuration exists any more. */
-configuration *find_configuration(const char *name, uint32_t operation, failure *why);
-
-resources parse_resources(const configuration *kernel, const char *compiler_output);
-
-/* The least time that the advertised bandwidth and arithmetic rate allow. */
-typedef struct roofline {
-    double bytes_per_ns, flops_per_ns; /* 0 where unknown */
-} roofline;
-
-roofline device_roofline(uint32_t operation, const char *device_name);
+/* The configuration of a legal point. The caller frees it if it has a fixed shape. */
+configuration *legal_configuration(const catalog *target, uint32_t operation, size_t index, uint32_t n,
+                                   uint32_t k);
 
 #endif

@@ -1,12 +1,10 @@
-/* Compiles configurations in the background, through a cache that any number of tuners can share, and
- * gates them on what the compiler says they use. */
+/* Compiles configurations in the background, through the cache, and gates them. */
 #ifndef TUNER_COMPILE_H
 #define TUNER_COMPILE_H
 
+#include "cache.h"
 #include "catalog.h"
-
-/* The line of the kernel compiler's --version that names it. */
-const char *compiler_name(void);
+#include "compiler.h"
 
 /* `yielding` compilers leave the processor to whatever is being timed. */
 void start_compilers(int jobs, bool yielding);
@@ -36,18 +34,11 @@ typedef struct compiled {
 const compiled *compile(configuration *kernel);
 const compiled *compile_or_exit(configuration *kernel);
 
-/* On the cpu target, the shared object that a worker loads is at this path with this ending added. */
-#define LOADABLE_ENDING ".so"
+/* Covers the kernel's machine code and launch geometry. It waits for the compiler, and is 0 where that fails.
+ */
+uint64_t code_hash(configuration *kernel);
 
-bool passes_gate(const resources *used, const resources *limits, failure *why);
-
-typedef char resources_text[128];
-const char *format_resources(const resources *used, resources_text out);
-
-/* Appends the include folder, the definitions and the family's flags. */
-void add_kernel_arguments(strings *command, const configuration *kernel);
-
-/* HOST_CC, to which the caller appends. */
-strings host_compiler_command(void);
+/* The resource gate, for a kernel that compiled. */
+bool passes_gate(const compiled *code, const resources *limits, failure *why);
 
 #endif

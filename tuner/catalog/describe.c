@@ -144,6 +144,16 @@ static uint64_t hash_extents(uint64_t hash, const mxfp4_extent *extents, size_t 
     return hash;
 }
 
+uint64_t hash_geometry(uint64_t hash, const mxfp4_kernel *kernel) {
+    for (size_t i = 0; i < kernel->launch_count; i++) {
+        const mxfp4_launch *launch = &kernel->launches[i];
+        hash = hash_extents(hash_string(hash, launch->symbol), launch->grid, 3);
+        hash = hash_integer(hash, (uint64_t)launch->threads << 32 | launch->shared_bytes);
+        hash = hash_integer(hash, (uint64_t)launch->persistent << 32 | launch->overlaps_previous);
+    }
+    return hash_extents(hash, kernel->workspace, MXFP4_WORKSPACE_TERMS);
+}
+
 /* All that decides what runs, and nothing that only guides the search. */
 static uint64_t hash_configuration(const configuration *made) {
     uint64_t hash = made->at.family->source_hash;
@@ -151,13 +161,7 @@ static uint64_t hash_configuration(const configuration *made) {
         hash = hash_string(hash, made->definitions.items[i]);
     for (size_t i = 0; i < made->flags.count; i++)
         hash = hash_string(hash, made->flags.items[i]);
-    for (size_t i = 0; i < made->kernel.launch_count; i++) {
-        const mxfp4_launch *launch = &made->kernel.launches[i];
-        hash = hash_extents(hash_string(hash, launch->symbol), launch->grid, 3);
-        hash = hash_integer(hash, (uint64_t)launch->threads << 32 | launch->shared_bytes);
-        hash = hash_integer(hash, (uint64_t)launch->persistent << 32 | launch->overlaps_previous);
-    }
-    return hash_extents(hash, made->kernel.workspace, MXFP4_WORKSPACE_TERMS);
+    return hash_geometry(hash, &made->kernel);
 }
 
 configuration *describe_configuration(lua_State *lua, const point *at, uint32_t n, uint32_t k) {

@@ -96,6 +96,18 @@ void configuration_free(configuration *kernel) {
     free(kernel);
 }
 
+void family_free(family *owner) {
+    for (size_t i = 0; i < owner->parameter_count; i++) {
+        free(owner->parameters[i].name);
+        free(owner->parameters[i].tag);
+    }
+    free(owner->name);
+    free(owner->description_path);
+    free(owner->source_path);
+    free(owner->include_folder);
+    free(owner);
+}
+
 static void read_parameter(lua_State *lua, family *owner) {
     expect_keys(lua, "a parameter", (const char *const[]){"name", "tag", "values", NULL});
     const char *name = string_field(lua, "name", ""), *tag = string_field(lua, "tag", NULL);
@@ -123,10 +135,11 @@ static void read_parameter(lua_State *lua, family *owner) {
     lua_pop(lua, 1);
 }
 
-family *load_family(lua_State *lua, const char *folder, const char *name) {
+family *load_family(lua_State *lua, const struct catalog *catalog, const char *folder, const char *name) {
     if (!is_identifier(name))
         script_error(lua, "a family's name has only letters, digits and underscores: '%s'", name);
     family *loaded = allocate(1, sizeof *loaded);
+    loaded->catalog = catalog;
     loaded->name = copy_string(name);
     loaded->description_path = format_string("%s/%s.lua", folder, name);
     loaded->fixed_shape = -1;
@@ -137,9 +150,8 @@ family *load_family(lua_State *lua, const char *folder, const char *name) {
     push_required(lua, "source", LUA_TSTRING);
     loaded->source_path = format_string("%s/%s", folder, top_string(lua, "source"));
     lua_pop(lua, 1);
-    char *include_folder = format_string("%s/..", folder);
-    loaded->source_hash = hash_source(loaded->source_path, include_folder);
-    free(include_folder);
+    loaded->include_folder = format_string("%.*s", (int)(strrchr(folder, '/') - folder), folder);
+    loaded->source_hash = hash_source(loaded->source_path, loaded->include_folder);
     if (push_optional(lua, "parameters", LUA_TTABLE)) {
         lua_Integer count = list_length(lua, "parameters");
         if (count > MAX_PARAMETERS)

@@ -15,7 +15,8 @@ typedef struct parameter {
 } parameter;
 
 typedef struct family {
-    char *name, *description_path, *source_path;
+    const struct catalog *catalog;
+    char *name, *description_path, *source_path, *include_folder;
     uint64_t source_hash;
     size_t parameter_count;
     parameter parameters[MAX_PARAMETERS];
@@ -38,7 +39,7 @@ typedef struct configuration {
     mxfp4_kernel kernel; /* without its code */
     mxfp4_extent partial_sums;
     strings definitions, flags;
-    uint64_t source_hash;
+    uint64_t source_hash;          /* of its source, definitions, flags and launch geometry */
     _Atomic(struct build *) build; /* compile.c's */
 } configuration;
 
@@ -55,9 +56,10 @@ bool parse_configuration_name(const char *name, point *at, uint32_t *n, uint32_t
 
 uint64_t partial_sum_bytes(const configuration *kernel, uint32_t m, uint32_t n, uint32_t k);
 void configuration_free(configuration *kernel);
+void family_free(family *owner);
 
 /* The rest is for steps of a script. */
-family *load_family(lua_State *lua, const char *folder, const char *name);
+family *load_family(lua_State *lua, const struct catalog *catalog, const char *folder, const char *name);
 void push_operation(lua_State *lua, uint32_t operation);
 void push_parameters(lua_State *lua, const point *at);
 

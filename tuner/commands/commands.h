@@ -2,17 +2,18 @@
 #ifndef TUNER_COMMANDS_H
 #define TUNER_COMMANDS_H
 
+#include "catalog/catalog.h"
 #include "input/options.h"
 
-int command_tune(const options *given);
-int command_shapes(const options *given);
-int command_operations(const options *given);
-int command_compile(const options *given);
-int command_emit(const options *given);
-int command_merge(const options *given);
-int command_report(const options *given);
-int command_embed(const options *given);
-int command_sweep(const options *given);
-int command_kernel(const options *given);
+int command_tune(const catalog *target, const options *given);
+int command_shapes(const catalog *target, const options *given);
+int command_operations(const catalog *target, const options *given);
+int command_compile(const catalog *target, const options *given);
+int command_emit(const catalog *target, const options *given);
+int command_merge(const catalog *target, const options *given);
+int command_report(const catalog *target, const options *given);
+int command_embed(const catalog *target, const options *given);
+int command_sweep(const catalog *target, const options *given);
+int command_kernel(const catalog *target, const options *given);
 
 #endif

@@ -58,7 +58,7 @@ static void compile_and_gate(const table_layout *table) {
         const char *name = table->kernels.items[i]->name;
         const compiled *code = compile_or_exit(table->kernels.items[i]);
         failure why;
-        if (passes_gate(&code->used, &target_catalog()->limits, &why))
+        if (passes_gate(code, &table->catalog->limits, &why))
             continue;
         if (is_tuned_choice(table, table->kernels.items[i]) && !compiler_is_unvetted())
             fatal("%s fails the resource gate: %s. `emit --demote-stale` replaces such rows, and "
@@ -116,17 +116,18 @@ static void write_object(const table_layout *table, const char *path) {
     free(listing);
 }
 
-int command_embed(const options *given) {
+int command_embed(const catalog *target, const options *given) {
     if (!given->out && !given->list)
         fatal("embed needs --out FILE or --list");
     const char *folder = table_folder(given->table);
     result_list rows = load_results(folder);
-    if (report_outdated(&rows, folder))
+    start_compilers((int)given->jobs, false);
+    refresh_rows(target, &rows);
+    if (report_outdated(target, &rows, folder))
         fatal("a table with stale rows cannot be built");
-    table_layout table = lay_out_table(&rows);
+    table_layout table = lay_out_table(target, &rows);
     check_header(folder, &table);
     warn_of_other_compilers(&table);
-    start_compilers((int)given->jobs, false);
     compile_and_gate(&table);
     if (given->out)
         write_object(&table, given->out);

@@ -7,9 +7,10 @@
 #include "support/system.h"
 
 #include <stdlib.h>
+#include <string.h>
 
 static bool is_usable(configuration *kernel, const resources *limits, failure *why) {
-    return passes_gate(&compile_or_exit(kernel)->used, limits, why);
+    return passes_gate(compile_or_exit(kernel), limits, why);
 }
 
 static result default_row(const config *settings, const candidate_set *all) {
@@ -32,18 +33,18 @@ static result default_row(const config *settings, const candidate_set *all) {
 
 /* For those of the config's shapes that no device has a row for. */
 static void add_default_rows(config *settings, result_list *rows) {
+    const catalog *target = settings->catalog;
     map tuned = tuned_shapes(rows);
     char name[SHAPE_NAME_BYTES];
     shape_list shapes = {0};
     for (size_t i = 0; i < settings->shapes.count; i++)
         if (!map_get(&tuned, shape_name(&settings->shapes.items[i], name)))
             APPEND(&shapes, settings->shapes.items[i]);
-    require_defaults(&shapes);
+    require_defaults(target, &shapes);
     result_list added = {0};
     while (added.count < shapes.count) {
         size_t length = batch_length(shapes.items + added.count, shapes.count - added.count);
-        batch *planned =
-            plan_batch(settings, shapes.items + added.count, length, target_catalog()->compute_units);
+        batch *planned = plan_batch(settings, shapes.items + added.count, length, target->compute_units);
         for (size_t i = 0; i < length; i++)
             APPEND(&added, default_row(settings, &planned->sets[i]));
         batch_free(planned);
@@ -55,13 +56,12 @@ static void add_default_rows(config *settings, result_list *rows) {
 }
 
 /* Returns false where the row cannot stay. */
-static bool demote_row(result *row) {
+static bool demote_row(const catalog *target, result *row) {
     configuration *kernel = NULL;
     failure why;
     char name[SHAPE_NAME_BYTES];
-    row_state state = judge_row(row, &kernel, &why);
-    if (state == ROW_GONE ||
-        (!is_usable(kernel, &target_catalog()->limits, &why) && !is_general_kernel(kernel)) ||
+    row_state state = judge_row(target, row, &kernel, &why);
+    if (state == ROW_GONE || (!is_usable(kernel, &target->limits, &why) && !is_general_kernel(kernel)) ||
         (state == ROW_CHANGED && row->origin == MXFP4_ORIGIN_SIMULATED)) {
         note("dropped: %s: %s: %s", shape_name(&row->size, name), row->kernel, why.message);
         return false;
@@ -74,20 +74,21 @@ static bool demote_row(result *row) {
 }
 
 /* A dropped row's shape gets a default row, so that its operation stays in the archive. */
-static void demote_stale_rows(const options *given, result_list *rows) {
+static void demote_stale_rows(const catalog *target, const options *given, result_list *rows) {
     for (size_t i = 0; i < rows->count; i++) {
         configuration *kernel = NULL;
         failure why;
-        if (is_own_architecture(&rows->items[i]) && judge_row(&rows->items[i], &kernel, &why) != ROW_GONE)
+        if (is_own_architecture(&rows->items[i]) &&
+            judge_row(target, &rows->items[i], &kernel, &why) != ROW_GONE)
             request_compilation(kernel, COMPILE_LATER);
     }
-    config orphans = plain_config(given);
+    config orphans = plain_config(target, given);
     size_t kept = 0;
     for (size_t i = 0; i < rows->count; i++) {
         result row = rows->items[i];
-        if (!is_own_architecture(&row) || demote_row(&row))
+        if (!is_own_architecture(&row) || demote_row(target, &row))
             rows->items[kept++] = row;
-        else if (default_kernel(&row.size, target_catalog()->compute_units))
+        else if (default_kernel(target, &row.size, target->compute_units))
             APPEND(&orphans.shapes, row.size);
     }
     rows->count = kept;
@@ -97,22 +98,26 @@ static void demote_stale_rows(const options *given, result_list *rows) {
     config_free(&orphans);
 }
 
-int command_emit(const options *given) {
+int command_emit(const catalog *target, const options *given) {
     bool has_shapes = given->operands.count || given->shape_files.count || given->shapes.count ||
                       given->operations.count || given->batch_invariant;
-    config settings = has_shapes ? load_config(given) : plain_config(given);
+    config settings = has_shapes ? load_config(target, given) : plain_config(target, given);
     const char *folder = table_folder(given->out);
     lock_folder(folder);
     result_list rows = load_results(folder);
-    if (has_shapes || (given->demote_stale && rows.count)) {
-        start_compilers((int)given->jobs, false);
-        if (given->demote_stale)
-            demote_stale_rows(given, &rows);
-        add_default_rows(&settings, &rows);
-        stop_compilers();
+    start_compilers((int)given->jobs, false);
+    text found = format_results(&rows);
+    refresh_rows(target, &rows);
+    if (given->demote_stale)
+        demote_stale_rows(target, given, &rows);
+    add_default_rows(&settings, &rows);
+    stop_compilers();
+    text now = format_results(&rows);
+    if (strcmp(found.items, now.items) != 0) /* else the file stays as its owner wrote it */
         save_results(folder, &rows);
-    }
-    bool written = write_header(folder, &rows);
+    free(found.items);
+    free(now.items);
+    bool written = write_header(target, folder, &rows);
     free(rows.items);
     config_free(&settings);
     return !written;

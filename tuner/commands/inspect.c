@@ -9,9 +9,9 @@
 #include <stdlib.h>
 #include <string.h>
 
-int command_shapes(const options *given) {
+int command_shapes(const catalog *target, const options *given) {
     shape_list shapes = {0};
-    read_shapes(given->operands.items[0], &shapes);
+    read_shapes(target, given->operands.items[0], &shapes);
     if (!shapes.count)
         note("%s has no shapes", given->operands.items[0]);
     for (size_t i = 0; i < shapes.count; i++)
@@ -20,24 +20,25 @@ int command_shapes(const options *given) {
     return 0;
 }
 
-int command_operations(const options *given) {
+int command_operations(const catalog *target, const options *given) {
     (void)given;
     uint32_t operations[MXFP4_MAX_OPERATIONS];
     for (size_t i = 0, count = mxfp4_list_operations(operations); i < count; i++)
-        if (general_kernels(operations[i])->rules.count)
+        if (general_kernels(target, operations[i])->rules.count)
             puts(operation_name(operations[i]));
     return 0;
 }
 
-static configuration *named_kernel(const char *name) {
-    configuration *found = target_catalog()->quantizer;
+static configuration *named_kernel(const catalog *target, const char *name) {
+    configuration *found = target->quantizer;
     if (found && strcmp(found->name, name) == 0)
         return found;
     uint32_t operations[MXFP4_MAX_OPERATIONS];
     failure why = {"it names no operation"};
     for (size_t i = 0, count = mxfp4_list_operations(operations); i < count; i++) {
-        found = strstr(name, operation_name(operations[i])) ? find_configuration(name, operations[i], &why)
-                                                            : NULL;
+        found = strstr(name, operation_name(operations[i]))
+                    ? find_configuration(target, name, operations[i], &why)
+                    : NULL;
         if (found)
             return found;
     }
@@ -53,22 +54,22 @@ static void print_arguments(const configuration *kernel) {
     strings_free(&arguments);
 }
 
-int command_kernel(const options *given) {
+int command_kernel(const catalog *target, const options *given) {
     if (given->arguments) {
         for (size_t i = 0; i < given->operands.count; i++)
-            print_arguments(named_kernel(given->operands.items[i]));
+            print_arguments(named_kernel(target, given->operands.items[i]));
         return 0;
     }
     start_compilers((int)given->jobs, false);
     for (size_t i = 0; i < given->operands.count; i++)
-        request_compilation(named_kernel(given->operands.items[i]), COMPILE_NOW);
+        request_compilation(named_kernel(target, given->operands.items[i]), COMPILE_NOW);
     for (size_t i = 0; i < given->operands.count; i++) {
-        configuration *kernel = named_kernel(given->operands.items[i]);
+        configuration *kernel = named_kernel(target, given->operands.items[i]);
         const compiled *code = compile_or_exit(kernel);
         resources_text used;
         printf("%s %s %s\n", kernel->name, code->path, format_resources(&code->used, used));
         failure why;
-        if (!passes_gate(&code->used, &target_catalog()->limits, &why))
+        if (!passes_gate(code, &target->limits, &why))
             note("the gate would reject it: %s", why.message);
     }
     stop_compilers();

@@ -11,7 +11,7 @@
 typedef struct command {
     const char *name, *operands;
     size_t fewest, most;
-    int (*run)(const options *given); /* NULL where mxfp4-probe does the work */
+    int (*run)(const catalog *target, const options *given); /* NULL where mxfp4-probe does the work */
     const char *accepted, *help;
 } command;
 
@@ -70,7 +70,9 @@ static int run(const command *chosen, int count, char **words) {
     if (given.operands.count < chosen->fewest || given.operands.count > chosen->most)
         fatal("usage: mxfp4-tune %s %s (--help lists the options)", chosen->name, chosen->operands);
     (void)signal(SIGXFSZ, SIG_IGN); /* a limit on file size is then an error like a full disk */
-    int status = chosen->run(&given);
+    catalog *target = catalog_open(source_root());
+    int status = chosen->run(target, &given);
+    catalog_close(target);
     if (fflush(stdout) != 0)
         fatal("cannot write the output: %s", strerror(errno));
     return status;

@@ -1,4 +1,5 @@
 /* mxfp4-tune merge: any order of the same inputs gives the same rows. */
+#include "catalog/compile.h"
 #include "commands.h"
 #include "store/header.h"
 #include "store/journal.h"
@@ -8,11 +9,11 @@
 #include <string.h>
 #include <sys/stat.h>
 
-static bool is_outdated(const result *row) {
-    configuration *kernel = NULL;
-    failure ignored;
-    return is_own_architecture(row) && judge_row(row, &kernel, &ignored) != ROW_CURRENT;
-}
+typedef struct offer {
+    result row;
+    bool outdated;
+    size_t source; /* 0 for the output folder's own rows; else the operand, from 1 */
+} offer;
 
 static int compare_as_text(const result *a, const result *b) {
     text left = {0}, right = {0};
@@ -25,29 +26,25 @@ static int compare_as_text(const result *a, const result *b) {
 }
 
 /* By key, and then the better first. Times by different methods are not compared. */
-static int compare_merit(const void *a, const void *b) {
-    const result *left = a, *right = b;
+static int compare_merit(const offer *a, const offer *b) {
+    const result *left = &a->row, *right = &b->row;
     int order = compare_result_keys(left, right);
-    order = order ? order : (int)is_outdated(left) - (int)is_outdated(right);
+    order = order ? order : ORDER_OF(a->outdated, b->outdated);
     order = order ? order : compare_origins(left, right);
     order = order ? order : strcmp(right->timing, left->timing); /* graph before flush */
     order = order ? order : ORDER_OF(left->median_us, right->median_us);
     return order ? order : compare_as_text(left, right);
 }
 
-static void report_conflict(const result *kept, const result *dropped) {
+static void report_conflict(const result *kept, const offer *loser) {
+    const result *dropped = &loser->row;
     char name[SHAPE_NAME_BYTES];
     if (strcmp(kept->kernel, dropped->kernel) != 0)
         note("conflict: %s on %s %s: kept %s (%s, %.3f us) over %s (%s, %.3f us)",
              shape_name(&kept->size, name), kept->architecture, kept->device, kept->kernel,
              mxfp4_origin_string(kept->origin), kept->median_us, dropped->kernel,
-             is_outdated(dropped) ? "outdated" : mxfp4_origin_string(dropped->origin), dropped->median_us);
+             loser->outdated ? "outdated" : mxfp4_origin_string(dropped->origin), dropped->median_us);
 }
-
-typedef struct offer {
-    result row;
-    size_t source; /* 0 for the output folder's own rows; else the operand, from 1 */
-} offer;
 
 typedef ARRAY_OF(offer) offer_list;
 
@@ -58,7 +55,7 @@ static int compare_sources(const void *a, const void *b) {
 }
 
 static int compare_offers(const void *a, const void *b) {
-    int order = compare_merit(&((const offer *)a)->row, &((const offer *)b)->row);
+    int order = compare_merit(a, b);
     return order ? order : compare_sources(a, b);
 }
 
@@ -67,13 +64,18 @@ static bool is_folder(const char *path) {
     return stat(path, &status) == 0 && S_ISDIR(status.st_mode);
 }
 
-static void read_offers(const char *path, size_t source, offer_list *offers) {
+static void read_offers(const catalog *target, const char *path, size_t source, offer_list *offers) {
     char *file = format_string("%s%s", path, is_folder(path) ? "/results.csv" : "");
     result_list rows = {0};
     if (source || file_exists(file))
         read_results(file, &rows);
-    for (size_t i = 0; i < rows.count; i++)
-        APPEND(offers, (offer){rows.items[i], source});
+    refresh_rows(target, &rows);
+    for (const result *row = rows.items; row < rows.items + rows.count; row++) {
+        configuration *kernel = NULL;
+        failure ignored;
+        bool outdated = is_own_architecture(row) && judge_row(target, row, &kernel, &ignored) != ROW_CURRENT;
+        APPEND(offers, (offer){*row, outdated, source});
+    }
     free(rows.items);
     free(file);
 }
@@ -83,7 +85,7 @@ static void keep_best(offer_list *offers) {
     size_t kept = 0;
     for (size_t i = 0; i < offers->count; i++) {
         if (kept && compare_result_keys(&offers->items[kept - 1].row, &offers->items[i].row) == 0)
-            report_conflict(&offers->items[kept - 1].row, &offers->items[i].row);
+            report_conflict(&offers->items[kept - 1].row, &offers->items[i]);
         else
             offers->items[kept++] = offers->items[i];
     }
@@ -121,13 +123,15 @@ static void copy_journals(offer_list *offers, const word_list *operands, const c
     journal_close(into.log);
 }
 
-int command_merge(const options *given) {
+int command_merge(const catalog *target, const options *given) {
     offer_list offers = {0};
+    start_compilers((int)given->jobs, false);
     for (size_t i = 0; i < given->operands.count; i++)
-        read_offers(given->operands.items[i], i + 1, &offers);
+        read_offers(target, given->operands.items[i], i + 1, &offers);
     const char *folder = table_folder(given->out);
     lock_folder(folder);
-    read_offers(folder, 0, &offers);
+    read_offers(target, folder, 0, &offers);
+    stop_compilers();
     keep_best(&offers);
     copy_journals(&offers, &given->operands, folder);
     result_list rows = {0};
@@ -135,7 +139,7 @@ int command_merge(const options *given) {
         APPEND(&rows, offers.items[i].row);
     save_results(folder, &rows);
     note("%s/results.csv has %zu row%s", folder, rows.count, plural(rows.count));
-    bool written = write_header(folder, &rows);
+    bool written = write_header(target, folder, &rows);
     free(offers.items);
     free(rows.items);
     return !written;

@@ -21,7 +21,7 @@ static void count_kernel(tally *counts, configuration *kernel, const resources *
     if (code->error) {
         note("%s does not compile: %s", kernel->name, code->error);
         counts->failed++;
-    } else if (passes_gate(&code->used, limits, &why)) {
+    } else if (passes_gate(code, limits, &why)) {
         counts->passed++;
     } else {
         counts->gated++;
@@ -30,7 +30,7 @@ static void count_kernel(tally *counts, configuration *kernel, const resources *
 
 static void compile_batch(tally *counts, const config *settings, const batch *planned) {
     size_t most = settings->given->trials ? settings->given->trials : SIZE_MAX;
-    const general_set *generals = general_kernels(planned->sets[0].size.operation);
+    const general_set *generals = general_kernels(settings->catalog, planned->sets[0].size.operation);
     for (size_t i = 0; i < generals->kernels.count; i++)
         request_compilation(generals->kernels.items[i], COMPILE_LATER);
     for (size_t i = 0; i < planned->count; i++)
@@ -45,7 +45,7 @@ static void compile_batch(tally *counts, const config *settings, const batch *pl
 
 /* The kernels that every archive holds. */
 static void compile_bare_table(tally *counts, const config *settings) {
-    table_layout table = lay_out_table(&(result_list){0});
+    table_layout table = lay_out_table(settings->catalog, &(result_list){0});
     for (size_t i = 0; i < table.kernels.count; i++)
         request_compilation(table.kernels.items[i], COMPILE_LATER);
     for (size_t i = 0; i < table.kernels.count; i++)
@@ -53,16 +53,16 @@ static void compile_bare_table(tally *counts, const config *settings) {
     table_layout_free(&table);
 }
 
-int command_compile(const options *given) {
-    config settings = load_config(given);
+int command_compile(const catalog *target, const options *given) {
+    config settings = load_config(target, given);
     const shape_list *shapes = &settings.shapes;
-    require_defaults(shapes);
+    require_defaults(target, shapes);
     start_compilers((int)given->jobs, false);
     tally counts = {0};
     compile_bare_table(&counts, &settings);
     for (size_t done = 0; done < shapes->count;) {
         size_t length = batch_length(shapes->items + done, shapes->count - done);
-        batch *planned = plan_batch(&settings, shapes->items + done, length, target_catalog()->compute_units);
+        batch *planned = plan_batch(&settings, shapes->items + done, length, target->compute_units);
         compile_batch(&counts, &settings, planned);
         batch_free(planned);
         done += length;

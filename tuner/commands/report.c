@@ -39,15 +39,16 @@ static void add_method(text *out, const result *rows, size_t count) {
     free(method);
 }
 
-static void add_setup(text *out, const result *rows, size_t count, const journal *log) {
+static void add_setup(text *out, const catalog *target, const result *rows, size_t count,
+                      const journal *log) {
     text_printf(out, "<h2>%s: ", rows->architecture); /* an identifier */
     html_text(out, *rows->device ? rows->device : "chosen by the cost model");
     text_printf(out, "</h2>\n");
     if (rows->compute_units)
         add_method(out, rows, count);
     add_figures(out, rows, count);
-    add_roofline(out, rows, count);
-    add_shape_table(out, rows, count, log);
+    add_roofline(out, target, rows, count);
+    add_shape_table(out, target, rows, count, log);
 }
 
 static int compare_setups(const result *a, const result *b) {
@@ -72,7 +73,7 @@ static result_list require_results(const char *folder) {
     return rows;
 }
 
-int command_report(const options *given) {
+int command_report(const catalog *target, const options *given) {
     const char *folder = table_folder(given->operands.count ? given->operands.items[0] : NULL);
     result_list rows = require_results(folder);
     result_list earlier = given->compare ? require_results(given->compare) : (result_list){0};
@@ -85,7 +86,7 @@ int command_report(const options *given) {
     for (size_t first = 0, end = 0; first < rows.count; first = end) {
         while (end < rows.count && compare_setups(&rows.items[first], &rows.items[end]) == 0)
             end++;
-        add_setup(&page, rows.items + first, end - first, log);
+        add_setup(&page, target, rows.items + first, end - first, log);
     }
     add_rejections(&page, &rows, log);
     if (given->compare)

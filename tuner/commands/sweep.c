@@ -22,6 +22,7 @@ typedef struct choice {
 typedef ARRAY_OF(choice) choice_list;
 
 typedef struct sweep {
+    const catalog *catalog;
     const options *given;
     ARRAY_OF(configuration *) kernels;
     atomic_size_t next, workers, passed, failed, skipped;
@@ -36,7 +37,7 @@ static shape fixed_shape_for(const options *given, size_t index) {
 
 static void list_choices(const options *given, const family *owner, uint32_t operation,
                          choice_list *choices) {
-    const point_list *points = legal_points(operation);
+    const point_list *points = legal_points(owner->catalog, operation);
     for (size_t i = 0; i < points->count; i++) {
         choice each = {&points->items[i], i, fixed_shape_for(given, i)};
         if (each.at->family != owner)
@@ -111,19 +112,19 @@ static void choose_from_family(sweep *run, const family *owner) {
         note("%s: %zu of %zu legal configurations", owner->name, choices.count, legal);
     for (size_t i = 0; i < choices.count; i++) {
         const choice *each = &choices.items[i];
-        APPEND(&run->kernels,
-               legal_configuration(each->at->operation, each->index, each->size.n, each->size.k));
+        APPEND(&run->kernels, legal_configuration(owner->catalog, each->at->operation, each->index,
+                                                  each->size.n, each->size.k));
     }
     free(choices.items);
 }
 
 static void choose(sweep *run) {
     const options *given = run->given;
-    const catalog *target = target_catalog();
+    const catalog *target = run->catalog;
     configuration *quantizer = target->quantizer;
     for (size_t i = 0; i < given->families.count; i++) {
         const char *name = given->families.items[i];
-        if (!find_family(name) && !(quantizer && strcmp(name, quantizer->at.family->name) == 0))
+        if (!find_family(target, name) && !(quantizer && strcmp(name, quantizer->at.family->name) == 0))
             fatal("%s has no family '%s'", target_name(), name);
     }
     for (size_t i = 0; i < target->families.count; i++)
@@ -146,7 +147,7 @@ static void check_one(sweep *run, worker *runner, configuration *kernel) {
     resources_text used;
     failure why;
     format_resources(&code->used, used);
-    if (!passes_gate(&code->used, &target_catalog()->limits, &why)) {
+    if (!passes_gate(code, &run->catalog->limits, &why)) {
         printf("skip %s %s: rejected by the gate: %s\n", kernel->name, used, why.message);
         run->skipped++;
         return;
@@ -155,7 +156,7 @@ static void check_one(sweep *run, worker *runner, configuration *kernel) {
         fatal("%s", why.message);
     trial_result result = worker_run(
         runner, kernel,
-        (trial_request){.kind = kernel == target_catalog()->quantizer ? TRIAL_QUANTIZER : TRIAL_CONFORM,
+        (trial_request){.kind = kernel == run->catalog->quantizer ? TRIAL_QUANTIZER : TRIAL_CONFORM,
                         .size = {.m = 256, .n = kernel->fixed_n, .k = kernel->fixed_k},
                         .depth = run->given->full ? CONFORMANCE_FULL : CONFORMANCE_QUICK});
     if (result.status == STATUS_OK) {
@@ -198,8 +199,8 @@ static void check_all(sweep *run) {
            (size_t)run->skipped);
 }
 
-int command_sweep(const options *given) {
-    sweep run = {.given = given};
+int command_sweep(const catalog *target, const options *given) {
+    sweep run = {.catalog = target, .given = given};
     choose(&run);
     if (!given->list)
         check_all(&run);

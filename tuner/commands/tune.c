@@ -84,7 +84,7 @@ static void summarize_tune(const config *settings, result_store *store) {
     for (size_t i = 0; i < settings->shapes.count; i++)
         if (store_find(store, &settings->shapes.items[i], &row))
             APPEND(&rows, row);
-    print_summary(&rows);
+    print_summary(settings->catalog, &rows);
     size_t flattered = count_without_ordinary_row(&rows, store);
     if (flattered)
         printf(
@@ -128,30 +128,31 @@ static tune_outcome run_devices(device_worker_list *devices, const shape_list *s
         devices->items[i].log = log;
         devices->items[i].setup = setup_hash(&blank);
     }
-    start_compilers((int)settings->given->jobs, !target_is_host() && !facts.simulated);
     catch_interruptions();
     tune_outcome ending = tune_shapes(shapes, devices->items, devices->count, store, start);
-    stop_compilers();
     journal_close(log);
     return ending;
 }
 
-int command_tune(const options *given) {
+int command_tune(const catalog *target, const options *given) {
     double start = seconds_now();
     (void)signal(SIGPIPE, SIG_IGN); /* losing whatever reads the log must not lose the tune */
-    config settings = load_config(given);
+    config settings = load_config(target, given);
     const char *folder = table_folder(given->out);
-    require_defaults(&settings.shapes);
+    require_defaults(target, &settings.shapes);
     device_worker_list devices = open_devices(&settings);
     lock_folder(folder);
-    result_store *store = store_open(folder, &settings, &devices.items->runner.greeting.facts);
+    const device_facts *facts = &devices.items->runner.greeting.facts;
+    start_compilers((int)given->jobs, !target_is_host() && !facts->simulated);
+    result_store *store = store_open(folder, &settings, facts);
     if (given->stale)
         add_stale_shapes(&settings, store);
     shape_list shapes = unsettled_shapes(&settings, store);
-    require_defaults(&shapes);
+    require_defaults(target, &shapes);
     tune_outcome ending = {0};
     if (shapes.count)
         ending = run_devices(&devices, &shapes, store, folder, start);
+    stop_compilers();
     worker_stop(&devices.items->runner);
     summarize_tune(&settings, store);
     bool saved = store_save(store, ending.tuned + ending.failed == shapes.count);

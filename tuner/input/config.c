@@ -1,7 +1,6 @@
 #include "config.h"
 
 #include "abi.h"
-#include "catalog/compile.h"
 #include "shape_file.h"
 #include "support/system.h"
 
@@ -116,7 +115,7 @@ static const char *key_below_value(lua_State *lua) {
 static void read_space(lua_State *lua, config *settings) {
     for (lua_pushnil(lua); lua_next(lua, -2); lua_pop(lua, 1)) {
         const char *name = key_below_value(lua);
-        restriction rule = {.family = find_family(name)};
+        restriction rule = {.family = find_family(settings->catalog, name)};
         if (!rule.family)
             script_error(lua, "unknown key '%s' in space: %s has no such family", name, target_name());
         if (!lua_istable(lua, -1))
@@ -135,7 +134,7 @@ static void read_limits(lua_State *lua, config *settings) {
                                       "partial_sums_bytes", NULL});
     read_resources(lua, &settings->limits);
     failure why;
-    if (!passes_gate(&settings->limits, &target_catalog()->limits, &why))
+    if (!within_limits(&settings->limits, &settings->catalog->limits, &why))
         script_error(lua, "limits can only be tighter than the target's: %s", why.message);
     settings->partial_sums_bytes = (uint64_t)integer_field(lua, "partial_sums_bytes", 0, (lua_Integer)1 << 48,
                                                            (lua_Integer)settings->partial_sums_bytes);
@@ -201,13 +200,15 @@ static void read_config(lua_State *lua, void *argument) {
     read_search(lua, settings);
 }
 
-config plain_config(const options *given) {
-    return (config){
-        .given = given, .limits = target_catalog()->limits, .partial_sums_bytes = DEFAULT_PARTIAL_SUMS_BYTES};
+config plain_config(const catalog *target, const options *given) {
+    return (config){.given = given,
+                    .catalog = target,
+                    .limits = target->limits,
+                    .partial_sums_bytes = DEFAULT_PARTIAL_SUMS_BYTES};
 }
 
-static config run_config(const char *path, const options *given) {
-    config settings = plain_config(given);
+static config run_config(const catalog *target, const char *path, const options *given) {
+    config settings = plain_config(target, given);
     settings.path = copy_string(path);
     const char *slash = strrchr(path, '/');
     char *folder = slash ? format_string("%.*s", (int)(slash - path), path) : copy_string(".");
@@ -231,12 +232,12 @@ static bool has_extension(const char *path, const char *extension) {
     return dot && strcasecmp(dot, extension) == 0;
 }
 
-void read_shapes(const char *path, shape_list *shapes) {
+void read_shapes(const catalog *target, const char *path, shape_list *shapes) {
     if (!has_extension(path, ".lua")) {
         read_shape_file(path, shapes);
         return;
     }
-    config other = run_config(path, NULL);
+    config other = run_config(target, path, NULL);
     for (size_t i = 0; i < other.shapes.count; i++)
         APPEND(shapes, other.shapes.items[i]);
     config_free(&other);
@@ -283,7 +284,7 @@ static void choose_shapes(config *settings) {
     if (given->shape_files.count || given->shapes.count || given->stale)
         settings->shapes.count = 0;
     for (size_t i = 0; i < given->shape_files.count; i++)
-        read_shapes(given->shape_files.items[i], &settings->shapes);
+        read_shapes(settings->catalog, given->shape_files.items[i], &settings->shapes);
     for (size_t i = 0; i < given->shapes.count; i++)
         APPEND(&settings->shapes, given->shapes.items[i]);
     if (!settings->shapes.count && !given->stale)
@@ -293,15 +294,15 @@ static void choose_shapes(config *settings) {
     keep_shard(&settings->shapes, given);
 }
 
-config load_config(const options *given) {
+config load_config(const catalog *target, const options *given) {
     char *path = given->operands.count ? copy_string(given->operands.items[0])
                                        : format_string("%s/configs/contest.lua", source_root());
     if (has_extension(path, ".csv"))
         fatal("%s is not a Lua config: pass it with --shapes", path);
-    config settings = run_config(path, given);
+    config settings = run_config(target, path, given);
     free(path);
     for (size_t i = 0; i < given->families.count; i++)
-        if (!find_family(given->families.items[i]))
+        if (!find_family(target, given->families.items[i]))
             fatal("%s has no family '%s'", target_name(), given->families.items[i]);
     if (given->search)
         settings.search = search_named(given->search, "--search");

@@ -18,6 +18,7 @@ typedef struct restriction {
 
 typedef struct config {
     const options *given;
+    const catalog *catalog;
     char *path;
     script *sandbox;
     shape_list shapes;
@@ -34,15 +35,15 @@ typedef struct config {
 } config;
 
 /* Every setting at its default, and no shapes. */
-config plain_config(const options *given);
+config plain_config(const catalog *target, const options *given);
 
 /* The first operand, or configs/contest.lua. Its shapes come sorted, each once, with their operations, and
  * only those of this shard. */
-config load_config(const options *given);
+config load_config(const catalog *target, const options *given);
 void config_free(config *settings);
 
 /* A Lua or CSV file's shapes, as it gives them. */
-void read_shapes(const char *path, shape_list *shapes);
+void read_shapes(const catalog *target, const char *path, shape_list *shapes);
 
 /* Sorts them, and keeps this shard's. The Ms of one (N, K) stay together. */
 void keep_shard(shape_list *shapes, const options *given);

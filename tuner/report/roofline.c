@@ -100,8 +100,8 @@ static void draw_point(text *out, const axis *x, const axis *y, const result *ro
 
 typedef ARRAY_OF(roofline) roof_list;
 
-static void collect_roof(roof_list *roofs, const result *row) {
-    roofline peaks = peaks_of(row);
+static void collect_roof(const catalog *target, roof_list *roofs, const result *row) {
+    roofline peaks = peaks_of(target, row);
     for (size_t i = 0; i < roofs->count; i++)
         if (roofs->items[i].flops_per_ns == peaks.flops_per_ns)
             return;
@@ -109,7 +109,7 @@ static void collect_roof(roof_list *roofs, const result *row) {
         APPEND(roofs, peaks);
 }
 
-void add_roofline(text *out, const result *rows, size_t count) {
+void add_roofline(text *out, const catalog *target, const result *rows, size_t count) {
     axis x = {INFINITY, -INFINITY, LEFT, RIGHT}, y = {INFINITY, -INFINITY, BOTTOM, TOP};
     roof_list roofs = {0};
     for (const result *row = rows; row < rows + count; row++) {
@@ -118,7 +118,7 @@ void add_roofline(text *out, const result *rows, size_t count) {
         widen(&x, intensity(row));
         widen(&y, teraflops(row, row->median_us));
         widen(&y, teraflops(row, fmax(row->median_us, row->default_us)));
-        collect_roof(&roofs, row);
+        collect_roof(target, &roofs, row);
     }
     if (!isfinite(x.low))
         return;

@@ -63,8 +63,8 @@ static void add_winner_cell(text *out, const result *row, const history *past) {
     text_printf(out, "</details></td>");
 }
 
-static void add_floor_cell(text *out, const result *row) {
-    time_floor least = floor_of(row);
+static void add_floor_cell(text *out, const catalog *target, const result *row) {
+    time_floor least = floor_of(target, row);
     if (least.microseconds > 0)
         text_printf(out, "<td class=\"s\">%.0f%% <small>%s</small></td>",
                     100 * least.microseconds / row->median_us, least.bound);
@@ -72,7 +72,8 @@ static void add_floor_cell(text *out, const result *row) {
         text_printf(out, "<td>&ndash;</td>");
 }
 
-static void add_cells(text *out, const result *row, const journal *log, bool shows_invariance) {
+static void add_cells(text *out, const catalog *target, const result *row, const journal *log,
+                      bool shows_invariance) {
     history past = timed_candidates(log, row);
     if (row->origin == MXFP4_ORIGIN_MEASURED) {
         html_number_cell(out, row->median_us, 2, "");
@@ -80,7 +81,7 @@ static void add_cells(text *out, const result *row, const journal *log, bool sho
         html_ratio_cell(out, gain_of(row));
         if (shows_invariance)
             html_number_cell(out, invariance_cost_of(row), 2, "&times;");
-        add_floor_cell(out, row);
+        add_floor_cell(out, target, row);
     } else {
         text_printf(out, "<td colspan=\"%d\">%s: no measurement</td>", 4 + shows_invariance,
                     mxfp4_origin_string(row->origin));
@@ -91,7 +92,7 @@ static void add_cells(text *out, const result *row, const journal *log, bool sho
     history_free(&past);
 }
 
-void add_shape_table(text *out, const result *rows, size_t count, const journal *log) {
+void add_shape_table(text *out, const catalog *target, const result *rows, size_t count, const journal *log) {
     bool shows_invariance = false;
     for (size_t i = 0; i < count; i++)
         shows_invariance |= invariance_cost_of(&rows[i]) > 0;
@@ -109,7 +110,7 @@ void add_shape_table(text *out, const result *rows, size_t count, const journal 
     shape previous = {0};
     for (size_t i = 0; i < count; i++) {
         html_begin_shape_row(out, &rows[i].size, &previous);
-        add_cells(out, &rows[i], log, shows_invariance);
+        add_cells(out, target, &rows[i], log, shows_invariance);
     }
     html_end_table(out);
 }

@@ -23,12 +23,13 @@ double shape_flops(const shape *size) {
     return 2.0 * size->m * size->n * size->k;
 }
 
-roofline peaks_of(const result *row) {
-    return is_own_architecture(row) ? device_roofline(row->size.operation, row->device) : (roofline){0};
+roofline peaks_of(const catalog *target, const result *row) {
+    return is_own_architecture(row) ? device_roofline(target, row->size.operation, row->device)
+                                    : (roofline){0};
 }
 
-time_floor floor_of(const result *row) {
-    roofline peaks = peaks_of(row);
+time_floor floor_of(const catalog *target, const result *row) {
+    roofline peaks = peaks_of(target, row);
     double memory = peaks.bytes_per_ns > 0 ? shape_bytes(&row->size) / peaks.bytes_per_ns : 0;
     double arithmetic = peaks.flops_per_ns > 0 ? shape_flops(&row->size) / peaks.flops_per_ns : 0;
     return (time_floor){fmax(memory, arithmetic) / 1000, memory >= arithmetic ? "bandwidth" : "compute"};
@@ -53,9 +54,9 @@ double mean_value(const geometric_mean *mean) {
     return mean->count ? exp(mean->log_sum / (double)mean->count) : 0;
 }
 
-static void print_row(const result *row) {
+static void print_row(const catalog *target, const result *row) {
     char time[32] = "simulated", spread[32] = "-", gain[32] = "-", share[32] = "-";
-    time_floor least = floor_of(row);
+    time_floor least = floor_of(target, row);
     if (row->median_us > 0) {
         format_into(time, sizeof time, "%.2f", row->median_us);
         format_into(spread, sizeof spread, "%.1f%%", 100 * row->spread_us / row->median_us);
@@ -68,14 +69,14 @@ static void print_row(const result *row) {
            share, row->kernel, row->size.batch_invariant ? " (batch-invariant)" : "");
 }
 
-void print_summary(const result_list *rows) {
+void print_summary(const catalog *target, const result_list *rows) {
     if (!rows->count)
         return;
     geometric_mean time = {0}, gain = {0}, invariance = {0};
     printf("%6s %6s %6s %10s %7s %7s %14s  %s\n", "M", "N", "K", "time (us)", "spread", "gain",
            "of the floor", "winner");
     for (const result *row = rows->items; row < rows->items + rows->count; row++) {
-        print_row(row);
+        print_row(target, row);
         mean_add(&time, row->median_us);
         mean_add(&gain, gain_of(row));
         mean_add(&invariance, invariance_cost_of(row));

@@ -14,8 +14,8 @@ typedef struct time_floor {
     const char *bound;   /* "bandwidth" or "compute" */
 } time_floor;
 
-roofline peaks_of(const result *row);
-time_floor floor_of(const result *row);
+roofline peaks_of(const catalog *target, const result *row);
+time_floor floor_of(const catalog *target, const result *row);
 
 /* The default's time over the winner's; 0 where either is missing. */
 double gain_of(const result *row);
@@ -31,6 +31,6 @@ typedef struct geometric_mean {
 void mean_add(geometric_mean *mean, double value); /* skips what is not positive */
 double mean_value(const geometric_mean *mean);     /* 0 where it is empty */
 
-void print_summary(const result_list *rows);
+void print_summary(const catalog *target, const result_list *rows);
 
 #endif

@@ -63,15 +63,16 @@ static candidate *find_candidate(const candidate_set *all, const configuration *
 static void plan_candidates(const config *settings, batch *planned, candidate_set *all,
                             uint32_t compute_units) {
     const shape *size = &all->size;
-    const point_list *points = legal_points(size->operation);
-    configuration *fallback = default_kernel(size, compute_units);
+    const point_list *points = legal_points(settings->catalog, size->operation);
+    configuration *fallback = default_kernel(settings->catalog, size, compute_units);
     bool *suits = allocate(points->count, sizeof *suits);
-    mark_suitable(size, compute_units, suits);
+    mark_suitable(settings->catalog, size, compute_units, suits);
     for (size_t i = 0; i < points->count; i++) {
         if (!suits[i] || !config_allows(settings, &points->items[i]))
             continue;
         if (!planned->described[i])
-            planned->described[i] = legal_configuration(size->operation, i, size->n, size->k);
+            planned->described[i] =
+                legal_configuration(settings->catalog, size->operation, i, size->n, size->k);
         configuration *kernel = planned->described[i];
         if (wants_kernel(settings->given, kernel->name) &&
             (!size->batch_invariant || strcmp(kernel->order, fallback->order) == 0))
@@ -92,7 +93,7 @@ static void plan_candidates(const config *settings, batch *planned, candidate_se
 batch *plan_batch(const config *settings, const shape *shapes, size_t count, uint32_t compute_units) {
     batch *planned = allocate(1, sizeof *planned);
     planned->count = count;
-    planned->point_count = legal_points(shapes->operation)->count;
+    planned->point_count = legal_points(settings->catalog, shapes->operation)->count;
     planned->described = allocate(planned->point_count, sizeof(configuration *));
     for (size_t i = 0; i < count; i++) {
         planned->sets[i].size = shapes[i];
@@ -124,10 +125,10 @@ void prefetch_candidates(const candidate_set *all, size_t count) {
     }
 }
 
-void require_defaults(const shape_list *shapes) {
+void require_defaults(const catalog *target, const shape_list *shapes) {
     char name[SHAPE_NAME_BYTES];
     for (size_t i = 0; i < shapes->count; i++)
-        if (!default_kernel(&shapes->items[i], target_catalog()->compute_units))
+        if (!default_kernel(target, &shapes->items[i], target->compute_units))
             fatal("%s has no general kernel for %s (mxfp4-tune operations lists what it serves)",
                   target_name(), shape_name(&shapes->items[i], name));
 }

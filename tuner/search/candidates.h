@@ -42,6 +42,6 @@ void batch_free(batch *planned);
 void prefetch_candidates(const candidate_set *all, size_t count);
 
 /* Ends the program where some shape has no general kernel. */
-void require_defaults(const shape_list *shapes);
+void require_defaults(const catalog *target, const shape_list *shapes);
 
 #endif

@@ -145,9 +145,11 @@ static configuration *unconstrained_kernel(const device_worker *self, result_sto
     ordinary.batch_invariant = false;
     result row;
     failure why;
-    configuration *kernel = store_find(store, &ordinary, &row)
-                                ? find_configuration(row.kernel, ordinary.operation, &why)
-                                : default_kernel(&ordinary, self->runner.greeting.facts.info.compute_units);
+    configuration *kernel =
+        store_find(store, &ordinary, &row)
+            ? find_configuration(self->settings->catalog, row.kernel, ordinary.operation, &why)
+            : default_kernel(self->settings->catalog, &ordinary,
+                             self->runner.greeting.facts.info.compute_units);
     return kernel && !compile(kernel)->error ? kernel : NULL;
 }
 
@@ -227,6 +229,7 @@ static void fill_row(const device_worker *self, const race *final, const entrant
     const candidate_set *all = self->all;
     row->kernel = keep_string(winner->who->kernel->name);
     row->source_hash = winner->who->kernel->source_hash;
+    row->code_hash = code_hash(winner->who->kernel);
     row->default_kernel = keep_string(all->fallback->kernel->name);
     for (size_t i = 0; i < all->candidates.count; i++)
         row->candidates += all->candidates.items[i].tried && all->candidates.items[i].status == STATUS_OK;

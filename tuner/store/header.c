@@ -90,7 +90,7 @@ static size_t add_generals(text *out, const table_layout *table) {
                      "static const mxfp4_general builtin_generals[] = {\n");
     size_t count = 0;
     for (size_t i = 0; i < table->operations.count; i++) {
-        const general_set *set = general_kernels(table->operations.items[i]);
+        const general_set *set = general_kernels(table->catalog, table->operations.items[i]);
         for (size_t j = 0; j < set->rules.count; j++, count++) {
             const mxfp4_general *rule = &set->rules.items[j];
             text_printf(out, "    {op_%s, %s_index, %u, %u, %u, %u, %s},\n", operation_name(rule->operation),
@@ -147,14 +147,14 @@ text format_header(const table_layout *table) {
                 "    .quantizer = %s_index,\n};\n",
                 table->kernels.count, general_count ? "builtin_generals" : "NULL", general_count,
                 table->rows.count ? "builtin_rows" : "NULL", table->rows.count,
-                target_catalog()->quantizer->name);
+                table->catalog->quantizer->name);
     return out;
 }
 
-bool write_header(const char *folder, const result_list *rows) {
-    if (report_outdated(rows, folder))
+bool write_header(const catalog *target, const char *folder, const result_list *rows) {
+    if (report_outdated(target, rows, folder))
         return false;
-    table_layout table = lay_out_table(rows);
+    table_layout table = lay_out_table(target, rows);
     text header = format_header(&table);
     char *path = format_string("%s/dispatch_table.h", folder);
     replace_file(path, &header);

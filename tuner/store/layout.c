@@ -8,53 +8,7 @@
 #include <string.h>
 
 /* Up to here every M fits the smallest matrix-core tile, so a winner suits all smaller ones. */
-enum { ONE_TILE_M = 16, MOST_ROWS_NAMED = 50 };
-
-row_state judge_row(const result *row, configuration **kernel, failure *why) {
-    const shape *size = &row->size;
-    *kernel = find_configuration(row->kernel, size->operation, why);
-    if (!*kernel)
-        return ROW_GONE;
-    const configuration *found = *kernel, *general = default_kernel(size, target_catalog()->compute_units);
-    const char *obstacle = NULL;
-    if (!general)
-        obstacle = "the operation has no general kernel for it";
-    else if (found->fixed_n && (found->fixed_n != size->n || found->fixed_k != size->k))
-        obstacle = "it is compiled for another N and K";
-    else if (size->batch_invariant && strcmp(found->order, general->order) != 0)
-        obstacle = "its order of summation is no longer that of the batch-invariant general kernel";
-    else if (partial_sum_bytes(found, size->m, size->n, size->k) > row->partial_sums_limit)
-        obstacle = "it needs more partial sums than the row's limit";
-    if (obstacle) {
-        refuse(why, "%s", obstacle);
-        return ROW_GONE;
-    }
-    if (found->source_hash == row->source_hash || row->origin == MXFP4_ORIGIN_STALE ||
-        row->origin == MXFP4_ORIGIN_DEFAULT)
-        return ROW_CURRENT;
-    refuse(why, "its source has changed since it was tuned");
-    return ROW_CHANGED;
-}
-
-size_t report_outdated(const result_list *rows, const char *folder) {
-    size_t count = 0;
-    for (size_t i = 0; i < rows->count; i++) {
-        const result *row = &rows->items[i];
-        configuration *kernel = NULL;
-        failure why;
-        char name[SHAPE_NAME_BYTES];
-        if (is_own_architecture(row) && judge_row(row, &kernel, &why) != ROW_CURRENT &&
-            ++count <= MOST_ROWS_NAMED)
-            note("stale: %s%s%s: %s: %s", shape_name(&row->size, name), *row->device ? " on " : "",
-                 row->device, row->kernel, why.message);
-    }
-    if (count)
-        note("%s/results.csv has %zu stale row%s. There are two ways out:\n"
-             "  retune, on the device:   %s tune --stale --out %s\n"
-             "  or demote, with no GPU:  %s emit --demote-stale --out %s",
-             folder, count, plural(count), executable_path(), folder, executable_path(), folder);
-    return count;
-}
+enum { ONE_TILE_M = 16 };
 
 static uint32_t lowest_served(uint32_t m, uint32_t lower_m) {
     uint32_t above = m <= ONE_TILE_M ? 0 : m / 2;
@@ -113,7 +67,7 @@ static void include_operation(table_layout *table, uint32_t operation) {
     for (size_t i = 0; i < table->operations.count; i++)
         if (table->operations.items[i] == operation)
             return;
-    const general_set *generals = general_kernels(operation);
+    const general_set *generals = general_kernels(table->catalog, operation);
     if (generals->kernels.count)
         APPEND(&table->operations, operation);
     for (size_t i = 0; i < generals->kernels.count; i++)
@@ -124,12 +78,12 @@ static int compare_kernels(const void *a, const void *b) {
     return strcmp((*(const configuration *const *)a)->name, (*(const configuration *const *)b)->name);
 }
 
-table_layout lay_out_table(const result_list *rows) {
+table_layout lay_out_table(const catalog *target, const result_list *rows) {
     static const uint32_t always[] = {OP_W4A4, OP_W4A4_PREQUANT, OP_W4A16};
-    table_layout table = {0};
-    if (!target_catalog()->quantizer)
+    table_layout table = {.catalog = target};
+    if (!target->quantizer)
         fatal("kernels/%s/target.lua names no quantizer", target_name());
-    APPEND(&table.kernels, target_catalog()->quantizer);
+    APPEND(&table.kernels, target->quantizer);
     for (size_t i = 0; i < COUNT_OF(always); i++)
         include_operation(&table, always[i]);
     choose_rows(&table, rows);
@@ -137,7 +91,7 @@ table_layout lay_out_table(const result_list *rows) {
         table_row *row = &table.rows.items[i];
         const result *source = row->source;
         failure why;
-        if (judge_row(source, &row->kernel, &why) != ROW_CURRENT)
+        if (judge_row(target, source, &row->kernel, &why) != ROW_CURRENT)
             fatal("%s: %s", source->kernel, why.message);
         row->range =
             serving_range(&source->size, neighbour_m(&table, source, i - 1),

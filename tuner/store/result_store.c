@@ -29,9 +29,10 @@ static bool is_this_device(const result_store *store, const result *row) {
            strcmp(row->device, store->blank.device) == 0;
 }
 
-static bool is_current(const result *row, configuration **kernel) {
+static bool is_current(const result_store *store, const result *row, configuration **kernel) {
     failure ignored;
-    return row->origin != MXFP4_ORIGIN_STALE && judge_row(row, kernel, &ignored) == ROW_CURRENT;
+    return row->origin != MXFP4_ORIGIN_STALE &&
+           judge_row(store->settings->catalog, row, kernel, &ignored) == ROW_CURRENT;
 }
 
 static const result *find_row(const result_list *rows, const result *key) {
@@ -42,7 +43,7 @@ static const result *find_row(const result_list *rows, const result *key) {
 static bool still_stands(const result_store *store, const result *finished) {
     const result *saved = find_row(&store->found, finished);
     configuration *kernel = NULL;
-    return (!is_own_architecture(finished) || is_current(finished, &kernel)) &&
+    return (!is_own_architecture(finished) || is_current(store, finished, &kernel)) &&
            (!saved || strcmp(saved->date, finished->date) <= 0);
 }
 
@@ -54,6 +55,7 @@ static void resume_finished(result_store *store) {
     free(header.items);
     result_list lines = {0};
     read_results(store->finished_path, &lines);
+    refresh_rows(store->settings->catalog, &lines);
     size_t kept = 0;
     for (size_t i = 0; i < lines.count; i++)
         if (still_stands(store, &lines.items[i]))
@@ -76,6 +78,7 @@ result_store *store_open(const char *folder, const config *settings, const devic
     store->blank.compiler = compiler_name();
     store->blank.timing = timing_method_name(settings->timing);
     store->found = load_results(folder);
+    refresh_rows(settings->catalog, &store->found);
     resume_finished(store);
     for (size_t i = 0; i < store->found.count; i++)
         if (is_own_architecture(&store->found.items[i]) &&
@@ -108,7 +111,7 @@ void store_stale_shapes(const result_store *store, shape_list *shapes) {
         configuration *kernel = NULL;
         if ((is_this_device(store, row) ||
              (is_own_architecture(row) && row->origin == MXFP4_ORIGIN_DEFAULT)) &&
-            !is_current(row, &kernel))
+            !is_current(store, row, &kernel))
             APPEND(shapes, row->size);
     }
 }
@@ -122,7 +125,7 @@ bool store_is_settled(const result_store *store, const shape *size) {
     const result *row =
         find_in(store, store->settings->given->retune ? &store->resumed : &store->found, size);
     configuration *kernel = NULL;
-    return row && is_current(row, &kernel) && row->origin == store->blank.origin &&
+    return row && is_current(store, row, &kernel) && row->origin == store->blank.origin &&
            strcmp(row->timing, store->blank.timing) == 0 &&
            strcmp(row->compiler, store->blank.compiler) == 0 &&
            row->partial_sums_limit == store->blank.partial_sums_limit;
@@ -135,7 +138,7 @@ bool store_find(result_store *store, const shape *size, result *row) {
     pthread_mutex_unlock(&store->lock);
     known = known ? known : find_in(store, &store->found, size);
     configuration *kernel = NULL;
-    if (!known || !is_current(known, &kernel))
+    if (!known || !is_current(store, known, &kernel))
         return false;
     *row = *known;
     return true;
@@ -214,7 +217,7 @@ bool store_save(result_store *store, bool complete) {
             APPEND(&rows, *row);
     }
     save_results(store->folder, &rows);
-    bool written = write_header(store->folder, &rows);
+    bool written = write_header(store->settings->catalog, store->folder, &rows);
     if (complete)
         unlink(store->finished_path);
     free(rows.items);

@@ -17,6 +17,7 @@ typedef enum cell_type {
     CELL_COUNT,
     CELL_FLAG,
     CELL_HASH,
+    CELL_OPTIONAL_HASH, /* 0 is an empty cell, and older files lack the column */
     CELL_TIME,
     CELL_OPERATION,
     CELL_ORIGIN
@@ -54,6 +55,8 @@ static const column columns[] = {
     {"source_hash", CELL_HASH, AT(source_hash)},
     {"compiler", CELL_TEXT, AT(compiler)},
     {"date", CELL_TEXT, AT(date)},
+    {"code_hash", CELL_OPTIONAL_HASH,
+     AT(code_hash)}, /* last, so that rows can be added to an older finished.csv */
 };
 
 static const mxfp4_origin origins[] = {MXFP4_ORIGIN_MEASURED, MXFP4_ORIGIN_STALE, MXFP4_ORIGIN_SIMULATED,
@@ -127,6 +130,7 @@ static bool parse_cell(const char *cell, cell_type type, void *field) {
     case CELL_COUNT: return parse_integer(cell, 0, INT64_MAX, field);
     case CELL_FLAG: *(bool *)field = number; return is_number && number <= 1;
     case CELL_HASH: return parse_hash(cell, field);
+    case CELL_OPTIONAL_HASH: return !*cell || parse_hash(cell, field);
     case CELL_TIME: return parse_time(cell, field);
     case CELL_OPERATION: return find_operation(cell, field, &ignored);
     default: return parse_origin(cell, field);
@@ -142,6 +146,12 @@ static void format_cell(text *out, cell_type type, const void *field) {
     case CELL_COUNT: csv_add_integer(out, *(const uint64_t *)field); break;
     case CELL_FLAG: csv_add_integer(out, *(const bool *)field); break;
     case CELL_HASH: csv_add_hash(out, *(const uint64_t *)field); break;
+    case CELL_OPTIONAL_HASH:
+        if (*(const uint64_t *)field)
+            csv_add_hash(out, *(const uint64_t *)field);
+        else
+            csv_add_text(out, "");
+        break;
     case CELL_TIME: csv_add_time(out, *(const double *)field); break;
     case CELL_OPERATION: csv_add_text(out, operation_name(*(const uint32_t *)field)); break;
     default: csv_add_text(out, mxfp4_origin_string(*(const mxfp4_origin *)field));
@@ -174,7 +184,7 @@ static bool parse_rows(csv_reader *reader, const char *path, result_list *rows, 
     csv_next_row(reader);
     for (size_t i = 0; i < COUNT_OF(columns); i++) {
         positions[i] = csv_find_column(reader, columns[i].name);
-        if (positions[i] < 0)
+        if (positions[i] < 0 && (positions[i] != CSV_NO_COLUMN || columns[i].type != CELL_OPTIONAL_HASH))
             return refuse(why, "a results file has one column called %s", columns[i].name);
     }
     while (csv_next_row(reader) && !reader->unclosed) {
@@ -235,12 +245,17 @@ void format_result(text *out, const result *row) {
     csv_end_row(out);
 }
 
-void save_results(const char *folder, result_list *rows) {
-    SORT(rows, compare_result_keys);
+text format_results(const result_list *rows) {
     text contents = {0};
     format_results_header(&contents);
     for (size_t i = 0; i < rows->count; i++)
         format_result(&contents, &rows->items[i]);
+    return contents;
+}
+
+void save_results(const char *folder, result_list *rows) {
+    SORT(rows, compare_result_keys);
+    text contents = format_results(rows);
     char *path = format_string("%s/results.csv", folder);
     replace_file(path, &contents);
     free(path);

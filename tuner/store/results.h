@@ -13,7 +13,8 @@ typedef struct result {
     shape size;
     mxfp4_origin origin; /* measured, stale, simulated or default */
     const char *kernel;
-    uint64_t source_hash;
+    uint64_t source_hash, code_hash; /* the second is 0 where it is unknown */
+    bool code_unchanged;             /* what refresh_rows found; it is not stored */
     const char *compiler, *timing;
     double median_us, spread_us;
     uint64_t samples;
@@ -49,6 +50,7 @@ result_list load_results(const char *folder);
 
 void format_results_header(text *out);
 void format_result(text *out, const result *row);
+text format_results(const result_list *rows); /* the header, and the rows */
 void save_results(const char *folder, result_list *rows);
 
 /* Each new row replaces the one with its key, unless that would put a simulation over a measurement.

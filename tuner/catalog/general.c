@@ -1,0 +1,90 @@
+/* The general kernels that target.lua lists for each operation. */
+#include "catalog_state.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+static uint32_t bound_field(lua_State *lua, const char *key, uint32_t absent) {
+    return (uint32_t)integer_field(lua, key, 0, UINT32_MAX, absent);
+}
+
+static void read_general(lua_State *lua, const catalog *target, uint32_t operation, general_set *set) {
+    luaL_checktype(lua, -1, LUA_TTABLE);
+    const char *name = string_field(lua, "family", "");
+    const family *owner = find_family(target, name);
+    if (!owner)
+        script_error(lua, "general names the family '%s', which is not in 'families'", name);
+    configuration *kernel = read_named_point(lua, owner, operation);
+    APPEND(&set->rules, (mxfp4_general){operation, (uint32_t)set->kernels.count, bound_field(lua, "min_m", 0),
+                                        bound_field(lua, "max_m", UINT32_MAX), bound_field(lua, "min_n", 0),
+                                        bound_field(lua, "max_n", UINT32_MAX),
+                                        boolean_field(lua, "batch_invariant", false)});
+    APPEND(&set->kernels, kernel);
+    APPEND(&set->table_kernels, kernel->kernel);
+}
+
+static void check_invariant_orders(lua_State *lua, const general_set *set) {
+    for (size_t i = 0; i < set->rules.count; i++) {
+        for (size_t j = 0; j < i; j++) {
+            const mxfp4_general *a = &set->rules.items[i], *b = &set->rules.items[j];
+            if (a->batch_invariant && b->batch_invariant && a->min_n <= b->max_n && b->min_n <= a->max_n &&
+                strcmp(set->kernels.items[i]->order, set->kernels.items[j]->order) != 0)
+                script_error(lua, "the batch-invariant general kernels %s and %s differ in their order",
+                             set->kernels.items[i]->name, set->kernels.items[j]->name);
+        }
+    }
+}
+
+static void list_generals(lua_State *lua, void *argument) {
+    query *question = argument;
+    uint32_t operation = question->size.operation;
+    map *sets = &question->target->state->generals;
+    question->answer = map_get(sets, operation_name(operation));
+    if (question->answer)
+        return;
+    general_set *set = question->answer = allocate(1, sizeof *set);
+    map_put(sets, operation_name(operation), set);
+    if (!push_target_function(lua, question->target, "general"))
+        return;
+    push_operation(lua, operation);
+    lua_call(lua, 1, 1);
+    lua_Integer count = lua_isnil(lua, -1) ? 0 : list_length(lua, "what general returns");
+    for (lua_Integer i = 1; i <= count; i++, lua_pop(lua, 1)) {
+        lua_rawgeti(lua, -1, i);
+        read_general(lua, question->target, operation, set);
+    }
+    check_invariant_orders(lua, set);
+}
+
+void general_set_free(void *set) {
+    general_set *generals = set;
+    free(generals->rules.items);
+    free(generals->kernels.items);
+    free(generals->table_kernels.items);
+    free(generals);
+}
+
+const general_set *general_kernels(const catalog *target, uint32_t operation) {
+    return catalog_ask(target, list_generals, (query){.size.operation = operation});
+}
+
+bool is_general_kernel(const configuration *kernel) {
+    const general_set *generals = general_kernels(kernel->at.family->catalog, kernel->at.operation);
+    for (size_t i = 0; i < generals->kernels.count; i++)
+        if (generals->kernels.items[i] == kernel)
+            return true;
+    return false;
+}
+
+configuration *default_kernel(const catalog *target, const shape *size, uint32_t compute_units) {
+    const general_set *set = general_kernels(target, size->operation);
+    if (!set->rules.count)
+        return NULL;
+    mxfp4_table table = {.kernels = set->table_kernels.items,
+                         .kernel_count = set->table_kernels.count,
+                         .generals = set->rules.items,
+                         .general_count = set->rules.count};
+    const mxfp4_general *picked = mxfp4_pick_general(&table, compute_units, size->operation,
+                                                     size->batch_invariant, size->m, size->n, size->k);
+    return picked ? set->kernels.items[picked->kernel] : NULL;
+}
