@@ -17,8 +17,9 @@
  * have one row, and both operands share group_k. */
 #define OP(a_type, a_scale, b_type, b_scale, b_rows_log2, group_k_log2)                                      \
     ((a_type) | (a_scale) << 4 | (b_type) << 8 | (b_scale) << 12 | (b_rows_log2) << 16 | (group_k_log2) << 20)
-#define OP_PACKED (1 << 24)    /* B and its scales are in the packed layout */
-#define OP_QUANTIZES (1 << 25) /* A is rounded to MXFP4 on the fly */
+#define OP_PACKED (1 << 24)        /* B and its scales are in the packed layout */
+#define OP_QUANTIZES (1 << 25)     /* A is rounded to MXFP4 on the fly */
+#define OP_QUANTIZES_FP8 (1 << 26) /* likewise, to MXFP8 */
 
 #define OP_A_TYPE(op) ((op) & 15)
 #define OP_A_SCALE(op) ((op) >> 4 & 15)
@@ -26,17 +27,21 @@
 #define OP_B_SCALE(op) ((op) >> 12 & 15)
 #define OP_B_GROUP_ROWS(op) (1 << ((op) >> 16 & 15))
 #define OP_GROUP_K(op) (1 << ((op) >> 20 & 15))
+#define OP_A_ROUNDS_TO(op) ((op) & OP_QUANTIZES ? TYPE_FP4 : (op) & OP_QUANTIZES_FP8 ? TYPE_FP8 : TYPE_NONE)
 
 #define OP_W4A16 (OP(TYPE_BF16, TYPE_NONE, TYPE_FP4, TYPE_E8M0, 0, 5) | OP_PACKED)
 #define OP_W4A4 (OP_W4A16 | OP_QUANTIZES)
 #define OP_W4A4_PREQUANT (OP(TYPE_FP4, TYPE_E8M0, TYPE_FP4, TYPE_E8M0, 0, 5) | OP_PACKED)
+#define OP_W4A8 (OP_W4A16 | OP_QUANTIZES_FP8)
+#define OP_W4A8_PREQUANT (OP(TYPE_FP8, TYPE_E8M0, TYPE_FP4, TYPE_E8M0, 0, 5) | OP_PACKED)
 
 /* mxfp4_kernel_args.options */
 #define OPTIONS(rounding, c_type, bias_type) ((rounding) | (c_type) << 8 | (bias_type) << 12)
-#define OPTION_ROUNDING(options) ((options) & 0xFF) /* the scale rule's r: 0x20, 0, 0x3F or 0x7F */
+#define OPTION_ROUNDING(options) ((options) & 0xFF) /* the scale rule's r: see docs/numerics.md */
 #define OPTION_C_TYPE(options) ((options) >> 8 & 15)
 #define OPTION_BIAS_TYPE(options) ((options) >> 12 & 15) /* TYPE_NONE without a bias */
 #define OPTION_PACKED_A_SCALES (1 << 16)
+#define OPTION_A_SCALES_128 (1 << 18) /* an MXFP8 A has a scale for each 128 k: block b's is at b / 4 */
 
 /* The library cuts a taller A into slabs of this many rows. */
 #define MAX_LAUNCH_ROWS 32768

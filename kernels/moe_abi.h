@@ -4,12 +4,6 @@
 
 #include "abi.h"
 
-#define OP_QUANTIZES_FP8 (1 << 26) /* A is rounded to MXFP8 on the fly */
-#define OP_A_ROUNDS_TO(op) ((op) & OP_QUANTIZES ? TYPE_FP4 : (op) & OP_QUANTIZES_FP8 ? TYPE_FP8 : TYPE_NONE)
-#define OP_W4A8 (OP_W4A16 | OP_QUANTIZES_FP8)
-#define OP_W4A8_PREQUANT (OP(TYPE_FP8, TYPE_E8M0, TYPE_FP4, TYPE_E8M0, 0, 5) | OP_PACKED)
-#define OPTION_A_SCALES_128 (1 << 18) /* an MXFP8 A has a scale for each 128 k: block b's is at b / 4 */
-
 /* The library cuts more tokens into slabs of this many, which take turns with the workspace. */
 #define MAX_LAUNCH_TOKENS 16384
 

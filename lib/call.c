@@ -1,39 +1,7 @@
 #include "call.h"
 
-#include "integers.h"
-#include "operation.h"
+#include "checks.h"
 #include "overlap.h"
-
-#include <string.h>
-
-#define RETURN_ON_ERROR(expression)                                                                          \
-    do {                                                                                                     \
-        mxfp4_status status_ = (expression);                                                                 \
-        if (status_ != MXFP4_OK)                                                                             \
-            return status_;                                                                                  \
-    } while (0)
-
-enum { VECTOR_BYTES = 16, LARGEST_STRUCT_BYTES = 4096 };
-
-/* No address space is larger. */
-static const uint64_t LARGEST_ARRAY_BYTES = UINT64_C(1) << 48;
-
-static bool is_aligned(const void *pointer, size_t alignment) {
-    return ((uintptr_t)pointer & (alignment - 1)) == 0;
-}
-
-/* An older caller's struct is zero-extended. A newer one's is accepted while the fields we lack are zero. */
-static mxfp4_status resize_struct(const void *given, size_t given_bytes, size_t least_bytes, void *ours,
-                                  size_t our_bytes) {
-    if (given_bytes < least_bytes || given_bytes > LARGEST_STRUCT_BYTES || given_bytes % sizeof(size_t))
-        return MXFP4_ERROR_STRUCT_SIZE;
-    for (size_t i = our_bytes; i < given_bytes; i++)
-        if (((const unsigned char *)given)[i])
-            return MXFP4_ERROR_STRUCT_SIZE;
-    memset(ours, 0, our_bytes);
-    memcpy(ours, given, smaller(given_bytes, our_bytes));
-    return MXFP4_OK;
-}
 
 static mxfp4_status check_dimensions(int64_t m, int64_t n, int64_t k) {
     if (m < 0 || n < 1 || k < 1)
@@ -81,17 +49,6 @@ static mxfp4_status read_stride(int64_t stride, int64_t rows, int64_t columns, u
 /* The stride is tested in elements too, since an odd count of nibbles rounds down to whole bytes. */
 static bool rows_are_aligned(const void *pointer, int64_t stride, unsigned stride_bytes) {
     return is_aligned(pointer, VECTOR_BYTES) && stride_bytes % VECTOR_BYTES == 0 && stride % 2 == 0;
-}
-
-static mxfp4_status read_rounding(mxfp4_scale_rule rule, unsigned *rounding) {
-    static const unsigned char addends[] = {[MXFP4_RULE_EVEN] = 0x20,
-                                            [MXFP4_RULE_FLOOR] = 0,
-                                            [MXFP4_RULE_ROUND_UP] = 0x3F,
-                                            [MXFP4_RULE_CEIL] = 0x7F};
-    if ((unsigned)rule >= sizeof addends)
-        return MXFP4_ERROR_SCALE_RULE;
-    *rounding = addends[rule];
-    return MXFP4_OK;
 }
 
 typedef struct scale_array {
@@ -153,25 +110,27 @@ static mxfp4_status read_a(const mxfp4_gemm_args *args, uint32_t operation, mxfp
     if (!rows_are_aligned(args->a, args->a_stride, call->args.a_stride))
         return MXFP4_ERROR_MISALIGNED_A;
     bool packed = args->a_scale_layout == MXFP4_LAYOUT_PACKED;
-    if ((unsigned)args->a_scale_layout > MXFP4_LAYOUT_PACKED || (packed && operation != OP_W4A4_PREQUANT))
+    if ((unsigned)args->a_scale_layout > MXFP4_LAYOUT_PACKED || (packed && !mxfp4_a_may_be_packed(operation)))
         return MXFP4_ERROR_LAYOUT;
     /* Scales that the format has no use for would be dropped in silence. */
     if (!OP_A_SCALE(operation))
         return args->a_scale ? MXFP4_ERROR_FORMAT : MXFP4_OK;
     if (!args->a_scale && args->m)
         return MXFP4_ERROR_NULL_A_SCALE;
-    if (operation == OP_W4A4_PREQUANT && args->a_scale_group_stride > 1)
+    if (operation & OP_PACKED && args->a_scale_group_stride > 1)
         return MXFP4_ERROR_SCALE_STRIDE;
+    int32_t group_k = args->a_format.group_k ? args->a_format.group_k : OP_GROUP_K(operation);
     scale_array scales = {args->a_scale,
                           OP_A_SCALE(operation),
                           packed,
                           args->m,
-                          divide_up(args->k, OP_GROUP_K(operation)),
+                          divide_up(args->k, group_k),
                           args->a_scale_row_stride,
                           args->a_scale_group_stride,
                           args->a_scale_bytes};
     RETURN_ON_ERROR(read_scales(&scales, &call->args.a_scale_row_stride, &call->args.a_scale_group_stride));
     call->args.options |= packed ? OPTION_PACKED_A_SCALES : 0;
+    call->args.options |= group_k != OP_GROUP_K(operation) ? OPTION_A_SCALES_128 : 0;
     call->a_scale_step = packed ? packed_scale_row_bytes(args->k) : call->args.a_scale_row_stride;
     return MXFP4_OK;
 }
@@ -200,13 +159,11 @@ static mxfp4_status read_b(const mxfp4_gemm_args *args, uint32_t operation, mxfp
     return read_scales(&scales, &kernel->b_scale_row_stride, &kernel->b_scale_group_stride);
 }
 
-static mxfp4_status read_output(const mxfp4_gemm_args *args, mxfp4_kernel_args *kernel) {
-    unsigned c_type = args->c_type ? args->c_type : MXFP4_TYPE_BF16;
-    unsigned bias_type = args->bias_type ? args->bias_type : MXFP4_TYPE_BF16;
+static mxfp4_status read_output(const mxfp4_gemm_args *args, uint32_t operation, mxfp4_kernel_args *kernel) {
+    unsigned c_type = args->c_type ? args->c_type : MXFP4_TYPE_BF16, bias_type;
     if (c_type != TYPE_BF16 && c_type != TYPE_FP16 && c_type != TYPE_FP32)
         return MXFP4_ERROR_OUTPUT_TYPE;
-    if (bias_type != TYPE_BF16 && bias_type != TYPE_FP32)
-        return MXFP4_ERROR_BIAS_TYPE;
+    RETURN_ON_ERROR(read_bias_type(args->bias_type, &bias_type));
     if (!args->c && args->m)
         return MXFP4_ERROR_NULL_C;
     if (!is_aligned(args->c, mxfp4_type_bits(c_type) / 8))
@@ -214,7 +171,7 @@ static mxfp4_status read_output(const mxfp4_gemm_args *args, mxfp4_kernel_args *
     if (!is_aligned(args->bias, mxfp4_type_bits(bias_type) / 8))
         return MXFP4_ERROR_MISALIGNED_BIAS;
     unsigned rounding;
-    RETURN_ON_ERROR(read_rounding(args->scale_rule, &rounding));
+    RETURN_ON_ERROR(read_rounding(args->scale_rule, operation, &rounding));
     kernel->options |= OPTIONS(rounding, c_type, args->bias ? bias_type : TYPE_NONE);
     return read_stride(args->c_stride, args->m, args->n, c_type, &kernel->c_stride);
 }
@@ -253,7 +210,7 @@ __attribute__((flatten)) mxfp4_status mxfp4_read_gemm(const mxfp4_gemm_args *arg
                          .stream = args->stream};
     RETURN_ON_ERROR(shape->operation == OP_W4A4 ? read_operands(args, OP_W4A4, call)
                                                 : read_operands(args, shape->operation, call));
-    RETURN_ON_ERROR(read_output(args, &call->args));
+    RETURN_ON_ERROR(read_output(args, shape->operation, &call->args));
     return is_aligned(args->workspace, VECTOR_BYTES) ? MXFP4_OK : MXFP4_ERROR_MISALIGNED_WORKSPACE;
 }
 
@@ -278,7 +235,7 @@ mxfp4_status mxfp4_read_quantize(const mxfp4_quantize_args *given, mxfp4_call *c
                          .rows = args.m,
                          .workspace_step = packed ? packed_scale_row_bytes(args.k) : (size_t)args.k / 32,
                          .stream = args.stream};
-    RETURN_ON_ERROR(read_rounding(args.scale_rule, &call->args.options));
+    RETURN_ON_ERROR(read_rounding(args.scale_rule, OP_W4A4, &call->args.options));
     call->args.options |= packed ? OPTION_PACKED_A_SCALES : 0;
     RETURN_ON_ERROR(read_stride(args.x_stride, args.m, args.k, TYPE_BF16, &call->args.a_stride));
     if (args.m && !args.x)

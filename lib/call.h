@@ -1,19 +1,9 @@
-/* Turns a caller's arguments into a kernel's, or into the status that says what is wrong with them. */
+/* Turns the arguments of mxfp4_gemm and mxfp4_quantize into a kernel's, or into the status that says what
+ * is wrong with them. */
 #ifndef MXFP4_CALL_H
 #define MXFP4_CALL_H
 
-#include "abi.h"
-#include "mxfp4.h"
-
-#include <stdbool.h>
-
-/* What dispatch goes by. */
-typedef struct mxfp4_shape {
-    uint32_t operation;
-    bool batch_invariant;
-    uint32_t m; /* saturated */
-    uint32_t n, k;
-} mxfp4_shape;
+#include "shape.h"
 
 /* All of a call's rows. Each launch takes a slab of them. */
 typedef struct mxfp4_call {
@@ -24,7 +14,7 @@ typedef struct mxfp4_call {
     void *stream;
 } mxfp4_call;
 
-/* Points *args at `copy` where the caller's struct has another size than ours. */
+/* Points *args at `copy` where the caller's struct has another size than ours. The shape's M saturates. */
 mxfp4_status mxfp4_read_shape(const mxfp4_gemm_args **args, mxfp4_gemm_args *copy, mxfp4_shape *shape);
 
 /* Checks everything but the workspace's size, which depends on the kernel. */

@@ -3,8 +3,6 @@
 #include <stdatomic.h>
 #include <stdlib.h>
 
-enum { MAX_MISS_CAPACITY = 1 << 20 };
-
 mxfp4_status mxfp4_open_table(int device, const mxfp4_table *table, mxfp4_context **result) {
     if (!result)
         return MXFP4_ERROR_NULL_ARGUMENT;
@@ -51,25 +49,4 @@ void mxfp4_make_single_table(mxfp4_single_table *single, const mxfp4_kernel *ker
 
 const mxfp4_device_info *mxfp4_context_device(const mxfp4_context *context) {
     return &context->device;
-}
-
-mxfp4_status mxfp4_record_misses(mxfp4_context *context, size_t capacity) {
-    if (!context)
-        return MXFP4_ERROR_NULL_ARGUMENT;
-    if (capacity < 1 || capacity > MAX_MISS_CAPACITY)
-        return MXFP4_ERROR_RECORDING;
-    mxfp4_misses *misses = mxfp4_misses_create(capacity), *none = NULL;
-    if (!misses)
-        return MXFP4_ERROR_OUT_OF_MEMORY;
-    if (atomic_compare_exchange_strong(&context->misses, &none, misses))
-        return MXFP4_OK;
-    free(misses);
-    return MXFP4_ERROR_RECORDING;
-}
-
-mxfp4_status mxfp4_miss_report(const mxfp4_context *context, char *text, size_t text_bytes, size_t *needed) {
-    if (!context || !needed)
-        return MXFP4_ERROR_NULL_ARGUMENT;
-    mxfp4_misses *misses = atomic_load(&context->misses);
-    return misses ? mxfp4_misses_write(misses, text, text_bytes, needed) : MXFP4_ERROR_RECORDING;
 }

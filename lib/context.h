@@ -1,5 +1,5 @@
 /* The library's inner interface. The tuner opens a table that holds one candidate, and then calls
- * mxfp4_gemm like any user: what is measured is what ships. */
+ * mxfp4_gemm or mxfp4_moe like any user: what is measured is what ships. */
 #ifndef MXFP4_CONTEXT_H
 #define MXFP4_CONTEXT_H
 
@@ -18,5 +18,9 @@ typedef struct mxfp4_single_table {
 void mxfp4_make_single_table(mxfp4_single_table *single, const mxfp4_kernel *kernel, uint32_t operation);
 
 const mxfp4_device_info *mxfp4_context_device(const mxfp4_context *context);
+
+/* mxfp4_explain, for a shape of any kind. */
+mxfp4_status mxfp4_explain_shape(const mxfp4_context *context, const mxfp4_shape *shape,
+                                 mxfp4_explanation *explanation);
 
 #endif

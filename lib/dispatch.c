@@ -1,7 +1,9 @@
 /* From a call to its kernel, and on to that kernel's launches. */
+#include "call.h"
+#include "checks.h"
 #include "context_state.h"
 #include "extent.h"
-#include "integers.h"
+#include "moe_call.h"
 #include "overlap.h"
 
 #include <stdatomic.h>
@@ -11,7 +13,7 @@ typedef struct choice {
     uint32_t kernel;
 } choice;
 
-static mxfp4_status choose(const mxfp4_context *context, const mxfp4_shape *shape, choice *chosen) {
+static mxfp4_status look_up(const mxfp4_context *context, const mxfp4_shape *shape, choice *chosen) {
     chosen->row = mxfp4_find_row(&context->index, shape);
     if (chosen->row) {
         chosen->kernel = chosen->row->kernel;
@@ -24,23 +26,49 @@ static mxfp4_status choose(const mxfp4_context *context, const mxfp4_shape *shap
     return MXFP4_OK;
 }
 
-static mxfp4_status resolve(const mxfp4_context *context, const mxfp4_gemm_args **args, mxfp4_gemm_args *copy,
-                            mxfp4_shape *shape, choice *chosen) {
-    mxfp4_status status = context ? mxfp4_read_shape(args, copy, shape) : MXFP4_ERROR_NULL_ARGUMENT;
-    if (status != MXFP4_OK)
-        return status;
+static mxfp4_status choose(const mxfp4_context *context, const mxfp4_shape *shape, choice *chosen) {
+    if (!context)
+        return MXFP4_ERROR_NULL_ARGUMENT;
     if (shape->m)
-        return choose(context, shape, chosen);
+        return look_up(context, shape, chosen);
     /* An empty batch goes by M = 1, so that an unsupported format is refused at any M. Other calls skip
      * this copy, which stalls on the stores that have just filled the shape. */
     mxfp4_shape one_row = *shape;
     one_row.m = 1;
-    return choose(context, &one_row, chosen);
+    return look_up(context, &one_row, chosen);
 }
 
+static mxfp4_origin origin_here(const mxfp4_context *context, const mxfp4_row *row, uint32_t m) {
+    if (!row || row->origin != MXFP4_ORIGIN_MEASURED)
+        return row ? row->origin : MXFP4_ORIGIN_DEFAULT;
+    if (row->compute_units != context->device.compute_units)
+        return MXFP4_ORIGIN_OTHER_DEVICE;
+    return m == row->shape.m ? MXFP4_ORIGIN_MEASURED : MXFP4_ORIGIN_RANGE;
+}
+
+/* A miss is a call that a tune on this device could speed up. */
+static void count_if_missed(mxfp4_context *context, const mxfp4_shape *shape, const mxfp4_row *row) {
+    mxfp4_misses *misses = atomic_load_explicit(&context->misses, memory_order_acquire);
+    if (!misses)
+        return;
+    bool tuned_here = row && row->compute_units == context->device.compute_units &&
+                      row->origin != MXFP4_ORIGIN_STALE && row->origin != MXFP4_ORIGIN_DEFAULT;
+    if (!tuned_here)
+        mxfp4_misses_count(misses, shape, 1);
+}
+
+/* The rows or tokens of one call that are launched together. */
+typedef struct slab {
+    uint32_t rows;
+    bool overlaps_previous;
+    const void *args;
+    size_t args_bytes;
+    void *stream;
+} slab;
+
 /* Sizes every grid before it launches any, so that a refusal writes nothing. */
-static mxfp4_status launch_slab(const mxfp4_context *context, uint32_t kernel_index,
-                                const mxfp4_kernel_args *args, void *stream) {
+static mxfp4_status launch_slab(const mxfp4_context *context, uint32_t kernel_index, const mxfp4_shape *shape,
+                                slab work) {
     const mxfp4_kernel *kernel = &context->table->kernels[kernel_index];
     const uint32_t launch_count = kernel->launch_count;
     uint64_t grids[MXFP4_MAX_LAUNCHES][3];
@@ -48,26 +76,28 @@ static mxfp4_status launch_slab(const mxfp4_context *context, uint32_t kernel_in
         const mxfp4_launch *launch = &kernel->launches[i];
         for (int axis = 0; axis < 3; axis++)
             grids[i][axis] =
-                launch->grid[axis].scale ? mxfp4_extent_at(launch->grid[axis], args->m, args->n, args->k) : 1;
+                launch->grid[axis].scale ? mxfp4_extent_at(&launch->grid[axis], shape, work.rows) : 1;
         if (launch->persistent)
             grids[i][0] = smaller(grids[i][0], (uint64_t)launch->persistent * context->device.compute_units);
         if (!mxfp4_runtime_can_launch(launch, grids[i]))
             return MXFP4_ERROR_TOO_LARGE;
     }
     mxfp4_launch first = kernel->launches[0];
-    first.overlaps_previous &= (args->options & OPTION_OVERLAPS) != 0;
-    mxfp4_status status = MXFP4_OK;
-    for (uint32_t i = 0; i < launch_count && status == MXFP4_OK; i++)
-        status = mxfp4_runtime_launch(context->runtime, context->modules[kernel_index].functions[i],
-                                      i ? &kernel->launches[i] : &first, grids[i], args, stream);
-    return status;
+    first.overlaps_previous &= work.overlaps_previous;
+    for (uint32_t i = 0; i < launch_count; i++)
+        RETURN_ON_ERROR(mxfp4_runtime_launch(context->runtime, context->modules[kernel_index].functions[i],
+                                             i ? &kernel->launches[i] : &first, grids[i], work.args,
+                                             work.args_bytes, work.stream));
+    return MXFP4_OK;
 }
 
-static mxfp4_status launch_call(const mxfp4_context *context, uint32_t kernel_index, mxfp4_call *call) {
+static mxfp4_status launch_rows(const mxfp4_context *context, uint32_t kernel_index, const mxfp4_shape *shape,
+                                mxfp4_call *call) {
     mxfp4_kernel_args *args = &call->args;
     for (int64_t left = call->rows; left > 0; left -= MAX_LAUNCH_ROWS) {
         args->m = smaller(left, MAX_LAUNCH_ROWS);
-        mxfp4_status status = launch_slab(context, kernel_index, args, call->stream);
+        slab work = {args->m, args->options & OPTION_OVERLAPS, args, sizeof *args, call->stream};
+        mxfp4_status status = launch_slab(context, kernel_index, shape, work);
         if (status != MXFP4_OK || left <= MAX_LAUNCH_ROWS)
             return status;
         args->a += (size_t)MAX_LAUNCH_ROWS * args->a_stride;
@@ -86,94 +116,124 @@ __attribute__((flatten)) mxfp4_status mxfp4_gemm(mxfp4_context *context, const m
     mxfp4_shape shape;
     choice chosen;
     mxfp4_call call;
-    mxfp4_status status = resolve(context, &args, &copy, &shape, &chosen);
-    if (status == MXFP4_OK)
-        status = mxfp4_read_gemm(args, &shape, &call);
-    if (status != MXFP4_OK || shape.m == 0)
-        return status;
-    uint64_t needed =
-        mxfp4_kernel_workspace(&context->table->kernels[chosen.kernel], shape.m, shape.n, shape.k);
+    RETURN_ON_ERROR(mxfp4_read_shape(&args, &copy, &shape));
+    RETURN_ON_ERROR(choose(context, &shape, &chosen));
+    RETURN_ON_ERROR(mxfp4_read_gemm(args, &shape, &call));
+    if (shape.m == 0)
+        return MXFP4_OK;
+    uint64_t needed = mxfp4_kernel_workspace(&context->table->kernels[chosen.kernel], &shape, shape.m);
     if (needed > (args->workspace ? args->workspace_bytes : 0))
         return MXFP4_ERROR_WORKSPACE_TOO_SMALL;
-    mxfp4_misses *misses = atomic_load_explicit(&context->misses, memory_order_acquire);
-    if (misses && !chosen.row)
-        mxfp4_misses_count(misses, &shape);
-    return launch_call(context, chosen.kernel, &call);
+    count_if_missed(context, &shape, chosen.row);
+    return launch_rows(context, chosen.kernel, &shape, &call);
 }
 
 mxfp4_status mxfp4_quantize(mxfp4_context *context, const mxfp4_quantize_args *args) {
     mxfp4_call call;
-    mxfp4_status status = context ? mxfp4_read_quantize(args, &call) : MXFP4_ERROR_NULL_ARGUMENT;
-    return status == MXFP4_OK ? launch_call(context, context->table->quantizer, &call) : status;
+    RETURN_ON_ERROR(context ? mxfp4_read_quantize(args, &call) : MXFP4_ERROR_NULL_ARGUMENT);
+    return launch_rows(context, context->table->quantizer, &(mxfp4_shape){.n = 1, .k = call.args.k}, &call);
+}
+
+mxfp4_status mxfp4_moe(mxfp4_context *context, const mxfp4_moe_args *given) {
+    mxfp4_moe_args args;
+    mxfp4_shape shape;
+    choice chosen;
+    mxfp4_moe_kernel_args whole;
+    RETURN_ON_ERROR(mxfp4_read_moe_shape(given, &args, &shape));
+    RETURN_ON_ERROR(choose(context, &shape, &chosen));
+    uint64_t needed = mxfp4_kernel_workspace(&context->table->kernels[chosen.kernel], &shape, shape.m);
+    RETURN_ON_ERROR(mxfp4_read_moe(&args, shape.operation, needed, &whole));
+    if (shape.m)
+        count_if_missed(context, &shape, chosen.row);
+    for (int64_t first = 0; first < args.tokens; first += MAX_LAUNCH_TOKENS) {
+        mxfp4_moe_kernel_args part = whole;
+        part.tokens = smaller(args.tokens - first, MAX_LAUNCH_TOKENS);
+        part.x += first * part.x_stride;
+        part.y += first * part.y_stride;
+        part.ids += first * part.top_k * (args.ids_are_int64 ? sizeof(int64_t) : sizeof(int32_t));
+        part.weights += first * part.top_k;
+        slab work = {part.tokens, args.overlap_previous, &part, sizeof part, args.stream};
+        RETURN_ON_ERROR(launch_slab(context, chosen.kernel, &shape, work));
+    }
+    return MXFP4_OK;
 }
 
 /* A workspace grows with M, so a kernel needs most at the largest M that it might be given. */
-static uint64_t most_needed(const mxfp4_kernel *kernel, uint32_t first_m, uint32_t last_m,
-                            const mxfp4_shape *shape) {
-    if (shape->m == 0 || shape->m < first_m)
-        return 0;
-    return mxfp4_kernel_workspace(kernel, smaller(shape->m, last_m), shape->n, shape->k);
+static uint64_t most_needed(const mxfp4_kernel *kernel, mxfp4_m_range range, const mxfp4_shape *shape) {
+    uint32_t m = smaller(shape->m, range.last);
+    return m && m >= range.first ? mxfp4_kernel_workspace(kernel, shape, m) : 0;
 }
 
-mxfp4_status mxfp4_workspace_bytes(const mxfp4_context *context, const mxfp4_gemm_args *args, size_t *bytes) {
-    mxfp4_gemm_args copy;
-    mxfp4_shape shape;
+static mxfp4_status size_workspace(const mxfp4_context *context, const mxfp4_shape *shape, size_t *bytes) {
     choice chosen;
-    mxfp4_status status = bytes ? resolve(context, &args, &copy, &shape, &chosen) : MXFP4_ERROR_NULL_ARGUMENT;
-    if (status != MXFP4_OK)
-        return status;
+    RETURN_ON_ERROR(bytes ? choose(context, shape, &chosen) : MXFP4_ERROR_NULL_ARGUMENT);
     const mxfp4_table *table = context->table;
     uint64_t most = 0, first_untuned_m = 1;
-    mxfp4_row_run run = mxfp4_find_run(&context->index, &shape);
+    mxfp4_row_run run = mxfp4_find_run(&context->index, shape);
     for (size_t i = 0; i < run.count; i++) {
         const mxfp4_row *row = &run.first[i];
-        most = larger(most, most_needed(&table->kernels[row->kernel], row->first_m, row->last_m, &shape));
+        mxfp4_m_range range = {row->first_m, row->last_m};
+        most = larger(most, most_needed(&table->kernels[row->kernel], range, shape));
         if (row->first_m <= first_untuned_m)
             first_untuned_m = (uint64_t)row->last_m + 1;
     }
-    for (size_t i = 0; i < table->general_count && first_untuned_m <= shape.m; i++) {
-        const mxfp4_general *general = &table->generals[i];
-        if (mxfp4_general_serves(general, shape.operation, shape.batch_invariant, shape.n) &&
-            general->max_m >= first_untuned_m)
-            most = larger(
-                most, most_needed(&table->kernels[general->kernel], general->min_m, general->max_m, &shape));
+    for (size_t i = 0; i < table->general_count && first_untuned_m <= shape->m; i++) {
+        mxfp4_m_range range = mxfp4_general_range(&table->generals[i], shape);
+        if (range.last >= first_untuned_m)
+            most = larger(most, most_needed(&table->kernels[table->generals[i].kernel], range, shape));
     }
     *bytes = most;
     return MXFP4_OK;
 }
 
-static mxfp4_origin origin_here(const mxfp4_context *context, const mxfp4_row *row, uint32_t m) {
-    if (row->origin != MXFP4_ORIGIN_MEASURED)
-        return row->origin;
-    if (row->compute_units != context->device.compute_units)
-        return MXFP4_ORIGIN_OTHER_DEVICE;
-    return m == row->tuned_m ? MXFP4_ORIGIN_MEASURED : MXFP4_ORIGIN_RANGE;
+mxfp4_status mxfp4_workspace_bytes(const mxfp4_context *context, const mxfp4_gemm_args *args, size_t *bytes) {
+    mxfp4_gemm_args copy;
+    mxfp4_shape shape;
+    RETURN_ON_ERROR(mxfp4_read_shape(&args, &copy, &shape));
+    return size_workspace(context, &shape, bytes);
 }
 
-mxfp4_status mxfp4_explain(const mxfp4_context *context, const mxfp4_gemm_args *args,
-                           mxfp4_explanation *explanation) {
+mxfp4_status mxfp4_moe_workspace_bytes(const mxfp4_context *context, const mxfp4_moe_args *args,
+                                       size_t *bytes) {
+    mxfp4_moe_args copy;
+    mxfp4_shape shape;
+    RETURN_ON_ERROR(mxfp4_read_moe_shape(args, &copy, &shape));
+    return size_workspace(context, &shape, bytes);
+}
+
+mxfp4_status mxfp4_explain_shape(const mxfp4_context *context, const mxfp4_shape *shape,
+                                 mxfp4_explanation *explanation) {
     if (!explanation)
         return MXFP4_ERROR_NULL_ARGUMENT;
     if (explanation->size < sizeof *explanation)
         return MXFP4_ERROR_STRUCT_SIZE;
+    choice chosen;
+    RETURN_ON_ERROR(choose(context, shape, &chosen));
+    const mxfp4_kernel *kernel = &context->table->kernels[chosen.kernel];
+    const mxfp4_row *row = chosen.row;
+    *explanation = (mxfp4_explanation){
+        .size = explanation->size,
+        .kernel = kernel->name,
+        .origin = origin_here(context, row, shape->m),
+        .launches = (int)(kernel->launch_count * divide_up(shape->m, mxfp4_slab_rows(shape->operation))),
+        .tuned_m = row ? row->shape.m : 0,
+        .device = row && row->device ? row->device : "",
+        .microseconds = row && row->origin == MXFP4_ORIGIN_MEASURED ? row->microseconds : 0};
+    return MXFP4_OK;
+}
+
+mxfp4_status mxfp4_explain(const mxfp4_context *context, const mxfp4_gemm_args *args,
+                           mxfp4_explanation *explanation) {
     mxfp4_gemm_args copy;
     mxfp4_shape shape;
-    choice chosen;
-    mxfp4_status status = resolve(context, &args, &copy, &shape, &chosen);
-    if (status != MXFP4_OK)
-        return status;
-    const mxfp4_kernel *kernel = &context->table->kernels[chosen.kernel];
-    *explanation =
-        (mxfp4_explanation){.size = explanation->size,
-                            .kernel = kernel->name,
-                            .launches = (int)(kernel->launch_count * divide_up(shape.m, MAX_LAUNCH_ROWS)),
-                            .device = ""};
-    const mxfp4_row *row = chosen.row;
-    if (row) {
-        explanation->origin = origin_here(context, row, shape.m);
-        explanation->tuned_m = row->tuned_m;
-        explanation->device = row->device ? row->device : "";
-        explanation->microseconds = row->origin == MXFP4_ORIGIN_MEASURED ? row->microseconds : 0;
-    }
-    return MXFP4_OK;
+    RETURN_ON_ERROR(mxfp4_read_shape(&args, &copy, &shape));
+    return mxfp4_explain_shape(context, &shape, explanation);
+}
+
+mxfp4_status mxfp4_moe_explain(const mxfp4_context *context, const mxfp4_moe_args *args,
+                               mxfp4_explanation *explanation) {
+    mxfp4_moe_args copy;
+    mxfp4_shape shape;
+    RETURN_ON_ERROR(mxfp4_read_moe_shape(args, &copy, &shape));
+    return mxfp4_explain_shape(context, &shape, explanation);
 }

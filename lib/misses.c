@@ -1,20 +1,21 @@
 #include "misses.h"
 
-#include "integers.h"
-#include "operation.h"
-
-#include <inttypes.h>
 #include <stdatomic.h>
-#include <stdio.h>
 #include <stdlib.h>
-#include <string.h>
+
+/* An M is busy when it has more than one in BUSY_SHARE of its octave's calls. */
+enum { COUNTERS = 4, BUSY_SHARE = 8, M_BITS = 25, M_MASK = (1 << M_BITS) - 1 };
+
+_Static_assert(MXFP4_MAX_TUNED_M <= M_MASK, "a counter holds any M");
 
 enum slot_state { SLOT_EMPTY, SLOT_FILLING, SLOT_READY };
 
 typedef struct slot {
     _Atomic int state;
-    mxfp4_shape shape;
+    mxfp4_shape octave; /* its M is the power of two that ends the octave */
+    _Atomic uint32_t largest_m;
     _Atomic uint64_t calls;
+    _Atomic uint64_t counters[COUNTERS]; /* a count, above the M_BITS of its M; free at a count of 0 */
 } slot;
 
 struct mxfp4_misses {
@@ -36,15 +37,6 @@ mxfp4_misses *mxfp4_misses_create(size_t capacity) {
     return misses;
 }
 
-static int compare_shapes(const mxfp4_shape *a, const mxfp4_shape *b) {
-    const uint32_t left[] = {a->operation, a->batch_invariant, a->n, a->k, a->m};
-    const uint32_t right[] = {b->operation, b->batch_invariant, b->n, b->k, b->m};
-    for (size_t i = 0; i < sizeof left / sizeof *left; i++)
-        if (left[i] != right[i])
-            return left[i] < right[i] ? -1 : 1;
-    return 0;
-}
-
 static bool reserve_slot(mxfp4_misses *misses) {
     size_t used = atomic_load(&misses->used);
     while (used < misses->capacity)
@@ -53,91 +45,111 @@ static bool reserve_slot(mxfp4_misses *misses) {
     return false;
 }
 
-/* Nobody waits for a slot that is being filled, so a shape may get two. The report adds them up. */
-void mxfp4_misses_count(mxfp4_misses *misses, const mxfp4_shape *shape) {
-    size_t at =
-        scramble(scramble((uint64_t)shape->n << 32 | shape->k) ^ (uint64_t)shape->operation << 32 ^ shape->m);
-    for (;; at++) {
+/* NULL where the record is full. Nobody waits for a slot that is being filled, so an octave may get two. */
+static slot *slot_of(mxfp4_misses *misses, const mxfp4_shape *shape, uint32_t octave_end) {
+    for (size_t at = mxfp4_hash_shape(shape, octave_end);; at++) {
         slot *entry = &misses->slots[at & misses->mask];
         int state = atomic_load(&entry->state);
         if (state == SLOT_EMPTY) {
-            if (!reserve_slot(misses)) {
-                atomic_fetch_add(&misses->dropped_calls, 1);
-                return;
-            }
+            if (!reserve_slot(misses))
+                return NULL;
             if (atomic_compare_exchange_strong(&entry->state, &state, SLOT_FILLING)) {
-                entry->shape = *shape;
-                atomic_store(&entry->calls, 1);
+                entry->octave = *shape;
+                entry->octave.m = octave_end;
                 atomic_store(&entry->state, SLOT_READY);
-                return;
+                return entry;
             }
             atomic_fetch_sub(&misses->used, 1);
         }
-        if (state == SLOT_READY && compare_shapes(&entry->shape, shape) == 0) {
-            atomic_fetch_add(&entry->calls, 1);
-            return;
-        }
+        if (state == SLOT_READY && entry->octave.m == octave_end && mxfp4_same_layer(&entry->octave, shape))
+            return entry;
     }
 }
 
-typedef struct tally {
-    mxfp4_shape shape;
-    uint64_t calls;
-} tally;
+/* Adds to a counter that is m's, or else one that is free. */
+static bool add_to_counter(slot *entry, uint32_t m, uint64_t calls, bool takes_free) {
+    for (int i = 0; i < COUNTERS; i++) {
+        uint64_t seen = atomic_load(&entry->counters[i]);
+        while ((seen & M_MASK) == m || (takes_free && seen >> M_BITS == 0)) {
+            uint64_t count = smaller((seen >> M_BITS) + calls, UINT64_MAX >> M_BITS);
+            if (atomic_compare_exchange_weak(&entry->counters[i], &seen, count << M_BITS | m))
+                return true;
+        }
+    }
+    return false;
+}
+
+/* Misra and Gries's count of frequent items. It is exact for up to COUNTERS different Ms. A further M
+ * cancels calls of every counter, so no count is ever too high, and only frequent Ms keep one. */
+static void count_m(slot *entry, uint32_t m, uint64_t calls) {
+    while (calls && !add_to_counter(entry, m, calls, false) && !add_to_counter(entry, m, calls, true)) {
+        uint64_t cancelled = calls;
+        for (int i = 0; i < COUNTERS; i++)
+            cancelled = smaller(cancelled, atomic_load(&entry->counters[i]) >> M_BITS);
+        for (int i = 0; i < COUNTERS; i++) {
+            uint64_t seen = atomic_load(&entry->counters[i]);
+            if (seen >> M_BITS >= cancelled)
+                atomic_compare_exchange_strong(&entry->counters[i], &seen, seen - (cancelled << M_BITS));
+        }
+        calls -= cancelled;
+    }
+}
+
+void mxfp4_misses_count(mxfp4_misses *misses, const mxfp4_shape *shape, uint64_t calls) {
+    uint32_t m = smaller(shape->m, MXFP4_MAX_TUNED_M);
+    slot *entry = slot_of(misses, shape, m > 1 ? 2U << (31 - __builtin_clz(m - 1)) : 1);
+    if (!entry) {
+        atomic_fetch_add(&misses->dropped_calls, calls);
+        return;
+    }
+    uint32_t largest = atomic_load(&entry->largest_m);
+    while (largest < m && !atomic_compare_exchange_weak(&entry->largest_m, &largest, m))
+        ;
+    atomic_fetch_add(&entry->calls, calls);
+    count_m(entry, m, calls);
+}
+
+/* Appends up to COUNTERS + 1 tallies, and returns the end. It reads in the reverse of the order in which
+ * a call writes, so the total covers the counters. */
+static mxfp4_tally *list_octave(slot *entry, mxfp4_tally *next) {
+    uint64_t counters[COUNTERS];
+    for (int i = 0; i < COUNTERS; i++)
+        counters[i] = atomic_load(&entry->counters[i]);
+    uint64_t calls = atomic_load(&entry->calls), unlisted = calls;
+    for (int i = 0; i < COUNTERS; i++) {
+        if (counters[i] >> M_BITS <= calls / BUSY_SHARE)
+            continue;
+        *next = (mxfp4_tally){entry->octave, counters[i] >> M_BITS};
+        next->shape.m = counters[i] & M_MASK;
+        unlisted -= next++->calls;
+    }
+    *next = (mxfp4_tally){entry->octave, unlisted};
+    next->shape.m = atomic_load(&entry->largest_m);
+    return next + (unlisted != 0);
+}
 
 static int compare_tallies(const void *a, const void *b) {
-    return compare_shapes(&((const tally *)a)->shape, &((const tally *)b)->shape);
+    return mxfp4_compare_shapes(&((const mxfp4_tally *)a)->shape, &((const mxfp4_tally *)b)->shape);
 }
 
-static size_t take_snapshot(mxfp4_misses *misses, tally *tallies) {
-    size_t count = 0;
-    for (size_t i = 0; i <= misses->mask && count < misses->capacity; i++)
-        if (atomic_load(&misses->slots[i].state) == SLOT_READY)
-            tallies[count++] = (tally){misses->slots[i].shape, atomic_load(&misses->slots[i].calls)};
-    qsort(tallies, count, sizeof *tallies, compare_tallies);
-    size_t distinct = 0;
-    for (size_t i = 0; i < count; i++) {
-        if (distinct && compare_tallies(&tallies[distinct - 1], &tallies[i]) == 0)
-            tallies[distinct - 1].calls += tallies[i].calls;
-        else
-            tallies[distinct++] = tallies[i];
-    }
-    return distinct;
-}
-
-/* Returns the text's size with its NUL, and writes it unless `text` is NULL. */
-static size_t format_report(const tally *tallies, size_t count, uint64_t dropped_calls, char *text) {
-    size_t length = 0;
-    for (size_t i = 0; i <= count + (dropped_calls != 0); i++) {
-        char line[192], operation[MXFP4_OPERATION_NAME_BYTES];
-        if (i == 0) {
-            snprintf(line, sizeof line, "M,N,K,operation,batch_invariant,count\n");
-        } else if (i <= count) {
-            const mxfp4_shape *shape = &tallies[i - 1].shape;
-            mxfp4_operation_name(shape->operation, operation);
-            snprintf(line, sizeof line, "%" PRIu32 ",%" PRIu32 ",%" PRIu32 ",%s,%d,%" PRIu64 "\n", shape->m,
-                     shape->n, shape->k, operation, shape->batch_invariant, tallies[i - 1].calls);
-        } else {
-            snprintf(line, sizeof line, "# %" PRIu64 " further calls did not fit the record\n",
-                     dropped_calls);
-        }
-        if (text)
-            memcpy(text + length, line, strlen(line) + 1);
-        length += strlen(line);
-    }
-    return length + 1;
-}
-
-mxfp4_status mxfp4_misses_write(mxfp4_misses *misses, char *text, size_t text_bytes, size_t *needed) {
-    tally *tallies = malloc(misses->capacity * sizeof *tallies);
+mxfp4_tally *mxfp4_misses_list(mxfp4_misses *misses, size_t *count) {
+    mxfp4_tally *tallies = malloc(misses->capacity * (COUNTERS + 1) * sizeof *tallies), *end = tallies;
     if (!tallies)
-        return MXFP4_ERROR_OUT_OF_MEMORY;
-    size_t count = take_snapshot(misses, tallies);
-    uint64_t dropped_calls = atomic_load(&misses->dropped_calls);
-    *needed = format_report(tallies, count, dropped_calls, NULL);
-    bool fits = !text || *needed <= text_bytes;
-    if (text && fits)
-        format_report(tallies, count, dropped_calls, text);
-    free(tallies);
-    return fits ? MXFP4_OK : MXFP4_ERROR_BUFFER_TOO_SMALL;
+        return NULL;
+    for (size_t i = 0; i <= misses->mask; i++)
+        if (atomic_load(&misses->slots[i].state) == SLOT_READY)
+            end = list_octave(&misses->slots[i], end);
+    qsort(tallies, end - tallies, sizeof *tallies, compare_tallies);
+    *count = 0;
+    for (const mxfp4_tally *each = tallies; each < end; each++) {
+        if (*count && compare_tallies(&tallies[*count - 1], each) == 0)
+            tallies[*count - 1].calls += each->calls;
+        else
+            tallies[(*count)++] = *each;
+    }
+    return tallies;
+}
+
+uint64_t mxfp4_misses_dropped(mxfp4_misses *misses) {
+    return atomic_load(&misses->dropped_calls);
 }

@@ -155,7 +155,7 @@ typedef struct mxfp4_gemm_args {
     mxfp4_layout b_layout;       /* of b and b_scale. Default: packed for MXFP4, else plain */
     int64_t b_stride;            /* plain layout alone; default: K */
     /* Plain scales: that of row group r and K group g is at r * row_stride + g * group_stride.
-     * Default: dense rows. An MXFP4 A needs a group stride of 1. */
+     * Default: dense rows. An MXFP4 or MXFP8 A needs a group stride of 1. */
     int64_t a_scale_row_stride, a_scale_group_stride, b_scale_row_stride, b_scale_group_stride;
     size_t a_scale_bytes, b_scale_bytes; /* where given, checked against the shape and strides */
 
@@ -327,12 +327,14 @@ typedef struct mxfp4_pack_experts_args {
 /* A checkpoint's experts to what mxfp4_moe takes with MXFP4_ROWS_TILES. */
 mxfp4_status mxfp4_pack_experts(const mxfp4_pack_experts_args *args);
 
-/* From now on, counts the calls whose shape has no row in the table, for up to `capacity` distinct shapes
- * (1 to 1,048,576). Once a context. mxfp4_gemm stays free of locks and allocation. */
+/* From now on, counts the calls whose kernel was not tuned on this device. They are counted by layer and
+ * octave of M, for up to `capacity` octaves in all (1 to 1,048,576); a layer rarely has more than 16.
+ * Once a context. Calls stay free of locks and allocation. */
 mxfp4_status mxfp4_record_misses(mxfp4_context *context, size_t capacity);
 
-/* The misses so far as CSV text that the tuner reads (--shapes). *needed gets its size, the final NUL
- * included; with a null `text` that is all it does. Calls that no longer fitted are counted in a comment. */
+/* The misses so far as CSV text that the tuner reads (--shapes): each octave's busiest Ms and its largest.
+ * *needed gets its size, the final NUL included; with a null `text` that is all it does. Calls that no
+ * longer fitted are counted in a comment. */
 mxfp4_status mxfp4_miss_report(const mxfp4_context *context, char *text, size_t text_bytes, size_t *needed);
 
 #pragma GCC visibility pop

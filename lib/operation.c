@@ -14,6 +14,36 @@ const char *mxfp4_type_name(unsigned type) {
     return type <= TYPE_E8M0 ? names[type] : "";
 }
 
+/* The operations on packed MXFP4 weights. */
+static const struct {
+    uint32_t operation;
+    const char *name;
+} packed[] = {{OP_W4A4, "w4a4"},
+              {OP_W4A4_PREQUANT, "w4a4_prequant"},
+              {OP_W4A16, "w4a16"},
+              {OP_W4A8, "w4a8"},
+              {OP_W4A8_PREQUANT, "w4a8_prequant"},
+              {OP_W4A16 | OP_EXPERTS, "moe_w4a16"},
+              {OP_W4A8 | OP_EXPERTS, "moe_w4a8"},
+              {OP_W4A4 | OP_EXPERTS, "moe_w4a4"}};
+
+enum { PACKED_COUNT = sizeof packed / sizeof *packed };
+
+static const char *packed_name(uint32_t operation) {
+    for (size_t i = 0; i < PACKED_COUNT; i++)
+        if (packed[i].operation == operation)
+            return packed[i].name;
+    return NULL;
+}
+
+uint32_t mxfp4_operation_rounding_to(int64_t type) {
+    for (size_t i = 0; i < PACKED_COUNT; i++)
+        if (OP_A_TYPE(packed[i].operation) == TYPE_BF16 &&
+            mxfp4_multiplied_a_type(packed[i].operation) == type)
+            return packed[i].operation;
+    return 0;
+}
+
 /* bf16 A, and E8M0 scales on plain weights. */
 static bool is_plain_mx(uint32_t operation) {
     unsigned b = OP_B_TYPE(operation), group_k = OP_GROUP_K(operation);
@@ -41,9 +71,9 @@ static bool is_group_scaled(uint32_t operation) {
     return a != TYPE_INT4 && (rows == 1 || rows == 8 || rows == 32 || rows == 64 || rows == 128);
 }
 
-static bool exists(uint32_t operation) {
-    if (operation & (OP_PACKED | OP_QUANTIZES))
-        return operation == OP_W4A4 || operation == OP_W4A16 || operation == OP_W4A4_PREQUANT;
+bool mxfp4_operation_exists(uint32_t operation) {
+    if (operation >= OP_PACKED)
+        return packed_name(operation) != NULL;
     return OP_A_TYPE(operation) == TYPE_BF16 ? is_plain_mx(operation) : is_group_scaled(operation);
 }
 
@@ -72,7 +102,7 @@ static bool is_default(const mxfp4_format *format) {
 }
 
 mxfp4_status mxfp4_operation_of(const mxfp4_gemm_args *args, uint32_t *operation) {
-    if (is_default(&args->a_format) && is_default(&args->b_format) && !args->b_layout) {
+    if (is_default(&args->a_format) && is_default(&args->b_format) && !args->b_layout && !args->quantize_a) {
         *operation = args->keep_a ? OP_W4A16 : OP_W4A4;
         return MXFP4_OK;
     }
@@ -80,10 +110,10 @@ mxfp4_status mxfp4_operation_of(const mxfp4_gemm_args *args, uint32_t *operation
     if (!fill_defaults(&a, MXFP4_TYPE_BF16) || !fill_defaults(&b, MXFP4_TYPE_FP4))
         return MXFP4_ERROR_FORMAT;
     int32_t group_k = b.scale_type ? b.group_k : a.group_k;
-    if (!group_k || a.group_rows != 1 || (a.scale_type && a.group_k != group_k))
-        return MXFP4_ERROR_FORMAT;
-
     bool b_is_mxfp4 = b.type == MXFP4_TYPE_FP4 && b.scale_type == MXFP4_TYPE_E8M0 && group_k == 32;
+    bool a_shares_scales = b_is_mxfp4 && a.type == MXFP4_TYPE_FP8 && a.group_k == 128;
+    if (!group_k || a.group_rows != 1 || (a.scale_type && a.group_k != group_k && !a_shares_scales))
+        return MXFP4_ERROR_FORMAT;
     if ((unsigned)args->b_layout > MXFP4_LAYOUT_PACKED ||
         (args->b_layout == MXFP4_LAYOUT_PACKED && !b_is_mxfp4))
         return MXFP4_ERROR_LAYOUT;
@@ -91,9 +121,16 @@ mxfp4_status mxfp4_operation_of(const mxfp4_gemm_args *args, uint32_t *operation
         OP(a.type, a.scale_type, b.type, b.scale_type, __builtin_ctz(b.group_rows), __builtin_ctz(group_k));
     if (b_is_mxfp4 && args->b_layout != MXFP4_LAYOUT_PLAIN)
         *operation |= OP_PACKED;
-    if (a.type == MXFP4_TYPE_BF16 && b.type == MXFP4_TYPE_FP4 && !args->keep_a)
-        *operation |= OP_QUANTIZES;
-    return exists(*operation) ? MXFP4_OK : MXFP4_ERROR_FORMAT;
+    uint32_t rounding = 0;
+    if (args->quantize_a) {
+        rounding = mxfp4_operation_rounding_to(args->quantize_a);
+        if (!rounding || a.type != MXFP4_TYPE_BF16 || (args->keep_a && OP_A_ROUNDS_TO(rounding)))
+            return MXFP4_ERROR_QUANTIZE_A;
+    } else if (a.type == MXFP4_TYPE_BF16 && b.type == MXFP4_TYPE_FP4 && !args->keep_a) {
+        rounding = OP_QUANTIZES;
+    }
+    *operation |= rounding & (OP_QUANTIZES | OP_QUANTIZES_FP8);
+    return mxfp4_operation_exists(*operation) ? MXFP4_OK : MXFP4_ERROR_FORMAT;
 }
 
 enum { OPERAND_NAME_BYTES = 28 };
@@ -108,11 +145,8 @@ static void operand_name(unsigned type, unsigned scale, int rows, int group_k,
 }
 
 void mxfp4_operation_name(uint32_t operation, char name[MXFP4_OPERATION_NAME_BYTES]) {
-    if (operation & OP_PACKED) {
-        snprintf(name, MXFP4_OPERATION_NAME_BYTES, "%s",
-                 operation == OP_W4A4    ? "w4a4"
-                 : operation == OP_W4A16 ? "w4a16"
-                                         : "w4a4_prequant");
+    if (packed_name(operation)) {
+        snprintf(name, MXFP4_OPERATION_NAME_BYTES, "%s", packed_name(operation));
         return;
     }
     char a[OPERAND_NAME_BYTES], b[OPERAND_NAME_BYTES];
@@ -125,15 +159,14 @@ void mxfp4_operation_name(uint32_t operation, char name[MXFP4_OPERATION_NAME_BYT
 size_t mxfp4_list_operations(uint32_t operations[MXFP4_MAX_OPERATIONS]) {
     enum { TYPES = TYPE_E8M0 + 1 };
     size_t count = 0;
-    operations[count++] = OP_W4A4;
-    operations[count++] = OP_W4A4_PREQUANT;
-    operations[count++] = OP_W4A16;
+    for (; count < PACKED_COUNT; count++)
+        operations[count] = packed[count].operation;
     for (unsigned choice = 0; choice < TYPES * TYPES * TYPES * TYPES; choice++) {
         unsigned a = choice / (TYPES * TYPES * TYPES), b = choice / (TYPES * TYPES) % TYPES;
         unsigned a_scale = choice / TYPES % TYPES, b_scale = choice % TYPES;
         for (unsigned rows_log2 = 0; rows_log2 <= 7; rows_log2++)
             for (unsigned k_log2 = 5; k_log2 <= 7; k_log2++)
-                if (exists(OP(a, a_scale, b, b_scale, rows_log2, k_log2)))
+                if (mxfp4_operation_exists(OP(a, a_scale, b, b_scale, rows_log2, k_log2)))
                     operations[count++] = OP(a, a_scale, b, b_scale, rows_log2, k_log2);
     }
     return count;

@@ -1,8 +1,5 @@
 /* Weights between the layouts that checkpoints use and the packed one, in host memory. */
-#include "integers.h"
-#include "mxfp4.h"
-
-#include <string.h>
+#include "checks.h"
 
 enum {
     BLOCK_VALUES = 32,
@@ -171,4 +168,71 @@ mxfp4_status mxfp4_unpack_gguf(int64_t n, int64_t k, const void *packed_codes, c
     if (status == MXFP4_OK)
         move_blocks(n, k, (buffers){packed_codes, packed_scales, blocks, NULL}, unpack_gguf_block);
     return status;
+}
+
+/* Where an order puts row `row` of the gate (half 0) or of up (half 1). */
+static size_t row_in_order(mxfp4_row_order order, size_t intermediate, size_t half, size_t row) {
+    size_t run = order == MXFP4_ROWS_HALVES ? intermediate : order == MXFP4_ROWS_TILES ? CODE_TILE_ROWS : 1;
+    return (row / run * 2 + half) * run + row % run;
+}
+
+/* Packs one expert's gate and up rows, a tile of each in turn. */
+static void pack_gate_up(const mxfp4_pack_experts_args *args, buffers io) {
+    size_t rows = args->intermediate, blocks = args->hidden / BLOCK_VALUES;
+    fill_padding(2 * args->intermediate, args->hidden, io.to_codes, io.to_scales);
+    for (size_t to = 0; to < 2 * rows; to++) {
+        size_t tile = to / CODE_TILE_ROWS, row = tile / 2 * CODE_TILE_ROWS + to % CODE_TILE_ROWS;
+        size_t from = row_in_order(args->row_order, rows, tile % 2, row);
+        for (size_t block = 0; block < blocks; block++) {
+            block_place at = place_of(to, block, blocks);
+            at.index = from * blocks + block;
+            pack_block(io, at);
+        }
+    }
+}
+
+static void split_bias(const mxfp4_pack_experts_args *args, size_t element) {
+    size_t rows = args->intermediate;
+    for (size_t to = 0; to < args->experts * 2 * rows; to++) {
+        size_t from = to - to % (2 * rows) + row_in_order(args->row_order, rows, to / rows % 2, to % rows);
+        memcpy((uint8_t *)args->packed_gate_up_bias + to * element,
+               (const uint8_t *)args->gate_up_bias + from * element, element);
+    }
+}
+
+/* One expert's part of the buffers of them all. */
+static buffers part_of(buffers all, size_t expert, int64_t n, int64_t k) {
+    size_t blocks = expert * n * (k / BLOCK_VALUES);
+    return (buffers){all.from_codes + blocks * BLOCK_BYTES, all.from_scales + blocks,
+                     all.to_codes + expert * packed_code_bytes(n, k),
+                     all.to_scales + expert * packed_scale_bytes(n, k)};
+}
+
+static bool is_complete(buffers io) {
+    return io.from_codes && io.from_scales && io.to_codes && io.to_scales;
+}
+
+mxfp4_status mxfp4_pack_experts(const mxfp4_pack_experts_args *given) {
+    if (!given)
+        return MXFP4_ERROR_NULL_ARGUMENT;
+    mxfp4_pack_experts_args args;
+    unsigned bias_type;
+    RETURN_ON_ERROR(resize_struct(given, given->size, sizeof args, &args, sizeof args));
+    RETURN_ON_ERROR(check_layer_sizes(args.experts, args.hidden, args.intermediate));
+    RETURN_ON_ERROR(read_bias_type(args.bias_type, &bias_type));
+    if (args.row_order == MXFP4_ROWS_UNSTATED || (unsigned)args.row_order > MXFP4_ROWS_ALTERNATING)
+        return MXFP4_ERROR_ROW_ORDER;
+    buffers gate_up = {args.gate_up, args.gate_up_scale, args.packed_gate_up, args.packed_gate_up_scale};
+    buffers down = {args.down, args.down_scale, args.packed_down, args.packed_down_scale};
+    if (!is_complete(gate_up) || !is_complete(down) || (args.gate_up_bias && !args.packed_gate_up_bias))
+        return MXFP4_ERROR_NULL_ARGUMENT;
+    for (int64_t expert = 0; expert < args.experts; expert++) {
+        pack_gate_up(&args, part_of(gate_up, expert, 2 * args.intermediate, args.hidden));
+        buffers io = part_of(down, expert, args.hidden, args.intermediate);
+        RETURN_ON_ERROR(mxfp4_pack_weights(args.hidden, args.intermediate, io.from_codes, io.from_scales,
+                                           io.to_codes, io.to_scales));
+    }
+    if (args.gate_up_bias)
+        split_bias(&args, mxfp4_type_bits(bias_type) / 8);
+    return MXFP4_OK;
 }

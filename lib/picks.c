@@ -1,22 +1,22 @@
 #include "picks.h"
 
-#include "integers.h"
-
 #include <stdatomic.h>
 #include <stdlib.h>
 
-/* An entry is one word, so that no thread can see half of it: the whole shape, and above that 1 more than
- * the general kernel's index, which also tells the operation. A newer shape takes an older one's slot. */
-enum { M_BITS = 15, N_BITS = 22, BLOCK_BITS = 17, SHAPE_BITS = M_BITS + N_BITS + BLOCK_BITS + 1 };
-enum { SLOTS = 8192, MOST_GENERALS = (1 << (64 - SHAPE_BITS)) - 1 };
+enum { SLOTS = 8192 };
 
-_Static_assert(MXFP4_MAX_DIMENSION <= 1 << N_BITS && MXFP4_MAX_DIMENSION / 32 <= 1 << BLOCK_BITS,
-               "an entry holds any N and K");
+/* A sequence lock that nobody waits for: `version` is odd while a thread writes the slot, and whoever finds
+ * it so, or finds it changed after reading, does without the slot. A newer shape replaces an older one. */
+typedef struct slot {
+    _Atomic uint32_t version;
+    _Atomic uint32_t general; /* its index in the table */
+    _Atomic uint32_t shape[MXFP4_FIELD_COUNT];
+} slot;
 
 struct mxfp4_picks {
     const mxfp4_table *table;
     uint32_t compute_units;
-    _Atomic uint64_t slots[SLOTS];
+    slot slots[SLOTS];
 };
 
 mxfp4_picks *mxfp4_picks_create(const mxfp4_table *table, uint32_t compute_units) {
@@ -28,31 +28,29 @@ mxfp4_picks *mxfp4_picks_create(const mxfp4_table *table, uint32_t compute_units
     return picks;
 }
 
-static uint64_t key_of(const mxfp4_shape *shape) {
-    uint64_t key = shape->batch_invariant;
-    key = key << M_BITS | (shape->m - 1);
-    key = key << N_BITS | (shape->n - 1);
-    return key << BLOCK_BITS | (shape->k / 32 - 1);
+static uint32_t load(_Atomic uint32_t *word) {
+    return atomic_load_explicit(word, memory_order_acquire);
 }
 
-static const mxfp4_general *pick_anew(const mxfp4_picks *picks, const mxfp4_shape *shape) {
-    return mxfp4_pick_general(picks->table, picks->compute_units, shape->operation, shape->batch_invariant,
-                              shape->m, shape->n, shape->k);
+static void store(_Atomic uint32_t *word, uint32_t value) {
+    atomic_store_explicit(word, value, memory_order_release);
 }
 
 const mxfp4_general *mxfp4_picks_find(mxfp4_picks *picks, const mxfp4_shape *shape) {
-    if (shape->m > 1 << M_BITS)
-        return pick_anew(picks, shape);
-    const mxfp4_general *generals = picks->table->generals;
-    uint64_t key = key_of(shape);
-    _Atomic uint64_t *slot = &picks->slots[scramble(key) % SLOTS];
-    uint64_t entry = atomic_load_explicit(slot, memory_order_relaxed), number = entry >> SHAPE_BITS;
-    if (number && entry == (number << SHAPE_BITS | key) && generals[number - 1].operation == shape->operation)
-        return &generals[number - 1];
+    slot *entry = &picks->slots[mxfp4_hash_shape(shape, shape->m) % SLOTS];
+    uint32_t version = load(&entry->version), index = load(&entry->general), differences = version % 2;
+#define ADD_DIFFERENCE(name, ...) differences |= load(&entry->shape[MXFP4_FIELD_##name]) ^ shape->name;
+    MXFP4_SHAPE_FIELDS(ADD_DIFFERENCE)
+    if (!differences && load(&entry->version) == version)
+        return &picks->table->generals[index];
 
-    const mxfp4_general *general = pick_anew(picks, shape);
-    if (general && general - generals < MOST_GENERALS)
-        atomic_store_explicit(slot, (uint64_t)(general - generals + 1) << SHAPE_BITS | key,
-                              memory_order_relaxed);
+    const mxfp4_general *general = mxfp4_pick_general(picks->table, picks->compute_units, shape);
+    if (general && version % 2 == 0 &&
+        atomic_compare_exchange_strong(&entry->version, &(uint32_t){version}, version + 1)) {
+        store(&entry->general, general - picks->table->generals);
+        for (int field = 0; field < MXFP4_FIELD_COUNT; field++)
+            store(&entry->shape[field], shape->fields[field]);
+        store(&entry->version, version + 2);
+    }
     return general;
 }

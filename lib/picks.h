@@ -3,7 +3,6 @@
 #ifndef MXFP4_PICKS_H
 #define MXFP4_PICKS_H
 
-#include "call.h"
 #include "table.h"
 
 typedef struct mxfp4_picks mxfp4_picks;

@@ -1,20 +1,12 @@
 #include "row_index.h"
 
-#include "integers.h"
-
 #include <stdlib.h>
-
-static bool is_row_of(const mxfp4_row *row, const mxfp4_shape *shape) {
-    return row->n == shape->n && row->k == shape->k && row->operation == shape->operation &&
-           row->batch_invariant == shape->batch_invariant;
-}
 
 /* The shape's slot, or the empty one where it belongs. At least half of them are empty. */
 static mxfp4_row_run *slot_of(const mxfp4_row_index *index, const mxfp4_shape *shape) {
-    size_t at = scramble((uint64_t)shape->operation << 38 ^ (uint64_t)shape->n << 22 ^ shape->k);
-    for (;; at++) {
+    for (size_t at = mxfp4_hash_shape(shape, 0);; at++) {
         mxfp4_row_run *slot = &index->slots[at & index->mask];
-        if (!slot->first || is_row_of(slot->first, shape))
+        if (!slot->first || mxfp4_same_layer(&slot->first->shape, shape))
             return slot;
     }
 }
@@ -33,13 +25,12 @@ bool mxfp4_index_rows(mxfp4_row_index *index, const mxfp4_table *table, uint32_t
         return false;
     for (size_t at = 0; at < table->row_count;) {
         const mxfp4_row *first = &table->rows[at];
-        mxfp4_shape shape = {first->operation, first->batch_invariant, 0, first->n, first->k};
         mxfp4_row_run run = {first, 0};
-        for (; at < table->row_count && is_row_of(&table->rows[at], &shape) &&
+        for (; at < table->row_count && mxfp4_same_layer(&table->rows[at].shape, &first->shape) &&
                table->rows[at].compute_units == first->compute_units;
              at++)
             run.count++;
-        mxfp4_row_run *slot = slot_of(index, &shape);
+        mxfp4_row_run *slot = slot_of(index, &first->shape);
         if (!slot->first || preference(first, compute_units) > preference(slot->first, compute_units))
             *slot = run;
     }

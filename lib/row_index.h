@@ -2,10 +2,9 @@
 #ifndef MXFP4_ROW_INDEX_H
 #define MXFP4_ROW_INDEX_H
 
-#include "call.h"
 #include "table.h"
 
-/* The rows of one operation, N and K, by rising M. */
+/* The rows of one layer, by rising M. */
 typedef struct mxfp4_row_run {
     const mxfp4_row *first;
     size_t count;
@@ -16,7 +15,7 @@ typedef struct mxfp4_row_index {
     size_t mask;
 } mxfp4_row_index;
 
-/* Where a pair was tuned on several devices, those with `compute_units` are preferred. */
+/* Where a layer was tuned on several devices, those with `compute_units` are preferred. */
 bool mxfp4_index_rows(mxfp4_row_index *index, const mxfp4_table *table, uint32_t compute_units);
 void mxfp4_free_index(mxfp4_row_index *index);
 

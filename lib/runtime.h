@@ -29,7 +29,9 @@ mxfp4_status mxfp4_runtime_load(mxfp4_runtime *runtime, const mxfp4_kernel *kern
 void mxfp4_runtime_unload(mxfp4_runtime *runtime, mxfp4_module *module);
 
 bool mxfp4_runtime_can_launch(const mxfp4_launch *launch, const uint64_t grid[3]);
+
+/* `args` is the struct that the kernel takes by value. */
 mxfp4_status mxfp4_runtime_launch(mxfp4_runtime *runtime, void *function, const mxfp4_launch *launch,
-                                  const uint64_t grid[3], const mxfp4_kernel_args *args, void *stream);
+                                  const uint64_t grid[3], const void *args, size_t args_bytes, void *stream);
 
 #endif

@@ -20,7 +20,7 @@ enum { MAX_THREADS = 256 };
 
 typedef struct job {
     const mxfp4_cpu_entry *entry;
-    const mxfp4_kernel_args *args;
+    const void *args;
     const uint64_t *grid;
     _Atomic uint64_t next_workgroup;
     int helpers; /* pool threads inside it; under the runtime's lock */
@@ -157,7 +157,8 @@ bool mxfp4_runtime_can_launch(const mxfp4_launch *launch, const uint64_t grid[3]
 }
 
 mxfp4_status mxfp4_runtime_launch(mxfp4_runtime *runtime, void *function, const mxfp4_launch *launch,
-                                  const uint64_t grid[3], const mxfp4_kernel_args *args, void *stream) {
+                                  const uint64_t grid[3], const void *args, size_t args_bytes, void *stream) {
+    (void)args_bytes;
     (void)launch;
     (void)stream;
     job work = {.entry = function, .args = args, .grid = grid};

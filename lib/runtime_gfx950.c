@@ -130,10 +130,9 @@ bool mxfp4_runtime_can_launch(const mxfp4_launch *launch, const uint64_t grid[3]
 }
 
 mxfp4_status mxfp4_runtime_launch(mxfp4_runtime *runtime, void *function, const mxfp4_launch *launch,
-                                  const uint64_t grid[3], const mxfp4_kernel_args *args, void *stream) {
-    size_t size = sizeof *args;
+                                  const uint64_t grid[3], const void *args, size_t args_bytes, void *stream) {
     /* NOLINTNEXTLINE(performance-no-int-to-ptr): HIP's markers are integers cast to pointers. */
-    void *extra[] = {HIP_LAUNCH_PARAM_BUFFER_POINTER, (void *)args, HIP_LAUNCH_PARAM_BUFFER_SIZE, &size,
+    void *extra[] = {HIP_LAUNCH_PARAM_BUFFER_POINTER, (void *)args, HIP_LAUNCH_PARAM_BUFFER_SIZE, &args_bytes,
                      HIP_LAUNCH_PARAM_END};
     int previous;
     if (!enter_device(runtime, &previous))

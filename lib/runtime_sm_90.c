@@ -119,7 +119,8 @@ bool mxfp4_runtime_can_launch(const mxfp4_launch *launch, const uint64_t grid[3]
 }
 
 mxfp4_status mxfp4_runtime_launch(mxfp4_runtime *runtime, void *function, const mxfp4_launch *launch,
-                                  const uint64_t grid[3], const mxfp4_kernel_args *args, void *stream) {
+                                  const uint64_t grid[3], const void *args, size_t args_bytes, void *stream) {
+    (void)args_bytes; /* the driver knows it from the kernel */
     CUlaunchAttribute overlap = {.id = CU_LAUNCH_ATTRIBUTE_PROGRAMMATIC_STREAM_SERIALIZATION,
                                  .value.programmaticStreamSerializationAllowed = 1};
     CUlaunchConfig config = {.gridDimX = grid[0],

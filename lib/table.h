@@ -2,15 +2,22 @@
 #ifndef MXFP4_TABLE_H
 #define MXFP4_TABLE_H
 
-#include "mxfp4.h"
+#include "shape.h"
 
-#include <stdbool.h>
+enum { MXFP4_MAX_LAUNCHES = 6, MXFP4_WORKSPACE_TERMS = 6 };
 
-enum { MXFP4_MAX_LAUNCHES = 3, MXFP4_WORKSPACE_TERMS = 2 };
+/* What an extent's `m` divides. A slot is one of a token's top_k choices. */
+typedef enum mxfp4_extent_rows {
+    MXFP4_EXTENT_M,
+    MXFP4_EXTENT_SLOTS,
+    MXFP4_EXTENT_EXPERTS,
+    MXFP4_EXTENT_TILES /* the slots of each expert apart: the most tiles that any routing can need */
+} mxfp4_extent_rows;
 
 /* scale * ceil(M / m) * ceil(N / n) * ceil(K / k), where a divisor of 0 leaves its factor out. */
 typedef struct mxfp4_extent {
     uint32_t scale, m, n, k;
+    mxfp4_extent_rows rows;
 } mxfp4_extent;
 
 typedef struct mxfp4_launch {
@@ -44,7 +51,8 @@ typedef struct mxfp4_kernel {
     uint32_t launch_count;
     mxfp4_launch launches[MXFP4_MAX_LAUNCHES];
     mxfp4_extent workspace[MXFP4_WORKSPACE_TERMS]; /* bytes; the terms add up */
-    mxfp4_cost cost;
+    mxfp4_cost cost;                               /* of a dense product, or of an expert layer's first */
+    mxfp4_cost down_cost;                          /* of an expert layer's second */
 } mxfp4_kernel;
 
 /* A kernel for shapes without a row: of those whose inclusive bounds hold, the cheapest runs. Those marked
@@ -54,23 +62,22 @@ typedef struct mxfp4_general {
     uint32_t kernel;
     uint32_t min_m, max_m, min_n, max_n;
     bool batch_invariant;
+    uint32_t min_rows, max_rows; /* on an expert's mean rows, ceil(tokens * top_k / experts); 0: no bound */
 } mxfp4_general;
 
 /* Serves first_m <= M <= last_m. `origin` is measured, stale, simulated or default. */
 typedef struct mxfp4_row {
-    uint32_t operation;
-    bool batch_invariant;
-    uint32_t n, k;
+    mxfp4_shape shape;      /* with the M that it was tuned at */
     uint32_t compute_units; /* 0 in a default row */
-    uint32_t first_m, last_m, tuned_m;
+    uint32_t first_m, last_m;
     uint32_t kernel;
     mxfp4_origin origin;
     float microseconds;
     const char *device;
 } mxfp4_row;
 
-/* Rows are sorted by their fields, in order, and the ranges of one (operation, batch_invariant, n, k,
- * compute_units) do not overlap. General kernels are grouped by operation. */
+/* Rows are sorted by layer, compute units and M. The ranges of one layer and number of compute units do not
+ * overlap. General kernels are grouped by operation. */
 typedef struct mxfp4_table {
     const mxfp4_kernel *kernels;
     size_t kernel_count;
@@ -85,17 +92,23 @@ typedef struct mxfp4_table {
 extern const mxfp4_table mxfp4_builtin_table;
 
 /* An estimate, never a measurement: it picks among general kernels, and orders the tuner's candidates. */
+float mxfp4_estimate_call_ns(const mxfp4_kernel *kernel, uint32_t compute_units, const mxfp4_shape *shape);
+
+/* The same for one slab of a dense product. */
 float mxfp4_estimate_ns(const mxfp4_cost *cost, uint32_t compute_units, uint32_t m, uint32_t n, uint32_t k);
 
-/* Whether it serves such calls at some M. */
-static inline bool mxfp4_general_serves(const mxfp4_general *general, uint32_t operation,
-                                        bool batch_invariant, uint32_t n) {
-    return general->operation == operation && (general->batch_invariant || !batch_invariant) &&
-           n >= general->min_n && n <= general->max_n;
-}
+/* How many of a layer's experts get a token, on average, where tokens choose them uniformly. */
+float mxfp4_expected_experts(const mxfp4_shape *shape);
 
-/* NULL where no general kernel of the table serves the call. */
-const mxfp4_general *mxfp4_pick_general(const mxfp4_table *table, uint32_t compute_units, uint32_t operation,
-                                        bool batch_invariant, uint32_t m, uint32_t n, uint32_t k);
+typedef struct mxfp4_m_range {
+    uint32_t first, last;
+} mxfp4_m_range;
+
+/* The Ms at which it serves the shape's layer. Where there is none, first > last. */
+mxfp4_m_range mxfp4_general_range(const mxfp4_general *general, const mxfp4_shape *shape);
+
+/* NULL where no general kernel of the table serves the shape. */
+const mxfp4_general *mxfp4_pick_general(const mxfp4_table *table, uint32_t compute_units,
+                                        const mxfp4_shape *shape);
 
 #endif

@@ -19,38 +19,38 @@ extern const unsigned char mxfp4_cpu_quantize_w4a4_r8_code[];
 #pragma GCC visibility pop
 
 /* name; code; launch count; launches (symbol, grid, threads, shared bytes, persistent, overlaps);
- * workspace; cost. An extent is {scale, m, n, k}. */
+ * workspace; costs. An extent is {scale, m, n, k, rows}. */
 static const mxfp4_kernel builtin_kernels[] = {
     [mxfp4_cpu_dot_w4a16_m16_n64_sk1_simd1_index] = {
         "mxfp4_cpu_dot_w4a16_m16_n64_sk1_simd1",
         mxfp4_cpu_dot_w4a16_m16_n64_sk1_simd1_code,
         1,
-        {{"mxfp4_cpu_dot_w4a16_m16_n64_sk1_simd1", {{1, 0, 64, 0}, {1, 16, 0, 0}, {1, 0, 0, 0}}, 1, 0, 0, false}},
-        {{0, 0, 0, 0}, {0, 0, 0, 0}},
-        {16, 64, 1, 32, 1, 0, 5000, 50, 69.12F, 0, 0, 0, 1}},
+        {{"mxfp4_cpu_dot_w4a16_m16_n64_sk1_simd1", {{1, 0, 64, 0, 0}, {1, 16, 0, 0, 0}, {1, 0, 0, 0, 0}}, 1, 0, 0, false}},
+        {{0, 0, 0, 0, 0}},
+        {16, 64, 1, 32, 1, 0, 5000, 50, 69.12F, 0, 0, 0, 1}, {0}},
     [mxfp4_cpu_dot_w4a4_m16_n64_sk1_simd1_index] = {
         "mxfp4_cpu_dot_w4a4_m16_n64_sk1_simd1",
         mxfp4_cpu_dot_w4a4_m16_n64_sk1_simd1_code,
         2,
-        {{"mxfp4_cpu_dot_w4a4_m16_n64_sk1_simd1_prepare", {{1, 8, 0, 0}, {1, 0, 0, 0}, {1, 0, 0, 0}}, 1, 0, 0, false},
-         {"mxfp4_cpu_dot_w4a4_m16_n64_sk1_simd1", {{1, 0, 64, 0}, {1, 16, 0, 0}, {1, 0, 0, 0}}, 1, 0, 0, false}},
-        {{40, 1, 0, 32}, {0, 0, 0, 0}},
-        {16, 64, 1, 32, 1, 0, 10000, 50, 11.52F, 0, 0, 0, 1}},
+        {{"mxfp4_cpu_dot_w4a4_m16_n64_sk1_simd1_prepare", {{1, 8, 0, 0, 0}, {1, 0, 0, 0, 0}, {1, 0, 0, 0, 0}}, 1, 0, 0, false},
+         {"mxfp4_cpu_dot_w4a4_m16_n64_sk1_simd1", {{1, 0, 64, 0, 0}, {1, 16, 0, 0, 0}, {1, 0, 0, 0, 0}}, 1, 0, 0, false}},
+        {{40, 1, 0, 32, 0}},
+        {16, 64, 1, 32, 1, 0, 10000, 50, 11.52F, 0, 0, 0, 1}, {0}},
     [mxfp4_cpu_dot_w4a4_prequant_m16_n64_sk1_simd1_index] = {
         "mxfp4_cpu_dot_w4a4_prequant_m16_n64_sk1_simd1",
         mxfp4_cpu_dot_w4a4_prequant_m16_n64_sk1_simd1_code,
         2,
-        {{"mxfp4_cpu_dot_w4a4_prequant_m16_n64_sk1_simd1_prepare", {{1, 8, 0, 0}, {1, 0, 0, 0}, {1, 0, 0, 0}}, 1, 0, 0, false},
-         {"mxfp4_cpu_dot_w4a4_prequant_m16_n64_sk1_simd1", {{1, 0, 64, 0}, {1, 16, 0, 0}, {1, 0, 0, 0}}, 1, 0, 0, false}},
-        {{40, 1, 0, 32}, {0, 0, 0, 0}},
-        {16, 64, 1, 32, 1, 0, 10000, 50, 11.52F, 0, 0, 0, 1}},
+        {{"mxfp4_cpu_dot_w4a4_prequant_m16_n64_sk1_simd1_prepare", {{1, 8, 0, 0, 0}, {1, 0, 0, 0, 0}, {1, 0, 0, 0, 0}}, 1, 0, 0, false},
+         {"mxfp4_cpu_dot_w4a4_prequant_m16_n64_sk1_simd1", {{1, 0, 64, 0, 0}, {1, 16, 0, 0, 0}, {1, 0, 0, 0, 0}}, 1, 0, 0, false}},
+        {{40, 1, 0, 32, 0}},
+        {16, 64, 1, 32, 1, 0, 10000, 50, 11.52F, 0, 0, 0, 1}, {0}},
     [mxfp4_cpu_quantize_w4a4_r8_index] = {
         "mxfp4_cpu_quantize_w4a4_r8",
         mxfp4_cpu_quantize_w4a4_r8_code,
         1,
-        {{"mxfp4_cpu_quantize_w4a4_r8", {{1, 8, 0, 0}, {1, 0, 0, 0}, {1, 0, 0, 0}}, 1, 0, 0, false}},
-        {{0, 0, 0, 0}, {0, 0, 0, 0}},
-        {8, 1, 1, 1, 1, 0, 0, 0, 0, 0, 0, 0, 0}},
+        {{"mxfp4_cpu_quantize_w4a4_r8", {{1, 8, 0, 0, 0}, {1, 0, 0, 0, 0}, {1, 0, 0, 0, 0}}, 1, 0, 0, false}},
+        {{0, 0, 0, 0, 0}},
+        {8, 1, 1, 1, 1, 0, 0, 0, 0, 0, 0, 0, 0}, {0}},
 };
 
 enum {
@@ -59,11 +59,11 @@ enum {
     op_w4a16 = 0x1508401,
 };
 
-/* operation, kernel, min M, max M, min N, max N, batch-invariant */
+/* operation, kernel, min M, max M, min N, max N, batch-invariant, min rows, max rows */
 static const mxfp4_general builtin_generals[] = {
-    {op_w4a4, mxfp4_cpu_dot_w4a4_m16_n64_sk1_simd1_index, 0, 4294967295, 0, 4294967295, true},
-    {op_w4a4_prequant, mxfp4_cpu_dot_w4a4_prequant_m16_n64_sk1_simd1_index, 0, 4294967295, 0, 4294967295, true},
-    {op_w4a16, mxfp4_cpu_dot_w4a16_m16_n64_sk1_simd1_index, 0, 4294967295, 0, 4294967295, true},
+    {op_w4a4, mxfp4_cpu_dot_w4a4_m16_n64_sk1_simd1_index, 0, 4294967295, 0, 4294967295, true, 0, 0},
+    {op_w4a4_prequant, mxfp4_cpu_dot_w4a4_prequant_m16_n64_sk1_simd1_index, 0, 4294967295, 0, 4294967295, true, 0, 0},
+    {op_w4a16, mxfp4_cpu_dot_w4a16_m16_n64_sk1_simd1_index, 0, 4294967295, 0, 4294967295, true, 0, 0},
 };
 
 const mxfp4_table mxfp4_builtin_table = {

@@ -11,7 +11,7 @@ return {
     { name = "simd", tag = "simd", values = { 0, 1 } }, -- 1 takes AVX2 where the processor has it
   },
   ---@param op table
-  supports = function(op) return op.packed end,
+  supports = function(op) return op.packed and not op.mxfp8 end,
   legal = function() return true end,
   ---@param p table<string, integer>
   ---@param shape table<string, integer>

@@ -4,6 +4,7 @@ return {
   ---@param op table
   general = function(op)
     if not op.packed then return require("scaled").general(op) end
+    if op.mxfp8 then return {} end
     return { { family = "dot", tile_m = 16, tile_n = 64, split_k = 1, simd = 1, batch_invariant = true } }
   end,
   -- The host compiler reports no resources, and a spill is no cliff on a CPU.

@@ -27,7 +27,7 @@ end
 
 ---@param op table
 ---@return boolean
-function common.supports(op) return op.packed end
+function common.supports(op) return op.packed and not op.mxfp8 end
 
 ---The reason of the first rule that is broken; each rule is { holds, reason }.
 ---@param rules table[]

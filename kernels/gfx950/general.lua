@@ -32,6 +32,7 @@ end
 ---@return table[]
 return function(op)
   if not op.packed then return require("scaled").general(op) end
+  if op.mxfp8 then return {} end
   local bf16, bf16_a = model.multiplies_bf16(op), op.a.bits == 16
   local prefill_from = op.quantizes and 33 or 1 -- so that small batches need no room for a quantised A
   local kernels = {

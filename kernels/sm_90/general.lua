@@ -49,6 +49,7 @@ end
 ---@return table[]
 return function(op)
   if not op.packed then return require("scaled").general(op) end
+  if op.mxfp8 then return {} end
   local kernels = {}
   for i, row in ipairs(pipelines(op)) do
     local tile_m, tile_n, groups_k, split, producers, stages, resident = table.unpack(row)

@@ -179,7 +179,7 @@ return {
     { name = "fixed_shape", tag = "x", values = { 0, 1 } },
   },
   ---@param op table
-  supports = function(op) return op.packed end,
+  supports = function(op) return op.packed and not op.mxfp8 end,
   legal = legal,
   suits = suits,
   describe = describe,

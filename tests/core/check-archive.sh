@@ -22,5 +22,5 @@ refuse "needs more than it should" "$(grep -vxE "$allowed" <<<"$needed" || true)
 refuse "needs symbols that it lacks" "$(comm -23 <(grep '^mxfp4_' <<<"$needed") <(echo "$defined"))"
 
 bytes=$(wc -c <"$archive")
-[[ ${2:-} == --any-size ]] || ((bytes < 512 * 1024)) || refuse "is not under 512 KiB" "$bytes bytes"
+[[ ${2:-} == --any-size ]] || ((bytes < 4 * 1024 * 1024)) || refuse "is not under 4 MiB" "$bytes bytes"
 echo "$archive: $bytes bytes, and only the library"

@@ -1,5 +1,7 @@
 #include "recording_runtime.h"
 
+#include <string.h>
+
 struct mxfp4_runtime {
     char unused;
 };
@@ -68,13 +70,16 @@ bool mxfp4_runtime_can_launch(const mxfp4_launch *launch, const uint64_t grid[3]
 }
 
 mxfp4_status mxfp4_runtime_launch(mxfp4_runtime *runtime, void *function, const mxfp4_launch *launch,
-                                  const uint64_t grid[3], const mxfp4_kernel_args *args, void *stream) {
+                                  const uint64_t grid[3], const void *args, size_t args_bytes, void *stream) {
     (void)runtime;
     (void)function;
     (void)stream;
-    if (launch_count < RECORDED_LAUNCHES)
-        recorded[launch_count] =
-            (recorded_launch){launch->symbol, {grid[0], grid[1], grid[2]}, *args, launch->overlaps_previous};
+    if (launch_count < RECORDED_LAUNCHES) {
+        recorded[launch_count] = (recorded_launch){.symbol = launch->symbol,
+                                                   .grid = {grid[0], grid[1], grid[2]},
+                                                   .overlaps_previous = launch->overlaps_previous};
+        memcpy(&recorded[launch_count].moe, args, args_bytes);
+    }
     launch_count++;
     return MXFP4_OK;
 }

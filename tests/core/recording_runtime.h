@@ -9,7 +9,10 @@ enum { RECORDED_LAUNCHES = 8, RECORDING_COMPUTE_UNITS = 100 };
 typedef struct recorded_launch {
     const char *symbol;
     uint64_t grid[3];
-    mxfp4_kernel_args args;
+    union {
+        mxfp4_kernel_args args;
+        mxfp4_moe_kernel_args moe;
+    };
     bool overlaps_previous;
 } recorded_launch;
 

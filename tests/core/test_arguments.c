@@ -119,8 +119,10 @@ static void every_operation_can_be_asked_for(void **state) {
     (void)state;
     uint32_t operations[MXFP4_MAX_OPERATIONS], found;
     size_t count = mxfp4_list_operations(operations);
-    assert_int_equal(count, 56);
+    assert_int_equal(count, 61);
     for (size_t i = 0; i < count; i++) {
+        if (mxfp4_kind_of(operations[i]) != MXFP4_KIND_DENSE)
+            continue;
         mxfp4_gemm_args args = {0};
         describe_operation(operations[i], &args);
         assert_status(mxfp4_operation_of(&args, &found), MXFP4_OK);

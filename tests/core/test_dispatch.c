@@ -12,21 +12,23 @@ enum { HERE = RECORDING_COMPUTE_UNITS, ELSEWHERE = 64, ANY = INT32_MAX };
 static mxfp4_kernel kernels[KERNELS];
 
 static const mxfp4_general generals[] = {
-    {OP_W4A4, SMALL, 0, ANY, 0, ANY, false},
-    {OP_W4A4, LARGE, 0, ANY, 0, ANY, true},
-    {OP_W4A4, SPLIT, 3, 40, 0, 512, false},
-    {OP_W4A4_PREQUANT, LARGE, 0, ANY, 0, ANY, true},
+    {OP_W4A4, SMALL, 0, ANY, 0, ANY, false, 0, 0},
+    {OP_W4A4, LARGE, 0, ANY, 0, ANY, true, 0, 0},
+    {OP_W4A4, SPLIT, 3, 40, 0, 512, false, 0, 0},
+    {OP_W4A4_PREQUANT, LARGE, 0, ANY, 0, ANY, true, 0, 0},
 };
 
+#define W4A4(M, N, K) {.operation = OP_W4A4, .m = (M), .n = (N), .k = (K)}
+
 static const mxfp4_row rows[] = {
-    {OP_W4A4, false, 512, 4096, HERE, 1, 2, 1, WINNER, MXFP4_ORIGIN_MEASURED, 3, "this card"},
-    {OP_W4A4, false, 2112, 7168, 0, 1, 32, 16, SMALL, MXFP4_ORIGIN_DEFAULT, 0, ""},
-    {OP_W4A4, false, 2112, 7168, ELSEWHERE, 1, 32, 16, OTHER_WINNER, MXFP4_ORIGIN_MEASURED, 9, "that card"},
-    {OP_W4A4, false, 2112, 7168, HERE, 1, 32, 16, WINNER, MXFP4_ORIGIN_MEASURED, 7, "this card"},
-    {OP_W4A4, false, 2624, 6144, HERE, 1, 8, 4, WINNER, MXFP4_ORIGIN_STALE, 5, "this card"},
-    {OP_W4A4, false, 2624, 6144, HERE, 9, 20, 16, OTHER_WINNER, MXFP4_ORIGIN_SIMULATED, 6, "simulator"},
-    {OP_W4A4, false, 2624, 6144, HERE, 21, 64, 32, SPLIT, MXFP4_ORIGIN_DEFAULT, 0, ""},
-    {OP_W4A4, false, 4096, 512, ELSEWHERE, 1, 64, 32, OTHER_WINNER, MXFP4_ORIGIN_MEASURED, 4, "that card"},
+    {W4A4(1, 512, 4096), HERE, 1, 2, WINNER, MXFP4_ORIGIN_MEASURED, 3, "this card"},
+    {W4A4(16, 2112, 7168), 0, 1, 32, SMALL, MXFP4_ORIGIN_DEFAULT, 0, ""},
+    {W4A4(16, 2112, 7168), ELSEWHERE, 1, 32, OTHER_WINNER, MXFP4_ORIGIN_MEASURED, 9, "that card"},
+    {W4A4(16, 2112, 7168), HERE, 1, 32, WINNER, MXFP4_ORIGIN_MEASURED, 7, "this card"},
+    {W4A4(4, 2624, 6144), HERE, 1, 8, WINNER, MXFP4_ORIGIN_STALE, 5, "this card"},
+    {W4A4(16, 2624, 6144), HERE, 9, 20, OTHER_WINNER, MXFP4_ORIGIN_SIMULATED, 6, "simulator"},
+    {W4A4(32, 2624, 6144), HERE, 21, 64, SPLIT, MXFP4_ORIGIN_DEFAULT, 0, ""},
+    {W4A4(32, 4096, 512), ELSEWHERE, 1, 64, OTHER_WINNER, MXFP4_ORIGIN_MEASURED, 4, "that card"},
 };
 
 static const mxfp4_table table = {kernels, KERNELS, generals, COUNT(generals), rows, COUNT(rows), SMALL};
@@ -178,7 +180,7 @@ static void a_kernel_that_does_not_load_fails_the_open(void **state) {
 }
 
 static void *call_near_miss(void *context) {
-    mxfp4_gemm_args miss = imaginary_call(16, 2688, 6144), hit = imaginary_call(16, 2624, 6144);
+    mxfp4_gemm_args miss = imaginary_call(16, 2688, 6144), hit = imaginary_call(16, 2112, 7168);
     for (int i = 0; i < 250; i++)
         if (mxfp4_gemm(context, &miss) != MXFP4_OK || mxfp4_gemm(context, &hit) != MXFP4_OK)
             break;
@@ -207,13 +209,13 @@ static void the_miss_record_is_bounded(void **state) {
     assert_status(mxfp4_record_misses(*state, 2), MXFP4_OK);
     assert_status(mxfp4_record_misses(*state, 2), MXFP4_ERROR_RECORDING);
     for (int i = 0; i < 10; i++) {
-        mxfp4_gemm_args args = imaginary_call(5 - i % 5, 64, 32);
+        mxfp4_gemm_args args = imaginary_call(16 >> i % 5, 64, 32);
         assert_status(mxfp4_gemm(*state, &args), MXFP4_OK);
     }
     char text[256];
     size_t needed;
     assert_status(mxfp4_miss_report(*state, text, sizeof text, &needed), MXFP4_OK);
-    assert_contains(text, "count\n4,64,32,w4a4,0,2\n5,64,32,w4a4,0,2\n# 6 further calls");
+    assert_contains(text, "count\n8,64,32,w4a4,0,2\n16,64,32,w4a4,0,2\n# 6 further calls");
 }
 
 static void a_persistent_grid_is_capped(void **state) {

@@ -8,7 +8,7 @@
 #include <pthread.h>
 #include <stdlib.h>
 
-/* More general kernels than an entry can number, and more shapes than there are slots. */
+/* With their neighbours, there are more shapes than slots. */
 enum { GENERALS = 600, SHAPES = 6000, THREADS = 4 };
 
 static const uint32_t operations[] = {OP_W4A4, OP_W4A16};
@@ -55,8 +55,7 @@ typedef struct trial {
 } trial;
 
 static void try_twice(trial *self, mxfp4_shape shape) {
-    const mxfp4_general *right = mxfp4_pick_general(&table, RECORDING_COMPUTE_UNITS, shape.operation,
-                                                    shape.batch_invariant, shape.m, shape.n, shape.k);
+    const mxfp4_general *right = mxfp4_pick_general(&table, RECORDING_COMPUTE_UNITS, &shape);
     for (int call = 0; call < 2; call++)
         self->wrong += mxfp4_picks_find(self->picks, &shape) != right;
     self->served += right != NULL;
@@ -108,8 +107,7 @@ static void a_repeated_shape_is_not_estimated_again(void **state) {
     const mxfp4_shape shape = {.operation = OP_W4A4, .m = 16, .n = 4096, .k = 4096};
     const mxfp4_general *first = mxfp4_picks_find(*state, &shape);
     kernels[first->kernel].cost.fixed_ns = 1e30F;
-    assert_ptr_not_equal(mxfp4_pick_general(&table, RECORDING_COMPUTE_UNITS, OP_W4A4, false, 16, 4096, 4096),
-                         first);
+    assert_ptr_not_equal(mxfp4_pick_general(&table, RECORDING_COMPUTE_UNITS, &shape), first);
     assert_ptr_equal(mxfp4_picks_find(*state, &shape), first);
 }
 

@@ -107,7 +107,7 @@ static void a_batch_invariant_table_never_changes_a_row(void **state) {
     succeeds("tune emit plain.lua --shape 17,512,7168 --out out;"
              "sed -i s/_sk1_/_sk2_/ out/results.csv;" TUNE
              "--batch-invariant --shape 1,512,7168 --shape 17,512,7168");
-    assert_int_equal(count_lines("out/dispatch_table.h", "true, .*MEASURED"), 2);
+    assert_int_equal(count_lines("out/dispatch_table.h", "invariant = 1, .*MEASURED"), 2);
     mxfp4_context *context = open_table();
     assert_false(first_row_is_steady(context, false));
     assert_true(first_row_is_steady(context, true));

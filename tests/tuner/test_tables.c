@@ -72,8 +72,8 @@ static void devices_coexist_and_other_architectures_are_never_emitted(void **sta
     succeeds(TUNE_TWO "; MOCK_UNITS=8 " TUNE_TWO "; sed -i '2,$s/20..-..-..T/2001-01-01T/' out/results.csv;"
                       "MOCK_NAME=Newer " TUNE_TWO);
     assert_int_equal(count_lines("out/results.csv", "measured"), 6);
-    assert_int_equal(count_lines("out/dispatch_table.h", " 64, +4, .*\"Newer\""), 2);
-    assert_int_equal(count_lines("out/dispatch_table.h", " 64, +8, .*\"Mock\""), 2);
+    assert_int_equal(count_lines("out/dispatch_table.h", "}, 4, .*\"Newer\""), 2);
+    assert_int_equal(count_lines("out/dispatch_table.h", "}, 8, .*\"Mock\""), 2);
     says(succeeds("sed -i '2,$s/,[^,]*\\(,[^,]*,[^,]*\\)$/,older\\1/' out/results.csv;" EMBED),
          "measured with another compiler (older)");
     says(succeeds("sed -i s/^1,cpu,/1,gfx1250,/ out/results.csv; tune emit --out out"), "has 0 rows");
@@ -89,7 +89,8 @@ static void emit_adds_default_rows_and_further_formats(void **state) {
              "tune emit --out out; cmp first out/dispatch_table.h;" EMBED);
     assert_int_equal(count_lines("first", "^    op_"), 3);
     assert_int_equal(
-        count_lines("first", " 0, +(1, +8, +4|17, +32, +32|33, +96, +48), .*_t3_s1_index, .*DEFAULT"), 6);
+        count_lines("first", "m = (4,.* 0, 1, 8|32,.* 0, 17, 32|48,.* 0, 33, 96), .*_t3_s1_index, .*DEFAULT"),
+        6);
     says(fails("tune emit more.lua --operation w4a16 --out out"), "no general kernel for 4x64x128 w4a16");
 }
 

@@ -86,7 +86,7 @@ static void the_gate_gives_each_rejection_its_reason(void **state) {
     assert_int_equal(count_lines("out/journal.csv", "_z2,compile,.*error.*unlucky"), 2);
     assert_int_equal(count_lines("log", "_t25_|_z2|_s2 32x128"), 0);
     /* 8 bytes for each of 64 columns: 39 rows fit. */
-    assert_int_equal(count_lines("out/dispatch_table.h", " 17, +39, +32, " TOY "t2_s2"), 1);
+    assert_int_equal(count_lines("out/dispatch_table.h", "m = 32,.* 17, 39, " TOY "t2_s2"), 1);
 }
 
 static void batch_invariance_keeps_one_order_and_reports_its_cost(void **state) {
@@ -97,8 +97,8 @@ static void batch_invariance_keeps_one_order_and_reports_its_cost(void **state) 
     says(printed, "Batch invariance costs 1.50x");
     omits(printed, "understates");
     says(succeeds(TUNE_ONE " --trials 2 --out alone --batch-invariant"), "the ordinary call is untuned");
-    assert_int_equal(count_lines("out/dispatch_table.h", "false, .*_t2_s2_index"), 1);
-    assert_int_equal(count_lines("out/dispatch_table.h", "true, .*_t4_s1_index"), 1);
+    assert_int_equal(count_lines("out/dispatch_table.h", "w4a4, .m = .*_t2_s2_index"), 1);
+    assert_int_equal(count_lines("out/dispatch_table.h", "invariant = 1, .*_t4_s1_index"), 1);
     assert_int_equal(count_lines("out/journal.csv", "w4a4,1,screen,.*_s2,"), 0);
     says(
         fails(

@@ -32,7 +32,9 @@ configuration *intern_configuration(lua_State *lua, const point *at, uint32_t n,
 }
 
 configuration *read_named_point(lua_State *lua, const family *owner, uint32_t operation) {
-    const char *keys[MAX_PARAMETERS + 7] = {"family", "min_m", "max_m", "min_n", "max_n", "batch_invariant"};
+    enum { OWN_KEYS = 8 };
+    const char *keys[OWN_KEYS + MAX_PARAMETERS + 1] = {"family", "min_m",    "max_m",    "min_n",
+                                                       "max_n",  "min_rows", "max_rows", "batch_invariant"};
     point at = {.family = owner, .operation = operation};
     for (size_t i = 0; i < owner->parameter_count; i++) {
         const parameter *each = &owner->parameters[i];
@@ -42,7 +44,7 @@ configuration *read_named_point(lua_State *lua, const family *owner, uint32_t op
         if (value < 0)
             script_error(lua, "a configuration of '%s' lacks '%s'", owner->name, each->name);
         at.values[i] = (uint32_t)value;
-        keys[6 + i] = each->name;
+        keys[OWN_KEYS + i] = each->name;
     }
     expect_keys(lua, "a configuration", keys);
     char name[KERNEL_NAME_BYTES];
@@ -62,8 +64,8 @@ static void read_target(lua_State *lua, void *argument) {
     script_push_file(lua, path);
     free(path);
     expect_keys(lua, "the target",
-                (const char *const[]){"families", "quantizer", "general", "resources", "limits",
-                                      "compute_units", "peak", NULL});
+                (const char *const[]){"families", "quantizer", "general", "general_experts", "resources",
+                                      "limits", "compute_units", "peak", NULL});
     push_required(lua, "families", LUA_TTABLE);
     for (lua_Integer i = 1, count = list_length(lua, "families"); i <= count; i++, lua_pop(lua, 1)) {
         lua_rawgeti(lua, -1, i);

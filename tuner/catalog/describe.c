@@ -22,10 +22,23 @@ static uint32_t count_field(lua_State *lua, const char *key, uint32_t minimum, u
     return (uint32_t)integer_field(lua, key, minimum, UINT32_MAX, absent);
 }
 
+static mxfp4_extent_rows read_extent_rows(lua_State *lua) {
+    static const char *const names[] = {[MXFP4_EXTENT_M] = "m",
+                                        [MXFP4_EXTENT_SLOTS] = "slots",
+                                        [MXFP4_EXTENT_EXPERTS] = "experts",
+                                        [MXFP4_EXTENT_TILES] = "tiles"};
+    const char *name = string_field(lua, "rows", names[MXFP4_EXTENT_M]);
+    for (mxfp4_extent_rows rows = 0; rows < COUNT_OF(names); rows++)
+        if (strcmp(name, names[rows]) == 0)
+            return rows;
+    script_error(lua, "an extent's rows are m, slots, experts or tiles, not '%s'", name);
+}
+
 static mxfp4_extent read_extent(lua_State *lua) {
-    expect_keys(lua, "an extent", (const char *const[]){"scale", "m", "n", "k", NULL});
-    return (mxfp4_extent){count_field(lua, "scale", 0, 1), count_field(lua, "m", 1, 0),
-                          count_field(lua, "n", 1, 0), count_field(lua, "k", 1, 0)};
+    expect_keys(lua, "an extent", (const char *const[]){"scale", "m", "n", "k", "rows", NULL});
+    mxfp4_extent_rows rows = read_extent_rows(lua);
+    return (mxfp4_extent){count_field(lua, "scale", 0, 1), count_field(lua, "m", 1, rows != MXFP4_EXTENT_M),
+                          count_field(lua, "n", 1, 0), count_field(lua, "k", 1, 0), rows};
 }
 
 static void read_extents(lua_State *lua, const char *key, mxfp4_extent *extents, int most) {
@@ -71,28 +84,39 @@ static void read_launches(lua_State *lua, mxfp4_kernel *kernel) {
     lua_pop(lua, 1);
 }
 
-static mxfp4_cost read_cost(lua_State *lua) {
-    if (!push_optional(lua, "cost", LUA_TTABLE))
-        lua_newtable(lua);
+/* Overwrites the coefficients that the table on top has. */
+static void read_cost(lua_State *lua, mxfp4_cost *cost) {
     expect_keys(lua, "cost",
                 (const char *const[]){"tile_m", "tile_n", "split_k", "k_step", "resident", "idle_units",
                                       "fixed_ns", "tile_ns", "k_latency_ns", "k_busy_ns", "weight_ns", "a_ns",
-                                      "c_ns", NULL});
-    mxfp4_cost cost = {.tile_m = count_field(lua, "tile_m", 1, 1),
-                       .tile_n = count_field(lua, "tile_n", 1, 1),
-                       .split_k = count_field(lua, "split_k", 1, 1),
-                       .k_step = count_field(lua, "k_step", 1, 1),
-                       .resident = count_field(lua, "resident", 1, 1),
-                       .idle_units = count_field(lua, "idle_units", 0, 0),
-                       .fixed_ns = (float)number_field(lua, "fixed_ns", 0),
-                       .tile_ns = (float)number_field(lua, "tile_ns", 0),
-                       .k_latency_ns = (float)number_field(lua, "k_latency_ns", 0),
-                       .k_busy_ns = (float)number_field(lua, "k_busy_ns", 0),
-                       .weight_ns = (float)number_field(lua, "weight_ns", 0),
-                       .a_ns = (float)number_field(lua, "a_ns", 0),
-                       .c_ns = (float)number_field(lua, "c_ns", 0)};
-    lua_pop(lua, 1);
-    return cost;
+                                      "c_ns", "down", NULL});
+    cost->tile_m = count_field(lua, "tile_m", 1, cost->tile_m);
+    cost->tile_n = count_field(lua, "tile_n", 1, cost->tile_n);
+    cost->split_k = count_field(lua, "split_k", 1, cost->split_k);
+    cost->k_step = count_field(lua, "k_step", 1, cost->k_step);
+    cost->resident = count_field(lua, "resident", 1, cost->resident);
+    cost->idle_units = count_field(lua, "idle_units", 0, cost->idle_units);
+    cost->fixed_ns = (float)number_field(lua, "fixed_ns", cost->fixed_ns);
+    cost->tile_ns = (float)number_field(lua, "tile_ns", cost->tile_ns);
+    cost->k_latency_ns = (float)number_field(lua, "k_latency_ns", cost->k_latency_ns);
+    cost->k_busy_ns = (float)number_field(lua, "k_busy_ns", cost->k_busy_ns);
+    cost->weight_ns = (float)number_field(lua, "weight_ns", cost->weight_ns);
+    cost->a_ns = (float)number_field(lua, "a_ns", cost->a_ns);
+    cost->c_ns = (float)number_field(lua, "c_ns", cost->c_ns);
+}
+
+static void read_costs(lua_State *lua, mxfp4_kind kind, mxfp4_kernel *kernel) {
+    int top = lua_gettop(lua);
+    kernel->cost = (mxfp4_cost){.tile_m = 1, .tile_n = 1, .split_k = 1, .k_step = 1, .resident = 1};
+    bool given = push_optional(lua, "cost", LUA_TTABLE);
+    if (given)
+        read_cost(lua, &kernel->cost);
+    if (kind == MXFP4_KIND_EXPERTS) {
+        kernel->down_cost = kernel->cost;
+        if (given && push_optional(lua, "down", LUA_TTABLE))
+            read_cost(lua, &kernel->down_cost);
+    }
+    lua_settop(lua, top);
 }
 
 static int compare_strings(const void *a, const void *b) {
@@ -102,7 +126,7 @@ static int compare_strings(const void *a, const void *b) {
 static void read_definitions(lua_State *lua, configuration *made) {
     strings *list = &made->definitions;
     APPEND(list, format_string("-DKERNEL_NAME=%s", made->name));
-    APPEND(list, format_string("-DOPERATION=%u", made->at.operation));
+    APPEND(list, format_string("-DOPERATION=%u", mxfp4_formats_of(made->at.operation)));
     for (size_t i = 0; i < made->at.family->parameter_count; i++) {
         char *definition = format_string("-D%s=%u", made->at.family->parameters[i].name, made->at.values[i]);
         for (char *c = definition; *c; c++)
@@ -140,6 +164,7 @@ static uint64_t hash_extents(uint64_t hash, const mxfp4_extent *extents, size_t 
     for (const mxfp4_extent *extent = extents; extent < extents + count; extent++) {
         hash = hash_integer(hash, (uint64_t)extent->scale << 32 | extent->m);
         hash = hash_integer(hash, (uint64_t)extent->n << 32 | extent->k);
+        hash = extent->rows ? hash_integer(hash, extent->rows) : hash;
     }
     return hash;
 }
@@ -151,7 +176,10 @@ uint64_t hash_geometry(uint64_t hash, const mxfp4_kernel *kernel) {
         hash = hash_integer(hash, (uint64_t)launch->threads << 32 | launch->shared_bytes);
         hash = hash_integer(hash, (uint64_t)launch->persistent << 32 | launch->overlaps_previous);
     }
-    return hash_extents(hash, kernel->workspace, MXFP4_WORKSPACE_TERMS);
+    size_t terms = MXFP4_WORKSPACE_TERMS;
+    while (terms > 2 && !kernel->workspace[terms - 1].scale) /* stored hashes count the first two always */
+        terms--;
+    return hash_extents(hash, kernel->workspace, terms);
 }
 
 /* All that decides what runs, and nothing that only guides the search. */
@@ -183,7 +211,7 @@ configuration *describe_configuration(lua_State *lua, const point *at, uint32_t 
         made->partial_sums = read_extent(lua);
         lua_pop(lua, 1);
     }
-    made->kernel.cost = read_cost(lua);
+    read_costs(lua, at->family->kind, &made->kernel);
     read_definitions(lua, made);
     read_flags(lua, &made->flags);
     made->source_hash = hash_configuration(made);

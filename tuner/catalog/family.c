@@ -8,6 +8,8 @@
 #include <stdlib.h>
 #include <string.h>
 
+static const char *const kind_names[] = {[MXFP4_KIND_DENSE] = "dense", [MXFP4_KIND_EXPERTS] = "experts"};
+
 int find_parameter(const family *owner, const char *name) {
     for (size_t i = 0; i < owner->parameter_count; i++)
         if (strcmp(owner->parameters[i].name, name) == 0)
@@ -28,7 +30,7 @@ bool has_fixed_shape(const point *at) {
 
 static size_t write_name_prefix(const point *at, char name[KERNEL_NAME_BYTES]) {
     format_into(name, KERNEL_NAME_BYTES, "mxfp4_%s_%s_%s", target_name(), at->family->name,
-                operation_name(at->operation));
+                operation_name(mxfp4_formats_of(at->operation)));
     return strlen(name);
 }
 
@@ -79,11 +81,11 @@ bool parse_configuration_name(const char *name, point *at, uint32_t *n, uint32_t
         return !*rest;
     failure ignored;
     return take_tagged(&rest, "_", "n", n) && take_tagged(&rest, "", "k", k) && !*rest &&
-           set_dimensions(&(shape){0}, 1, *n, *k, &ignored);
+           check_shape(&(shape){.m = 1, .n = *n, .k = *k}, &ignored);
 }
 
-uint64_t partial_sum_bytes(const configuration *kernel, uint32_t m, uint32_t n, uint32_t k) {
-    return mxfp4_extent_at(kernel->partial_sums, launch_rows(m), n, k);
+uint64_t partial_sum_bytes(const configuration *kernel, const shape *size) {
+    return mxfp4_extent_at(&kernel->partial_sums, size, smaller(size->m, mxfp4_slab_rows(size->operation)));
 }
 
 void configuration_free(configuration *kernel) {
@@ -117,6 +119,8 @@ static void read_parameter(lua_State *lua, family *owner) {
                      name);
     if (tag ? !is_identifier(tag) : !fixes_shape)
         script_error(lua, "the parameter '%s' needs a tag of letters", name);
+    if (fixes_shape && owner->kind != MXFP4_KIND_DENSE)
+        script_error(lua, "only a dense family may have fixed_shape");
     if (fixes_shape)
         owner->fixed_shape = (int)owner->parameter_count;
     parameter *added = &owner->parameters[owner->parameter_count++];
@@ -135,6 +139,14 @@ static void read_parameter(lua_State *lua, family *owner) {
     lua_pop(lua, 1);
 }
 
+static mxfp4_kind read_kind(lua_State *lua) {
+    const char *name = string_field(lua, "kind", kind_names[MXFP4_KIND_DENSE]);
+    for (mxfp4_kind kind = 0; kind < MXFP4_KIND_COUNT; kind++)
+        if (strcmp(name, kind_names[kind]) == 0)
+            return kind;
+    script_error(lua, "a family's kind is dense or experts, not '%s'", name);
+}
+
 family *load_family(lua_State *lua, const struct catalog *catalog, const char *folder, const char *name) {
     if (!is_identifier(name))
         script_error(lua, "a family's name has only letters, digits and underscores: '%s'", name);
@@ -146,7 +158,8 @@ family *load_family(lua_State *lua, const struct catalog *catalog, const char *f
     script_push_file(lua, loaded->description_path);
     expect_keys(lua, loaded->description_path, /* `general` is for target.lua to call */
                 (const char *const[]){"source", "parameters", "supports", "legal", "suits", "describe",
-                                      "general", NULL});
+                                      "general", "general_experts", "kind", NULL});
+    loaded->kind = read_kind(lua);
     push_required(lua, "source", LUA_TSTRING);
     loaded->source_path = format_string("%s/%s", folder, top_string(lua, "source"));
     lua_pop(lua, 1);
@@ -179,7 +192,11 @@ void push_operation(lua_State *lua, uint32_t operation) {
     const char *name = operation_name(operation);
     if (luaL_getsubtable(lua, LUA_REGISTRYINDEX, name))
         return;
-    set_string(lua, "name", name);
+    set_string(lua, "name", operation_name(mxfp4_formats_of(operation)));
+    set_string(lua, "kind", kind_names[mxfp4_kind_of(operation)]);
+    set_string(lua, "quantize_a",
+               OP_A_ROUNDS_TO(operation) ? mxfp4_type_name(OP_A_ROUNDS_TO(operation)) : NULL);
+    set_boolean(lua, "mxfp8", operation & OP_PACKED && mxfp4_multiplied_a_type(operation) == TYPE_FP8);
     set_boolean(lua, "packed", operation & OP_PACKED);
     set_boolean(lua, "quantizes", operation & OP_QUANTIZES);
     set_integer(lua, "group_k", OP_GROUP_K(operation));
@@ -201,6 +218,8 @@ bool push_family_function(lua_State *lua, const family *owner, const char *name)
 }
 
 bool family_supports(lua_State *lua, const family *owner, uint32_t operation) {
+    if (mxfp4_kind_of(operation) != owner->kind)
+        return false;
     if (!push_family_function(lua, owner, "supports"))
         return true;
     push_operation(lua, operation);

@@ -17,6 +17,7 @@ typedef struct parameter {
 typedef struct family {
     const struct catalog *catalog;
     char *name, *description_path, *source_path, *include_folder;
+    mxfp4_kind kind;
     uint64_t source_hash;
     size_t parameter_count;
     parameter parameters[MAX_PARAMETERS];
@@ -54,7 +55,7 @@ void name_configuration(const point *at, uint32_t n, uint32_t k, char name[KERNE
 /* The inverse, for one family and operation. It does not ask whether the point is legal. */
 bool parse_configuration_name(const char *name, point *at, uint32_t *n, uint32_t *k);
 
-uint64_t partial_sum_bytes(const configuration *kernel, uint32_t m, uint32_t n, uint32_t k);
+uint64_t partial_sum_bytes(const configuration *kernel, const shape *size);
 void configuration_free(configuration *kernel);
 void family_free(family *owner);
 

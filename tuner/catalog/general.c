@@ -18,7 +18,8 @@ static void read_general(lua_State *lua, const catalog *target, uint32_t operati
     APPEND(&set->rules, (mxfp4_general){operation, (uint32_t)set->kernels.count, bound_field(lua, "min_m", 0),
                                         bound_field(lua, "max_m", UINT32_MAX), bound_field(lua, "min_n", 0),
                                         bound_field(lua, "max_n", UINT32_MAX),
-                                        boolean_field(lua, "batch_invariant", false)});
+                                        boolean_field(lua, "batch_invariant", false),
+                                        bound_field(lua, "min_rows", 0), bound_field(lua, "max_rows", 0)});
     APPEND(&set->kernels, kernel);
     APPEND(&set->table_kernels, kernel->kernel);
 }
@@ -44,7 +45,9 @@ static void list_generals(lua_State *lua, void *argument) {
         return;
     general_set *set = question->answer = allocate(1, sizeof *set);
     map_put(sets, operation_name(operation), set);
-    if (!push_target_function(lua, question->target, "general"))
+    static const char *const listers[] = {[MXFP4_KIND_DENSE] = "general",
+                                          [MXFP4_KIND_EXPERTS] = "general_experts"};
+    if (!push_target_function(lua, question->target, listers[mxfp4_kind_of(operation)]))
         return;
     push_operation(lua, operation);
     lua_call(lua, 1, 1);
@@ -84,7 +87,6 @@ configuration *default_kernel(const catalog *target, const shape *size, uint32_t
                          .kernel_count = set->table_kernels.count,
                          .generals = set->rules.items,
                          .general_count = set->rules.count};
-    const mxfp4_general *picked = mxfp4_pick_general(&table, compute_units, size->operation,
-                                                     size->batch_invariant, size->m, size->n, size->k);
+    const mxfp4_general *picked = mxfp4_pick_general(&table, compute_units, size);
     return picked ? set->kernels.items[picked->kernel] : NULL;
 }

@@ -78,10 +78,7 @@ static void test_suitability(lua_State *lua, void *argument) {
     search_space *space = space_of(lua, question);
     push_parameter_tables(lua, space);
     push_operation(lua, question->size.operation);
-    lua_newtable(lua);
-    set_integer(lua, "m", question->size.m);
-    set_integer(lua, "n", question->size.n);
-    set_integer(lua, "k", question->size.k);
+    push_shape(lua, &question->size);
     set_integer(lua, "compute_units", question->compute_units);
     for (size_t i = 0; i < space->points.count; i++, lua_settop(lua, SHAPE)) {
         suits[i] = true;

@@ -14,8 +14,9 @@ int command_shapes(const catalog *target, const options *given) {
     read_shapes(target, given->operands.items[0], &shapes);
     if (!shapes.count)
         note("%s has no shapes", given->operands.items[0]);
+    char sizes[MXFP4_SHAPE_TEXT_BYTES];
     for (size_t i = 0; i < shapes.count; i++)
-        printf("%u,%u,%u\n", shapes.items[i].m, shapes.items[i].n, shapes.items[i].k);
+        puts(mxfp4_sizes_text(&shapes.items[i], ",", sizes));
     free(shapes.items);
     return 0;
 }
@@ -29,14 +30,26 @@ int command_operations(const catalog *target, const options *given) {
     return 0;
 }
 
+/* Whether the name holds the operation, after the name of a family of its kind. */
+static bool names_operation(const catalog *target, const char *name, uint32_t operation) {
+    for (size_t i = 0; i < target->families.count; i++) {
+        const family *owner = target->families.items[i];
+        char part[KERNEL_NAME_BYTES];
+        format_into(part, sizeof part, "_%s_%s", owner->name, operation_name(mxfp4_formats_of(operation)));
+        if (owner->kind == mxfp4_kind_of(operation) && strstr(name, part))
+            return true;
+    }
+    return false;
+}
+
 static configuration *named_kernel(const catalog *target, const char *name) {
     configuration *found = target->quantizer;
     if (found && strcmp(found->name, name) == 0)
         return found;
     uint32_t operations[MXFP4_MAX_OPERATIONS];
-    failure why = {"it names no operation"};
+    failure why = {"it names no family and operation"};
     for (size_t i = 0, count = mxfp4_list_operations(operations); i < count; i++) {
-        found = strstr(name, operation_name(operations[i]))
+        found = names_operation(target, name, operations[i])
                     ? find_configuration(target, name, operations[i], &why)
                     : NULL;
         if (found)

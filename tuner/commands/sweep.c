@@ -103,8 +103,12 @@ static void choose_from_family(sweep *run, const family *owner) {
     uint32_t all[MXFP4_MAX_OPERATIONS];
     size_t count = given->operations.count ? given->operations.count : mxfp4_list_operations(all);
     choice_list choices = {0};
-    for (size_t i = 0; i < count; i++)
-        list_choices(given, owner, given->operations.count ? given->operations.items[i] : all[i], &choices);
+    for (size_t i = 0; i < count; i++) {
+        uint32_t operation =
+            given->operations.count ? operation_for(owner->kind, given->operations.items[i]) : all[i];
+        if (operation && mxfp4_kind_of(operation) == owner->kind)
+            list_choices(given, owner, operation, &choices);
+    }
     size_t legal = choices.count;
     if (given->sample)
         keep_sample(&choices, given->sample, given->seed);

@@ -181,7 +181,8 @@ void describe_operation(uint32_t operation, mxfp4_gemm_args *args) {
     args->b_format = (mxfp4_format){(mxfp4_type)OP_B_TYPE(operation), (mxfp4_type)OP_B_SCALE(operation),
                                     OP_B_GROUP_ROWS(operation), OP_B_SCALE(operation) ? group_k : 0};
     args->b_layout = operation & OP_PACKED ? MXFP4_LAYOUT_PACKED : MXFP4_LAYOUT_PLAIN;
-    args->keep_a = !(operation & OP_QUANTIZES);
+    args->keep_a = !OP_A_ROUNDS_TO(operation);
+    args->quantize_a = OP_A_ROUNDS_TO(operation);
 }
 
 static uint8_t *workspace_of(problem *self, size_t bytes) {

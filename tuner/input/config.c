@@ -1,6 +1,5 @@
 #include "config.h"
 
-#include "abi.h"
 #include "shape_file.h"
 #include "support/system.h"
 
@@ -20,46 +19,66 @@ static uint32_t top_operation(lua_State *lua) {
     return operation;
 }
 
-static void add_shape(lua_State *lua, shape_list *shapes, shape size, const lua_Integer sizes[3]) {
+static void add_shape(lua_State *lua, shape_list *shapes, const uint64_t values[MXFP4_FIELD_COUNT]) {
+    shape size;
     failure why;
-    if (!set_dimensions(&size, (uint64_t)sizes[0], (uint64_t)sizes[1], (uint64_t)sizes[2], &why))
-        script_error(lua, "the shape %I,%I,%I: %s", sizes[0], sizes[1], sizes[2], why.message);
+    char sizes[MXFP4_SHAPE_TEXT_BYTES];
+    if (!make_shape(values, &size, &why))
+        script_error(lua, "the shape %s: %s", mxfp4_sizes_text(&size, ",", sizes), why.message);
     if (shapes->count >= MAX_SHAPES)
         script_error(lua, "there are more than %d shapes", MAX_SHAPES);
     APPEND(shapes, size);
 }
 
 static void read_listed_shape(lua_State *lua, shape_list *shapes) {
-    static const char *const names[] = {"M", "N", "K"};
-    if (list_length(lua, "a shape that starts with a number") != 3)
-        script_error(lua, "a shape is { M, N, K } or { m =, n =, k = }");
-    lua_Integer sizes[3];
-    for (int i = 0; i < 3; i++, lua_pop(lua, 1)) {
-        lua_rawgeti(lua, -1, i + 1);
-        sizes[i] = top_integer(lua, names[i], 1, INT32_MAX);
+    static const int fields[] = {MXFP4_FIELD_m, MXFP4_FIELD_n, MXFP4_FIELD_k};
+    if (list_length(lua, "a shape that starts with a number") != COUNT_OF(fields))
+        script_error(lua, "a shape is { M, N, K }, or has keys: { m =, n =, k = }");
+    uint64_t values[MXFP4_FIELD_COUNT] = {0};
+    for (size_t i = 0; i < COUNT_OF(fields); i++, lua_pop(lua, 1)) {
+        lua_rawgeti(lua, -1, (lua_Integer)i + 1);
+        values[fields[i]] =
+            top_integer(lua, mxfp4_fields[fields[i]].uses[MXFP4_KIND_DENSE].label, 1, INT32_MAX);
     }
-    add_shape(lua, shapes, (shape){0}, sizes);
+    add_shape(lua, shapes, values);
 }
 
+static uint64_t top_field_value(lua_State *lua, int field, const char *key) {
+    if (mxfp4_fields[field].form == MXFP4_FORM_OPERATION)
+        return top_operation(lua);
+    if (mxfp4_fields[field].form == MXFP4_FORM_SIZE)
+        return top_integer(lua, key, 1, INT32_MAX);
+    if (!lua_isboolean(lua, -1))
+        script_error(lua, "'%s' must be true or false", key);
+    return lua_toboolean(lua, -1);
+}
+
+/* M may be a list. */
 static void read_keyed_shape(lua_State *lua, shape_list *shapes) {
-    expect_keys(lua, "a shape", (const char *const[]){"m", "n", "k", "operation", "batch_invariant", NULL});
-    shape size = {.batch_invariant = boolean_field(lua, "batch_invariant", false)};
-    if (push_optional(lua, "operation", LUA_TSTRING)) {
-        size.operation = top_operation(lua);
-        lua_pop(lua, 1);
+    uint64_t values[MXFP4_FIELD_COUNT] = {0};
+    const char *keys[MXFP4_FIELD_COUNT] = {0};
+    for (lua_pushnil(lua); lua_next(lua, -2); lua_pop(lua, 1)) {
+        const char *key = lua_type(lua, -2) == LUA_TSTRING ? lua_tostring(lua, -2) : luaL_typename(lua, -2);
+        int field = find_field(key);
+        if (field < 0)
+            script_error(lua, "unknown key '%s' in a shape", key);
+        if (keys[field])
+            script_error(lua, "a shape has both '%s' and '%s', which mean the same", keys[field], key);
+        keys[field] = key;
+        if (field != MXFP4_FIELD_m)
+            values[field] = top_field_value(lua, field, key);
     }
-    lua_Integer sizes[3] = {0, integer_field(lua, "n", 1, INT32_MAX, 0),
-                            integer_field(lua, "k", 1, INT32_MAX, 0)};
-    if (lua_getfield(lua, -1, "m") == LUA_TNIL || !sizes[1] || !sizes[2])
-        script_error(lua, "a shape lacks '%s'", !sizes[1] ? "n" : !sizes[2] ? "k" : "m");
-    bool several = lua_istable(lua, -1);
-    for (lua_Integer i = 1, count = several ? list_length(lua, "m") : 1; i <= count; i++, lua_pop(lua, 1)) {
+    const char *m = keys[MXFP4_FIELD_m];
+    if (!m)
+        script_error(lua, "a shape lacks 'm', or 'tokens'");
+    bool several = lua_getfield(lua, -1, m) == LUA_TTABLE;
+    for (lua_Integer i = 1, count = several ? list_length(lua, m) : 1; i <= count; i++, lua_pop(lua, 1)) {
         if (several)
             lua_rawgeti(lua, -1, i);
         else
             lua_pushvalue(lua, -1);
-        sizes[0] = top_integer(lua, "m", 1, INT32_MAX);
-        add_shape(lua, shapes, size, sizes);
+        values[MXFP4_FIELD_m] = top_field_value(lua, MXFP4_FIELD_m, m);
+        add_shape(lua, shapes, values);
     }
     lua_pop(lua, 1);
 }
@@ -246,32 +265,43 @@ void read_shapes(const catalog *target, const char *path, shape_list *shapes) {
 void keep_shard(shape_list *shapes, const options *given) {
     SORT(shapes, compare_shapes);
     size_t kept = 0;
-    uint64_t pair = 0;
+    uint64_t layer = 0;
     shape previous = {0};
     for (size_t i = 0; i < shapes->count; i++) {
-        pair += i > 0 && compare_pairs(&previous, &shapes->items[i]) != 0;
+        layer += i > 0 && mxfp4_compare_layers(&previous, &shapes->items[i]) != 0;
         previous = shapes->items[i];
-        if (!given->shard_count || pair % given->shard_count == given->shard)
+        if (!given->shard_count || layer % given->shard_count == given->shard)
             shapes->items[kept++] = previous;
     }
     shapes->count = kept;
 }
 
-static void give_operations(config *settings) {
+/* A shape that names no operation gets each of the command's, or else of the config's, that its kind has. */
+static void add_with_operations(const config *settings, shape size, shape_list *all) {
+    static const uint32_t usual[] = {[MXFP4_KIND_DENSE] = OP_W4A4, [MXFP4_KIND_EXPERTS] = OP_W4A16};
     const options *given = settings->given;
-    if (!settings->operations.count)
-        APPEND(&settings->operations, OP_W4A4);
-    const uint32_t *operations =
-        given->operations.count ? given->operations.items : settings->operations.items;
-    size_t count = given->operations.count ? given->operations.count : settings->operations.count;
+    const mxfp4_kind kind = shape_kind(&size);
+    const uint32_t own = size.operation, *operations = own ? &own : &usual[kind];
+    size_t count = 1, before = all->count;
+    if (!own && (given->operations.count || settings->operations.count)) {
+        operations = given->operations.count ? given->operations.items : settings->operations.items;
+        count = given->operations.count ? given->operations.count : settings->operations.count;
+    }
+    size.batch_invariant |= settings->batch_invariant || given->batch_invariant;
+    for (size_t i = 0; i < count; i++)
+        if ((size.operation = operation_for(kind, operations[i])))
+            APPEND(all, size);
+    char name[SHAPE_NAME_BYTES];
+    if (all->count == before)
+        fatal("%s is %s, which has no operation %s", shape_name(&size, name),
+              kind == MXFP4_KIND_DENSE ? "a dense product" : "an expert layer",
+              operation_name(operations[0]));
+}
+
+static void give_operations(config *settings) {
     shape_list all = {0};
     for (size_t i = 0; i < settings->shapes.count; i++) {
-        shape size = settings->shapes.items[i];
-        size.batch_invariant |= settings->batch_invariant || given->batch_invariant;
-        for (size_t j = 0, own = size.operation; j < (own ? 1 : count); j++) {
-            size.operation = own ? size.operation : operations[j];
-            APPEND(&all, size);
-        }
+        add_with_operations(settings, settings->shapes.items[i], &all);
         if (all.count > MAX_SHAPES)
             fatal("with their operations, there are more than %d shapes", MAX_SHAPES);
     }
@@ -331,15 +361,6 @@ bool config_allows(const config *settings, const point *at) {
         return true;
     }
     return !settings->space.count;
-}
-
-void push_shape(lua_State *lua, const shape *size) {
-    lua_newtable(lua);
-    set_integer(lua, "m", size->m);
-    set_integer(lua, "n", size->n);
-    set_integer(lua, "k", size->k);
-    set_string(lua, "operation", operation_name(size->operation));
-    set_boolean(lua, "batch_invariant", size->batch_invariant);
 }
 
 void push_candidate(lua_State *lua, const configuration *kernel, float estimate_ns) {

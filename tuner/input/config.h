@@ -45,13 +45,12 @@ void config_free(config *settings);
 /* A Lua or CSV file's shapes, as it gives them. */
 void read_shapes(const catalog *target, const char *path, shape_list *shapes);
 
-/* Sorts them, and keeps this shard's. The Ms of one (N, K) stay together. */
+/* Sorts them, and keeps this shard's. The Ms of one layer stay together. */
 void keep_shard(shape_list *shapes, const options *given);
 
 bool config_allows(const config *settings, const point *at);
 
 /* For steps of its script: what `accept` and `search` are given. */
-void push_shape(lua_State *lua, const shape *size);
 void push_candidate(lua_State *lua, const configuration *kernel, float estimate_ns);
 
 #endif

@@ -72,11 +72,11 @@ static size_t read_integers(const option *which, const char *value, const char *
 }
 
 static void read_shape(const option *which, const char *value, options *parsed) {
-    uint64_t sizes[3];
-    read_integers(which, value, ",x", sizes, 3, 3);
+    uint64_t sizes[MXFP4_FIELD_COUNT];
+    size_t count = read_integers(which, value, ",x", sizes, 3, COUNT_OF(sizes));
     shape size = {0};
     failure why;
-    if (!set_dimensions(&size, sizes[0], sizes[1], sizes[2], &why))
+    if (!make_shape_of_sizes(sizes, count, &size, &why))
         fatal("--shape %s: %s", value, why.message);
     APPEND(&parsed->shapes, size);
 }
@@ -106,7 +106,8 @@ static void read_shard(const option *which, const char *value, options *parsed) 
 static const option known[] = {
     {"shapes", "FILE", read_another_word, FIELD(shape_files),
      "a CSV or Lua file, in place of the config's shapes"},
-    {"shape", "M,N,K", read_shape, 0, "one shape; may be repeated"},
+    {"shape", "M,N,K", read_shape, 0,
+     "one shape, or TOKENS,INTERMEDIATE,HIDDEN,EXPERTS,TOP_K; may be repeated"},
     {"stale", NULL, read_switch, FIELD(stale), "the shapes whose kernels have changed since they were tuned"},
     {"operation", "NAME", read_operation, 0, "operand formats, such as w4a16; may be repeated"},
     {"batch-invariant", NULL, read_switch, FIELD(batch_invariant), "for calls that set batch_invariant"},

@@ -10,7 +10,7 @@ typedef struct options {
     word_list operands, shape_files, families;
     ARRAY_OF(uint32_t) operations;
     ARRAY_OF(int) devices;
-    shape_list shapes; /* --shape: M, N and K alone */
+    shape_list shapes; /* --shape: sizes alone */
     const char *out, *table, *compare, *match, *timing, *search;
     double budget, timeout;
     uint64_t trials, sample, seed;

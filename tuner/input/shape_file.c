@@ -163,7 +163,7 @@ static bool find_start(csv_reader *reader, const char *path, failure *why) {
            refuse(why, "%s: found no header row that names M, N and K, and no row of M,N,K", path);
 }
 
-static bool parse_flag(const char *cell, bool *flag) {
+static bool parse_flag(const char *cell, uint32_t *flag) {
     static const char *const words[] = {"", "1", "0", "1.0", "0.0", "true", "false", "yes", "no"};
     for (size_t i = 0; i < COUNT_OF(words); i++) {
         if (strcasecmp(cell, words[i]) == 0) {
@@ -191,8 +191,11 @@ static bool read_row(const csv_reader *reader, const layout *header, shape *size
     const char *invariant = csv_cell(reader, header->columns[COLUMN_BATCH_INVARIANT]);
     if (!parse_flag(invariant, &size->batch_invariant))
         return refuse(why, "batch_invariant must be 0 or 1, not '%.40s'", invariant);
-    return set_dimensions(size, sizes[COLUMN_M], sizes[COLUMN_N], sizes[COLUMN_K], why) &&
-           (!*operation || find_operation(operation, &size->operation, why));
+    uint32_t invariance = size->batch_invariant;
+    if (!make_shape_of_sizes(sizes, 3, size, why))
+        return false;
+    size->batch_invariant = invariance;
+    return !*operation || find_operation(operation, &size->operation, why);
 }
 
 static bool read_rows(csv_reader *reader, shape_list *shapes, failure *why) {

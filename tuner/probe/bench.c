@@ -48,8 +48,7 @@ static verdict bench_row(const mxfp4_row *row, const probe_options *options, con
 
 static bool is_also_the_default(const mxfp4_row *row, const device_facts *facts) {
     const mxfp4_general *general =
-        mxfp4_pick_general(&mxfp4_builtin_table, facts->info.compute_units, row->operation,
-                           row->batch_invariant, row->tuned_m, row->n, row->k);
+        mxfp4_pick_general(&mxfp4_builtin_table, facts->info.compute_units, &row->shape);
     return general && general->kernel == row->kernel;
 }
 
@@ -67,9 +66,9 @@ static int bench_rows(const probe_options *options, const device_facts *facts,
         const mxfp4_row *row = &table->rows[i];
         if (!row_is_live(contexts[TUNED], row))
             continue;
-        char shape[48], operation[MXFP4_OPERATION_NAME_BYTES];
-        snprintf(shape, sizeof shape, "%u,%u,%u", row->tuned_m, row->n, row->k);
-        mxfp4_operation_name(row->operation, operation);
+        char shape[MXFP4_SHAPE_TEXT_BYTES], operation[MXFP4_OPERATION_NAME_BYTES];
+        mxfp4_sizes_text(&row->shape, ",", shape);
+        mxfp4_operation_name(row->shape.operation, operation);
         summary times[SIDES] = {0};
         verdict result = bench_row(row, options, facts, contexts, times);
         if (result.outcome != OUTCOME_OK) {
@@ -81,7 +80,7 @@ static int bench_rows(const probe_options *options, const device_facts *facts,
                      times[TUNED].median - times[UNTUNED].median >
                          fmax(times[TUNED].spread + times[UNTUNED].spread, 0.03 * times[UNTUNED].median);
         printf("%-22s %10.2f %8.2f %10.2f %5.2fx  %s%s%s\n", shape, times[TUNED].median, times[TUNED].spread,
-               times[UNTUNED].median, gain, operation, row->batch_invariant ? ", batch-invariant" : "",
+               times[UNTUNED].median, gain, operation, row->shape.batch_invariant ? ", batch-invariant" : "",
                loses ? "  (slower here than untuned: retune it)" : "");
         log_gains += log(gain);
         timed++;

@@ -38,10 +38,10 @@ static bool find_subject(const mxfp4_table *table, uint32_t kernel, conformance_
         if (row->kernel != kernel)
             continue;
         char suffix[32];
-        snprintf(suffix, sizeof suffix, "_n%uk%u", row->n, row->k);
+        snprintf(suffix, sizeof suffix, "_n%uk%u", row->shape.n, row->shape.k);
         bool fixed = strstr(subject->kernel->name, suffix) != NULL;
-        *subject =
-            (conformance_subject){subject->kernel, row->operation, fixed ? row->n : 0, fixed ? row->k : 0};
+        *subject = (conformance_subject){subject->kernel, row->shape.operation, fixed ? row->shape.n : 0,
+                                         fixed ? row->shape.k : 0};
     }
     return subject->operation != 0;
 }
@@ -50,7 +50,7 @@ static verdict check_row(mxfp4_context *context, const mxfp4_row *row) {
     problem_spec spec = spec_of_row(row);
     problem *made = problem_create(&spec);
     verdict result = made ? verify_gemm(made, context, spec.m, 1) : device_verdict();
-    if (result.outcome == OUTCOME_OK && row->first_m < row->tuned_m)
+    if (result.outcome == OUTCOME_OK && row->first_m < row->shape.m)
         result = verify_gemm(made, context, larger(row->first_m, 1), 1);
     problem_destroy(made);
     return result;
@@ -60,13 +60,13 @@ static void check_rows(const device_facts *facts, mxfp4_context *context, time_t
     int left_out = 0;
     for (size_t i = 0; i < mxfp4_builtin_table.row_count && !totals->device_lost; i++) {
         const mxfp4_row *row = &mxfp4_builtin_table.rows[i];
-        if (facts->simulated ? (double)row->tuned_m * row->n * row->k > LARGEST_SIMULATED_PRODUCTS
+        if (facts->simulated ? (double)row->shape.m * row->shape.n * row->shape.k > LARGEST_SIMULATED_PRODUCTS
                              : time(NULL) - start > ROW_DEADLINE_SECONDS) {
             left_out++;
             continue;
         }
         char subject[64];
-        snprintf(subject, sizeof subject, "row %u,%u,%u", row->tuned_m, row->n, row->k);
+        snprintf(subject, sizeof subject, "row %u,%u,%u", row->shape.m, row->shape.n, row->shape.k);
         record(totals, subject, check_row(context, row));
     }
     if (left_out)

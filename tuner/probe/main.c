@@ -1,5 +1,6 @@
 #include "probe.h"
 
+#include "context.h"
 #include "toolchain.h"
 
 #include <stdio.h>
@@ -10,23 +11,18 @@ static const char usage[] = "usage: mxfp4-tune check [--device N]\n"
                             "       mxfp4-tune bench [--device N] [--timing graph|flush] [--limit ROWS]\n";
 
 problem_spec spec_of_row(const mxfp4_row *row) {
-    return (problem_spec){.operation = row->operation,
-                          .m = row->tuned_m,
-                          .n = row->n,
-                          .k = row->k,
-                          .seed = row->tuned_m,
-                          .batch_invariant = row->batch_invariant};
+    return (problem_spec){.operation = row->shape.operation,
+                          .m = row->shape.m,
+                          .n = row->shape.n,
+                          .k = row->shape.k,
+                          .seed = row->shape.m,
+                          .batch_invariant = row->shape.batch_invariant};
 }
 
 bool row_is_live(const mxfp4_context *context, const mxfp4_row *row) {
-    mxfp4_gemm_args args = {.size = sizeof args,
-                            .m = row->tuned_m,
-                            .n = row->n,
-                            .k = row->k,
-                            .batch_invariant = row->batch_invariant};
-    describe_operation(row->operation, &args);
     mxfp4_explanation explanation = {.size = sizeof explanation};
-    return mxfp4_explain(context, &args, &explanation) == MXFP4_OK && explanation.tuned_m == row->tuned_m &&
+    return mxfp4_explain_shape(context, &row->shape, &explanation) == MXFP4_OK &&
+           explanation.tuned_m == row->shape.m &&
            explanation.kernel == mxfp4_builtin_table.kernels[row->kernel].name;
 }
 

@@ -8,20 +8,17 @@
 
 size_t batch_length(const shape *shapes, size_t count) {
     size_t length = 1;
-    while (length < count && length < BATCH_SHAPES && compare_pairs(&shapes[0], &shapes[length]) == 0)
+    while (length < count && length < BATCH_SHAPES && mxfp4_compare_layers(&shapes[0], &shapes[length]) == 0)
         length++;
     return length;
 }
 
 static candidate make_candidate(const config *settings, configuration *kernel, const shape *size,
                                 uint32_t compute_units) {
-    uint32_t rows = launch_rows(size->m);
-    float estimate = mxfp4_estimate_ns(&kernel->kernel.cost, compute_units, rows, size->n, size->k);
     return (candidate){.kernel = kernel,
-                       .estimate_ns = estimate * ((float)size->m / (float)rows),
+                       .estimate_ns = mxfp4_estimate_call_ns(&kernel->kernel, compute_units, size),
                        .wanted = true,
-                       .over_cap = partial_sum_bytes(kernel, size->m, size->n, size->k) >
-                                   settings->partial_sums_bytes};
+                       .over_cap = partial_sum_bytes(kernel, size) > settings->partial_sums_bytes};
 }
 
 typedef struct acceptance {

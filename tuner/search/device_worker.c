@@ -27,7 +27,7 @@ bool prepare_device(device_worker *self) {
     needed.m *= 2; /* the far end of a winner's range */
     const shape *held = &self->runner.prepared;
     /* A second attempt gets a new worker, in case an earlier candidate damaged this one. */
-    for (int attempt = 0; held->m < needed.m || compare_pairs(held, &needed) != 0; attempt++) {
+    for (int attempt = 0; held->m < needed.m || mxfp4_compare_layers(held, &needed) != 0; attempt++) {
         if (attempt == 2)
             self->state = DEVICE_SETUP_FAILED;
         if (is_halted(self) || !start_worker(self))

@@ -70,7 +70,7 @@ static void turn_away_over_cap(screening *round) {
             continue;
         failure why;
         refuse(&why, "partial_sums_bytes: %llu, over the limit of %llu",
-               (unsigned long long)partial_sum_bytes(each->kernel, all->size.m, all->size.n, all->size.k),
+               (unsigned long long)partial_sum_bytes(each->kernel, &all->size),
                (unsigned long long)round->at->settings->partial_sums_bytes);
         turn_away(round, each, STATUS_GATE, why.message);
     }

@@ -29,13 +29,27 @@ static void add_float(text *out, float value) {
 
 static void add_extents(text *out, const mxfp4_extent *extents, size_t count) {
     for (size_t i = 0; i < count; i++)
-        text_printf(out, "%s{%u, %u, %u, %u}", i ? ", " : "{", extents[i].scale, extents[i].m, extents[i].n,
-                    extents[i].k);
+        text_printf(out, "%s{%u, %u, %u, %u, %u}", i ? ", " : "{", extents[i].scale, extents[i].m,
+                    extents[i].n, extents[i].k, extents[i].rows);
     text_printf(out, "}");
 }
 
 static const char *boolean(bool value) {
     return value ? "true" : "false";
+}
+
+static void add_cost(text *out, const mxfp4_cost *cost) {
+    if (!cost->tile_m) {
+        text_printf(out, ", {0}");
+        return;
+    }
+    text_printf(out, ",\n        {%u, %u, %u, %u, %u, %u", cost->tile_m, cost->tile_n, cost->split_k,
+                cost->k_step, cost->resident, cost->idle_units);
+    const float times[] = {cost->fixed_ns,  cost->tile_ns, cost->k_latency_ns, cost->k_busy_ns,
+                           cost->weight_ns, cost->a_ns,    cost->c_ns};
+    for (size_t i = 0; i < COUNT_OF(times); i++)
+        add_float(out, times[i]);
+    text_printf(out, "}");
 }
 
 static void add_kernel(text *out, const mxfp4_kernel *kernel) {
@@ -49,15 +63,13 @@ static void add_kernel(text *out, const mxfp4_kernel *kernel) {
                     boolean(launch->overlaps_previous), i + 1 == kernel->launch_count ? "}" : "");
     }
     text_printf(out, "        ");
-    add_extents(out, kernel->workspace, MXFP4_WORKSPACE_TERMS);
-    const mxfp4_cost *cost = &kernel->cost;
-    text_printf(out, ",\n        {%u, %u, %u, %u, %u, %u", cost->tile_m, cost->tile_n, cost->split_k,
-                cost->k_step, cost->resident, cost->idle_units);
-    const float times[] = {cost->fixed_ns,  cost->tile_ns, cost->k_latency_ns, cost->k_busy_ns,
-                           cost->weight_ns, cost->a_ns,    cost->c_ns};
-    for (size_t i = 0; i < COUNT_OF(times); i++)
-        add_float(out, times[i]);
-    text_printf(out, "}},\n");
+    size_t terms = MXFP4_WORKSPACE_TERMS;
+    while (terms > 1 && !kernel->workspace[terms - 1].scale)
+        terms--;
+    add_extents(out, kernel->workspace, terms);
+    add_cost(out, &kernel->cost);
+    add_cost(out, &kernel->down_cost);
+    text_printf(out, "},\n");
 }
 
 /* Rows name their kernels, so that adding one changes no other line. */
@@ -72,7 +84,7 @@ static void add_kernels(text *out, const table_layout *table) {
         out,
         "#pragma GCC visibility pop\n\n"
         "/* name; code; launch count; launches (symbol, grid, threads, shared bytes, persistent, overlaps);\n"
-        " * workspace; cost. An extent is {scale, m, n, k}. */\n"
+        " * workspace; costs. An extent is {scale, m, n, k, rows}. */\n"
         "static const mxfp4_kernel builtin_kernels[] = {\n");
     for (size_t i = 0; i < table->kernels.count; i++)
         add_kernel(out, &table->kernels.items[i]->kernel);
@@ -86,20 +98,37 @@ static size_t add_generals(text *out, const table_layout *table) {
     for (size_t i = 0; i < table->operations.count; i++)
         text_printf(out, "    op_%s = %#x,\n", operation_name(table->operations.items[i]),
                     table->operations.items[i]);
-    text_printf(out, "};\n\n/* operation, kernel, min M, max M, min N, max N, batch-invariant */\n"
-                     "static const mxfp4_general builtin_generals[] = {\n");
+    text_printf(
+        out,
+        "};\n\n/* operation, kernel, min M, max M, min N, max N, batch-invariant, min rows, max rows */\n"
+        "static const mxfp4_general builtin_generals[] = {\n");
     size_t count = 0;
     for (size_t i = 0; i < table->operations.count; i++) {
         const general_set *set = general_kernels(table->catalog, table->operations.items[i]);
         for (size_t j = 0; j < set->rules.count; j++, count++) {
             const mxfp4_general *rule = &set->rules.items[j];
-            text_printf(out, "    {op_%s, %s_index, %u, %u, %u, %u, %s},\n", operation_name(rule->operation),
-                        set->kernels.items[j]->name, rule->min_m, rule->max_m, rule->min_n, rule->max_n,
-                        boolean(rule->batch_invariant));
+            text_printf(out, "    {op_%s, %s_index, %u, %u, %u, %u, %s, %u, %u},\n",
+                        operation_name(rule->operation), set->kernels.items[j]->name, rule->min_m,
+                        rule->max_m, rule->min_n, rule->max_n, boolean(rule->batch_invariant), rule->min_rows,
+                        rule->max_rows);
         }
     }
     text_printf(out, "};\n\n");
     return count;
+}
+
+static void add_shape(text *out, const shape *size) {
+    const char *separator = "{";
+    for (int field = 0; field < MXFP4_FIELD_COUNT; field++) {
+        char value[MXFP4_OPERATION_NAME_BYTES];
+        if (!size->fields[field])
+            continue;
+        text_printf(out, "%s.%s = %s%s", separator, mxfp4_fields[field].name,
+                    mxfp4_fields[field].form == MXFP4_FORM_OPERATION ? "op_" : "",
+                    mxfp4_field_text(size, field, value));
+        separator = ", ";
+    }
+    text_printf(out, "}");
 }
 
 static void add_rows(text *out, const table_layout *table) {
@@ -109,17 +138,15 @@ static void add_rows(text *out, const table_layout *table) {
                                           [MXFP4_ORIGIN_SIMULATED] = "SIMULATED"};
     if (!table->rows.count)
         return;
-    text_printf(
-        out, "/* operation, batch-invariant, N, K, compute units, first M, last M, tuned M, kernel, origin,\n"
-             " * microseconds, device */\n"
-             "static const mxfp4_row builtin_rows[] = {\n");
+    text_printf(out, "/* shape, compute units, first M, last M, kernel, origin, microseconds, device */\n"
+                     "static const mxfp4_row builtin_rows[] = {\n");
     for (size_t i = 0; i < table->rows.count; i++) {
         const table_row *row = &table->rows.items[i];
         const result *source = row->source;
-        text_printf(out, "    {op_%s, %s, %6u, %6u, %3u, %5u, %5u, %5u, %s_index, MXFP4_ORIGIN_%s, %.3fF, ",
-                    operation_name(source->size.operation), boolean(source->size.batch_invariant),
-                    source->size.n, source->size.k, source->compute_units, row->range.first, row->range.last,
-                    source->size.m, row->kernel->name, origins[source->origin],
+        text_printf(out, "    {");
+        add_shape(out, &source->size);
+        text_printf(out, ", %u, %u, %u, %s_index, MXFP4_ORIGIN_%s, %.3fF, ", source->compute_units,
+                    row->range.first, row->range.last, row->kernel->name, origins[source->origin],
                     source->origin == MXFP4_ORIGIN_MEASURED ? source->median_us : 0);
         add_string_literal(out, source->device);
         text_printf(out, "},\n");

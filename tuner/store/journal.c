@@ -9,27 +9,35 @@
 #include <string.h>
 #include <unistd.h>
 
-enum {
-    M,
-    N,
-    K,
-    OPERATION,
-    INVARIANT,
-    ROUND,
-    KERNEL,
-    STATUS,
-    MEDIAN,
-    SPREAD,
-    ESTIMATE,
-    REASON,
-    HASH,
-    SETUP,
-    COLUMNS
-};
+enum { ROUND = 5, KERNEL, STATUS, MEDIAN, SPREAD, ESTIMATE, REASON, HASH, SETUP, FIRST_COLUMNS };
 
-static const char *const column_names[COLUMNS] = {
+/* A journal grows by whole lines, so these keep their places. The shape's other fields follow them. */
+static const char *const first_columns[FIRST_COLUMNS] = {
     "m",      "n",         "k",         "operation",   "batch_invariant", "round",       "kernel",
     "status", "median_us", "spread_us", "estimate_us", "reason",          "source_hash", "setup"};
+
+static struct {
+    int count;
+    const char *names[FIRST_COLUMNS + MXFP4_FIELD_COUNT];
+    int fields[FIRST_COLUMNS + MXFP4_FIELD_COUNT]; /* -1 in a column that is not the shape's */
+} columns;
+
+static void add_column(const char *name) {
+    columns.names[columns.count] = name;
+    columns.fields[columns.count++] = find_field(name);
+}
+
+__attribute__((constructor)) static void lay_out_columns(void) {
+    for (int i = 0; i < FIRST_COLUMNS; i++)
+        add_column(first_columns[i]);
+    for (int field = 0; field < MXFP4_FIELD_COUNT; field++) {
+        bool placed = false;
+        for (int i = 0; i < FIRST_COLUMNS; i++)
+            placed |= columns.fields[i] == field;
+        if (!placed)
+            add_column(mxfp4_fields[field].name);
+    }
+}
 
 /* Consecutive lines of one shape. */
 typedef struct span {
@@ -52,8 +60,7 @@ uint64_t setup_hash(const result *row) {
 }
 
 static uint64_t key_of(const shape *size, uint64_t setup) {
-    const uint64_t parts[] = {size->operation, size->batch_invariant, size->m, size->n, size->k};
-    return hash_bytes(setup, parts, sizeof parts);
+    return hash_bytes(setup, size->fields, sizeof size->fields);
 }
 
 static bool parse_journal_time(const char *cell, double *microseconds) {
@@ -63,18 +70,16 @@ static bool parse_journal_time(const char *cell, double *microseconds) {
 bool parse_journal_entry(const csv_reader *reader, journal_entry *entry) {
     *entry = (journal_entry){.round = csv_cell(reader, ROUND),
                              .kernel = csv_cell(reader, KERNEL),
-                             .reason = csv_cell(reader, REASON),
-                             .size.batch_invariant = strcmp(csv_cell(reader, INVARIANT), "1") == 0};
+                             .reason = csv_cell(reader, REASON)};
     while (entry->status < STATUS_COUNT && strcmp(status_name(entry->status), csv_cell(reader, STATUS)) != 0)
         entry->status++;
-    uint64_t sizes[3];
-    for (int i = M; i <= K; i++)
-        if (!parse_integer(csv_cell(reader, i), 0, UINT32_MAX, &sizes[i]))
+    for (int i = 0; i < columns.count; i++) {
+        int field = columns.fields[i];
+        if (field >= 0 && !parse_field(field, csv_cell(reader, i), &entry->size.fields[field]))
             return false;
+    }
     failure ignored;
-    return entry->status < STATUS_COUNT &&
-           set_dimensions(&entry->size, sizes[M], sizes[N], sizes[K], &ignored) &&
-           find_operation(csv_cell(reader, OPERATION), &entry->size.operation, &ignored) &&
+    return entry->status < STATUS_COUNT && check_shape(&entry->size, &ignored) &&
            parse_journal_time(csv_cell(reader, MEDIAN), &entry->median_us) &&
            parse_journal_time(csv_cell(reader, SPREAD), &entry->spread_us) &&
            parse_journal_time(csv_cell(reader, ESTIMATE), &entry->estimate_us) &&
@@ -120,7 +125,7 @@ journal *journal_open(const char *folder, bool writing) {
     log->path = format_string("%s/journal.csv", folder);
     pthread_mutex_init(&log->lock, NULL);
     text header = {0};
-    csv_add_header(&header, column_names, COLUMNS);
+    csv_add_header(&header, columns.names, (size_t)columns.count);
     log->file = writing ? open_log(log->path, &header) : open(log->path, O_RDONLY | O_CLOEXEC);
     free(header.items);
     if (file_exists(log->path))
@@ -138,17 +143,23 @@ void journal_close(journal *log) {
     free(log);
 }
 
+static void add_shape_cells(text *line, const shape *size, int first_column, int end_column) {
+    char cell[MXFP4_OPERATION_NAME_BYTES];
+    for (int i = first_column; i < end_column; i++)
+        csv_add_text(line, mxfp4_field_text(size, columns.fields[i], cell));
+}
+
 void journal_append(journal *log, const journal_entry *entry) {
     text line = {0};
-    text_printf(&line, "%u,%u,%u,%s,%d,%s,%s,%s,", entry->size.m, entry->size.n, entry->size.k,
-                operation_name(entry->size.operation), entry->size.batch_invariant, entry->round,
-                entry->kernel, status_name(entry->status));
+    add_shape_cells(&line, &entry->size, 0, ROUND);
+    text_printf(&line, "%s,%s,%s,", entry->round, entry->kernel, status_name(entry->status));
     csv_add_time(&line, entry->median_us);
     csv_add_time(&line, entry->spread_us);
     csv_add_time(&line, entry->estimate_us);
     csv_add_text(&line, entry->reason);
     csv_add_hash(&line, entry->source_hash);
     csv_add_hash(&line, entry->setup);
+    add_shape_cells(&line, &entry->size, FIRST_COLUMNS, columns.count);
     csv_end_row(&line);
     pthread_mutex_lock(&log->lock);
     append_to_log(log->file, log->path, &line);

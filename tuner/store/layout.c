@@ -21,18 +21,19 @@ m_range serving_range(const shape *size, uint32_t lower_m, uint32_t higher_m, co
     if (higher_m && lowest_served(higher_m, size->m) < beyond)
         beyond = lowest_served(higher_m, size->m);
     while (last + 1 < beyond) {
-        uint32_t middle = last + (beyond - last) / 2;
-        if (partial_sum_bytes(kernel, middle, size->n, size->k) <= partial_sums_limit)
-            last = middle;
+        shape middle = *size;
+        middle.m = last + (beyond - last) / 2;
+        if (partial_sum_bytes(kernel, &middle) <= partial_sums_limit)
+            last = middle.m;
         else
-            beyond = middle;
+            beyond = middle.m;
     }
     return (m_range){lowest_served(size->m, lower_m), last};
 }
 
 /* The library tells devices apart by their compute units alone. */
 static bool share_ranges(const result *a, const result *b) {
-    return compare_pairs(&a->size, &b->size) == 0 && a->compute_units == b->compute_units;
+    return mxfp4_compare_layers(&a->size, &b->size) == 0 && a->compute_units == b->compute_units;
 }
 
 static bool is_preferred(const result *row, const result *rival) {
@@ -79,13 +80,14 @@ static int compare_kernels(const void *a, const void *b) {
 }
 
 table_layout lay_out_table(const catalog *target, const result_list *rows) {
-    static const uint32_t always[] = {OP_W4A4, OP_W4A4_PREQUANT, OP_W4A16};
     table_layout table = {.catalog = target};
     if (!target->quantizer)
         fatal("kernels/%s/target.lua names no quantizer", target_name());
     APPEND(&table.kernels, target->quantizer);
-    for (size_t i = 0; i < COUNT_OF(always); i++)
-        include_operation(&table, always[i]);
+    uint32_t operations[MXFP4_MAX_OPERATIONS];
+    for (size_t i = 0, count = mxfp4_list_operations(operations); i < count; i++)
+        if (operations[i] & OP_PACKED) /* every archive has those on MXFP4 weights */
+            include_operation(&table, operations[i]);
     choose_rows(&table, rows);
     for (size_t i = 0; i < table.rows.count; i++) {
         table_row *row = &table.rows.items[i];

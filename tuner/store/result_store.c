@@ -145,7 +145,7 @@ bool store_find(result_store *store, const shape *size, result *row) {
 }
 
 static void consider_neighbour(const shape *size, const shape *other, uint32_t *lower_m, uint32_t *higher_m) {
-    if (compare_pairs(size, other) != 0)
+    if (mxfp4_compare_layers(size, other) != 0)
         return;
     if (other->m < size->m && other->m > *lower_m)
         *lower_m = other->m;

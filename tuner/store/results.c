@@ -90,7 +90,7 @@ map tuned_shapes(const result_list *rows) {
 int compare_result_keys(const void *a, const void *b) {
     const result *left = a, *right = b;
     int order = strcmp(left->architecture, right->architecture);
-    order = order ? order : compare_pairs(&left->size, &right->size);
+    order = order ? order : mxfp4_compare_layers(&left->size, &right->size);
     order = order ? order : ORDER_OF(left->compute_units, right->compute_units);
     order = order ? order : ORDER_OF(left->size.m, right->size.m);
     return order ? order : strcmp(left->device, right->device);
@@ -170,7 +170,7 @@ static bool parse_row(const csv_reader *reader, const int *positions, result *ro
     }
     if ((row->origin == MXFP4_ORIGIN_DEFAULT) != (row->compute_units == 0))
         return refuse(why, "compute_units must be 0 in a default row, and in no other");
-    return set_dimensions(&row->size, row->size.m, row->size.n, row->size.k, why);
+    return check_shape(&row->size, why);
 }
 
 static bool has_valid_times(const result *row) {

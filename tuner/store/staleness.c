@@ -93,7 +93,7 @@ row_state judge_row(const catalog *target, const result *row, configuration **ke
         obstacle = "it is compiled for another N and K";
     else if (size->batch_invariant && strcmp(found->order, general->order) != 0)
         obstacle = "its order of summation is no longer that of the batch-invariant general kernel";
-    else if (partial_sum_bytes(found, size->m, size->n, size->k) > row->partial_sums_limit)
+    else if (partial_sum_bytes(found, size) > row->partial_sums_limit)
         obstacle = "it needs more partial sums than the row's limit";
     if (obstacle) {
         refuse(why, "%s", obstacle);

@@ -3,7 +3,7 @@ return {
   families = { "toy", "other" },
   quantizer = { family = "other", size = 9 },
   general = function(op)
-    if op.name == "w4a16" or not (op.packed or op.b.type == "bf16") then return {} end
+    if op.name == "w4a16" or op.mxfp8 or not (op.packed or op.b.type == "bf16") then return {} end
     return { { family = "toy", tile = 1, split = 1, batch_invariant = true } }
   end,
   resources = function(log) return { registers = tonumber(log:match "registers=(%d+)") } end,
