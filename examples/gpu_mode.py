@@ -1,4 +1,7 @@
-"""An entry for GPU MODE's amd-mxfp4-mm task: one call quantises A and multiplies it by the weights."""
+"""The product of GPU MODE's amd-mxfp4-mm task, on that task's tensors: one call quantises A and multiplies.
+
+It imports this package, which the contest's runners do not have, so it is for running the task locally.
+"""
 
 from torch import Tensor
 

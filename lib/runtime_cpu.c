@@ -3,6 +3,7 @@
 #include "integers.h"
 #include "runtime.h"
 
+#include <dlfcn.h>
 #include <pthread.h>
 #include <sched.h>
 #include <signal.h>
@@ -23,7 +24,7 @@ typedef struct job {
     const void *args;
     const uint64_t *grid;
     _Atomic uint64_t next_workgroup;
-    int helpers; /* pool threads inside it; under the runtime's lock */
+    int helpers, max_helpers; /* pool threads inside it; under the runtime's lock */
 } job;
 
 struct mxfp4_runtime {
@@ -31,7 +32,8 @@ struct mxfp4_runtime {
     pthread_cond_t job_offered, helper_left;
     job *offered;
     bool closing;
-    pid_t process; /* a forked child has none of the threads */
+    pid_t process;               /* a forked child has none of the threads */
+    int (*openmp_threads)(void); /* omp_get_max_threads, where calls follow it */
     uint32_t thread_count;
     pthread_t threads[MAX_THREADS];
 };
@@ -61,7 +63,7 @@ static void *help(void *argument) {
     pthread_mutex_lock(&runtime->lock);
     while (!runtime->closing) {
         job *work = runtime->offered;
-        if (!work) {
+        if (!work || work->helpers >= work->max_helpers) {
             pthread_cond_wait(&runtime->job_offered, &runtime->lock);
             continue;
         }
@@ -87,9 +89,68 @@ static void name_processor(char *name, size_t bytes) {
     snprintf(name, bytes, "%.*s", length ? length : 3, length ? text : "CPU");
 }
 
-static uint32_t usable_cores(void) {
+/* Looks a function up in the OpenMP runtime that the program has loaded, if it has one. */
+static bool find_openmp(const char *name, void *function_pointer) {
+    void *symbol = dlsym(RTLD_DEFAULT, name);
+    memcpy(function_pointer, (const void *)&symbol, sizeof symbol);
+    return symbol != NULL;
+}
+
+/* The calling thread's cores. Under OMP_PROC_BIND, OpenMP has pinned that thread to one of its places, and
+ * only the list of places still shows what the process may use. */
+static bool find_cores(cpu_set_t *cores) {
+    if (sched_getaffinity(0, sizeof *cores, cores) != 0)
+        return false;
+    int (*binds)(void), (*place_count)(void), (*place_size)(int);
+    void (*place_cores)(int, int *);
+    if (!find_openmp("omp_get_proc_bind", (void *)&binds) ||
+        !find_openmp("omp_get_num_places", (void *)&place_count) ||
+        !find_openmp("omp_get_place_num_procs", (void *)&place_size) ||
+        !find_openmp("omp_get_place_proc_ids", (void *)&place_cores) || !binds())
+        return true;
+    for (int place = 0; place < place_count(); place++) {
+        int ids[CPU_SETSIZE], size = place_size(place);
+        if (size > CPU_SETSIZE)
+            continue;
+        place_cores(place, ids);
+        for (int i = 0; i < size; i++)
+            CPU_SET(ids[i], cores);
+    }
+    return true;
+}
+
+/* 0 unless the variable starts with a positive number. OpenMP's may go on to list nested levels. */
+static uint32_t thread_setting(const char *variable) {
+    const char *text = getenv(variable);
+    long count = text ? strtol(text, NULL, 10) : 0;
+    return count > 0 ? smaller(count, MAX_THREADS) : 0;
+}
+
+/* Fewer threads than were wanted only costs speed. */
+static void start_threads(mxfp4_runtime *runtime) {
     cpu_set_t cores;
-    return sched_getaffinity(0, sizeof cores, &cores) == 0 ? smaller(CPU_COUNT(&cores), MAX_THREADS) : 1;
+    bool knows_cores = find_cores(&cores);
+    uint32_t wanted = thread_setting("MXFP4_NUM_THREADS");
+    if (!wanted) {
+        find_openmp("omp_get_max_threads", (void *)&runtime->openmp_threads);
+        wanted = thread_setting("OMP_NUM_THREADS");
+    }
+    if (!wanted)
+        wanted = knows_cores ? smaller(CPU_COUNT(&cores), MAX_THREADS) : 1;
+
+    /* The program's signals are not for our threads. */
+    sigset_t all, previous;
+    sigfillset(&all);
+    pthread_sigmask(SIG_SETMASK, &all, &previous);
+    for (; runtime->thread_count + 1 < wanted; runtime->thread_count++) {
+        pthread_t *thread = &runtime->threads[runtime->thread_count];
+        if (pthread_create(thread, NULL, help, runtime) != 0)
+            break;
+        pthread_setname_np(*thread, "mxfp4");
+        if (knows_cores)
+            pthread_setaffinity_np(*thread, sizeof cores, &cores);
+    }
+    pthread_sigmask(SIG_SETMASK, &previous, NULL);
 }
 
 mxfp4_status mxfp4_runtime_open(int device, mxfp4_runtime **result, mxfp4_device_info *info) {
@@ -102,15 +163,7 @@ mxfp4_status mxfp4_runtime_open(int device, mxfp4_runtime **result, mxfp4_device
     pthread_cond_init(&runtime->job_offered, NULL);
     pthread_cond_init(&runtime->helper_left, NULL);
     runtime->process = getpid();
-
-    /* The program's signals are not for our threads. Fewer threads than cores only costs speed. */
-    sigset_t all, previous;
-    sigfillset(&all);
-    pthread_sigmask(SIG_SETMASK, &all, &previous);
-    for (uint32_t wanted = usable_cores() - 1; runtime->thread_count < wanted; runtime->thread_count++)
-        if (pthread_create(&runtime->threads[runtime->thread_count], NULL, help, runtime) != 0)
-            break;
-    pthread_sigmask(SIG_SETMASK, &previous, NULL);
+    start_threads(runtime);
 
     name_processor(info->name, sizeof info->name);
     info->compute_units = runtime->thread_count + 1;
@@ -162,7 +215,9 @@ mxfp4_status mxfp4_runtime_launch(mxfp4_runtime *runtime, void *function, const 
     (void)launch;
     (void)stream;
     job work = {.entry = function, .args = args, .grid = grid};
-    if (grid[0] * grid[1] * grid[2] == 1 || runtime->process != getpid()) {
+    if (grid[0] * grid[1] * grid[2] > 1 && runtime->process == getpid())
+        work.max_helpers = runtime->openmp_threads ? runtime->openmp_threads() - 1 : MAX_THREADS;
+    if (work.max_helpers < 1) {
         run_workgroups(&work);
         return MXFP4_OK;
     }

@@ -6,6 +6,7 @@ import ml_dtypes
 import numpy as np
 
 ROOT = Path(__file__).resolve().parents[2]
+DATA = ROOT / "tests/python/data"
 BF16 = ml_dtypes.bfloat16
 
 
@@ -38,6 +39,13 @@ def exact_activations(rows, k, seed=1):
 
 def product(a, codes, scales):
     return a.astype(np.float64) @ dequantize(codes, scales).T
+
+
+def relative_error(actual, expected):
+    """Of two PyTorch tensors: the norm of their difference over the norm of the right one."""
+    assert actual.shape == expected.shape
+    actual, expected = actual.detach().cpu().double(), expected.detach().cpu().double()
+    return float((actual - expected).norm() / expected.norm())
 
 
 def assert_rounds_to(actual, exact, dtype=BF16):

@@ -57,6 +57,19 @@ def test_the_operator_carries_the_format(place):
     assert_rounds_to(place.get(compiled(place.put(A), place.put(A_SCALES.T).T)), C)
 
 
+@pytest.mark.parametrize("place", ["numpy", "cpu"], indirect=True)
+@pytest.mark.parametrize("dtype", [ml_dtypes.float8_e8m0fnu, np.uint8])
+def test_e8m0_scales_give_what_fp32_ones_do(place, dtype):
+    a_bytes, b_bytes = (
+        place.put(s.astype(ml_dtypes.float8_e8m0fnu).view(dtype)) for s in (A_SCALES, B_SCALES)
+    )
+    b = mx.Operand(place.put(B), b_bytes, group=(128, 128))
+    for a_scales in (a_bytes, place.put(A_SCALES)):
+        assert_rounds_to(place.get(mx.gemm(mx.Operand(place.put(A), a_scales), b)), C)
+    expected = B.astype(np.float64) * np.kron(B_SCALES, np.ones((128, 128)))[:N, :K]
+    assert_rounds_to(place.get(mx.dequantize(b)), expected)
+
+
 def test_a_format_that_was_left_out_says_how_to_get_it():
     with pytest.raises(mx.Error, match="config"):
         mx.gemm(mx.Operand(A, A_SCALES), B)

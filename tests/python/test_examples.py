@@ -38,7 +38,7 @@ def test_the_whole_loop_on_cpu(tmp_path):
 
 
 def test_the_loops_check_sees_one_wrong_element():
-    from llama_block import SMALL, Block, Checker  # noqa: PLC0415 (it imports torch)
+    from llama_block import SMALL, Block, Checker
 
     block = Block.random(SMALL, "cpu").quantized()
     _, products = block(torch.randn(4, SMALL.hidden, dtype=torch.bfloat16))

@@ -43,6 +43,10 @@ def test_a_build_that_changed_after_loading_is_refused(own_build):
         mx.use_library(own_build)
 
 
+def test_the_version_is_the_headers():
+    assert f'#define MXFP4_VERSION "{mx.__version__}"' in (ROOT / "lib/mxfp4.h").read_text()
+
+
 def test_other_files_are_refused(tmp_path):
     with pytest.raises(mx.Error, match="does not exist"):
         mx.use_library(tmp_path)

@@ -123,7 +123,7 @@ def test_aiters_calling_convention(torch_place):
 
 
 def test_gpu_mode_entry(torch_place):
-    from gpu_mode import custom_kernel  # noqa: PLC0415 (it imports torch)
+    from gpu_mode import custom_kernel
 
     x, b, b_scale, expected = aiter_case(torch_place)
     assert_rounds_to(torch_place.get(custom_kernel((x, None, None, b, b_scale))), expected)

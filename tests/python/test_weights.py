@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 
 import mxfp4_tuned as mx
-from reference import dequantize, random_mxfp4
+from reference import assert_rounds_to, dequantize, random_mxfp4
 
 N, K = 40, 2880
 CODES, SCALES = random_mxfp4(N, K)
@@ -41,9 +41,32 @@ def test_a_gguf_file_reads_as_its_own_package_reads_it(tmp_path):
     np.testing.assert_array_equal(mx.unpack_gguf(weights), tensor.data)
 
 
+def test_packed_weights_are_not_packed_again(place):
+    codes, scales = map(place.put, random_mxfp4(64, 256))
+    weights = mx.pack_weights(codes, scales)
+    assert (weights.values.shape, weights.scales.shape) == (codes.shape, scales.shape)
+    for arguments in (weights[:2], (weights.values[32:], weights.scales[32:]), (codes, weights.scales)):
+        with pytest.raises(ValueError, match="already packed"):
+            mx.pack_weights(*arguments)
+    for _ in range(20):  # freed memory is soon used again, for plain weights
+        weights = mx.pack_weights(*mx.unpack_weights(weights))
+
+
+def test_dequantize_reads_every_layout(place):
+    scales = np.random.default_rng(0).integers(3, 250, SCALES.shape, np.uint8)
+    scales[7, 7] = 255
+    plain, expected = mx.Operand(place.put(CODES), place.put(scales)), dequantize(CODES, scales)
+    for operand in (plain, mx.pack_weights(*plain[:2])):
+        values = mx.dequantize(operand)
+        assert_rounds_to(place.get(values), expected)
+    x = values[8:].reshape(2, 16, K)
+    again = mx.dequantize(mx.quantize(x, layout="packed_scales"), dtype=place.dtype("float32"))
+    assert_rounds_to(place.get(again), expected[8:].reshape(2, 16, K), np.float32)
+
+
 def test_wrong_weights_are_refused():
-    with pytest.raises(TypeError, match="codes has dtype int8"):
-        mx.pack_weights(CODES.view(np.int8), SCALES)
+    with pytest.raises(TypeError, match="codes has dtype int16"):
+        mx.pack_weights(CODES.view(np.int16), SCALES)
     with pytest.raises(ValueError, match=r"codes has shape \(40, 24\)"):
         mx.pack_weights(CODES[:, :24], SCALES)
     with pytest.raises(ValueError, match=r"scales has shape \(39, 90\); expected \(40, 90\)"):

@@ -46,6 +46,7 @@ class GemmArgs(ctypes.Structure):
         ("a_scale_bytes", c_size_t),
         ("b_scale_bytes", c_size_t),
         ("overlap_previous", c_int64),
+        ("quantize_a", c_int64),
     )
 
 

@@ -7,7 +7,9 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from . import _abi
+from ._dequantize import decode
 from ._library import Context, context_for
+from ._no_gradient import refuse_backward
 from ._operand import DTYPES, CheckedOperand, Operand, ScaleRule, operand_signature, type_of
 from ._tensors import (
     Matrix,
@@ -163,6 +165,28 @@ def as_operand(operand: Operand | Tensor) -> Operand:
     return operand if isinstance(operand, Operand) else Operand(operand)
 
 
+def _held_as(tensor: Tensor, stated: str | None, *types: str) -> bool:
+    if stated is not None:
+        return stated in types
+    dtype = dtype_name(getattr(tensor, "dtype", None))
+    # Unless a type is stated, bytes are FP4 values or E8M0 scales.
+    return any(dtype in (DTYPES[name] if name == "e8m0" else DTYPES[name][:1]) for name in types)
+
+
+def _operands(a: Operand | Tensor, b: Operand | Tensor) -> tuple[Operand, Operand]:
+    """The kernels for 8-bit and int4 products take fp32 scales, which hold E8M0 ones exactly."""
+    a, b = as_operand(a), as_operand(b)
+    if b.layout != "plain" or not all(_held_as(x.values, x.type, "fp8", "bf8", "int4") for x in (a, b)):
+        return a, b
+    return _with_fp32_scales(a), _with_fp32_scales(b)
+
+
+def _with_fp32_scales(operand: Operand) -> Operand:
+    if operand.scale_type not in (None, "e8m0") or not _held_as(operand.scales, None, "e8m0"):
+        return operand
+    return operand._replace(scales=decode(operand.scales, "e8m0"), scale_type="fp32")
+
+
 @untraced
 def gemm(
     a: Operand | Tensor,
@@ -184,7 +208,7 @@ def gemm(
     bits do not depend on M. With `overlap_previous`, on Hopper the call starts while the previous kernel
     ends. A workspace is allocated for the call unless one is given. Nothing is copied.
     """
-    a, b = as_operand(a), as_operand(b)
+    a, b = _operands(a, b)
     plan = _plan(a, b, bias, out, out_dtype, scale_rule, bool(keep_a), bool(batch_invariant))
     context = context_for(plan.device)
     workspace_bytes, new_workspace = _workspace(plan, context)
@@ -209,7 +233,7 @@ def gemm(
     if workspace_bytes:
         args.workspace, args.workspace_bytes = address(workspace), workspace_bytes
     context.library.check(context.library.functions.mxfp4_gemm(context.handle, args), plan.action)
-    return c
+    return refuse_backward("gemm", c, a.values, a.scales, b.values, b.scales, bias)
 
 
 @untraced
@@ -217,7 +241,7 @@ def explain(
     a: Operand | Tensor, b: Operand | Tensor, *, keep_a: bool = False, batch_invariant: bool = False
 ) -> Explanation:
     """The kernel that gemm() would run, and why."""
-    plan = _plan(as_operand(a), as_operand(b), None, None, None, "even", bool(keep_a), bool(batch_invariant))
+    plan = _plan(*_operands(a, b), None, None, None, "even", bool(keep_a), bool(batch_invariant))
     context = context_for(plan.device)
     functions = context.library.functions
     answer = _abi.Explanation(size=ctypes.sizeof(_abi.Explanation))

@@ -1,6 +1,7 @@
 """Finds the shared build for each target, and keeps one context open for each device."""
 
 import ctypes
+import importlib.metadata
 import os
 import threading
 from pathlib import Path
@@ -64,13 +65,25 @@ def _load(location: str | os.PathLike[str]) -> Library:
     return _loaded[path]
 
 
+def _checkout() -> Path | None:
+    """The root of the source tree that this package is run from, if it is not installed."""
+    package = Path(__file__).resolve().parent
+    in_checkout = package.parts[-3:-1] == ("lib", "python") and (package.parents[2] / "build.ninja").exists()
+    return package.parents[2] if in_checkout else None
+
+
+def version() -> str:
+    if root := _checkout():
+        return (root / "lib/mxfp4.h").read_text().partition('#define MXFP4_VERSION "')[2].partition('"')[0]
+    return importlib.metadata.version("mxfp4-tuned")
+
+
 def _find(target: str) -> Library | None:
     for location in filter(None, os.environ.get(_VARIABLE, "").split(os.pathsep)):
         if (library := _load(location)).target == target:
             return library
-    package = Path(__file__).resolve().parent
-    in_checkout = package.parts[-3:-1] == ("lib", "python") and (package.parents[2] / "build.ninja").exists()
-    folder = package.parents[2] / "build" if in_checkout else package / "libraries"
+    root = _checkout()
+    folder = root / "build" if root else Path(__file__).resolve().parent / "libraries"
     return _load(folder / target) if (folder / target / _FILE_NAME).exists() else None
 
 

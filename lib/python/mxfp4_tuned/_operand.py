@@ -100,6 +100,7 @@ class CheckedOperand:
         self.rows = self._count_rows(operand)
         self.format = _abi.Format(type=_abi.TYPES[self.type])
         self.scales: Matrix | None = None
+        self.scale_type = ""
         self.scale_strides = (0, 0)
         self.scale_bytes = 0
         if operand.scales is not None:
@@ -123,7 +124,7 @@ class CheckedOperand:
     def _check_scales(self, tensor: Signature, operand: Operand) -> None:
         scales = self.scales = as_matrix(f"{self.values.name}.scales", tensor)
         scales.require_device_of(self.values)
-        scale_type = type_of(scales, operand.scale_type, _SCALE_TYPES)
+        scale_type = self.scale_type = type_of(scales, operand.scale_type, _SCALE_TYPES)
         group = operand.group or (1, BLOCK if scale_type == "e8m0" else 128)
         if len(group) != 2 or not all(0 < size < 2**31 for size in group):
             raise ValueError(f"{self.values.name}.group is {group}; expected (rows, k), both positive")

@@ -199,6 +199,21 @@ def host_bytes(tensor: Tensor) -> Tensor:
     return np.ascontiguousarray(tensor.detach().view(_torch().uint8).cpu().numpy())
 
 
+def cast(tensor: Tensor, dtype: str) -> Tensor:
+    if isinstance(tensor, np.ndarray):
+        return tensor.astype(dtype, copy=False)
+    return tensor.to(getattr(_torch(), dtype))
+
+
+def reinterpret(tensor: Tensor, dtype: str) -> Tensor:
+    return tensor.view(dtype if isinstance(tensor, np.ndarray) else getattr(_torch(), dtype))
+
+
+def constant(array: Tensor, device: Any) -> Tensor:
+    """A NumPy array as a tensor on a PyTorch device; or as it is, where `device` is None."""
+    return array if device is None else _torch().from_numpy(array).to(device)
+
+
 def beside(like: Tensor, array: Tensor) -> Tensor:
     """A NumPy array in the framework, and on the device, of `like`."""
-    return array if isinstance(like, np.ndarray) else _torch().from_numpy(array).to(like.device)
+    return constant(array, None if isinstance(like, np.ndarray) else like.device)

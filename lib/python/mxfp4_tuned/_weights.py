@@ -16,6 +16,7 @@ from ._operand import (
     packed_scale_shape,
     round_up,
 )
+from ._packed_memory import is_packed, mark_packed
 from ._tensors import Tensor, address, beside, dtype_name, host_bytes, signature, untraced
 
 _BLOCK_BYTES, _GGUF_BLOCK_BYTES = 16, 17
@@ -30,15 +31,22 @@ def _convert(function: str, n: int, k: int, sources: list[Tensor], *shapes: tupl
     return results
 
 
+@untraced
 def _pack(function: str, n: int, k: int, sources: list[Tensor], like: Tensor) -> Operand:
     shapes = (round_up(n, CODE_TILE_ROWS), k // 2), packed_scale_shape(n, k)
     codes, scales = _convert(function, n, k, sources, *shapes)
-    return Operand(beside(like, codes), beside(like, scales), layout="packed", rows=n)
+    weights = Operand(beside(like, codes), beside(like, scales), layout="packed", rows=n)
+    mark_packed(weights.values)
+    mark_packed(weights.scales)
+    return weights
 
 
+@untraced
 def _rows_of_blocks(name: str, tensor: Tensor, dtypes: tuple[str, ...], block_bytes: int) -> Tensor:
     """[N, blocks * block_bytes] or [N, blocks, block_bytes], as the latter in host memory."""
     dtype, shape, _, _ = signature(name, tensor)
+    if is_packed(tensor):
+        raise ValueError(f"{name} is already packed; pass it as Operand(values, scales, layout='packed')")
     if dtype_name(dtype) not in dtypes:
         raise TypeError(f"{name} has dtype {dtype_name(dtype)}; expected {' or '.join(dtypes)}")
     flat = len(shape) == 2 and shape[1] % block_bytes == 0
@@ -50,7 +58,7 @@ def _rows_of_blocks(name: str, tensor: Tensor, dtypes: tuple[str, ...], block_by
 
 def pack_weights(codes: Tensor, scales: Tensor) -> Operand:
     """Packs codes of [N, K/2] (Quark) or [N, K/32, 16] (one expert of gpt-oss), and scales of [N, K/32]."""
-    host_codes = _rows_of_blocks("codes", codes, DTYPES["fp4"], _BLOCK_BYTES)
+    host_codes = _rows_of_blocks("codes", codes, (*DTYPES["fp4"], "int8"), _BLOCK_BYTES)
     host_scales = _rows_of_blocks("scales", scales, DTYPES["e8m0"], 1)
     n, blocks, _ = host_codes.shape
     if host_scales.shape[:2] != (n, blocks):
