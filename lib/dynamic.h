@@ -17,8 +17,9 @@ typedef struct mxfp4_binding {
 } mxfp4_binding;
 
 /* Prefers a library that the process has loaded already: a second copy would know none of the caller's
- * streams or memory. `names` ends with NULL. The library is never unloaded. */
-void *mxfp4_find_library(const char *const *names);
+ * streams or memory. Then come LD_LIBRARY_PATH, TOOLKIT/lib and the system's folders. `names` ends with NULL,
+ * and `toolkit` may be NULL. The library is never unloaded. */
+void *mxfp4_find_library(const char *const *names, const char *toolkit);
 
 bool mxfp4_bind(void *library, const mxfp4_binding *bindings, size_t count, void *api);
 

@@ -47,7 +47,7 @@ void *mxfp4_runtime_library(void) {
     static const char *const names[] = {
         "libamdhip64.so.7", "libamdhip64.so.6", "/opt/rocm/lib/libamdhip64.so",
         "libamdhip64.so",   "libamdhip64.so.5", NULL};
-    return mxfp4_find_library(names);
+    return mxfp4_find_library(names, secure_getenv("ROCM_PATH"));
 }
 
 static mxfp4_status identify(const struct api *hip, void *library, int device, mxfp4_device_info *info) {

@@ -30,7 +30,7 @@ const char *mxfp4_target(void) {
 
 void *mxfp4_runtime_library(void) {
     static const char *const names[] = {"libcuda.so.1", NULL};
-    return mxfp4_find_library(names);
+    return mxfp4_find_library(names, NULL);
 }
 
 static int attribute(const mxfp4_runtime *runtime, CUdevice_attribute which) {

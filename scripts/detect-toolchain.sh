@@ -1,6 +1,8 @@
 #!/usr/bin/env bash
 # detect-toolchain.sh TARGET BUILD TABLE   writes BUILD/toolchain.ninja, toolchain.h and areas.ninja
 # detect-toolchain.sh --targets            lists the targets that this machine can compile
+# detect-toolchain.sh --obstacles TARGET   says why it cannot compile that one
+# detect-toolchain.sh --expected           lists those whose device or ROCm is here, so that leaving one out is an error
 set -euo pipefail
 root=$(cd "$(dirname "$0")/.." && pwd)
 # shellcheck source=scripts/compilers.sh
@@ -9,6 +11,11 @@ source "$root/scripts/compilers.sh"
 fail() {
     echo "error: $*" >&2
     exit 1
+}
+
+# Quotes a path for a command in a ninja file.
+ninja_word() {
+    printf %q "$1" | sed 's/\$/$$/g'
 }
 
 # Keeps the old file, and so its time, where nothing has changed.
@@ -24,13 +31,30 @@ if [[ ${1:-} == --targets ]]; then
     exit
 fi
 
+if [[ ${1:-} == --obstacles ]]; then
+    obstacles "$2"
+    exit
+fi
+if [[ ${1:-} == --expected ]]; then
+    "$root/scripts/pick-target.sh" 2>/dev/null
+    [[ ! -d $rocm/lib ]] || echo gfx950
+    exit
+fi
+
 [[ $# == 3 ]] || fail "usage: detect-toolchain.sh TARGET BUILD TABLE (no path may hold a space)"
 target=$1 build=$2 table=$(realpath -m "$3")
 [[ -f $root/lib/runtime_$target.c ]] || fail "unknown TARGET '$target': choose gfx950, sm_90 or cpu"
 [[ $root$table =~ ^[[:alnum:]/._+@,=~-]+$ ]] ||
     fail "the checkout's and the table's paths may hold only letters, digits and /._+@,=~-: $root, $table"
-compiler=$(kernel_compiler "$target") || fail "no compiler for $target${KERNEL_CC:+: $KERNEL_CC cannot build it}"
-runtime=$(runtime_cflags "$target") || fail "no runtime headers for $target: set HIP_INCLUDE or CUDA_PATH"
+disassembler='' runtime_ldflags=''
+if ! compiler=$(kernel_compiler "$target") || ! runtime=$(runtime_cflags "$target") ||
+    { [[ $target == gfx950 ]] && ! disassembler=$(gfx950_disassembler "$compiler"); }; then
+    fail "cannot build for $target."$'\n'"$(obstacles "$target")"
+fi
+# The tuner and the probe then find the runtime of the ROCm that built them. The library names no such folder.
+if [[ $target == gfx950 && -d $rocm/lib ]]; then
+    runtime_ldflags="-Wl,--enable-new-dtags,-rpath,$(ninja_word "$rocm/lib")"
+fi
 lua=$(lua_package) || fail "pkg-config finds no Lua 5.4"
 
 case ${SANITIZE:-} in
@@ -51,6 +75,7 @@ kernel_cc = $compiler
 werror = ${WERROR:+-Werror}
 variant_flags = ${sanitizer[*]} ${CFLAGS:-}
 runtime_cflags = $runtime
+runtime_ldflags = $runtime_ldflags
 lua_cflags = $(pkg-config --cflags "$lua" | sed 's/-I/-isystem /g')
 lua_libs = $(pkg-config --libs "$lua")
 cmocka_cflags = $(pkg-config --cflags cmocka 2>/dev/null || true)
@@ -63,6 +88,7 @@ write_if_changed "$build/toolchain.h" <<END
 #define MXFP4_SOURCE_ROOT "$root"
 #define HOST_CC "$host_cc"
 #define KERNEL_COMMAND $(printf '"%s", ' "${command[@]}" | sed 's/, $//')
+#define KERNEL_DISASSEMBLER "$disassembler"
 #define KERNEL_COMPILER_VERSION "$("$compiler" --version | grep -m1 -E 'clang version|release|[0-9]+\.[0-9]+' | tr -d '"\134')"
 END
 

@@ -20,13 +20,20 @@ need_tools() {
 
 # Debian's HIP must never land on top of an installed ROCm.
 gfx950_packages() {
-    kernel_compiler gfx950 >/dev/null || [[ -n ${KERNEL_CC:-} ]] || printf '%s\n' clang-LLVM lld-LLVM
+    local compiler
+    if compiler=$(kernel_compiler gfx950); then
+        gfx950_disassembler "$compiler" >/dev/null || [[ -n ${KERNEL_OBJDUMP:-} ]] || echo llvm-LLVM
+    elif [[ -z ${KERNEL_CC:-} ]]; then
+        printf '%s\n' clang-LLVM lld-LLVM llvm-LLVM
+    fi
     runtime_cflags gfx950 >/dev/null || [[ -d $rocm ]] || has hipconfig || echo libamdhip64-dev
 }
 
-has_gfx950_disassembler() {
-    [[ -x $rocm/llvm/bin/llvm-objdump ]] || has llvm-objdump-22 || has llvm-objdump-21 || has llvm-objdump-20
-}
+# Where RHEL 9 and its relatives call a package something else.
+declare -A rpm_names=([build-essential]="gcc gcc-c++" [pkg-config]=pkgconf-pkg-config [liblua5.4-dev]=lua-devel
+    [libcmocka-dev]=libcmocka-devel [python3-venv]=python3-pip [clang-LLVM]=clang [lld-LLVM]=lld [llvm-LLVM]=llvm
+    [libamdhip64-dev]=rocm-hip-devel [clang-format-22]=clang-tools-extra [clang-tidy-22]=clang-tools-extra
+    [lua-check]=luacheck [shellcheck]=ShellCheck)
 
 for need; do
     case $need in
@@ -37,7 +44,7 @@ for need; do
     gfx950) mapfile -t -O "${#missing[@]}" missing < <(gfx950_packages) ;;
     sm_90)
         can_build sm_90 || {
-            echo "error: sm_90 needs NVIDIA's CUDA toolkit, 12.8 or later: put nvcc on PATH or set CUDA_PATH" >&2
+            echo "error: $(obstacles sm_90)" >&2
             exit 1
         }
         ;;
@@ -46,7 +53,6 @@ for need; do
         pkg-config --exists cmocka 2>/dev/null || missing+=(libcmocka-dev)
         python3 -c 'import ensurepip' 2>/dev/null || missing+=(python3-venv)
         mapfile -t optional < <(gfx950_packages)
-        has_gfx950_disassembler || optional+=(llvm-LLVM)
         ;;
     lint)
         need_tools clang-format-22:clang-format-22 clang-tidy-22:clang-tidy-22 luacheck:lua-check shellcheck:shellcheck
@@ -56,7 +62,14 @@ done
 [[ ${#missing[@]} != 0 || ${#optional[@]} != 0 ]] || exit 0
 
 wanted="${missing[*]} ${optional[*]}"
-echo "Missing packages, by their Debian names: ${wanted//LLVM/22}"
+[[ " $* " != *" gfx950 "* ]] || obstacles gfx950
+if has dnf; then
+    names=()
+    for package in $wanted; do names+=("${rpm_names[$package]:-$package}"); done
+    echo "Missing packages, some of them in the CRB and EPEL repositories: dnf install ${names[*]}"
+else
+    echo "Missing packages, by their Debian names: ${wanted//LLVM/22}"
+fi
 as_root=()
 [[ $EUID == 0 ]] || as_root=(sudo)
 if [[ -n ${NO_INSTALL:-} ]] || ! has apt-get || ! has "${as_root[0]:-true}"; then

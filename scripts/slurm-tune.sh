@@ -3,11 +3,12 @@
 # Tunes as a Slurm job array of SHARDS tasks, each in OUT/shard-I, and merges what they finish into OUT.
 # The same command resumes. The checkout and OUT must be on a file system that the nodes share.
 # SBATCH_OPTIONS goes to the array: "--partition=gpu --gpus-per-node=8 --exclusive --time=8:00:00".
+# Unless it asks for GPUs itself, each task of a GPU target gets one.
 # MERGE_SBATCH_OPTIONS goes to the merge, which needs no GPU. WAIT=1 waits for it.
 set -euo pipefail
 
 if [[ $# -lt 3 || ! -x $1 || ! $2 =~ ^[1-9][0-9]*$ ]]; then
-    sed -n '2,6s/^# //p' "$0" >&2
+    sed -n '2,7s/^# //p' "$0" >&2
     exit 1
 fi
 tuner=$(realpath "$1") shards=$2
@@ -15,6 +16,10 @@ mkdir -p "$3"
 out=$(realpath "$3")
 shift 3
 read -ra array_options <<<"${SBATCH_OPTIONS:-}"
+if [[ $("$tuner" --version) != *" for cpu" && ! " ${array_options[*]}" =~ \ (--gpus|-G|--gres|--tres-per-task) &&
+    -z ${SBATCH_GRES:-}${SBATCH_GPUS:-}${SBATCH_GPUS_PER_NODE:-}${SBATCH_GPUS_PER_TASK:-} ]]; then
+    array_options+=(--gres=gpu:1)
+fi
 read -ra merge_options <<<"${MERGE_SBATCH_OPTIONS:-}"
 [[ ${WAIT:-} != 1 ]] || merge_options+=(--wait)
 logs=${out//%/%%} # sbatch expands % in the names of logs

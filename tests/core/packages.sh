@@ -27,7 +27,7 @@ refute() {
     ! grep -qE "$2" <<<"$1" || { echo "did not expect /$2/ in: $1" >&2 && exit 1; }
 }
 
-expect "$(on_machine)" '^install .* ninja-build clang-21 lld-21 libamdhip64-dev$'
+expect "$(on_machine)" '^install .* ninja-build clang-21 lld-21 llvm-21 libamdhip64-dev$'
 refute "$(on_machine ROCM_PATH="$machine/rocm")" libamdhip64
 opted_out=$(on_machine NO_INSTALL=1)
 expect "$opted_out" 'Missing packages.*ninja-build'
@@ -35,4 +35,6 @@ expect "$opted_out" 'it failed'
 refute "$opted_out" '^(install|update)'
 rm "$machine/bin/apt-get"
 expect "$(on_machine)" 'error: install them'
+ln -s sudo "$machine/bin/dnf"
+expect "$(on_machine)" 'dnf install .*ninja-build clang lld llvm rocm-hip-devel$'
 echo "packages: every case holds"

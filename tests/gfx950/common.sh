@@ -33,11 +33,6 @@ code_object() {
 
 # instructions FILE prints a code object's instructions and entry points, without addresses or its name.
 instructions() {
-    local objdump
-    for objdump in ${MXFP4_SIM_OBJDUMP:-} llvm-objdump-22 llvm-objdump-21 "$rocm/llvm/bin/llvm-objdump" \
-        llvm-objdump-20 llvm-objdump; do
-        ! command -v "$objdump" >/dev/null || break
-    done
-    "$objdump" -d --mcpu=gfx950 --no-leading-addr - <"$1" |
+    "$(sed -n 's/^#define KERNEL_DISASSEMBLER "\(.*\)"$/\1/p' "$build/toolchain.h")" -d --mcpu=gfx950 --no-leading-addr - <"$1" |
         sed -E 's| *//.*||; s/<mxfp4_.*_(f[01]|n[0-9]+k[0-9]+)/</'
 }

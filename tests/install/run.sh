@@ -77,5 +77,12 @@ echo "pip, from a wheel"
 "$python" -m pip --quiet wheel --no-index --no-deps --no-build-isolation --wheel-dir "$scratch" .
 with_pip from-wheel "$scratch"/*.whl "${targets[@]}"
 
+if [[ ${targets[0]} == gfx950 ]]; then
+    echo "pip, on a machine whose ROCm cannot build gfx950"
+    mkdir -p "$scratch/rocm/lib"
+    refusal=$(ROCM_PATH=$scratch/rocm HIP_INCLUDE=$scratch/rocm with_pip broken "$root" 2>&1) && fail "gfx950 was left out"
+    [[ $refusal == *"set up for gfx950"*"hip_runtime_api.h is not in"* ]] || fail "pip gave no reason: $refusal"
+fi
+
 echo "pip, from a git URL"
 MXFP4_TARGETS=cpu CFLAGS=-O0 with_pip from-git "git+file://$unpacked" cpu

@@ -4,7 +4,18 @@
 
 #include <stdint.h>
 
-typedef enum { SIM_SALU, SIM_SMEM, SIM_VALU, SIM_MFMA, SIM_VMEM, SIM_LDS, SIM_CONTROL, SIM_UNITS } sim_unit;
+#include "hazards/rules.h"
+
+typedef enum {
+    SIM_SALU = UNIT_SALU,
+    SIM_SMEM = UNIT_SMEM,
+    SIM_VALU = UNIT_VALU,
+    SIM_MFMA = UNIT_MFMA,
+    SIM_VMEM = UNIT_VMEM,
+    SIM_LDS = UNIT_LDS,
+    SIM_CONTROL = UNIT_CONTROL,
+    SIM_UNITS
+} sim_unit;
 
 typedef struct {
     uint64_t workgroups, waves;

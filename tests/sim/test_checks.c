@@ -2,6 +2,8 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "core/module.h"
+#include "hazards/scan.h"
 #include "support/testing.h"
 
 typedef struct {
@@ -121,6 +123,12 @@ static const check_case cases[] = {
     {"valu_sgpr_then_memory", "v_readfirstlane_b32 s20, v0; @; buffer_load_dword v3, v1, s[12:15], s20 offen", "s_nop 3", NULL, "buffer_load_dword", "hazard on s20", 0, 0},
     {"valu_sgpr_then_valu", "v_cmp_eq_u32 vcc, 0, v0; @; v_cndmask_b32 v3, v0, v1, vcc", "s_nop 0", NULL, "v_cndmask", "hazard on vcc", 0, 0},
     {"m0_then_load_into_lds", "s_mov_b32 m0, 0; @; buffer_load_dword v1, s[12:15], 0 offen lds", "", NULL, "buffer_load_dword", "hazard on m0", 0, 0},
+    {"mfma_then_branch", OPERANDS MFMA "@; s_branch 1; s_nop 15; v_mov_b32 v3, v35", "s_nop 5", NULL, "v_mov_b32", "hazard on v35", 0, 0},
+    {"mfma_then_back_edge", OPERANDS "v_mov_b32 v35, 0; s_mov_b32 s20, 1; 1: v_mov_b32 v3, v35; s_sub_u32 s20, s20, 1;" MFMA "@; s_cbranch_scc0 1b; s_nop 7",
+     "s_nop 5", NULL, "v_mov_b32", "hazard on v35", 0, 0},
+    {"mfma_then_far_branch", OPERANDS MFMA "@; s_getpc_b64 s[20:21]; s_add_u32 s20, s20, 16; s_addc_u32 s21, s21, 0; s_setpc_b64 s[20:21]; s_nop 15; v_mov_b32 v3, v35",
+     "s_nop 2", NULL, "v_mov_b32", "hazard on v35", 0, 0},
+    {"mfma_then_overlapping_accumulator", OPERANDS MFMA "@;" FP4_MFMA("v[40:43]", "v[4:7]", "v[4:7]", "v[34:37]", "v20, v20"), "s_nop 4", NULL, "v_mfma_scale", "hazard on v34", 0, 0},
     {"store_data_overwritten", OPERANDS "buffer_store_dwordx4 v[4:7], v2, s[16:19], 0 offen; @; v_mov_b32 v6, 0", "s_nop 0", NULL, "v_mov_b32", "hazard on v6", 0, 0},
 
     {"wide_store_with_sgpr_offset", OPERANDS "buffer_store_dwordx4 v[4:7], v2, s[16:19], @ offen", "s8", "0", "buffer_store_dwordx4", "unconfirmed", 0, 0},
@@ -186,6 +194,19 @@ static sim_status run_variant(const check_case *c, bool repaired) {
     return status;
 }
 
+/* The gate's scan reads the listing in its own way, and must come to the simulator's verdict. */
+static bool passes_scan(const check_case *c, bool repaired, failure *why) {
+    char label[128];
+    snprintf(label, sizeof label, " <%s>:", kernel_name(c, repaired));
+    const char *start = strstr(module->listing, label);
+    assert_non_null(start);
+    const char *end = strstr(start, "\n\n");
+    char *listing = strndup(start, end ? (size_t)(end - start) : strlen(start));
+    bool passed = scan_listing(listing, why);
+    free(listing);
+    return passed;
+}
+
 static void check(void **state) {
     const check_case *c = *state;
     bool unknown = strstr(c->instruction, "unknown instruction") != NULL;
@@ -195,6 +216,14 @@ static void check(void **state) {
     assert_contains(sim_message(), named);
     assert_contains(sim_message(), c->reason);
     assert_ran(run_variant(c, true));
+    if (!strstr(c->reason, "hazard on"))
+        return;
+    failure why;
+    assert_false(passes_scan(c, false, &why));
+    assert_contains(why.message, c->reason);
+    assert_contains(why.message, c->instruction);
+    if (!passes_scan(c, true, &why))
+        fail_msg("%s", why.message);
 }
 
 int main(void) {

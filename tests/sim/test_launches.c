@@ -113,7 +113,7 @@ static void each_launch_appends_a_line_of_counts(void **state) {
     counts_of("copy", 3, 1);
     counts_of("loop", 1, 1);
     unsetenv("MXFP4_SIM_COUNTS");
-    char *text = read_file(path);
+    char *text = read_whole_file(path);
     unlink(path);
     assert_contains(text, "kernel=copy workgroups=3 waves=3 ");
     assert_contains(text, "\nkernel=loop ");

@@ -52,7 +52,7 @@ static sim_module *load_case(const triton_case *c) {
     }
     char path[4096];
     snprintf(path, sizeof path, "%s/%s.co", folder, c->name);
-    void *image = read_file(path);
+    void *image = read_whole_file(path);
     if (!image)
         fail_msg("cannot read %s", path);
     sim_module *module = NULL;

@@ -1,6 +1,7 @@
 #include "compile.h"
 
 #include "describe.h"
+#include "hazards/scan.h"
 #include "support/map.h"
 #include "support/system.h"
 
@@ -46,11 +47,35 @@ static char *first_error(const char *output, const char *otherwise) {
     return format_string("%.*s", (int)strcspn(word, "\n"), word);
 }
 
+/* The scan's verdict is not cached, so that a cache filled elsewhere, or under older rules, cannot pass a
+ * kernel. */
+static bool needs_hazard_scan(void) {
+    return strcmp(target_name(), "gfx950") == 0;
+}
+
+/* A disassembler that fails says nothing about the kernel, so that counts as a failure to compile: it is
+ * tried again in the next run, and costs no row. */
+static void scan_for_hazards(compiled *code) {
+    text listing = {0};
+    failure why;
+    if (!list_code_object(code->path, &listing, &why)) {
+        code->error = copy_string(why.message);
+        code->output = listing.items;
+        return;
+    }
+    if (!scan_listing(listing.items, &why))
+        code->hazard = copy_string(why.message);
+    free(listing.items);
+}
+
 static void run_build(build *job) {
+    const char *path = job->result.path;
     text output = {0};
     failure why;
-    if (cache_compile(&job->command, job->result.path, &output, &why)) {
+    if (cache_has(path) || cache_compile(&job->command, path, &output, &why)) {
         free(output.items);
+        if (needs_hazard_scan())
+            scan_for_hazards(&job->result);
     } else {
         job->result.error = first_error(output.items, why.message);
         job->result.output = output.items;
@@ -132,7 +157,7 @@ bool request_compilation(configuration *kernel, urgency when) {
         return true;
     pthread_mutex_lock(&pool.lock);
     build *job = build_of(kernel);
-    if (job->state == BUILD_IDLE && cache_has(job->result.path)) {
+    if (job->state == BUILD_IDLE && !needs_hazard_scan() && cache_has(job->result.path)) {
         job->state = BUILD_OVER;
     } else if (job->state == BUILD_IDLE) {
         job->command = compile_command(kernel);
@@ -192,7 +217,7 @@ uint64_t code_hash(configuration *kernel) {
 }
 
 bool passes_gate(const compiled *code, const resources *limits, failure *why) {
-    return within_limits(&code->used, limits, why);
+    return code->hazard ? refuse(why, "%s", code->hazard) : within_limits(&code->used, limits, why);
 }
 
 const compiled *compile_or_exit(configuration *kernel) {

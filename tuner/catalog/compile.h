@@ -27,6 +27,7 @@ typedef struct compiled {
     const char *error;  /* NULL if it compiled */
     const char *output; /* all that the compiler printed, if it did not */
     const char *path;   /* the code object */
+    const char *hazard; /* NULL, or why the code may never run, whatever the limits */
     resources used;
 } compiled;
 
@@ -38,7 +39,7 @@ const compiled *compile_or_exit(configuration *kernel);
  */
 uint64_t code_hash(configuration *kernel);
 
-/* The resource gate, for a kernel that compiled. */
+/* The resource gate, for a kernel that compiled: no hazard, and within the limits. */
 bool passes_gate(const compiled *code, const resources *limits, failure *why);
 
 #endif

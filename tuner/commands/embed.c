@@ -51,9 +51,30 @@ static bool is_tuned_choice(const table_layout *table, const configuration *kern
     return false;
 }
 
+/* A hazard gives wrong results, so unlike a limit it is never waived. */
+static void refuse_hazards(const table_layout *table) {
+    size_t count = 0;
+    bool in_general_kernel = false;
+    for (size_t i = 0; i < table->kernels.count; i++) {
+        configuration *kernel = table->kernels.items[i];
+        const char *hazard = compile_or_exit(kernel)->hazard;
+        if (!hazard)
+            continue;
+        note("%s fails the resource gate: %s", kernel->name, hazard);
+        in_general_kernel |= is_general_kernel(kernel) || kernel == table->catalog->quantizer;
+        count++;
+    }
+    if (count)
+        fatal("%zu of %zu kernels could give wrong results as %s compiles them. %s", count,
+              table->kernels.count, compiler_name(),
+              in_general_kernel ? "Name another compiler in KERNEL_CC, and please report this"
+                                : "`emit --demote-stale` replaces their rows");
+}
+
 static void compile_and_gate(const table_layout *table) {
     for (size_t i = 0; i < table->kernels.count; i++)
         request_compilation(table->kernels.items[i], COMPILE_NOW);
+    refuse_hazards(table);
     for (size_t i = 0; i < table->kernels.count; i++) {
         const char *name = table->kernels.items[i]->name;
         const compiled *code = compile_or_exit(table->kernels.items[i]);

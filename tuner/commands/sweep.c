@@ -151,6 +151,11 @@ static void check_one(sweep *run, worker *runner, configuration *kernel) {
     resources_text used;
     failure why;
     format_resources(&code->used, used);
+    if (code->hazard) {
+        printf("FAIL %s %s: rejected by the gate: %s\n", kernel->name, used, code->hazard);
+        run->failed++;
+        return;
+    }
     if (!passes_gate(code, &run->catalog->limits, &why)) {
         printf("skip %s %s: rejected by the gate: %s\n", kernel->name, used, why.message);
         run->skipped++;

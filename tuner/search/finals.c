@@ -150,7 +150,7 @@ static configuration *unconstrained_kernel(const device_worker *self, result_sto
             ? find_configuration(self->settings->catalog, row.kernel, ordinary.operation, &why)
             : default_kernel(self->settings->catalog, &ordinary,
                              self->runner.greeting.facts.info.compute_units);
-    return kernel && !compile(kernel)->error ? kernel : NULL;
+    return kernel && !compile(kernel)->error && !compile(kernel)->hazard ? kernel : NULL;
 }
 
 static const entrant *find_entrant(const race *line, const configuration *kernel) {

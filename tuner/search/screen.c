@@ -112,7 +112,8 @@ static void try_candidate(screening *round, candidate *who) {
     failure why;
     if (code->error) {
         turn_away(round, who, STATUS_COMPILE, code->error);
-    } else if (who != round->at->all->fallback && !passes_gate(code, &round->at->settings->limits, &why)) {
+    } else if ((who != round->at->all->fallback || code->hazard) &&
+               !passes_gate(code, &round->at->settings->limits, &why)) {
         turn_away(round, who, STATUS_GATE, why.message);
     } else if (stands(round, known)) {
         who->status = known->status;

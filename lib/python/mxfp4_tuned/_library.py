@@ -78,13 +78,26 @@ def version() -> str:
     return importlib.metadata.version("mxfp4-tuned")
 
 
+def builds_folder(target: str) -> Path:
+    """Where this installation keeps what it has built for the target."""
+    root = _checkout()
+    return (root / "build" if root else Path(__file__).resolve().parent / "libraries") / target
+
+
+def why_missing(target: str) -> str:
+    """Why this installation has no build for the target, and what to do."""
+    note = builds_folder(target) / "left-out.txt"
+    if not _checkout() and note.exists():
+        return f"it was left out when the wheel was built. {note.read_text(encoding='utf-8')}"
+    return f"run `make lib TARGET={target}`, and name build/{target} in {_VARIABLE} or use_library()"
+
+
 def _find(target: str) -> Library | None:
     for location in filter(None, os.environ.get(_VARIABLE, "").split(os.pathsep)):
         if (library := _load(location)).target == target:
             return library
-    root = _checkout()
-    folder = root / "build" if root else Path(__file__).resolve().parent / "libraries"
-    return _load(folder / target) if (folder / target / _FILE_NAME).exists() else None
+    folder = builds_folder(target)
+    return _load(folder) if (folder / _FILE_NAME).exists() else None
 
 
 def _choose(target: str) -> Library | None:
@@ -99,10 +112,7 @@ def library_for(*targets: str) -> Library:
     for target in targets:
         if library := _choose(target):
             return library
-    raise Error(
-        f"this installation has no {targets[0]} build: run `make lib TARGET={targets[0]}`, "
-        f"and name build/{targets[0]} in {_VARIABLE} or use_library()"
-    )
+    raise Error(f"this installation has no {targets[0]} build: {why_missing(targets[0])}")
 
 
 def host_library() -> Library:

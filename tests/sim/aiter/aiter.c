@@ -223,7 +223,7 @@ sim_status aiter_run(const char *folder, const aiter_gemm *gemm, aiter_outcome *
     char path[4096];
     snprintf(path, sizeof path, "%s/%s_BpreShuffle_%ux%u.co", folder,
              fp4 ? "f4gemm_bf16_per1x32Fp4" : "fp8gemm_bf16_blockscale", gemm->tile_m, gemm->tile_n);
-    void *image = read_file(path);
+    void *image = read_whole_file(path);
     if (!image)
         return report(SIM_REFUSED, "cannot read %s", path);
     sim_module *module;

@@ -8,20 +8,7 @@
 
 #include "message.h"
 #include "module.h"
-
-/* Starts the disassembler that MXFP4_SIM_OBJDUMP names, or else the first of the usual ones that exists. */
-static bool start_objdump(pid_t *child, const posix_spawn_file_actions_t *actions, char **arguments) {
-    const char *chosen = getenv("MXFP4_SIM_OBJDUMP"), *rocm = getenv("ROCM_PATH");
-    char in_rocm[4096];
-    snprintf(in_rocm, sizeof in_rocm, "%s/llvm/bin/llvm-objdump", rocm ? rocm : "/opt/rocm");
-    const char *usual[] = {"llvm-objdump-22", "llvm-objdump-21", in_rocm,
-                           "llvm-objdump-20", "llvm-objdump",    NULL};
-    const char *only[] = {chosen, NULL};
-    for (const char **program = chosen && *chosen ? only : usual; *program; program++)
-        if (posix_spawnp(child, *program, actions, NULL, arguments, environ) == 0)
-            return true;
-    return false;
-}
+#include "toolchain.h"
 
 static bool run_objdump(FILE *object, FILE *listing) {
     char *arguments[] = {"llvm-objdump", "-d", "-z", "--mcpu=gfx950", "-", NULL};
@@ -31,7 +18,9 @@ static bool run_objdump(FILE *object, FILE *listing) {
     posix_spawn_file_actions_adddup2(&actions, fileno(listing), STDOUT_FILENO);
     pid_t child;
     int status = 0;
-    bool started = start_objdump(&child, &actions, arguments);
+    const char *chosen = getenv("MXFP4_SIM_OBJDUMP");
+    const char *program = chosen && *chosen ? chosen : KERNEL_DISASSEMBLER;
+    bool started = posix_spawnp(&child, program, &actions, NULL, arguments, environ) == 0;
     posix_spawn_file_actions_destroy(&actions);
     if (started)
         (void)TEMP_FAILURE_RETRY(waitpid(child, &status, 0));

@@ -6,17 +6,6 @@
 
 enum { LANES = 64, MAX_OPERANDS = 6, MAX_SOURCES = 3 };
 
-/* One numbering for all registers. The scalar ones keep their encoding. */
-enum {
-    REG_VCC = 106,
-    REG_M0 = 124,
-    REG_EXEC = 126,
-    REG_SCC = 128,
-    REG_V0,
-    REG_A0 = REG_V0 + 256,
-    REGISTERS = REG_A0 + 256,
-};
-
 typedef struct {
     uint64_t value;      /* of a constant */
     uint16_t reg;        /* the first of `count` */
@@ -58,16 +47,8 @@ typedef enum {
 enum { SELECT_BYTE_0, SELECT_WORD_0 = 4, SELECT_DWORD = 6 };
 enum { UNUSED_PAD, UNUSED_SEXT, UNUSED_PRESERVE };
 
-/* What the checks need to know of an instruction. */
-enum {
-    TRAIT_TRANSCENDENTAL = 1,
-    TRAIT_PARTIAL_WRITE = 2, /* by SDWA, or by op_sel to any field but the lowest */
-    TRAIT_CROSSES_LANES = 4, /* DPP and the permlane swaps */
-    TRAIT_READS_LANE = 8,
-    TRAIT_SELECTS_LANE = 16, /* by its second source */
-    TRAIT_LOADS_TO_LDS = 32,
-    TRAIT_NARROW_LDS = 64, /* less than a dword a lane */
-};
+/* Beside the traits of hazards/rules.h: it moves less than a dword a lane. */
+enum { TRAIT_NARROW_LDS = 1 << 16 };
 
 /* How undefined bits of the sources reach the result. */
 typedef enum {

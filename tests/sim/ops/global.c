@@ -178,8 +178,8 @@ static void finish_store(wave *w, const instruction *in, const addressing *to, c
     transfer_from_registers(w, &t, data->reg);
     store(w, to, &t);
     issue(w, in, COUNTER_VECTOR);
-    if (t.bytes > 8)
-        hold_source(w, data, 2);
+    if (wait_to_overwrite_store_data(t.bytes))
+        hold_source(w, data, wait_to_overwrite_store_data(t.bytes));
 }
 
 static unsigned width_of(const instruction *in) {

@@ -228,22 +228,20 @@ static void run_mfma(wave *w, const instruction *in) {
     for (unsigned i = 0; i < result->count; i++)
         write_vector(w, result->reg + i, ALL_LANES, accumulators[i], w->source_origin ? taint[i] : NULL,
                      w->source_origin);
-    hold_source(w, c, in->mfma_passes - 1U);
+    hold_source(w, c, wait_to_overwrite_accumulator(in->mfma_passes));
     w->progress.mfmas++;
     w->machine->counts.mfma_cycles += 4 * in->mfma_passes;
 }
 
 static bool prepare_mfma(instruction *in) {
     shape s = shape_of(in);
-    bool doubled = false;
     for (int side = 0; side < 2; side++) {
         format type = format_of(in, side);
         if (type == FP6 || type == BF6 ||
             source(in, side)->count * 32U * LANES != s.tile * s.depth * bits_per_element(type))
             return false;
-        doubled |= source(in, side)->count == 8;
     }
-    in->mfma_passes = s.tile / 4 * (doubled ? 2 : 1);
+    in->mfma_passes = mfma_passes(s.tile, source(in, 0)->count, source(in, 1)->count);
     return is_vector(source(in, 2)) || source(in, 2)->count == 0;
 }
 

@@ -5,7 +5,7 @@
 
 #include "core/message.h"
 
-void *read_file(const char *path) {
+void *read_whole_file(const char *path) {
     FILE *file = fopen(path, "rb");
     if (!file)
         return NULL;

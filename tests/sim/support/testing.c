@@ -43,7 +43,7 @@ void *compile_program(program *p, const char *flags) {
             used += snprintf(command + used, sizeof command - used, "'%s' ", compiler[i]);
     snprintf(command + used, sizeof command - used, "-w %s %s -o %s", flags, source, object);
     /* NOLINTNEXTLINE(bugprone-command-processor): it is the build's own compiler. */
-    void *image = written && system(command) == 0 ? read_file(object) : NULL;
+    void *image = written && system(command) == 0 ? read_whole_file(object) : NULL;
     unlink(source);
     unlink(object);
     return image;
