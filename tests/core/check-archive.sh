@@ -1,6 +1,5 @@
 #!/usr/bin/env bash
-# check-archive.sh ARCHIVE [--any-size]   proves from its symbols that it holds the library alone, and that it
-# is small.
+# check-archive.sh ARCHIVE   proves from its symbols that it holds the library alone.
 set -euo pipefail
 archive=$1
 
@@ -20,7 +19,4 @@ allowed+='|pthread_.*|sigfillset|getpid|secure_getenv|getenv|(__isoc23_)?strtol|
 allowed+='|__stack_chk_fail|_GLOBAL_OFFSET_TABLE_'
 refuse "needs more than it should" "$(grep -vxE "$allowed" <<<"$needed" || true)"
 refuse "needs symbols that it lacks" "$(comm -23 <(grep '^mxfp4_' <<<"$needed") <(echo "$defined"))"
-
-bytes=$(wc -c <"$archive")
-[[ ${2:-} == --any-size ]] || ((bytes < 4 * 1024 * 1024)) || refuse "is not under 4 MiB" "$bytes bytes"
-echo "$archive: $bytes bytes, and only the library"
+echo "$archive holds only the library"

@@ -14,12 +14,8 @@ build/cpu-asan/mxfp4-tune sweep --family dot --sample 9
 for target in cpu gfx950 sm_90; do
     if can_build $target; then
         make -s lib TARGET=$target
-        size=()
-        if [[ -n $(git status --porcelain generated/$target 2>/dev/null) ]]; then
-            echo "skipped: the limit on the $target archive's size, since its table has been tuned here"
-            size=(--any-size)
-        fi
-        tests/core/check-archive.sh build/$target/libmxfp4_tuned.a "${size[@]}"
+        tests/core/check-archive.sh build/$target/libmxfp4_tuned.a
+        tests/catalog/sizes.sh $target
     else
         echo "skipped: the $target archive, for which this machine has no compiler"
     fi

@@ -24,6 +24,7 @@ fail() {
 # test_target TARGET CONFIG
 test_target() {
     FORMATS_CONFIG=$2 make -s build TARGET="$1" GOALS=formats-tests
+    tests/catalog/sizes.sh "$1" "build/$1/formats/table"
     "build/$1/formats/test_formats"
     "build/$1/mxfp4-tune" sweep --family scaled "${sample[@]}"
 }
