@@ -20,11 +20,11 @@ ninja := flock $(BUILD) ninja -C $(BUILD) -f $(CURDIR)/build.ninja
 .NOTPARALLEL:
 
 lib: configure ## the archive, from TABLE (default generated/TARGET); needs no GPU
-	@$(ninja) library mxfp4-probe
+	@$(ninja) library mxfp4-probe portable
 
 tune: tuner ## tunes CONFIG or SHAPES into TABLE, then builds, checks and times the archive
 	$(tuner) tune $(CONFIG) $(if $(SHAPES),--shapes "$(SHAPES)") --out $(TABLE) $(if $(BUDGET),--budget $(BUDGET)) $(TUNE_FLAGS)
-	@$(ninja) library mxfp4-probe
+	@$(ninja) library mxfp4-probe portable
 	$(tuner) check
 	$(tuner) bench
 	@echo "Tuned for $(if $(filter cpu,$(TARGET)),the CPU,$(TARGET)): link $(BUILD)/libmxfp4_tuned.a"

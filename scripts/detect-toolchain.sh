@@ -3,6 +3,8 @@
 # detect-toolchain.sh --targets            lists the targets that this machine can compile
 # detect-toolchain.sh --obstacles TARGET   says why it cannot compile that one
 # detect-toolchain.sh --expected           lists those whose device or ROCm is here, so that leaving one out is an error
+# detect-toolchain.sh --environment TARGET prints the variables that the portable tuner needs, one a line
+# detect-toolchain.sh --rocm               prints where ROCm is, or would be
 set -euo pipefail
 root=$(cd "$(dirname "$0")/.." && pwd)
 # shellcheck source=scripts/compilers.sh
@@ -24,6 +26,14 @@ write_if_changed() {
     if cmp -s "$1.new" "$1"; then rm "$1.new"; else mv "$1.new" "$1"; fi
 }
 
+# find_tools TARGET sets compiler, version and disassembler, or fails.
+find_tools() {
+    disassembler=
+    compiler=$(kernel_compiler "$1") || return
+    version=$("$compiler" --version | sed -nE '/clang version|release|[0-9]+\.[0-9]+/{s/["\]//g;p;q}')
+    [[ $1 != gfx950 ]] || disassembler=$(gfx950_disassembler "$compiler")
+}
+
 if [[ ${1:-} == --targets ]]; then
     for target in gfx950 sm_90 cpu; do
         if can_build $target; then echo $target; fi
@@ -41,21 +51,35 @@ if [[ ${1:-} == --expected ]]; then
     exit
 fi
 
+if [[ ${1:-} == --environment ]]; then
+    command -v "$host_cc" >/dev/null || fail "there is no C compiler: install one, or set CC."
+    find_tools "$2" || fail "$(obstacles "$2")"
+    printf '%s\n' "MXFP4_HOST_CC=$host_cc" "MXFP4_KERNEL_CC=$compiler" "MXFP4_KERNEL_CC_VERSION=$version" \
+        "MXFP4_KERNEL_OBJDUMP=$disassembler"
+    exit
+fi
+if [[ ${1:-} == --rocm ]]; then
+    echo "$rocm"
+    exit
+fi
+
 [[ $# == 3 ]] || fail "usage: detect-toolchain.sh TARGET BUILD TABLE (no path may hold a space)"
 target=$1 build=$2 table=$(realpath -m "$3")
 [[ -f $root/lib/runtime_$target.c ]] || fail "unknown TARGET '$target': choose gfx950, sm_90 or cpu"
 [[ $root$table =~ ^[[:alnum:]/._+@,=~-]+$ ]] ||
     fail "the checkout's and the table's paths may hold only letters, digits and /._+@,=~-: $root, $table"
-disassembler='' runtime_ldflags=''
-if ! compiler=$(kernel_compiler "$target") || ! runtime=$(runtime_cflags "$target") ||
-    { [[ $target == gfx950 ]] && ! disassembler=$(gfx950_disassembler "$compiler"); }; then
+if ! find_tools "$target" || ! runtime=$(runtime_cflags "$target"); then
     fail "cannot build for $target."$'\n'"$(obstacles "$target")"
 fi
 # The tuner and the probe then find the runtime of the ROCm that built them. The library names no such folder.
+runtime_ldflags=
 if [[ $target == gfx950 && -d $rocm/lib ]]; then
     runtime_ldflags="-Wl,--enable-new-dtags,-rpath,$(ninja_word "$rocm/lib")"
 fi
 lua=$(lua_package) || fail "pkg-config finds no Lua 5.4"
+# A wheel's tuner takes Lua along. RHEL has no archive of it, but always has the shared library, which rpm needs.
+portable_lua_libs=$("$host_cc" -print-file-name="lib$lua.a")
+[[ -f $portable_lua_libs ]] || portable_lua_libs=$(pkg-config --libs "$lua")
 
 case ${SANITIZE:-} in
 "") sanitizer=() ;;
@@ -63,8 +87,8 @@ thread) sanitizer=(-g -fsanitize=thread) ;;
 address*) sanitizer=(-g -O1 "-fsanitize=address,undefined" -fno-sanitize-recover=all) ;;
 *) fail "SANITIZE is address or thread, not '$SANITIZE'" ;;
 esac
-mapfile -t command < <(echo "$compiler" && kernel_flags "$target")
-[[ $target != cpu ]] || command+=("${sanitizer[@]}")
+mapfile -t flags < <(kernel_flags "$target")
+[[ $target != cpu ]] || flags+=("${sanitizer[@]}")
 
 write_if_changed "$build/toolchain.ninja" <<END
 root = $root
@@ -78,6 +102,7 @@ runtime_cflags = $runtime
 runtime_ldflags = $runtime_ldflags
 lua_cflags = $(pkg-config --cflags "$lua" | sed 's/-I/-isystem /g')
 lua_libs = $(pkg-config --libs "$lua")
+portable_lua_libs = $portable_lua_libs
 cmocka_cflags = $(pkg-config --cflags cmocka 2>/dev/null || true)
 cmocka_libs = $(pkg-config --libs cmocka 2>/dev/null || echo -lcmocka)
 END
@@ -87,9 +112,10 @@ write_if_changed "$build/toolchain.h" <<END
 #define MXFP4_TARGET "$target"
 #define MXFP4_SOURCE_ROOT "$root"
 #define HOST_CC "$host_cc"
-#define KERNEL_COMMAND $(printf '"%s", ' "${command[@]}" | sed 's/, $//')
+#define KERNEL_CC "$compiler"
+#define KERNEL_FLAGS $(printf '"%s", ' "${flags[@]}" | sed 's/, $//')
 #define KERNEL_DISASSEMBLER "$disassembler"
-#define KERNEL_COMPILER_VERSION "$("$compiler" --version | grep -m1 -E 'clang version|release|[0-9]+\.[0-9]+' | tr -d '"\134')"
+#define KERNEL_COMPILER_VERSION "$version"
 END
 
 for fragment in "$root"/tuner/build.ninja "$root"/tests/*/build.ninja; do

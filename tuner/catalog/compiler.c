@@ -2,13 +2,14 @@
 
 #include "support/csv.h"
 #include "support/system.h"
+#include "support/tools.h"
 #include "toolchain.h"
 
 #include <ctype.h>
 #include <stdlib.h>
 #include <string.h>
 
-static const char *const kernel_command[] = {KERNEL_COMMAND};
+static const char *const kernel_flags[] = {KERNEL_FLAGS};
 
 static struct {
     char name[160];
@@ -24,7 +25,7 @@ static bool has_version_number(const char *line) {
 
 static void identify_compiler(void) {
     strings command = {0};
-    APPEND(&command, copy_string(kernel_command[0]));
+    APPEND(&command, copy_string(find_tool(TOOL_KERNEL_CC)));
     APPEND(&command, copy_string("--version"));
     text output = {0};
     failure why;
@@ -39,10 +40,8 @@ static void identify_compiler(void) {
             format_into(compiler.name, sizeof compiler.name, "%s", csv_stored_text(line));
         compiler.hash = hash_string(compiler.hash, line);
     }
-    for (size_t i = 1; i < COUNT_OF(kernel_command); i++) {
-        const char *flag = kernel_command[i], *root = strstr(flag, MXFP4_SOURCE_ROOT);
-        compiler.hash = hash_string(compiler.hash, root ? root + strlen(MXFP4_SOURCE_ROOT) : flag);
-    }
+    for (size_t i = 0; i < COUNT_OF(kernel_flags); i++)
+        compiler.hash = hash_string(compiler.hash, kernel_flags[i]);
     free(output.items);
     strings_free(&command);
 }
@@ -59,10 +58,8 @@ uint64_t compiler_hash(void) {
 }
 
 strings host_compiler_command(void) {
-    static const char *const words[] = {HOST_CC};
     strings command = {0};
-    for (size_t i = 0; i < COUNT_OF(words); i++)
-        APPEND(&command, copy_string(words[i]));
+    APPEND(&command, copy_string(find_tool(TOOL_HOST_CC)));
     return command;
 }
 
@@ -76,8 +73,9 @@ void add_kernel_arguments(strings *command, const configuration *kernel) {
 
 strings compile_command(const configuration *kernel) {
     strings command = {0};
-    for (size_t i = 0; i < COUNT_OF(kernel_command); i++)
-        APPEND(&command, copy_string(kernel_command[i]));
+    APPEND(&command, copy_string(find_tool(TOOL_KERNEL_CC)));
+    for (size_t i = 0; i < COUNT_OF(kernel_flags); i++)
+        APPEND(&command, copy_string(kernel_flags[i]));
     add_kernel_arguments(&command, kernel);
     APPEND(&command, copy_string(kernel->at.family->source_path));
     return command;

@@ -1,4 +1,4 @@
-/* The kernel compiler that this tuner was built for: what identifies it, and how it is run. */
+/* The kernel compiler: what identifies it, and how it is run. */
 #ifndef TUNER_COMPILER_H
 #define TUNER_COMPILER_H
 
@@ -16,7 +16,7 @@ strings compile_command(const configuration *kernel);
 /* Appends the include folder, the definitions and the family's flags. */
 void add_kernel_arguments(strings *command, const configuration *kernel);
 
-/* HOST_CC, to which the caller appends. */
+/* The host's C compiler, to which the caller appends. */
 strings host_compiler_command(void);
 
 #endif

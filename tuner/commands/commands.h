@@ -8,6 +8,7 @@
 int command_tune(const catalog *target, const options *given);
 int command_shapes(const catalog *target, const options *given);
 int command_operations(const catalog *target, const options *given);
+int command_devices(const catalog *target, const options *given);
 int command_compile(const catalog *target, const options *given);
 int command_emit(const catalog *target, const options *given);
 int command_merge(const catalog *target, const options *given);

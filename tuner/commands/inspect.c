@@ -1,6 +1,7 @@
-/* The commands that only look: shapes, operations and kernel. */
+/* The commands that only look: shapes, operations, devices and kernel. */
 #include "catalog/compile.h"
 #include "commands.h"
+#include "device.h"
 #include "input/config.h"
 #include "operation.h"
 #include "support/system.h"
@@ -28,6 +29,22 @@ int command_operations(const catalog *target, const options *given) {
         if (general_kernels(target, operations[i])->rules.count)
             puts(operation_name(operations[i]));
     return 0;
+}
+
+int command_devices(const catalog *target, const options *given) {
+    (void)target;
+    (void)given;
+    int count = device_count(), usable = 0;
+    for (int i = 0; i < count || i == 0; i++) {
+        device_facts facts;
+        if (!device_open(i, &facts)) {
+            printf("%d: cannot be used: %s\n", i, device_error());
+            continue;
+        }
+        printf("%d: %s, %u compute units, %s\n", i, facts.info.name, facts.info.compute_units, facts.runtime);
+        usable++;
+    }
+    return !usable;
 }
 
 /* Whether the name holds the operation, after the name of a family of its kind. */

@@ -23,6 +23,8 @@ static const command commands[] = {
      "find the fastest kernel for each shape, and write results.csv and dispatch_table.h"},
     {"shapes", "FILE", 1, 1, command_shapes, "", "print the shapes of a CSV or Lua file, one M,N,K a line"},
     {"operations", "", 0, 0, command_operations, "", "print the operations that this target has kernels for"},
+    {"devices", "", 0, 0, command_devices, "",
+     "print the devices that it can tune on, and why it cannot on others"},
     {"compile", "[CONFIG.lua]", 0, 1, command_compile, SHAPE_OPTIONS "family match trials shard jobs ",
      "fill the kernel cache for a tune; needs no GPU"},
     {"emit", "[CONFIG.lua]", 0, 1, command_emit, SHAPE_OPTIONS "out demote-stale jobs ",

@@ -2,7 +2,7 @@
 
 #include "listing.h"
 #include "support/system.h"
-#include "toolchain.h"
+#include "support/tools.h"
 
 #include <inttypes.h>
 #include <stdlib.h>
@@ -103,7 +103,7 @@ bool scan_listing(char *listing, failure *why) {
 }
 
 bool list_code_object(const char *path, text *listing, failure *why) {
-    const char *const words[] = {KERNEL_DISASSEMBLER, "-d", "--mcpu=gfx950", path};
+    const char *const words[] = {find_tool(TOOL_DISASSEMBLER), "-d", "--mcpu=gfx950", path};
     strings command = {0};
     for (size_t i = 0; i < COUNT_OF(words); i++)
         APPEND(&command, copy_string(words[i]));

@@ -1,7 +1,7 @@
 #include "probe.h"
 
 #include "context.h"
-#include "toolchain.h"
+#include "support/tools.h"
 
 #include <stdio.h>
 #include <stdlib.h>
@@ -43,8 +43,7 @@ static bool read_option(const char *flag, const char *value, probe_options *opti
 
 int main(int argc, char **argv) {
     char vectors[4096];
-    const char *root = getenv("MXFP4_ROOT");
-    snprintf(vectors, sizeof vectors, "%s/tests/vectors", root ? root : MXFP4_SOURCE_ROOT);
+    snprintf(vectors, sizeof vectors, "%s/tests/vectors", find_tool(TOOL_SOURCE_ROOT));
     probe_options options = {.vectors = vectors};
     bool checks = argc > 1 && strcmp(argv[1], "check") == 0;
     if (!checks && (argc < 2 || strcmp(argv[1], "bench") != 0)) {
@@ -68,7 +67,7 @@ int main(int argc, char **argv) {
     /* First, so that it is there to paste even if a kernel takes the process down. */
     printf("library:  mxfp4-tuned %s for %s\ndevice:   %s, %u compute units\nruntime:  %s\ncompiler: %s\n",
            MXFP4_VERSION, mxfp4_target(), facts.info.name, facts.info.compute_units, facts.runtime,
-           KERNEL_COMPILER_VERSION);
+           find_tool(TOOL_KERNEL_CC_VERSION));
     mxfp4_context *context;
     mxfp4_status status = mxfp4_open(options.device, &context);
     if (status != MXFP4_OK) {

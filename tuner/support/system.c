@@ -1,6 +1,7 @@
 #include "system.h"
 
 #include "toolchain.h"
+#include "tools.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -34,8 +35,7 @@ bool target_is_host(void) {
 }
 
 const char *source_root(void) {
-    const char *root = getenv("MXFP4_ROOT");
-    return root && *root ? root : MXFP4_SOURCE_ROOT;
+    return find_tool(TOOL_SOURCE_ROOT);
 }
 
 static char executable[PATH_MAX];

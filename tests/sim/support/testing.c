@@ -30,7 +30,7 @@ void add_assembly(program *p, const char *name, const char *body) {
 
 /* The source goes through a file because hipcc drops its architecture flag for standard input. */
 void *compile_program(program *p, const char *flags) {
-    static const char *const compiler[] = {KERNEL_COMMAND};
+    static const char *const compiler[] = {KERNEL_CC, KERNEL_FLAGS};
     char source[] = P_tmpdir "/mxfp4-sim-XXXXXX", object[sizeof source + 3], command[2048];
     fclose(p->stream);
     int file = mkstemp(source);
