@@ -5,235 +5,235 @@
 #include "table.h"
 
 enum {
-    mxfp4_gfx950_decode_w4a16_m16_n16_w16_k256_l1_s1_i16_nt0_wt0_x0_p1_f0_index,
-    mxfp4_gfx950_decode_w4a16_m16_n32_w4_k128_l1_s1_i16_nt0_wt0_x0_p1_f0_index,
-    mxfp4_gfx950_decode_w4a4_m16_n16_w14_k512_l1_s1_i16_nt0_wt0_x0_p1_f1_n2112k7168_index,
-    mxfp4_gfx950_decode_w4a4_m16_n16_w16_k256_l1_s1_i16_nt0_wt0_x0_p1_f0_index,
-    mxfp4_gfx950_decode_w4a4_m16_n16_w4_k128_l1_s1_i16_nt0_wt0_x0_p1_f1_n2880k512_index,
-    mxfp4_gfx950_decode_w4a4_m16_n16_w4_k128_l1_s1_i16_nt0_wt0_x0_p1_f1_n4096k512_index,
-    mxfp4_gfx950_decode_w4a4_m16_n32_w4_k128_l1_s1_i16_nt0_wt0_x0_p1_f0_index,
-    mxfp4_gfx950_decode_w4a4_m16_n64_w4_k512_l1_s4_i16_nt0_wt0_x0_p1_f0_index,
-    mxfp4_gfx950_decode_w4a4_prequant_m16_n16_w16_k512_l1_s1_i16_nt0_wt0_x0_p1_f0_index,
-    mxfp4_gfx950_decode_w4a4_prequant_m32_n32_w4_k512_l1_s1_i16_nt0_wt0_x0_p1_f0_index,
-    mxfp4_gfx950_middle_w4a16_m16_n64_w4_d6_s1_i16_nt0_wt0_x0_p1_f0_index,
-    mxfp4_gfx950_middle_w4a16_m32_n128_w4_d4_s1_i16_nt0_wt0_x0_p1_f0_index,
-    mxfp4_gfx950_middle_w4a4_m16_n64_w4_d6_s1_i16_nt0_wt0_x0_p1_f0_index,
-    mxfp4_gfx950_middle_w4a4_m32_n128_w4_d4_s1_i16_nt0_wt0_x0_p1_f0_index,
-    mxfp4_gfx950_middle_w4a4_m32_n128_w4_d4_s1_i16_nt0_wt0_x0_p1_f1_n3072k1536_index,
-    mxfp4_gfx950_middle_w4a4_m32_n64_w4_d4_s1_i16_nt0_wt0_x0_p1_f1_n7168k2048_index,
-    mxfp4_gfx950_middle_w4a4_prequant_m16_n64_w4_d6_s1_i16_nt0_wt0_x0_p1_f0_index,
-    mxfp4_gfx950_prefill_w4a16_m128_n128_w4_d2_s1_i16_nt0_wt0_x4_p1_f0_index,
-    mxfp4_gfx950_prefill_w4a16_m128_n256_w4_d2_s1_i16_nt0_wt0_x4_p1_f0_index,
-    mxfp4_gfx950_prefill_w4a4_m128_n128_w4_d3_s1_i16_nt0_wt0_x4_p1_f0_index,
-    mxfp4_gfx950_prefill_w4a4_m256_n256_w4_d3_s1_i16_nt0_wt0_x4_p1_f0_index,
-    mxfp4_gfx950_prefill_w4a4_prequant_m128_n128_w4_d3_s1_i16_nt0_wt0_x4_p1_f0_index,
-    mxfp4_gfx950_prefill_w4a4_prequant_m256_n256_w4_d3_s1_i16_nt0_wt0_x4_p1_f0_index,
-    mxfp4_gfx950_prefill_w4a4_prequant_m64_n128_w4_d4_s1_i16_nt0_wt0_x4_p1_f0_index,
+    mxfp4_gfx950_decode_w4a16_m16_n16_w16_k256_l1_s1_i16_nt0_wt0_x0_p0_f0_index,
+    mxfp4_gfx950_decode_w4a16_m16_n32_w4_k128_l1_s1_i16_nt0_wt0_x0_p0_f0_index,
+    mxfp4_gfx950_decode_w4a4_m16_n16_w14_k512_l1_s1_i16_nt0_wt0_x0_p0_f1_n2112k7168_index,
+    mxfp4_gfx950_decode_w4a4_m16_n16_w16_k256_l1_s1_i16_nt0_wt0_x0_p0_f0_index,
+    mxfp4_gfx950_decode_w4a4_m16_n16_w4_k128_l1_s1_i16_nt0_wt0_x0_p0_f1_n2880k512_index,
+    mxfp4_gfx950_decode_w4a4_m16_n16_w4_k128_l1_s1_i16_nt0_wt0_x0_p0_f1_n4096k512_index,
+    mxfp4_gfx950_decode_w4a4_m16_n32_w4_k128_l1_s1_i16_nt0_wt0_x0_p0_f0_index,
+    mxfp4_gfx950_decode_w4a4_m16_n64_w4_k512_l1_s4_i16_nt0_wt0_x0_p0_f0_index,
+    mxfp4_gfx950_decode_w4a4_prequant_m16_n16_w16_k512_l1_s1_i16_nt0_wt0_x0_p0_f0_index,
+    mxfp4_gfx950_decode_w4a4_prequant_m32_n32_w4_k512_l1_s1_i16_nt0_wt0_x0_p0_f0_index,
+    mxfp4_gfx950_middle_w4a16_m16_n64_w4_d6_s1_i16_nt0_wt0_x0_p0_f0_index,
+    mxfp4_gfx950_middle_w4a16_m32_n128_w4_d4_s1_i16_nt0_wt0_x0_p0_f0_index,
+    mxfp4_gfx950_middle_w4a4_m16_n64_w4_d6_s1_i16_nt0_wt0_x0_p0_f0_index,
+    mxfp4_gfx950_middle_w4a4_m32_n128_w4_d4_s1_i16_nt0_wt0_x0_p0_f0_index,
+    mxfp4_gfx950_middle_w4a4_m32_n128_w4_d4_s1_i16_nt0_wt0_x0_p0_f1_n3072k1536_index,
+    mxfp4_gfx950_middle_w4a4_m32_n64_w4_d4_s1_i16_nt0_wt0_x0_p0_f1_n7168k2048_index,
+    mxfp4_gfx950_middle_w4a4_prequant_m16_n64_w4_d6_s1_i16_nt0_wt0_x0_p0_f0_index,
+    mxfp4_gfx950_prefill_w4a16_m128_n128_w4_d2_s1_i16_nt0_wt0_x4_p0_f0_index,
+    mxfp4_gfx950_prefill_w4a16_m128_n256_w4_d2_s1_i16_nt0_wt0_x4_p0_f0_index,
+    mxfp4_gfx950_prefill_w4a4_m128_n128_w4_d3_s1_i16_nt0_wt0_x4_p0_f0_index,
+    mxfp4_gfx950_prefill_w4a4_m256_n256_w4_d3_s1_i16_nt0_wt0_x4_p0_f0_index,
+    mxfp4_gfx950_prefill_w4a4_prequant_m128_n128_w4_d3_s1_i16_nt0_wt0_x4_p0_f0_index,
+    mxfp4_gfx950_prefill_w4a4_prequant_m256_n256_w4_d3_s1_i16_nt0_wt0_x4_p0_f0_index,
+    mxfp4_gfx950_prefill_w4a4_prequant_m64_n128_w4_d4_s1_i16_nt0_wt0_x4_p0_f0_index,
     mxfp4_gfx950_quantize_w4a4_r16_index,
 };
 
 #pragma GCC visibility push(hidden)
-extern const unsigned char mxfp4_gfx950_decode_w4a16_m16_n16_w16_k256_l1_s1_i16_nt0_wt0_x0_p1_f0_code[];
-extern const unsigned char mxfp4_gfx950_decode_w4a16_m16_n32_w4_k128_l1_s1_i16_nt0_wt0_x0_p1_f0_code[];
-extern const unsigned char mxfp4_gfx950_decode_w4a4_m16_n16_w14_k512_l1_s1_i16_nt0_wt0_x0_p1_f1_n2112k7168_code[];
-extern const unsigned char mxfp4_gfx950_decode_w4a4_m16_n16_w16_k256_l1_s1_i16_nt0_wt0_x0_p1_f0_code[];
-extern const unsigned char mxfp4_gfx950_decode_w4a4_m16_n16_w4_k128_l1_s1_i16_nt0_wt0_x0_p1_f1_n2880k512_code[];
-extern const unsigned char mxfp4_gfx950_decode_w4a4_m16_n16_w4_k128_l1_s1_i16_nt0_wt0_x0_p1_f1_n4096k512_code[];
-extern const unsigned char mxfp4_gfx950_decode_w4a4_m16_n32_w4_k128_l1_s1_i16_nt0_wt0_x0_p1_f0_code[];
-extern const unsigned char mxfp4_gfx950_decode_w4a4_m16_n64_w4_k512_l1_s4_i16_nt0_wt0_x0_p1_f0_code[];
-extern const unsigned char mxfp4_gfx950_decode_w4a4_prequant_m16_n16_w16_k512_l1_s1_i16_nt0_wt0_x0_p1_f0_code[];
-extern const unsigned char mxfp4_gfx950_decode_w4a4_prequant_m32_n32_w4_k512_l1_s1_i16_nt0_wt0_x0_p1_f0_code[];
-extern const unsigned char mxfp4_gfx950_middle_w4a16_m16_n64_w4_d6_s1_i16_nt0_wt0_x0_p1_f0_code[];
-extern const unsigned char mxfp4_gfx950_middle_w4a16_m32_n128_w4_d4_s1_i16_nt0_wt0_x0_p1_f0_code[];
-extern const unsigned char mxfp4_gfx950_middle_w4a4_m16_n64_w4_d6_s1_i16_nt0_wt0_x0_p1_f0_code[];
-extern const unsigned char mxfp4_gfx950_middle_w4a4_m32_n128_w4_d4_s1_i16_nt0_wt0_x0_p1_f0_code[];
-extern const unsigned char mxfp4_gfx950_middle_w4a4_m32_n128_w4_d4_s1_i16_nt0_wt0_x0_p1_f1_n3072k1536_code[];
-extern const unsigned char mxfp4_gfx950_middle_w4a4_m32_n64_w4_d4_s1_i16_nt0_wt0_x0_p1_f1_n7168k2048_code[];
-extern const unsigned char mxfp4_gfx950_middle_w4a4_prequant_m16_n64_w4_d6_s1_i16_nt0_wt0_x0_p1_f0_code[];
-extern const unsigned char mxfp4_gfx950_prefill_w4a16_m128_n128_w4_d2_s1_i16_nt0_wt0_x4_p1_f0_code[];
-extern const unsigned char mxfp4_gfx950_prefill_w4a16_m128_n256_w4_d2_s1_i16_nt0_wt0_x4_p1_f0_code[];
-extern const unsigned char mxfp4_gfx950_prefill_w4a4_m128_n128_w4_d3_s1_i16_nt0_wt0_x4_p1_f0_code[];
-extern const unsigned char mxfp4_gfx950_prefill_w4a4_m256_n256_w4_d3_s1_i16_nt0_wt0_x4_p1_f0_code[];
-extern const unsigned char mxfp4_gfx950_prefill_w4a4_prequant_m128_n128_w4_d3_s1_i16_nt0_wt0_x4_p1_f0_code[];
-extern const unsigned char mxfp4_gfx950_prefill_w4a4_prequant_m256_n256_w4_d3_s1_i16_nt0_wt0_x4_p1_f0_code[];
-extern const unsigned char mxfp4_gfx950_prefill_w4a4_prequant_m64_n128_w4_d4_s1_i16_nt0_wt0_x4_p1_f0_code[];
+extern const unsigned char mxfp4_gfx950_decode_w4a16_m16_n16_w16_k256_l1_s1_i16_nt0_wt0_x0_p0_f0_code[];
+extern const unsigned char mxfp4_gfx950_decode_w4a16_m16_n32_w4_k128_l1_s1_i16_nt0_wt0_x0_p0_f0_code[];
+extern const unsigned char mxfp4_gfx950_decode_w4a4_m16_n16_w14_k512_l1_s1_i16_nt0_wt0_x0_p0_f1_n2112k7168_code[];
+extern const unsigned char mxfp4_gfx950_decode_w4a4_m16_n16_w16_k256_l1_s1_i16_nt0_wt0_x0_p0_f0_code[];
+extern const unsigned char mxfp4_gfx950_decode_w4a4_m16_n16_w4_k128_l1_s1_i16_nt0_wt0_x0_p0_f1_n2880k512_code[];
+extern const unsigned char mxfp4_gfx950_decode_w4a4_m16_n16_w4_k128_l1_s1_i16_nt0_wt0_x0_p0_f1_n4096k512_code[];
+extern const unsigned char mxfp4_gfx950_decode_w4a4_m16_n32_w4_k128_l1_s1_i16_nt0_wt0_x0_p0_f0_code[];
+extern const unsigned char mxfp4_gfx950_decode_w4a4_m16_n64_w4_k512_l1_s4_i16_nt0_wt0_x0_p0_f0_code[];
+extern const unsigned char mxfp4_gfx950_decode_w4a4_prequant_m16_n16_w16_k512_l1_s1_i16_nt0_wt0_x0_p0_f0_code[];
+extern const unsigned char mxfp4_gfx950_decode_w4a4_prequant_m32_n32_w4_k512_l1_s1_i16_nt0_wt0_x0_p0_f0_code[];
+extern const unsigned char mxfp4_gfx950_middle_w4a16_m16_n64_w4_d6_s1_i16_nt0_wt0_x0_p0_f0_code[];
+extern const unsigned char mxfp4_gfx950_middle_w4a16_m32_n128_w4_d4_s1_i16_nt0_wt0_x0_p0_f0_code[];
+extern const unsigned char mxfp4_gfx950_middle_w4a4_m16_n64_w4_d6_s1_i16_nt0_wt0_x0_p0_f0_code[];
+extern const unsigned char mxfp4_gfx950_middle_w4a4_m32_n128_w4_d4_s1_i16_nt0_wt0_x0_p0_f0_code[];
+extern const unsigned char mxfp4_gfx950_middle_w4a4_m32_n128_w4_d4_s1_i16_nt0_wt0_x0_p0_f1_n3072k1536_code[];
+extern const unsigned char mxfp4_gfx950_middle_w4a4_m32_n64_w4_d4_s1_i16_nt0_wt0_x0_p0_f1_n7168k2048_code[];
+extern const unsigned char mxfp4_gfx950_middle_w4a4_prequant_m16_n64_w4_d6_s1_i16_nt0_wt0_x0_p0_f0_code[];
+extern const unsigned char mxfp4_gfx950_prefill_w4a16_m128_n128_w4_d2_s1_i16_nt0_wt0_x4_p0_f0_code[];
+extern const unsigned char mxfp4_gfx950_prefill_w4a16_m128_n256_w4_d2_s1_i16_nt0_wt0_x4_p0_f0_code[];
+extern const unsigned char mxfp4_gfx950_prefill_w4a4_m128_n128_w4_d3_s1_i16_nt0_wt0_x4_p0_f0_code[];
+extern const unsigned char mxfp4_gfx950_prefill_w4a4_m256_n256_w4_d3_s1_i16_nt0_wt0_x4_p0_f0_code[];
+extern const unsigned char mxfp4_gfx950_prefill_w4a4_prequant_m128_n128_w4_d3_s1_i16_nt0_wt0_x4_p0_f0_code[];
+extern const unsigned char mxfp4_gfx950_prefill_w4a4_prequant_m256_n256_w4_d3_s1_i16_nt0_wt0_x4_p0_f0_code[];
+extern const unsigned char mxfp4_gfx950_prefill_w4a4_prequant_m64_n128_w4_d4_s1_i16_nt0_wt0_x4_p0_f0_code[];
 extern const unsigned char mxfp4_gfx950_quantize_w4a4_r16_code[];
 #pragma GCC visibility pop
 
 /* name; code; launch count; launches (symbol, grid, threads, shared bytes, persistent, overlaps);
  * workspace; costs. An extent is {scale, m, n, k, rows}. */
 static const mxfp4_kernel builtin_kernels[] = {
-    [mxfp4_gfx950_decode_w4a16_m16_n16_w16_k256_l1_s1_i16_nt0_wt0_x0_p1_f0_index] = {
-        "mxfp4_gfx950_decode_w4a16_m16_n16_w16_k256_l1_s1_i16_nt0_wt0_x0_p1_f0",
-        mxfp4_gfx950_decode_w4a16_m16_n16_w16_k256_l1_s1_i16_nt0_wt0_x0_p1_f0_code,
+    [mxfp4_gfx950_decode_w4a16_m16_n16_w16_k256_l1_s1_i16_nt0_wt0_x0_p0_f0_index] = {
+        "mxfp4_gfx950_decode_w4a16_m16_n16_w16_k256_l1_s1_i16_nt0_wt0_x0_p0_f0",
+        mxfp4_gfx950_decode_w4a16_m16_n16_w16_k256_l1_s1_i16_nt0_wt0_x0_p0_f0_code,
         1,
-        {{"mxfp4_gfx950_decode_w4a16_m16_n16_w16_k256_l1_s1_i16_nt0_wt0_x0_p1_f0", {{1, 0, 16, 0, 0}, {1, 16, 0, 0, 0}, {1, 0, 0, 0, 0}}, 1024, 0, 0, false}},
+        {{"mxfp4_gfx950_decode_w4a16_m16_n16_w16_k256_l1_s1_i16_nt0_wt0_x0_p0_f0", {{1, 0, 16, 0, 0}, {1, 16, 0, 0, 0}, {1, 0, 0, 0, 0}}, 1024, 0, 0, false}},
         {{0, 0, 0, 0, 0}},
-        {16, 16, 1, 4096, 1, 0, 2450, 64, 0.7038303F, 0.5104167F, 8.854167e-05F, 0, 0.00033333333F}, {0}},
-    [mxfp4_gfx950_decode_w4a16_m16_n32_w4_k128_l1_s1_i16_nt0_wt0_x0_p1_f0_index] = {
-        "mxfp4_gfx950_decode_w4a16_m16_n32_w4_k128_l1_s1_i16_nt0_wt0_x0_p1_f0",
-        mxfp4_gfx950_decode_w4a16_m16_n32_w4_k128_l1_s1_i16_nt0_wt0_x0_p1_f0_code,
+        {16, 16, 1, 4096, 1, 0, 2650, 64, 0.7038303F, 0.5104167F, 8.854167e-05F, 0, 0.00033333333F}, {0}},
+    [mxfp4_gfx950_decode_w4a16_m16_n32_w4_k128_l1_s1_i16_nt0_wt0_x0_p0_f0_index] = {
+        "mxfp4_gfx950_decode_w4a16_m16_n32_w4_k128_l1_s1_i16_nt0_wt0_x0_p0_f0",
+        mxfp4_gfx950_decode_w4a16_m16_n32_w4_k128_l1_s1_i16_nt0_wt0_x0_p0_f0_code,
         1,
-        {{"mxfp4_gfx950_decode_w4a16_m16_n32_w4_k128_l1_s1_i16_nt0_wt0_x0_p1_f0", {{1, 0, 32, 0, 0}, {1, 16, 0, 0, 0}, {1, 0, 0, 0, 0}}, 256, 0, 0, false}},
+        {{"mxfp4_gfx950_decode_w4a16_m16_n32_w4_k128_l1_s1_i16_nt0_wt0_x0_p0_f0", {{1, 0, 32, 0, 0}, {1, 16, 0, 0, 0}, {1, 0, 0, 0, 0}}, 256, 0, 0, false}},
         {{0, 0, 0, 0, 0}},
-        {16, 32, 1, 512, 6, 0, 2450, 48, 2.234809F, 0.6875F, 8.854167e-05F, 0, 0.00033333333F}, {0}},
-    [mxfp4_gfx950_decode_w4a4_m16_n16_w14_k512_l1_s1_i16_nt0_wt0_x0_p1_f1_n2112k7168_index] = {
-        "mxfp4_gfx950_decode_w4a4_m16_n16_w14_k512_l1_s1_i16_nt0_wt0_x0_p1_f1_n2112k7168",
-        mxfp4_gfx950_decode_w4a4_m16_n16_w14_k512_l1_s1_i16_nt0_wt0_x0_p1_f1_n2112k7168_code,
+        {16, 32, 1, 512, 6, 0, 2650, 48, 2.234809F, 0.6875F, 8.854167e-05F, 0, 0.00033333333F}, {0}},
+    [mxfp4_gfx950_decode_w4a4_m16_n16_w14_k512_l1_s1_i16_nt0_wt0_x0_p0_f1_n2112k7168_index] = {
+        "mxfp4_gfx950_decode_w4a4_m16_n16_w14_k512_l1_s1_i16_nt0_wt0_x0_p0_f1_n2112k7168",
+        mxfp4_gfx950_decode_w4a4_m16_n16_w14_k512_l1_s1_i16_nt0_wt0_x0_p0_f1_n2112k7168_code,
         1,
-        {{"mxfp4_gfx950_decode_w4a4_m16_n16_w14_k512_l1_s1_i16_nt0_wt0_x0_p1_f1_n2112k7168", {{1, 0, 16, 0, 0}, {1, 16, 0, 0, 0}, {1, 0, 0, 0, 0}}, 896, 0, 0, false}},
+        {{"mxfp4_gfx950_decode_w4a4_m16_n16_w14_k512_l1_s1_i16_nt0_wt0_x0_p0_f1_n2112k7168", {{1, 0, 16, 0, 0}, {1, 16, 0, 0, 0}, {1, 0, 0, 0, 0}}, 896, 0, 0, false}},
         {{0, 0, 0, 0, 0}},
-        {16, 16, 1, 7168, 1, 0, 2400, 57.333332F, 0.66682166F, 0.5104167F, 8.854167e-05F, 0, 0.00033333333F}, {0}},
-    [mxfp4_gfx950_decode_w4a4_m16_n16_w16_k256_l1_s1_i16_nt0_wt0_x0_p1_f0_index] = {
-        "mxfp4_gfx950_decode_w4a4_m16_n16_w16_k256_l1_s1_i16_nt0_wt0_x0_p1_f0",
-        mxfp4_gfx950_decode_w4a4_m16_n16_w16_k256_l1_s1_i16_nt0_wt0_x0_p1_f0_code,
+        {16, 16, 1, 7168, 1, 0, 2600, 57.333332F, 0.66682166F, 0.5104167F, 8.854167e-05F, 0, 0.00033333333F}, {0}},
+    [mxfp4_gfx950_decode_w4a4_m16_n16_w16_k256_l1_s1_i16_nt0_wt0_x0_p0_f0_index] = {
+        "mxfp4_gfx950_decode_w4a4_m16_n16_w16_k256_l1_s1_i16_nt0_wt0_x0_p0_f0",
+        mxfp4_gfx950_decode_w4a4_m16_n16_w16_k256_l1_s1_i16_nt0_wt0_x0_p0_f0_code,
         1,
-        {{"mxfp4_gfx950_decode_w4a4_m16_n16_w16_k256_l1_s1_i16_nt0_wt0_x0_p1_f0", {{1, 0, 16, 0, 0}, {1, 16, 0, 0, 0}, {1, 0, 0, 0, 0}}, 1024, 0, 0, false}},
+        {{"mxfp4_gfx950_decode_w4a4_m16_n16_w16_k256_l1_s1_i16_nt0_wt0_x0_p0_f0", {{1, 0, 16, 0, 0}, {1, 16, 0, 0, 0}, {1, 0, 0, 0, 0}}, 1024, 0, 0, false}},
         {{0, 0, 0, 0, 0}},
-        {16, 16, 1, 4096, 1, 0, 2450, 64, 0.72661674F, 0.5104167F, 8.854167e-05F, 0, 0.00033333333F}, {0}},
-    [mxfp4_gfx950_decode_w4a4_m16_n16_w4_k128_l1_s1_i16_nt0_wt0_x0_p1_f1_n2880k512_index] = {
-        "mxfp4_gfx950_decode_w4a4_m16_n16_w4_k128_l1_s1_i16_nt0_wt0_x0_p1_f1_n2880k512",
-        mxfp4_gfx950_decode_w4a4_m16_n16_w4_k128_l1_s1_i16_nt0_wt0_x0_p1_f1_n2880k512_code,
+        {16, 16, 1, 4096, 1, 0, 2650, 64, 0.72661674F, 0.5104167F, 8.854167e-05F, 0, 0.00033333333F}, {0}},
+    [mxfp4_gfx950_decode_w4a4_m16_n16_w4_k128_l1_s1_i16_nt0_wt0_x0_p0_f1_n2880k512_index] = {
+        "mxfp4_gfx950_decode_w4a4_m16_n16_w4_k128_l1_s1_i16_nt0_wt0_x0_p0_f1_n2880k512",
+        mxfp4_gfx950_decode_w4a4_m16_n16_w4_k128_l1_s1_i16_nt0_wt0_x0_p0_f1_n2880k512_code,
         1,
-        {{"mxfp4_gfx950_decode_w4a4_m16_n16_w4_k128_l1_s1_i16_nt0_wt0_x0_p1_f1_n2880k512", {{1, 0, 16, 0, 0}, {1, 16, 0, 0, 0}, {1, 0, 0, 0, 0}}, 256, 0, 0, false}},
+        {{"mxfp4_gfx950_decode_w4a4_m16_n16_w4_k128_l1_s1_i16_nt0_wt0_x0_p0_f1_n2880k512", {{1, 0, 16, 0, 0}, {1, 16, 0, 0, 0}, {1, 0, 0, 0, 0}}, 256, 0, 0, false}},
         {{0, 0, 0, 0, 0}},
-        {16, 16, 1, 512, 8, 0, 2400, 24, 2.0099826F, 0.5104167F, 8.854167e-05F, 0, 0.00033333333F}, {0}},
-    [mxfp4_gfx950_decode_w4a4_m16_n16_w4_k128_l1_s1_i16_nt0_wt0_x0_p1_f1_n4096k512_index] = {
-        "mxfp4_gfx950_decode_w4a4_m16_n16_w4_k128_l1_s1_i16_nt0_wt0_x0_p1_f1_n4096k512",
-        mxfp4_gfx950_decode_w4a4_m16_n16_w4_k128_l1_s1_i16_nt0_wt0_x0_p1_f1_n4096k512_code,
+        {16, 16, 1, 512, 8, 0, 2600, 24, 2.0099826F, 0.5104167F, 8.854167e-05F, 0, 0.00033333333F}, {0}},
+    [mxfp4_gfx950_decode_w4a4_m16_n16_w4_k128_l1_s1_i16_nt0_wt0_x0_p0_f1_n4096k512_index] = {
+        "mxfp4_gfx950_decode_w4a4_m16_n16_w4_k128_l1_s1_i16_nt0_wt0_x0_p0_f1_n4096k512",
+        mxfp4_gfx950_decode_w4a4_m16_n16_w4_k128_l1_s1_i16_nt0_wt0_x0_p0_f1_n4096k512_code,
         1,
-        {{"mxfp4_gfx950_decode_w4a4_m16_n16_w4_k128_l1_s1_i16_nt0_wt0_x0_p1_f1_n4096k512", {{1, 0, 16, 0, 0}, {1, 16, 0, 0, 0}, {1, 0, 0, 0, 0}}, 256, 0, 0, false}},
+        {{"mxfp4_gfx950_decode_w4a4_m16_n16_w4_k128_l1_s1_i16_nt0_wt0_x0_p0_f1_n4096k512", {{1, 0, 16, 0, 0}, {1, 16, 0, 0, 0}, {1, 0, 0, 0, 0}}, 256, 0, 0, false}},
         {{0, 0, 0, 0, 0}},
-        {16, 16, 1, 512, 8, 0, 2400, 24, 2.0099826F, 0.5104167F, 8.854167e-05F, 0, 0.00033333333F}, {0}},
-    [mxfp4_gfx950_decode_w4a4_m16_n32_w4_k128_l1_s1_i16_nt0_wt0_x0_p1_f0_index] = {
-        "mxfp4_gfx950_decode_w4a4_m16_n32_w4_k128_l1_s1_i16_nt0_wt0_x0_p1_f0",
-        mxfp4_gfx950_decode_w4a4_m16_n32_w4_k128_l1_s1_i16_nt0_wt0_x0_p1_f0_code,
+        {16, 16, 1, 512, 8, 0, 2600, 24, 2.0099826F, 0.5104167F, 8.854167e-05F, 0, 0.00033333333F}, {0}},
+    [mxfp4_gfx950_decode_w4a4_m16_n32_w4_k128_l1_s1_i16_nt0_wt0_x0_p0_f0_index] = {
+        "mxfp4_gfx950_decode_w4a4_m16_n32_w4_k128_l1_s1_i16_nt0_wt0_x0_p0_f0",
+        mxfp4_gfx950_decode_w4a4_m16_n32_w4_k128_l1_s1_i16_nt0_wt0_x0_p0_f0_code,
         1,
-        {{"mxfp4_gfx950_decode_w4a4_m16_n32_w4_k128_l1_s1_i16_nt0_wt0_x0_p1_f0", {{1, 0, 32, 0, 0}, {1, 16, 0, 0, 0}, {1, 0, 0, 0, 0}}, 256, 0, 0, false}},
+        {{"mxfp4_gfx950_decode_w4a4_m16_n32_w4_k128_l1_s1_i16_nt0_wt0_x0_p0_f0", {{1, 0, 32, 0, 0}, {1, 16, 0, 0, 0}, {1, 0, 0, 0, 0}}, 256, 0, 0, false}},
         {{0, 0, 0, 0, 0}},
-        {16, 32, 1, 512, 6, 0, 2450, 48, 2.2087674F, 0.6875F, 8.854167e-05F, 0, 0.00033333333F}, {0}},
-    [mxfp4_gfx950_decode_w4a4_m16_n64_w4_k512_l1_s4_i16_nt0_wt0_x0_p1_f0_index] = {
-        "mxfp4_gfx950_decode_w4a4_m16_n64_w4_k512_l1_s4_i16_nt0_wt0_x0_p1_f0",
-        mxfp4_gfx950_decode_w4a4_m16_n64_w4_k512_l1_s4_i16_nt0_wt0_x0_p1_f0_code,
+        {16, 32, 1, 512, 6, 0, 2650, 48, 2.2087674F, 0.6875F, 8.854167e-05F, 0, 0.00033333333F}, {0}},
+    [mxfp4_gfx950_decode_w4a4_m16_n64_w4_k512_l1_s4_i16_nt0_wt0_x0_p0_f0_index] = {
+        "mxfp4_gfx950_decode_w4a4_m16_n64_w4_k512_l1_s4_i16_nt0_wt0_x0_p0_f0",
+        mxfp4_gfx950_decode_w4a4_m16_n64_w4_k512_l1_s4_i16_nt0_wt0_x0_p0_f0_code,
         2,
-        {{"mxfp4_gfx950_decode_w4a4_m16_n64_w4_k512_l1_s4_i16_nt0_wt0_x0_p1_f0", {{1, 0, 64, 0, 0}, {1, 16, 0, 0, 0}, {4, 0, 0, 0, 0}}, 256, 0, 0, false},
-         {"mxfp4_gfx950_decode_w4a4_m16_n64_w4_k512_l1_s4_i16_nt0_wt0_x0_p1_f0_reduce", {{1, 0, 256, 0, 0}, {1, 1, 0, 0, 0}, {1, 0, 0, 0, 0}}, 64, 0, 0, false}},
+        {{"mxfp4_gfx950_decode_w4a4_m16_n64_w4_k512_l1_s4_i16_nt0_wt0_x0_p0_f0", {{1, 0, 64, 0, 0}, {1, 16, 0, 0, 0}, {4, 0, 0, 0, 0}}, 256, 0, 0, false},
+         {"mxfp4_gfx950_decode_w4a4_m16_n64_w4_k512_l1_s4_i16_nt0_wt0_x0_p0_f0_reduce", {{1, 0, 256, 0, 0}, {1, 1, 0, 0, 0}, {1, 0, 0, 0, 0}}, 64, 0, 0, false}},
         {{64, 1, 4, 0, 0}},
-        {16, 64, 4, 2048, 2, 0, 5500, 138.66667F, 1.6541884F, 1.0416666F, 8.854167e-05F, 0, 0.0056666667F}, {0}},
-    [mxfp4_gfx950_decode_w4a4_prequant_m16_n16_w16_k512_l1_s1_i16_nt0_wt0_x0_p1_f0_index] = {
-        "mxfp4_gfx950_decode_w4a4_prequant_m16_n16_w16_k512_l1_s1_i16_nt0_wt0_x0_p1_f0",
-        mxfp4_gfx950_decode_w4a4_prequant_m16_n16_w16_k512_l1_s1_i16_nt0_wt0_x0_p1_f0_code,
+        {16, 64, 4, 2048, 2, 0, 5700, 138.66667F, 1.6541884F, 1.0416666F, 8.854167e-05F, 0, 0.0056666667F}, {0}},
+    [mxfp4_gfx950_decode_w4a4_prequant_m16_n16_w16_k512_l1_s1_i16_nt0_wt0_x0_p0_f0_index] = {
+        "mxfp4_gfx950_decode_w4a4_prequant_m16_n16_w16_k512_l1_s1_i16_nt0_wt0_x0_p0_f0",
+        mxfp4_gfx950_decode_w4a4_prequant_m16_n16_w16_k512_l1_s1_i16_nt0_wt0_x0_p0_f0_code,
         1,
-        {{"mxfp4_gfx950_decode_w4a4_prequant_m16_n16_w16_k512_l1_s1_i16_nt0_wt0_x0_p1_f0", {{1, 0, 16, 0, 0}, {1, 16, 0, 0, 0}, {1, 0, 0, 0, 0}}, 1024, 0, 0, false}},
+        {{"mxfp4_gfx950_decode_w4a4_prequant_m16_n16_w16_k512_l1_s1_i16_nt0_wt0_x0_p0_f0", {{1, 0, 16, 0, 0}, {1, 16, 0, 0, 0}, {1, 0, 0, 0, 0}}, 1024, 0, 0, false}},
         {{0, 0, 0, 0, 0}},
-        {16, 16, 1, 8192, 1, 0, 2450, 64, 0.35039604F, 0.265625F, 8.854167e-05F, 0, 0.00033333333F}, {0}},
-    [mxfp4_gfx950_decode_w4a4_prequant_m32_n32_w4_k512_l1_s1_i16_nt0_wt0_x0_p1_f0_index] = {
-        "mxfp4_gfx950_decode_w4a4_prequant_m32_n32_w4_k512_l1_s1_i16_nt0_wt0_x0_p1_f0",
-        mxfp4_gfx950_decode_w4a4_prequant_m32_n32_w4_k512_l1_s1_i16_nt0_wt0_x0_p1_f0_code,
+        {16, 16, 1, 8192, 1, 0, 2650, 64, 0.35039604F, 0.265625F, 8.854167e-05F, 0, 0.00033333333F}, {0}},
+    [mxfp4_gfx950_decode_w4a4_prequant_m32_n32_w4_k512_l1_s1_i16_nt0_wt0_x0_p0_f0_index] = {
+        "mxfp4_gfx950_decode_w4a4_prequant_m32_n32_w4_k512_l1_s1_i16_nt0_wt0_x0_p0_f0",
+        mxfp4_gfx950_decode_w4a4_prequant_m32_n32_w4_k512_l1_s1_i16_nt0_wt0_x0_p0_f0_code,
         1,
-        {{"mxfp4_gfx950_decode_w4a4_prequant_m32_n32_w4_k512_l1_s1_i16_nt0_wt0_x0_p1_f0", {{1, 0, 32, 0, 0}, {1, 32, 0, 0, 0}, {1, 0, 0, 0, 0}}, 256, 0, 0, false}},
+        {{"mxfp4_gfx950_decode_w4a4_prequant_m32_n32_w4_k512_l1_s1_i16_nt0_wt0_x0_p0_f0", {{1, 0, 32, 0, 0}, {1, 32, 0, 0, 0}, {1, 0, 0, 0, 0}}, 256, 0, 0, false}},
         {{0, 0, 0, 0, 0}},
-        {32, 32, 1, 2048, 3, 0, 2450, 96, 0.9354384F, 0.53125F, 8.854167e-05F, 0, 0.00033333333F}, {0}},
-    [mxfp4_gfx950_middle_w4a16_m16_n64_w4_d6_s1_i16_nt0_wt0_x0_p1_f0_index] = {
-        "mxfp4_gfx950_middle_w4a16_m16_n64_w4_d6_s1_i16_nt0_wt0_x0_p1_f0",
-        mxfp4_gfx950_middle_w4a16_m16_n64_w4_d6_s1_i16_nt0_wt0_x0_p1_f0_code,
+        {32, 32, 1, 2048, 3, 0, 2650, 96, 0.9354384F, 0.53125F, 8.854167e-05F, 0, 0.00033333333F}, {0}},
+    [mxfp4_gfx950_middle_w4a16_m16_n64_w4_d6_s1_i16_nt0_wt0_x0_p0_f0_index] = {
+        "mxfp4_gfx950_middle_w4a16_m16_n64_w4_d6_s1_i16_nt0_wt0_x0_p0_f0",
+        mxfp4_gfx950_middle_w4a16_m16_n64_w4_d6_s1_i16_nt0_wt0_x0_p0_f0_code,
         1,
-        {{"mxfp4_gfx950_middle_w4a16_m16_n64_w4_d6_s1_i16_nt0_wt0_x0_p1_f0", {{1, 0, 64, 0, 0}, {1, 16, 0, 0, 0}, {1, 0, 0, 0, 0}}, 256, 0, 0, false}},
+        {{"mxfp4_gfx950_middle_w4a16_m16_n64_w4_d6_s1_i16_nt0_wt0_x0_p0_f0", {{1, 0, 64, 0, 0}, {1, 16, 0, 0, 0}, {1, 0, 0, 0, 0}}, 256, 0, 0, false}},
         {{0, 0, 0, 0, 0}},
-        {16, 64, 1, 256, 2, 0, 2450, 692.6667F, 1.0416666F, 1.0416666F, 8.854167e-05F, 0, 0.00033333333F}, {0}},
-    [mxfp4_gfx950_middle_w4a16_m32_n128_w4_d4_s1_i16_nt0_wt0_x0_p1_f0_index] = {
-        "mxfp4_gfx950_middle_w4a16_m32_n128_w4_d4_s1_i16_nt0_wt0_x0_p1_f0",
-        mxfp4_gfx950_middle_w4a16_m32_n128_w4_d4_s1_i16_nt0_wt0_x0_p1_f0_code,
+        {16, 64, 1, 256, 2, 0, 2650, 692.6667F, 1.0416666F, 1.0416666F, 8.854167e-05F, 0, 0.00033333333F}, {0}},
+    [mxfp4_gfx950_middle_w4a16_m32_n128_w4_d4_s1_i16_nt0_wt0_x0_p0_f0_index] = {
+        "mxfp4_gfx950_middle_w4a16_m32_n128_w4_d4_s1_i16_nt0_wt0_x0_p0_f0",
+        mxfp4_gfx950_middle_w4a16_m32_n128_w4_d4_s1_i16_nt0_wt0_x0_p0_f0_code,
         1,
-        {{"mxfp4_gfx950_middle_w4a16_m32_n128_w4_d4_s1_i16_nt0_wt0_x0_p1_f0", {{1, 0, 128, 0, 0}, {1, 32, 0, 0, 0}, {1, 0, 0, 0, 0}}, 256, 0, 0, false}},
+        {{"mxfp4_gfx950_middle_w4a16_m32_n128_w4_d4_s1_i16_nt0_wt0_x0_p0_f0", {{1, 0, 128, 0, 0}, {1, 32, 0, 0, 0}, {1, 0, 0, 0, 0}}, 256, 0, 0, false}},
         {{0, 0, 0, 0, 0}},
-        {32, 128, 1, 256, 2, 0, 2450, 820.6667F, 2.0833333F, 2.0833333F, 8.854167e-05F, 0, 0.00033333333F}, {0}},
-    [mxfp4_gfx950_middle_w4a4_m16_n64_w4_d6_s1_i16_nt0_wt0_x0_p1_f0_index] = {
-        "mxfp4_gfx950_middle_w4a4_m16_n64_w4_d6_s1_i16_nt0_wt0_x0_p1_f0",
-        mxfp4_gfx950_middle_w4a4_m16_n64_w4_d6_s1_i16_nt0_wt0_x0_p1_f0_code,
+        {32, 128, 1, 256, 2, 0, 2650, 820.6667F, 2.0833333F, 2.0833333F, 8.854167e-05F, 0, 0.00033333333F}, {0}},
+    [mxfp4_gfx950_middle_w4a4_m16_n64_w4_d6_s1_i16_nt0_wt0_x0_p0_f0_index] = {
+        "mxfp4_gfx950_middle_w4a4_m16_n64_w4_d6_s1_i16_nt0_wt0_x0_p0_f0",
+        mxfp4_gfx950_middle_w4a4_m16_n64_w4_d6_s1_i16_nt0_wt0_x0_p0_f0_code,
         1,
-        {{"mxfp4_gfx950_middle_w4a4_m16_n64_w4_d6_s1_i16_nt0_wt0_x0_p1_f0", {{1, 0, 64, 0, 0}, {1, 16, 0, 0, 0}, {1, 0, 0, 0, 0}}, 256, 0, 0, false}},
+        {{"mxfp4_gfx950_middle_w4a4_m16_n64_w4_d6_s1_i16_nt0_wt0_x0_p0_f0", {{1, 0, 64, 0, 0}, {1, 16, 0, 0, 0}, {1, 0, 0, 0, 0}}, 256, 0, 0, false}},
         {{0, 0, 0, 0, 0}},
-        {16, 64, 1, 256, 2, 0, 2450, 692.6667F, 1.0416666F, 1.0416666F, 8.854167e-05F, 0, 0.00033333333F}, {0}},
-    [mxfp4_gfx950_middle_w4a4_m32_n128_w4_d4_s1_i16_nt0_wt0_x0_p1_f0_index] = {
-        "mxfp4_gfx950_middle_w4a4_m32_n128_w4_d4_s1_i16_nt0_wt0_x0_p1_f0",
-        mxfp4_gfx950_middle_w4a4_m32_n128_w4_d4_s1_i16_nt0_wt0_x0_p1_f0_code,
+        {16, 64, 1, 256, 2, 0, 2650, 692.6667F, 1.0416666F, 1.0416666F, 8.854167e-05F, 0, 0.00033333333F}, {0}},
+    [mxfp4_gfx950_middle_w4a4_m32_n128_w4_d4_s1_i16_nt0_wt0_x0_p0_f0_index] = {
+        "mxfp4_gfx950_middle_w4a4_m32_n128_w4_d4_s1_i16_nt0_wt0_x0_p0_f0",
+        mxfp4_gfx950_middle_w4a4_m32_n128_w4_d4_s1_i16_nt0_wt0_x0_p0_f0_code,
         1,
-        {{"mxfp4_gfx950_middle_w4a4_m32_n128_w4_d4_s1_i16_nt0_wt0_x0_p1_f0", {{1, 0, 128, 0, 0}, {1, 32, 0, 0, 0}, {1, 0, 0, 0, 0}}, 256, 0, 0, false}},
+        {{"mxfp4_gfx950_middle_w4a4_m32_n128_w4_d4_s1_i16_nt0_wt0_x0_p0_f0", {{1, 0, 128, 0, 0}, {1, 32, 0, 0, 0}, {1, 0, 0, 0, 0}}, 256, 0, 0, false}},
         {{0, 0, 0, 0, 0}},
-        {32, 128, 1, 256, 2, 0, 2450, 820.6667F, 2.0833333F, 2.0833333F, 8.854167e-05F, 0, 0.00033333333F}, {0}},
-    [mxfp4_gfx950_middle_w4a4_m32_n128_w4_d4_s1_i16_nt0_wt0_x0_p1_f1_n3072k1536_index] = {
-        "mxfp4_gfx950_middle_w4a4_m32_n128_w4_d4_s1_i16_nt0_wt0_x0_p1_f1_n3072k1536",
-        mxfp4_gfx950_middle_w4a4_m32_n128_w4_d4_s1_i16_nt0_wt0_x0_p1_f1_n3072k1536_code,
+        {32, 128, 1, 256, 2, 0, 2650, 820.6667F, 2.0833333F, 2.0833333F, 8.854167e-05F, 0, 0.00033333333F}, {0}},
+    [mxfp4_gfx950_middle_w4a4_m32_n128_w4_d4_s1_i16_nt0_wt0_x0_p0_f1_n3072k1536_index] = {
+        "mxfp4_gfx950_middle_w4a4_m32_n128_w4_d4_s1_i16_nt0_wt0_x0_p0_f1_n3072k1536",
+        mxfp4_gfx950_middle_w4a4_m32_n128_w4_d4_s1_i16_nt0_wt0_x0_p0_f1_n3072k1536_code,
         1,
-        {{"mxfp4_gfx950_middle_w4a4_m32_n128_w4_d4_s1_i16_nt0_wt0_x0_p1_f1_n3072k1536", {{1, 0, 128, 0, 0}, {1, 32, 0, 0, 0}, {1, 0, 0, 0, 0}}, 256, 0, 0, false}},
+        {{"mxfp4_gfx950_middle_w4a4_m32_n128_w4_d4_s1_i16_nt0_wt0_x0_p0_f1_n3072k1536", {{1, 0, 128, 0, 0}, {1, 32, 0, 0, 0}, {1, 0, 0, 0, 0}}, 256, 0, 0, false}},
         {{0, 0, 0, 0, 0}},
-        {32, 128, 1, 256, 2, 0, 2400, 820.6667F, 2.0833333F, 2.0833333F, 8.854167e-05F, 0, 0.00033333333F}, {0}},
-    [mxfp4_gfx950_middle_w4a4_m32_n64_w4_d4_s1_i16_nt0_wt0_x0_p1_f1_n7168k2048_index] = {
-        "mxfp4_gfx950_middle_w4a4_m32_n64_w4_d4_s1_i16_nt0_wt0_x0_p1_f1_n7168k2048",
-        mxfp4_gfx950_middle_w4a4_m32_n64_w4_d4_s1_i16_nt0_wt0_x0_p1_f1_n7168k2048_code,
+        {32, 128, 1, 256, 2, 0, 2600, 820.6667F, 2.0833333F, 2.0833333F, 8.854167e-05F, 0, 0.00033333333F}, {0}},
+    [mxfp4_gfx950_middle_w4a4_m32_n64_w4_d4_s1_i16_nt0_wt0_x0_p0_f1_n7168k2048_index] = {
+        "mxfp4_gfx950_middle_w4a4_m32_n64_w4_d4_s1_i16_nt0_wt0_x0_p0_f1_n7168k2048",
+        mxfp4_gfx950_middle_w4a4_m32_n64_w4_d4_s1_i16_nt0_wt0_x0_p0_f1_n7168k2048_code,
         1,
-        {{"mxfp4_gfx950_middle_w4a4_m32_n64_w4_d4_s1_i16_nt0_wt0_x0_p1_f1_n7168k2048", {{1, 0, 64, 0, 0}, {1, 32, 0, 0, 0}, {1, 0, 0, 0, 0}}, 256, 0, 0, false}},
+        {{"mxfp4_gfx950_middle_w4a4_m32_n64_w4_d4_s1_i16_nt0_wt0_x0_p0_f1_n7168k2048", {{1, 0, 64, 0, 0}, {1, 32, 0, 0, 0}, {1, 0, 0, 0, 0}}, 256, 0, 0, false}},
         {{0, 0, 0, 0, 0}},
-        {32, 64, 1, 256, 2, 0, 2400, 735.3333F, 1.375F, 1.375F, 8.854167e-05F, 0, 0.00033333333F}, {0}},
-    [mxfp4_gfx950_middle_w4a4_prequant_m16_n64_w4_d6_s1_i16_nt0_wt0_x0_p1_f0_index] = {
-        "mxfp4_gfx950_middle_w4a4_prequant_m16_n64_w4_d6_s1_i16_nt0_wt0_x0_p1_f0",
-        mxfp4_gfx950_middle_w4a4_prequant_m16_n64_w4_d6_s1_i16_nt0_wt0_x0_p1_f0_code,
+        {32, 64, 1, 256, 2, 0, 2600, 735.3333F, 1.375F, 1.375F, 8.854167e-05F, 0, 0.00033333333F}, {0}},
+    [mxfp4_gfx950_middle_w4a4_prequant_m16_n64_w4_d6_s1_i16_nt0_wt0_x0_p0_f0_index] = {
+        "mxfp4_gfx950_middle_w4a4_prequant_m16_n64_w4_d6_s1_i16_nt0_wt0_x0_p0_f0",
+        mxfp4_gfx950_middle_w4a4_prequant_m16_n64_w4_d6_s1_i16_nt0_wt0_x0_p0_f0_code,
         1,
-        {{"mxfp4_gfx950_middle_w4a4_prequant_m16_n64_w4_d6_s1_i16_nt0_wt0_x0_p1_f0", {{1, 0, 64, 0, 0}, {1, 16, 0, 0, 0}, {1, 0, 0, 0, 0}}, 256, 0, 0, false}},
+        {{"mxfp4_gfx950_middle_w4a4_prequant_m16_n64_w4_d6_s1_i16_nt0_wt0_x0_p0_f0", {{1, 0, 64, 0, 0}, {1, 16, 0, 0, 0}, {1, 0, 0, 0, 0}}, 256, 0, 0, false}},
         {{0, 0, 0, 0, 0}},
-        {16, 64, 1, 256, 3, 0, 2450, 692.6667F, 0.796875F, 0.796875F, 8.854167e-05F, 0, 0.00033333333F}, {0}},
-    [mxfp4_gfx950_prefill_w4a16_m128_n128_w4_d2_s1_i16_nt0_wt0_x4_p1_f0_index] = {
-        "mxfp4_gfx950_prefill_w4a16_m128_n128_w4_d2_s1_i16_nt0_wt0_x4_p1_f0",
-        mxfp4_gfx950_prefill_w4a16_m128_n128_w4_d2_s1_i16_nt0_wt0_x4_p1_f0_code,
+        {16, 64, 1, 256, 3, 0, 2650, 692.6667F, 0.796875F, 0.796875F, 8.854167e-05F, 0, 0.00033333333F}, {0}},
+    [mxfp4_gfx950_prefill_w4a16_m128_n128_w4_d2_s1_i16_nt0_wt0_x4_p0_f0_index] = {
+        "mxfp4_gfx950_prefill_w4a16_m128_n128_w4_d2_s1_i16_nt0_wt0_x4_p0_f0",
+        mxfp4_gfx950_prefill_w4a16_m128_n128_w4_d2_s1_i16_nt0_wt0_x4_p0_f0_code,
         1,
-        {{"mxfp4_gfx950_prefill_w4a16_m128_n128_w4_d2_s1_i16_nt0_wt0_x4_p1_f0", {{1, 0, 128, 0, 0}, {1, 128, 0, 0, 0}, {1, 0, 0, 0, 0}}, 256, 0, 0, false}},
+        {{"mxfp4_gfx950_prefill_w4a16_m128_n128_w4_d2_s1_i16_nt0_wt0_x4_p0_f0", {{1, 0, 128, 0, 0}, {1, 128, 0, 0, 0}, {1, 0, 0, 0, 0}}, 256, 0, 0, false}},
         {{0, 0, 0, 0, 0}},
-        {128, 128, 1, 256, 1, 0, 2450, 1332.6666F, 5.9722223F, 5.9722223F, 8.854167e-05F, 0, 0.00033333333F}, {0}},
-    [mxfp4_gfx950_prefill_w4a16_m128_n256_w4_d2_s1_i16_nt0_wt0_x4_p1_f0_index] = {
-        "mxfp4_gfx950_prefill_w4a16_m128_n256_w4_d2_s1_i16_nt0_wt0_x4_p1_f0",
-        mxfp4_gfx950_prefill_w4a16_m128_n256_w4_d2_s1_i16_nt0_wt0_x4_p1_f0_code,
+        {128, 128, 1, 256, 1, 0, 2650, 1332.6666F, 5.9722223F, 5.9722223F, 8.854167e-05F, 0, 0.00033333333F}, {0}},
+    [mxfp4_gfx950_prefill_w4a16_m128_n256_w4_d2_s1_i16_nt0_wt0_x4_p0_f0_index] = {
+        "mxfp4_gfx950_prefill_w4a16_m128_n256_w4_d2_s1_i16_nt0_wt0_x4_p0_f0",
+        mxfp4_gfx950_prefill_w4a16_m128_n256_w4_d2_s1_i16_nt0_wt0_x4_p0_f0_code,
         1,
-        {{"mxfp4_gfx950_prefill_w4a16_m128_n256_w4_d2_s1_i16_nt0_wt0_x4_p1_f0", {{1, 0, 256, 0, 0}, {1, 128, 0, 0, 0}, {1, 0, 0, 0, 0}}, 256, 0, 0, false}},
+        {{"mxfp4_gfx950_prefill_w4a16_m128_n256_w4_d2_s1_i16_nt0_wt0_x4_p0_f0", {{1, 0, 256, 0, 0}, {1, 128, 0, 0, 0}, {1, 0, 0, 0, 0}}, 256, 0, 0, false}},
         {{0, 0, 0, 0, 0}},
-        {128, 256, 1, 256, 1, 0, 2450, 2015.3334F, 11.944445F, 11.944445F, 8.854167e-05F, 0, 0.00033333333F}, {0}},
-    [mxfp4_gfx950_prefill_w4a4_m128_n128_w4_d3_s1_i16_nt0_wt0_x4_p1_f0_index] = {
-        "mxfp4_gfx950_prefill_w4a4_m128_n128_w4_d3_s1_i16_nt0_wt0_x4_p1_f0",
-        mxfp4_gfx950_prefill_w4a4_m128_n128_w4_d3_s1_i16_nt0_wt0_x4_p1_f0_code,
+        {128, 256, 1, 256, 1, 0, 2650, 2015.3334F, 11.944445F, 11.944445F, 8.854167e-05F, 0, 0.00033333333F}, {0}},
+    [mxfp4_gfx950_prefill_w4a4_m128_n128_w4_d3_s1_i16_nt0_wt0_x4_p0_f0_index] = {
+        "mxfp4_gfx950_prefill_w4a4_m128_n128_w4_d3_s1_i16_nt0_wt0_x4_p0_f0",
+        mxfp4_gfx950_prefill_w4a4_m128_n128_w4_d3_s1_i16_nt0_wt0_x4_p0_f0_code,
         2,
-        {{"mxfp4_gfx950_prefill_w4a4_m128_n128_w4_d3_s1_i16_nt0_wt0_x4_p1_f0_quantize", {{1, 0, 0, 256, 0}, {1, 32, 0, 0, 0}, {1, 0, 0, 0, 0}}, 256, 0, 0, false},
-         {"mxfp4_gfx950_prefill_w4a4_m128_n128_w4_d3_s1_i16_nt0_wt0_x4_p1_f0", {{1, 0, 128, 0, 0}, {1, 128, 0, 0, 0}, {1, 0, 0, 0, 0}}, 256, 0, 0, false}},
+        {{"mxfp4_gfx950_prefill_w4a4_m128_n128_w4_d3_s1_i16_nt0_wt0_x4_p0_f0_quantize", {{1, 0, 0, 256, 0}, {1, 32, 0, 0, 0}, {1, 0, 0, 0, 0}}, 256, 0, 0, false},
+         {"mxfp4_gfx950_prefill_w4a4_m128_n128_w4_d3_s1_i16_nt0_wt0_x4_p0_f0", {{1, 0, 128, 0, 0}, {1, 128, 0, 0, 0}, {1, 0, 0, 0, 0}}, 256, 0, 0, false}},
         {{4352, 32, 0, 256, 0}},
-        {128, 128, 1, 256, 2, 0, 5500, 1332.6666F, 2.125F, 2.125F, 8.854167e-05F, 0.000421875F, 0.00033333333F}, {0}},
-    [mxfp4_gfx950_prefill_w4a4_m256_n256_w4_d3_s1_i16_nt0_wt0_x4_p1_f0_index] = {
-        "mxfp4_gfx950_prefill_w4a4_m256_n256_w4_d3_s1_i16_nt0_wt0_x4_p1_f0",
-        mxfp4_gfx950_prefill_w4a4_m256_n256_w4_d3_s1_i16_nt0_wt0_x4_p1_f0_code,
+        {128, 128, 1, 256, 2, 0, 5700, 1332.6666F, 2.125F, 2.125F, 8.854167e-05F, 0.000421875F, 0.00033333333F}, {0}},
+    [mxfp4_gfx950_prefill_w4a4_m256_n256_w4_d3_s1_i16_nt0_wt0_x4_p0_f0_index] = {
+        "mxfp4_gfx950_prefill_w4a4_m256_n256_w4_d3_s1_i16_nt0_wt0_x4_p0_f0",
+        mxfp4_gfx950_prefill_w4a4_m256_n256_w4_d3_s1_i16_nt0_wt0_x4_p0_f0_code,
         2,
-        {{"mxfp4_gfx950_prefill_w4a4_m256_n256_w4_d3_s1_i16_nt0_wt0_x4_p1_f0_quantize", {{1, 0, 0, 256, 0}, {1, 32, 0, 0, 0}, {1, 0, 0, 0, 0}}, 256, 0, 0, false},
-         {"mxfp4_gfx950_prefill_w4a4_m256_n256_w4_d3_s1_i16_nt0_wt0_x4_p1_f0", {{1, 0, 256, 0, 0}, {1, 256, 0, 0, 0}, {1, 0, 0, 0, 0}}, 256, 0, 0, false}},
+        {{"mxfp4_gfx950_prefill_w4a4_m256_n256_w4_d3_s1_i16_nt0_wt0_x4_p0_f0_quantize", {{1, 0, 0, 256, 0}, {1, 32, 0, 0, 0}, {1, 0, 0, 0, 0}}, 256, 0, 0, false},
+         {"mxfp4_gfx950_prefill_w4a4_m256_n256_w4_d3_s1_i16_nt0_wt0_x4_p0_f0", {{1, 0, 256, 0, 0}, {1, 256, 0, 0, 0}, {1, 0, 0, 0, 0}}, 256, 0, 0, false}},
         {{4352, 32, 0, 256, 0}},
-        {256, 256, 1, 256, 1, 0, 5500, 3380.6667F, 5.5555553F, 5.5555553F, 8.854167e-05F, 0.000421875F, 0.00033333333F}, {0}},
-    [mxfp4_gfx950_prefill_w4a4_prequant_m128_n128_w4_d3_s1_i16_nt0_wt0_x4_p1_f0_index] = {
-        "mxfp4_gfx950_prefill_w4a4_prequant_m128_n128_w4_d3_s1_i16_nt0_wt0_x4_p1_f0",
-        mxfp4_gfx950_prefill_w4a4_prequant_m128_n128_w4_d3_s1_i16_nt0_wt0_x4_p1_f0_code,
+        {256, 256, 1, 256, 1, 0, 5700, 3380.6667F, 5.5555553F, 5.5555553F, 8.854167e-05F, 0.000421875F, 0.00033333333F}, {0}},
+    [mxfp4_gfx950_prefill_w4a4_prequant_m128_n128_w4_d3_s1_i16_nt0_wt0_x4_p0_f0_index] = {
+        "mxfp4_gfx950_prefill_w4a4_prequant_m128_n128_w4_d3_s1_i16_nt0_wt0_x4_p0_f0",
+        mxfp4_gfx950_prefill_w4a4_prequant_m128_n128_w4_d3_s1_i16_nt0_wt0_x4_p0_f0_code,
         1,
-        {{"mxfp4_gfx950_prefill_w4a4_prequant_m128_n128_w4_d3_s1_i16_nt0_wt0_x4_p1_f0", {{1, 0, 128, 0, 0}, {1, 128, 0, 0, 0}, {1, 0, 0, 0, 0}}, 256, 0, 0, false}},
+        {{"mxfp4_gfx950_prefill_w4a4_prequant_m128_n128_w4_d3_s1_i16_nt0_wt0_x4_p0_f0", {{1, 0, 128, 0, 0}, {1, 128, 0, 0, 0}, {1, 0, 0, 0, 0}}, 256, 0, 0, false}},
         {{0, 0, 0, 0, 0}},
-        {128, 128, 1, 256, 2, 0, 2450, 1332.6666F, 2.125F, 2.125F, 8.854167e-05F, 0, 0.00033333333F}, {0}},
-    [mxfp4_gfx950_prefill_w4a4_prequant_m256_n256_w4_d3_s1_i16_nt0_wt0_x4_p1_f0_index] = {
-        "mxfp4_gfx950_prefill_w4a4_prequant_m256_n256_w4_d3_s1_i16_nt0_wt0_x4_p1_f0",
-        mxfp4_gfx950_prefill_w4a4_prequant_m256_n256_w4_d3_s1_i16_nt0_wt0_x4_p1_f0_code,
+        {128, 128, 1, 256, 2, 0, 2650, 1332.6666F, 2.125F, 2.125F, 8.854167e-05F, 0, 0.00033333333F}, {0}},
+    [mxfp4_gfx950_prefill_w4a4_prequant_m256_n256_w4_d3_s1_i16_nt0_wt0_x4_p0_f0_index] = {
+        "mxfp4_gfx950_prefill_w4a4_prequant_m256_n256_w4_d3_s1_i16_nt0_wt0_x4_p0_f0",
+        mxfp4_gfx950_prefill_w4a4_prequant_m256_n256_w4_d3_s1_i16_nt0_wt0_x4_p0_f0_code,
         1,
-        {{"mxfp4_gfx950_prefill_w4a4_prequant_m256_n256_w4_d3_s1_i16_nt0_wt0_x4_p1_f0", {{1, 0, 256, 0, 0}, {1, 256, 0, 0, 0}, {1, 0, 0, 0, 0}}, 256, 0, 0, false}},
+        {{"mxfp4_gfx950_prefill_w4a4_prequant_m256_n256_w4_d3_s1_i16_nt0_wt0_x4_p0_f0", {{1, 0, 256, 0, 0}, {1, 256, 0, 0, 0}, {1, 0, 0, 0, 0}}, 256, 0, 0, false}},
         {{0, 0, 0, 0, 0}},
-        {256, 256, 1, 256, 1, 0, 2450, 3380.6667F, 5.5555553F, 5.5555553F, 8.854167e-05F, 0, 0.00033333333F}, {0}},
-    [mxfp4_gfx950_prefill_w4a4_prequant_m64_n128_w4_d4_s1_i16_nt0_wt0_x4_p1_f0_index] = {
-        "mxfp4_gfx950_prefill_w4a4_prequant_m64_n128_w4_d4_s1_i16_nt0_wt0_x4_p1_f0",
-        mxfp4_gfx950_prefill_w4a4_prequant_m64_n128_w4_d4_s1_i16_nt0_wt0_x4_p1_f0_code,
+        {256, 256, 1, 256, 1, 0, 2650, 3380.6667F, 5.5555553F, 5.5555553F, 8.854167e-05F, 0, 0.00033333333F}, {0}},
+    [mxfp4_gfx950_prefill_w4a4_prequant_m64_n128_w4_d4_s1_i16_nt0_wt0_x4_p0_f0_index] = {
+        "mxfp4_gfx950_prefill_w4a4_prequant_m64_n128_w4_d4_s1_i16_nt0_wt0_x4_p0_f0",
+        mxfp4_gfx950_prefill_w4a4_prequant_m64_n128_w4_d4_s1_i16_nt0_wt0_x4_p0_f0_code,
         1,
-        {{"mxfp4_gfx950_prefill_w4a4_prequant_m64_n128_w4_d4_s1_i16_nt0_wt0_x4_p1_f0", {{1, 0, 128, 0, 0}, {1, 64, 0, 0, 0}, {1, 0, 0, 0, 0}}, 256, 0, 0, false}},
+        {{"mxfp4_gfx950_prefill_w4a4_prequant_m64_n128_w4_d4_s1_i16_nt0_wt0_x4_p0_f0", {{1, 0, 128, 0, 0}, {1, 64, 0, 0, 0}, {1, 0, 0, 0, 0}}, 256, 0, 0, false}},
         {{0, 0, 0, 0, 0}},
-        {64, 128, 1, 256, 2, 0, 2450, 991.3333F, 1.7708334F, 1.7708334F, 8.854167e-05F, 0, 0.00033333333F}, {0}},
+        {64, 128, 1, 256, 2, 0, 2650, 991.3333F, 1.7708334F, 1.7708334F, 8.854167e-05F, 0, 0.00033333333F}, {0}},
     [mxfp4_gfx950_quantize_w4a4_r16_index] = {
         "mxfp4_gfx950_quantize_w4a4_r16",
         mxfp4_gfx950_quantize_w4a4_r16_code,
@@ -251,35 +251,35 @@ enum {
 
 /* operation, kernel, min M, max M, min N, max N, batch-invariant, min rows, max rows */
 static const mxfp4_general builtin_generals[] = {
-    {op_w4a4, mxfp4_gfx950_decode_w4a4_m16_n16_w16_k256_l1_s1_i16_nt0_wt0_x0_p1_f0_index, 0, 4294967295, 0, 4294967295, false, 0, 0},
-    {op_w4a4, mxfp4_gfx950_decode_w4a4_m16_n32_w4_k128_l1_s1_i16_nt0_wt0_x0_p1_f0_index, 0, 4294967295, 0, 4294967295, false, 0, 0},
-    {op_w4a4, mxfp4_gfx950_middle_w4a4_m16_n64_w4_d6_s1_i16_nt0_wt0_x0_p1_f0_index, 0, 4294967295, 0, 4294967295, true, 0, 0},
-    {op_w4a4, mxfp4_gfx950_middle_w4a4_m32_n128_w4_d4_s1_i16_nt0_wt0_x0_p1_f0_index, 0, 4294967295, 0, 4294967295, true, 0, 0},
-    {op_w4a4, mxfp4_gfx950_prefill_w4a4_m128_n128_w4_d3_s1_i16_nt0_wt0_x4_p1_f0_index, 33, 4294967295, 0, 4294967295, true, 0, 0},
-    {op_w4a4, mxfp4_gfx950_prefill_w4a4_m256_n256_w4_d3_s1_i16_nt0_wt0_x4_p1_f0_index, 33, 4294967295, 0, 4294967295, true, 0, 0},
-    {op_w4a4, mxfp4_gfx950_decode_w4a4_m16_n64_w4_k512_l1_s4_i16_nt0_wt0_x0_p1_f0_index, 0, 64, 0, 8192, false, 0, 0},
-    {op_w4a4_prequant, mxfp4_gfx950_decode_w4a4_prequant_m16_n16_w16_k512_l1_s1_i16_nt0_wt0_x0_p1_f0_index, 0, 4294967295, 0, 4294967295, false, 0, 0},
-    {op_w4a4_prequant, mxfp4_gfx950_decode_w4a4_prequant_m32_n32_w4_k512_l1_s1_i16_nt0_wt0_x0_p1_f0_index, 0, 4294967295, 0, 4294967295, false, 0, 0},
-    {op_w4a4_prequant, mxfp4_gfx950_middle_w4a4_prequant_m16_n64_w4_d6_s1_i16_nt0_wt0_x0_p1_f0_index, 0, 4294967295, 0, 4294967295, true, 0, 0},
-    {op_w4a4_prequant, mxfp4_gfx950_prefill_w4a4_prequant_m64_n128_w4_d4_s1_i16_nt0_wt0_x4_p1_f0_index, 0, 4294967295, 0, 4294967295, true, 0, 0},
-    {op_w4a4_prequant, mxfp4_gfx950_prefill_w4a4_prequant_m128_n128_w4_d3_s1_i16_nt0_wt0_x4_p1_f0_index, 1, 4294967295, 0, 4294967295, true, 0, 0},
-    {op_w4a4_prequant, mxfp4_gfx950_prefill_w4a4_prequant_m256_n256_w4_d3_s1_i16_nt0_wt0_x4_p1_f0_index, 1, 4294967295, 0, 4294967295, true, 0, 0},
-    {op_w4a16, mxfp4_gfx950_decode_w4a16_m16_n16_w16_k256_l1_s1_i16_nt0_wt0_x0_p1_f0_index, 0, 4294967295, 0, 4294967295, false, 0, 0},
-    {op_w4a16, mxfp4_gfx950_decode_w4a16_m16_n32_w4_k128_l1_s1_i16_nt0_wt0_x0_p1_f0_index, 0, 4294967295, 0, 4294967295, false, 0, 0},
-    {op_w4a16, mxfp4_gfx950_middle_w4a16_m16_n64_w4_d6_s1_i16_nt0_wt0_x0_p1_f0_index, 0, 4294967295, 0, 4294967295, true, 0, 0},
-    {op_w4a16, mxfp4_gfx950_middle_w4a16_m32_n128_w4_d4_s1_i16_nt0_wt0_x0_p1_f0_index, 0, 4294967295, 0, 4294967295, true, 0, 0},
-    {op_w4a16, mxfp4_gfx950_prefill_w4a16_m128_n128_w4_d2_s1_i16_nt0_wt0_x4_p1_f0_index, 1, 4294967295, 0, 4294967295, true, 0, 0},
-    {op_w4a16, mxfp4_gfx950_prefill_w4a16_m128_n256_w4_d2_s1_i16_nt0_wt0_x4_p1_f0_index, 1, 4294967295, 0, 4294967295, true, 0, 0},
+    {op_w4a4, mxfp4_gfx950_decode_w4a4_m16_n16_w16_k256_l1_s1_i16_nt0_wt0_x0_p0_f0_index, 0, 4294967295, 0, 4294967295, false, 0, 0},
+    {op_w4a4, mxfp4_gfx950_decode_w4a4_m16_n32_w4_k128_l1_s1_i16_nt0_wt0_x0_p0_f0_index, 0, 4294967295, 0, 4294967295, false, 0, 0},
+    {op_w4a4, mxfp4_gfx950_middle_w4a4_m16_n64_w4_d6_s1_i16_nt0_wt0_x0_p0_f0_index, 0, 4294967295, 0, 4294967295, true, 0, 0},
+    {op_w4a4, mxfp4_gfx950_middle_w4a4_m32_n128_w4_d4_s1_i16_nt0_wt0_x0_p0_f0_index, 0, 4294967295, 0, 4294967295, true, 0, 0},
+    {op_w4a4, mxfp4_gfx950_prefill_w4a4_m128_n128_w4_d3_s1_i16_nt0_wt0_x4_p0_f0_index, 33, 4294967295, 0, 4294967295, true, 0, 0},
+    {op_w4a4, mxfp4_gfx950_prefill_w4a4_m256_n256_w4_d3_s1_i16_nt0_wt0_x4_p0_f0_index, 33, 4294967295, 0, 4294967295, true, 0, 0},
+    {op_w4a4, mxfp4_gfx950_decode_w4a4_m16_n64_w4_k512_l1_s4_i16_nt0_wt0_x0_p0_f0_index, 0, 64, 0, 8192, false, 0, 0},
+    {op_w4a4_prequant, mxfp4_gfx950_decode_w4a4_prequant_m16_n16_w16_k512_l1_s1_i16_nt0_wt0_x0_p0_f0_index, 0, 4294967295, 0, 4294967295, false, 0, 0},
+    {op_w4a4_prequant, mxfp4_gfx950_decode_w4a4_prequant_m32_n32_w4_k512_l1_s1_i16_nt0_wt0_x0_p0_f0_index, 0, 4294967295, 0, 4294967295, false, 0, 0},
+    {op_w4a4_prequant, mxfp4_gfx950_middle_w4a4_prequant_m16_n64_w4_d6_s1_i16_nt0_wt0_x0_p0_f0_index, 0, 4294967295, 0, 4294967295, true, 0, 0},
+    {op_w4a4_prequant, mxfp4_gfx950_prefill_w4a4_prequant_m64_n128_w4_d4_s1_i16_nt0_wt0_x4_p0_f0_index, 0, 4294967295, 0, 4294967295, true, 0, 0},
+    {op_w4a4_prequant, mxfp4_gfx950_prefill_w4a4_prequant_m128_n128_w4_d3_s1_i16_nt0_wt0_x4_p0_f0_index, 1, 4294967295, 0, 4294967295, true, 0, 0},
+    {op_w4a4_prequant, mxfp4_gfx950_prefill_w4a4_prequant_m256_n256_w4_d3_s1_i16_nt0_wt0_x4_p0_f0_index, 1, 4294967295, 0, 4294967295, true, 0, 0},
+    {op_w4a16, mxfp4_gfx950_decode_w4a16_m16_n16_w16_k256_l1_s1_i16_nt0_wt0_x0_p0_f0_index, 0, 4294967295, 0, 4294967295, false, 0, 0},
+    {op_w4a16, mxfp4_gfx950_decode_w4a16_m16_n32_w4_k128_l1_s1_i16_nt0_wt0_x0_p0_f0_index, 0, 4294967295, 0, 4294967295, false, 0, 0},
+    {op_w4a16, mxfp4_gfx950_middle_w4a16_m16_n64_w4_d6_s1_i16_nt0_wt0_x0_p0_f0_index, 0, 4294967295, 0, 4294967295, true, 0, 0},
+    {op_w4a16, mxfp4_gfx950_middle_w4a16_m32_n128_w4_d4_s1_i16_nt0_wt0_x0_p0_f0_index, 0, 4294967295, 0, 4294967295, true, 0, 0},
+    {op_w4a16, mxfp4_gfx950_prefill_w4a16_m128_n128_w4_d2_s1_i16_nt0_wt0_x4_p0_f0_index, 1, 4294967295, 0, 4294967295, true, 0, 0},
+    {op_w4a16, mxfp4_gfx950_prefill_w4a16_m128_n256_w4_d2_s1_i16_nt0_wt0_x4_p0_f0_index, 1, 4294967295, 0, 4294967295, true, 0, 0},
 };
 
 /* shape, compute units, first M, last M, kernel, origin, microseconds, device */
 static const mxfp4_row builtin_rows[] = {
-    {{.operation = op_w4a4, .m = 16, .n = 2112, .k = 7168}, 0, 1, 32, mxfp4_gfx950_decode_w4a4_m16_n16_w14_k512_l1_s1_i16_nt0_wt0_x0_p1_f1_n2112k7168_index, MXFP4_ORIGIN_DEFAULT, 0.000F, ""},
-    {{.operation = op_w4a4, .m = 4, .n = 2880, .k = 512}, 0, 1, 8, mxfp4_gfx950_decode_w4a4_m16_n16_w4_k128_l1_s1_i16_nt0_wt0_x0_p1_f1_n2880k512_index, MXFP4_ORIGIN_DEFAULT, 0.000F, ""},
-    {{.operation = op_w4a4, .m = 32, .n = 2880, .k = 512}, 0, 17, 64, mxfp4_gfx950_decode_w4a4_m16_n16_w4_k128_l1_s1_i16_nt0_wt0_x0_p1_f1_n2880k512_index, MXFP4_ORIGIN_DEFAULT, 0.000F, ""},
-    {{.operation = op_w4a4, .m = 256, .n = 3072, .k = 1536}, 0, 129, 512, mxfp4_gfx950_middle_w4a4_m32_n128_w4_d4_s1_i16_nt0_wt0_x0_p1_f1_n3072k1536_index, MXFP4_ORIGIN_DEFAULT, 0.000F, ""},
-    {{.operation = op_w4a4, .m = 32, .n = 4096, .k = 512}, 0, 17, 64, mxfp4_gfx950_decode_w4a4_m16_n16_w4_k128_l1_s1_i16_nt0_wt0_x0_p1_f1_n4096k512_index, MXFP4_ORIGIN_DEFAULT, 0.000F, ""},
-    {{.operation = op_w4a4, .m = 64, .n = 7168, .k = 2048}, 0, 33, 128, mxfp4_gfx950_middle_w4a4_m32_n64_w4_d4_s1_i16_nt0_wt0_x0_p1_f1_n7168k2048_index, MXFP4_ORIGIN_DEFAULT, 0.000F, ""},
+    {{.operation = op_w4a4, .m = 16, .n = 2112, .k = 7168}, 0, 1, 32, mxfp4_gfx950_decode_w4a4_m16_n16_w14_k512_l1_s1_i16_nt0_wt0_x0_p0_f1_n2112k7168_index, MXFP4_ORIGIN_DEFAULT, 0.000F, ""},
+    {{.operation = op_w4a4, .m = 4, .n = 2880, .k = 512}, 0, 1, 8, mxfp4_gfx950_decode_w4a4_m16_n16_w4_k128_l1_s1_i16_nt0_wt0_x0_p0_f1_n2880k512_index, MXFP4_ORIGIN_DEFAULT, 0.000F, ""},
+    {{.operation = op_w4a4, .m = 32, .n = 2880, .k = 512}, 0, 17, 64, mxfp4_gfx950_decode_w4a4_m16_n16_w4_k128_l1_s1_i16_nt0_wt0_x0_p0_f1_n2880k512_index, MXFP4_ORIGIN_DEFAULT, 0.000F, ""},
+    {{.operation = op_w4a4, .m = 256, .n = 3072, .k = 1536}, 0, 129, 512, mxfp4_gfx950_middle_w4a4_m32_n128_w4_d4_s1_i16_nt0_wt0_x0_p0_f1_n3072k1536_index, MXFP4_ORIGIN_DEFAULT, 0.000F, ""},
+    {{.operation = op_w4a4, .m = 32, .n = 4096, .k = 512}, 0, 17, 64, mxfp4_gfx950_decode_w4a4_m16_n16_w4_k128_l1_s1_i16_nt0_wt0_x0_p0_f1_n4096k512_index, MXFP4_ORIGIN_DEFAULT, 0.000F, ""},
+    {{.operation = op_w4a4, .m = 64, .n = 7168, .k = 2048}, 0, 33, 128, mxfp4_gfx950_middle_w4a4_m32_n64_w4_d4_s1_i16_nt0_wt0_x0_p0_f1_n7168k2048_index, MXFP4_ORIGIN_DEFAULT, 0.000F, ""},
 };
 
 const mxfp4_table mxfp4_builtin_table = {

@@ -11,15 +11,14 @@ function common.divide_up(a, b) return (a + b - 1) // b end
 ---A family's own parameters, followed by the knobs that all have.
 ---@param own table[]
 ---@param xcd_bands integer[]
----@param preloads integer[]
 ---@return table[]
-function common.parameters(own, xcd_bands, preloads)
+function common.parameters(own, xcd_bands)
   local knobs = {
     { name = "mfma", tag = "i", values = { 16, 32 } },
     { name = "stream_weights", tag = "nt", values = { 0, 1 } },
     { name = "write_through_c", tag = "wt", values = { 0, 1 } },
     { name = "xcd_band", tag = "x", values = xcd_bands },
-    { name = "preload", tag = "p", values = preloads },
+    { name = "preload", tag = "p", values = { 0, 1 } },
     { name = "fixed_shape", tag = "f", values = { 0, 1 } },
   }
   return table.move(knobs, 1, #knobs, #own + 1, own)
@@ -53,20 +52,21 @@ function common.is_useful_blend(p, op)
   -- One of these evicts what the other is there to reuse.
   local weights_knobs = p.stream_weights + math.min(p.xcd_band, 1)
   local knobs = weights_knobs + p.write_through_c
-  if p.fixed_shape == 0 then return knobs == 0 and p.preload == 1 end
-  if p.preload == 0 then return knobs == 0 and p.split_k == 1 and p.tile_n <= 32 end
+  if p.fixed_shape == 0 then return knobs == 0 end
   if p.split_k > 1 then return p.xcd_band == 0 and p.write_through_c == p.stream_weights end
   return weights_knobs <= 1 and (op.quantizes or p.write_through_c == weights_knobs)
 end
 
----Whether the tile, the split and the order of workgroups make sense at a shape.
+---Whether the tile, the split and the knobs make sense at a shape.
 ---@param p table<string, integer>
 ---@param shape table<string, integer>
 ---@return boolean
 function common.suits(p, shape)
   local tile_rows = common.divide_up(shape.m, p.tile_m)
   local tiles = tile_rows * common.divide_up(shape.n, p.tile_n)
+  local worth_preloading = p.fixed_shape == 1 and p.split_k == 1 and p.stream_weights == p.write_through_c
   return p.tile_m <= math.max(32, 2 * shape.m - 1)
+    and (p.preload == 0 or worth_preloading)
     and (p.xcd_band == 0 or tile_rows > 1)
     and (p.split_k == 1 or tiles * p.split_k <= 4 * shape.compute_units and shape.k >= 256 * p.split_k)
 end

@@ -139,9 +139,9 @@ DEVICE void multiply_share(const mxfp4_kernel_args &args, const Tile &tile,
         if (OPERATION == OP_W4A4)
             a.make_blocks(OPTION_ROUNDING(args.options));
         UNROLL for (int step = 0; step < STEPS; step++) multiply_step(a, step, weights[step], sums);
-        /* Clang may copy the sums at the loop's head, where it pads one wait state too few after an MFMA. */
         if (!ONE_BATCH) {
             UNROLL for (auto &row : sums) UNROLL for (Sums &fragment : row) pin(fragment);
+            finish_mfmas<MFMA_CYCLES>();
         }
         if (ONE_BATCH || block + BATCH_BLOCKS >= tile.end_block)
             return;

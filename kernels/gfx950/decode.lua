@@ -34,14 +34,14 @@ return {
     { name = "wave_k", tag = "k", values = { 128, 256, 384, 512 } },
     { name = "block_lanes", tag = "l", values = { 1, 4 } },
     { name = "split_k", tag = "s", values = { 1, 2, 4, 8, 16 } },
-  }, { 0, 16 }, { 0, 1 }),
+  }, { 0, 16 }),
   supports = common.supports,
   ---@param p table<string, integer>
   ---@param op table
   legal = function(p, op)
     local batch_k = p.waves * p.wave_k
     local splits_well = p.tile_m == 16 and p.tile_n % 32 == 0 and p.tile_n <= 64 and p.waves >= 4
-    local plain = p.mfma == 16 and p.fixed_shape == 1 and p.preload == 1 and p.xcd_band == 0
+    local plain = p.mfma == 16 and p.fixed_shape == 1 and p.xcd_band == 0
     local may_share_blocks = op.quantizes and plain and p.write_through_c == p.stream_weights
     return common.check {
       { p.tile_m >= p.mfma and p.tile_n >= p.tile_m, "the tile is too narrow, or too short for the MFMA" },

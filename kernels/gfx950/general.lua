@@ -18,7 +18,7 @@ local function kernel(family, tile_m, tile_n, own)
     stream_weights = 0,
     write_through_c = 0,
     xcd_band = family == "prefill" and 4 or 0,
-    preload = 1,
+    preload = 0, -- some firmware gets it wrong
     fixed_shape = 0,
   }
   for key, value in pairs(own) do

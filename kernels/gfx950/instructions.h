@@ -81,30 +81,63 @@ template <int COUNT, class Body> DEVICE void repeat(Body body) {
 
 /* Entry points */
 
-/* KERNEL(_suffix, threads) { ... } defines an entry point whose body sees `args`. It takes the fields one by
- * one, in the struct's own layout, because the compiler never preloads a struct. */
-#define KERNEL(suffix, threads)                                                                              \
-    DEVICE void ENTRY(suffix##_body)(const mxfp4_kernel_args &args);                                         \
-    extern "C" __attribute__((global, amdgpu_flat_work_group_size(threads, threads))) void ENTRY(suffix)(    \
-        const u8 *a, const u8 *b, const u8 *b_scale, u8 *c, u32 m, u32 n, u32 k, u32 a_stride, u32 c_stride, \
-        u32 options, u8 *workspace, const u8 *a_scale, const u8 *bias, u32 a_scale_rows, u32 a_scale_groups, \
-        u32 b_scale_rows, u32 b_scale_groups, u32 b_stride, u32 reserved) {                                  \
-        ENTRY(suffix##_body)({a, b, b_scale, c, m, n, k, a_stride, c_stride, options, workspace, a_scale,    \
-                              bias, a_scale_rows, a_scale_groups, b_scale_rows, b_scale_groups, b_stride,    \
-                              reserved});                                                                    \
-    }                                                                                                        \
-    DEVICE void ENTRY(suffix##_body)(const mxfp4_kernel_args &args)
+#ifndef PRELOAD
+#define PRELOAD 0
+#endif
 
-static_assert(sizeof(mxfp4_kernel_args) == 104, "KERNEL must list every field");
+#define ENTRY_POINT(threads) extern "C" __attribute__((global, amdgpu_flat_work_group_size(threads, threads)))
 
-/* args.bias, loaded here and not before. It is not preloaded, and clang would fetch it at the entry point,
- * where a call without a bias would then wait for it too. */
-DEVICE const u8 *fetch_bias_argument() {
+/* The arguments in memory. What is read through this is loaded then, and not at the entry point. */
+DEVICE auto arguments_in_memory() {
     auto *arguments =
         (const __attribute__((address_space(4))) mxfp4_kernel_args *)__builtin_amdgcn_kernarg_segment_ptr();
     asm volatile("" : "+s"(arguments));
-    return arguments->bias;
+    return arguments;
 }
+
+/* Some firmware starts a wave with stale values in the arguments that it preloads into registers. */
+DEVICE bool preload_was_stale(const mxfp4_kernel_args &args) {
+    auto *real = arguments_in_memory();
+    auto differ = [](auto a, auto b) INLINE { return u64(a) ^ u64(b); };
+    return differ(args.a, real->a) | differ(args.b, real->b) | differ(args.b_scale, real->b_scale) |
+           differ(args.c, real->c) | (args.m ^ real->m) | (args.n ^ real->n) | (args.k ^ real->k) |
+           (args.a_stride ^ real->a_stride) | (args.c_stride ^ real->c_stride) |
+           (args.options ^ real->options);
+}
+
+/* Has the arguments loaded here, behind one wait. Clang would load each where it is first used. */
+DEVICE void fetch_at_once(const mxfp4_kernel_args &args) {
+    asm volatile(""
+                 :
+                 : "s"(args.a), "s"(args.b), "s"(args.b_scale), "s"(args.c), "s"(args.m), "s"(args.n),
+                   "s"(args.k), "s"(args.a_stride), "s"(args.c_stride), "s"(args.options),
+                   "s"(args.workspace), "s"(args.a_scale), "s"(args.bias), "s"(args.a_scale_row_stride));
+}
+
+/* The fields one by one, in the struct's own layout, because the compiler never preloads a struct. */
+#define KERNEL_PARAMETERS                                                                                    \
+    const u8 *a, const u8 *b, const u8 *b_scale, u8 *c, u32 m, u32 n, u32 k, u32 a_stride, u32 c_stride,     \
+        u32 options, u8 *workspace, const u8 *a_scale, const u8 *bias, u32 a_scale_rows, u32 a_scale_groups, \
+        u32 b_scale_rows, u32 b_scale_groups, u32 b_stride, u32 reserved
+#define KERNEL_ARGUMENTS                                                                                     \
+    a, b, b_scale, c, m, n, k, a_stride, c_stride, options, workspace, a_scale, bias, a_scale_rows,          \
+        a_scale_groups, b_scale_rows, b_scale_groups, b_stride, reserved
+
+static_assert(sizeof(mxfp4_kernel_args) == 104, "KERNEL_PARAMETERS must list every field");
+
+/* KERNEL(_suffix, threads) { ... } defines an entry point whose body sees `args`. A wave that was given stale
+ * arguments fails the launch. It checks last, while its stores are still on their way. */
+#define KERNEL(suffix, threads)                                                                              \
+    DEVICE void ENTRY(suffix##_body)(const mxfp4_kernel_args &args);                                         \
+    ENTRY_POINT(threads) void ENTRY(suffix)(KERNEL_PARAMETERS) {                                             \
+        const mxfp4_kernel_args args = {KERNEL_ARGUMENTS};                                                   \
+        if (!PRELOAD)                                                                                        \
+            fetch_at_once(args);                                                                             \
+        ENTRY(suffix##_body)(args);                                                                          \
+        if (PRELOAD && preload_was_stale(args))                                                              \
+            __builtin_trap();                                                                                \
+    }                                                                                                        \
+    DEVICE void ENTRY(suffix##_body)(const mxfp4_kernel_args &args)
 
 DEVICE u32 thread_index() {
     return __builtin_amdgcn_workitem_id_x();
@@ -175,8 +208,6 @@ template <class T> DEVICE void pin(T &value) {
     asm volatile("" : "+v"(value));
 }
 
-/* Where a tile's sums stay. A wave that shares its SIMD has at most 256 registers, and of those clang 22
- * gives the accumulator file only as many as one line of assembly names. */
 enum register_file { VECTOR_FILE, ACCUMULATOR_FILE };
 
 /* Clang otherwise shuffles a large tile between the two files. */
@@ -321,26 +352,31 @@ template <class T> DEVICE auto as_register(T value) {
         return value;
 }
 
-/* The 16 x 16 FP4 product, written over its own sums. Given the builtin, clang moves a large tile's sums from
+/* The 16 x 16 products, written over their own sums. Given the builtins, clang moves a large tile's sums from
  * register to register, and spills. But it pads no hazard around assembly, so the caller must: every operand
- * goes through hold() and then pad_before_mfmas(), and the last product has LAST set. */
-template <register_file FILE, int A_BYTE, int B_BYTE, bool LAST, class AScales>
-DEVICE void mfma_fp4_in_place(u32x4 a, AScales a_scales, u32x4 b, u32 b_scales, f32x4 &sums) {
+ * goes through hold() and then pad_before_mfmas(), and the last product before a branch has LAST set. */
+#define MFMA_IN_PLACE(text, ...)                                                                             \
+    if constexpr (FILE == ACCUMULATOR_FILE)                                                                  \
+        asm volatile(text "\n.if %1\n s_nop 11\n.endif" : "+a"(sums) : "n"(int(LAST)), __VA_ARGS__);         \
+    else                                                                                                     \
+        asm volatile(text "\n.if %1\n s_nop 11\n.endif" : "+v"(sums) : "n"(int(LAST)), __VA_ARGS__)
+
+/* NOLINTBEGIN(bugprone-branch-clone): the check does not read constraints. */
+template <register_file FILE, bool LAST, int B_FORMAT, int A_BYTE, int B_BYTE, class AScales, class B>
+DEVICE void mfma_scaled_in_place(u32x4 fp4, AScales a_scales, B b, u32 b_scales, f32x4 &sums) {
     static_assert(BYTE_SELECTS_WORK || A_BYTE + B_BYTE == 0, "clang 20 misassembles the byte selects too");
-#define MFMA_IN_PLACE(constraint)                                                                            \
-    asm volatile("v_mfma_scale_f32_16x16x128_f8f6f4 %0, %1, %2, %0, %3, %4 "                                 \
-                 "op_sel:[%5,%6,0] op_sel_hi:[%7,%8,0] cbsz:4 blgp:4\n"                                      \
-                 ".if %9\n s_nop 11\n.endif"                                                                 \
-                 : constraint(sums)                                                                          \
-                 : "v"(a), "v"(b), "v"(as_register(a_scales)), "v"(b_scales), "n"(A_BYTE % 2),               \
-                   "n"(B_BYTE % 2), "n"(A_BYTE / 2), "n"(B_BYTE / 2), "n"(int(LAST)))
-    /* NOLINTNEXTLINE(bugprone-branch-clone): the check does not read constraints. */
-    if constexpr (FILE == ACCUMULATOR_FILE)
-        MFMA_IN_PLACE("+a");
-    else
-        MFMA_IN_PLACE("+v");
-#undef MFMA_IN_PLACE
+    MFMA_IN_PLACE("v_mfma_scale_f32_16x16x128_f8f6f4 %0, %2, %3, %0, %4, %5 "
+                  "op_sel:[%6,%7,0] op_sel_hi:[%8,%9,0] cbsz:4 blgp:%10",
+                  "v"(fp4), "v"(b), "v"(as_register(a_scales)), "v"(b_scales), "n"(A_BYTE % 2),
+                  "n"(B_BYTE % 2), "n"(A_BYTE / 2), "n"(B_BYTE / 2), "n"(B_FORMAT));
 }
+
+template <register_file FILE, bool LAST> DEVICE void mfma_bf16_in_place(u32x4 a, u32x4 b, f32x4 &sums) {
+    MFMA_IN_PLACE("v_mfma_f32_16x16x32_bf16 %0, %2, %3, %0", "v"(a), "v"(b));
+}
+/* NOLINTEND(bugprone-branch-clone) */
+
+#undef MFMA_IN_PLACE
 
 /* The value is in vector registers from here on. */
 template <class T> DEVICE void hold(T value) {
@@ -349,6 +385,14 @@ template <class T> DEVICE void hold(T value) {
 
 DEVICE void pad_before_mfmas() {
     asm volatile("s_nop 1");
+}
+
+/* Lets the MFMAs issued so far, whose sums have been pinned, finish. It must precede a branch that follows
+ * them: clang copies sums where paths join, and there pads too little for an MFMA on the shorter path. */
+template <int MFMA_CYCLES> DEVICE void finish_mfmas() {
+    schedule_fence();
+    asm volatile("s_nop %0" : : "n"(MFMA_CYCLES / 4 + 3));
+    schedule_fence();
 }
 
 /* The same product without scales: literal zeros select that instruction. */
@@ -373,6 +417,12 @@ template <int BYTE> DEVICE u32 pack_fp4(u32 codes, u32 bf16_pair, float scale) {
     return __builtin_amdgcn_cvt_scalef32_pk_fp4_bf16(codes, bits_as<bf16x2>(bf16_pair), scale, BYTE);
 }
 
+/* The same to E4M3, into one half of `codes`. What a quotient above 448 gives is unconfirmed too. */
+template <int HALF> DEVICE u32 pack_fp8(u32 codes, u32 bf16_pair, float scale) {
+    return bits_as<u32>(__builtin_amdgcn_cvt_scalef32_pk_fp8_bf16(bits_as<vector<short, 2>>(codes),
+                                                                  bits_as<bf16x2>(bf16_pair), scale, HALF));
+}
+
 /* The two FP4 codes of one byte, times the scale, as a pair of bf16 values. Field 255 gives NaN. */
 template <int BYTE> DEVICE u32 unpack_fp4(u32 codes, float scale) {
     if constexpr (!BYTE_SELECTS_WORK && (BYTE == 1 || BYTE == 2))
@@ -387,6 +437,15 @@ DEVICE u32 pack_bf16(float low, float high) {
 
 DEVICE u32 pack_fp16(float low, float high) {
     return bits_as<u32>(__builtin_convertvector(f32x2{low, high}, f16x2));
+}
+
+/* Both are within one place of the true result, and flush subnormals. */
+DEVICE float exp2(float x) {
+    return __builtin_amdgcn_exp2f(x);
+}
+
+DEVICE float reciprocal(float x) {
+    return __builtin_amdgcn_rcpf(x);
 }
 
 #endif

@@ -17,7 +17,7 @@ return {
     { name = "waves", tag = "w", values = { 4, 8 } },
     { name = "stages", tag = "d", values = { 2, 3, 4, 6 } },
     { name = "split_k", tag = "s", values = { 1, 4, 8 } },
-  }, { 0, 16 }, { 1 }),
+  }, { 0, 16 }),
   supports = common.supports,
   ---@param p table<string, integer>
   ---@param op table

@@ -14,7 +14,9 @@ local LDS_BYTES_PER_CYCLE = 256
 -- Assumed: round figures, chosen with the published MI355X times of other kernels (docs/gfx950.md).
 local LAUNCH_NS = 2400
 local TRIP_NS = 650 -- to memory and back
-local ARGUMENTS_NS = 200 -- what preloading them saves
+local ARGUMENTS_NS = 200
+-- Preloading them saves that time, but fails on some firmware. So it never wins by estimate, only by a trial.
+local PRELOAD_HANDICAP_NS = 1
 local SHAPE_ARITHMETIC_NS = 50 -- what a fixed shape saves
 local MEMORY_DUTY = 0.75 -- the share of the advertised bandwidth that a kernel gets
 local MATRIX_DUTY = 0.6 -- the same for MFMAs, whose power draw lowers the clock
@@ -82,7 +84,7 @@ function model.cost(p, op, design)
   local later_launches = (design.quantizes_first and 1 or 0) + (p.split_k > 1 and 1 or 0)
   local output_ns = p.tile_m * p.tile_n * (p.split_k > 1 and 4 or 2) / MEMORY_BYTES_PER_CYCLE / CYCLES_PER_NS
   local meeting_ns = design.pipelined and 0 or 2 * design.lds_bytes / LDS_BYTES_PER_CYCLE / CYCLES_PER_NS
-  local start_ns = (1 - p.preload) * ARGUMENTS_NS + (1 - p.fixed_shape) * SHAPE_ARITHMETIC_NS
+  local start_ns = ARGUMENTS_NS + p.preload * PRELOAD_HANDICAP_NS + (1 - p.fixed_shape) * SHAPE_ARITHMETIC_NS
   return {
     tile_m = p.tile_m,
     tile_n = p.tile_n,

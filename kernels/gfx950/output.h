@@ -15,7 +15,9 @@ template <int COUNT> struct Bias {
         : type(final ? OPTION_BIAS_TYPE(args.options) : TYPE_NONE) {
         if (__builtin_expect(type == TYPE_NONE, true))
             return;
-        const u8 *base = fetch_bias_argument();
+        /* The pointer is not among the preloaded arguments, and a call without a bias must not wait for it.
+         */
+        const u8 *base = PRELOAD ? arguments_in_memory()->bias : args.bias;
         if (type == TYPE_BF16)
             request<u16>(make_buffer(base, args.n * sizeof(u16)), starts);
         else

@@ -29,8 +29,8 @@ constexpr int scale_word_owner(int index) {
     return MFMA == 16 ? index % M_FRAGMENTS / 2 * 2 : index % (2 * M_FRAGMENTS);
 }
 
-/* Tiles this large need mfma_fp4_in_place. */
-constexpr bool IN_PLACE = MFMA == 16 && !BF16_PRODUCT && M_FRAGMENTS * N_FRAGMENTS >= 24;
+/* The 32 x 32 builtins work in place as they are. */
+constexpr bool IN_PLACE = MFMA == 16 && LARGE_TILE;
 
 template <class PieceFeed, class ScaleFeed> struct Pipeline {
     typedef Weights<N_FRAGMENTS> Step;
@@ -128,14 +128,14 @@ template <class PieceFeed, class ScaleFeed> struct Pipeline {
         repeat<GROUP_MFMAS>([&](auto i) INLINE {
             constexpr int INDEX = GROUP * GROUP_OPERANDS + i / N_FRAGMENTS, N = i % N_FRAGMENTS;
             const Step &step = weights[SLOT][INDEX / STEP_OPERANDS];
-            if constexpr (INDEX % M_FRAGMENTS == 0) {
+            if constexpr (INDEX % M_FRAGMENTS == 0 && !BF16_PRODUCT) {
                 hold(step.codes[N_FRAGMENTS - 1 - N]); /* the newest first: its wait covers the rest */
                 hold(step.template scale<N>().word);
             }
-            if constexpr (N == 0) {
+            if constexpr (N == 0)
                 hold(operands[INDEX]);
+            if constexpr (N == 0 && !BF16_PRODUCT)
                 hold(operand_scale<SLOT, INDEX>().word);
-            }
         });
         pad_before_mfmas();
     }
@@ -146,17 +146,25 @@ template <class PieceFeed, class ScaleFeed> struct Pipeline {
         if constexpr (BF16_PRODUCT) {
             if (INDEX % M_FRAGMENTS == 0)
                 unpacked[N] = step.as_bf16(N, INDEX % STEP_OPERANDS / M_FRAGMENTS);
+            if constexpr (IN_PLACE && INDEX % M_FRAGMENTS == 0) {
+                hold(unpacked[N]);
+                pad_before_mfmas();
+            }
+            if constexpr (IN_PLACE)
+                return mfma_bf16_in_place<SUMS_FILE, LAST>(unpacked[N], operands[INDEX], sums);
             sums = mfma_bf16(unpacked[N], operands[INDEX], sums);
         } else {
             auto b_scale = step.template scale<N>();
             auto a_scale = operand_scale<SLOT, INDEX>();
             if constexpr (IN_PLACE)
-                return mfma_fp4_in_place<SUMS_FILE, b_scale.BYTE, a_scale.BYTE, LAST>(
+                return mfma_scaled_in_place<SUMS_FILE, LAST, MFMA_FP4, b_scale.BYTE, a_scale.BYTE>(
                     step.codes[N], b_scale.word, operands[INDEX], a_scale.word, sums);
             sums = mfma_scaled<MFMA_FP4, MFMA_FP4, b_scale.BYTE, a_scale.BYTE>(
                 step.codes[N], b_scale.word, operands[INDEX], a_scale.word, sums);
         }
         pin_in<SUMS_FILE>(sums);
+        if (LAST)
+            finish_mfmas<MFMA_CYCLES>();
     }
 
     /* The requests, and then the delivery, are spread evenly over the MFMAs ahead of the barrier. */

@@ -32,7 +32,7 @@ return {
     { name = "waves", tag = "w", values = { 4, 8 } },
     { name = "stages", tag = "d", values = { 2, 3, 4 } },
     { name = "split_k", tag = "s", values = { 1, 4 } },
-  }, { 0, 4, 8 }, { 1 }),
+  }, { 0, 4, 8 }),
   supports = common.supports,
   ---@param p table<string, integer>
   ---@param op table

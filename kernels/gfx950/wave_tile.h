@@ -7,7 +7,10 @@
 
 constexpr int WAVE_N = TILE_N / WAVES, N_FRAGMENTS = WAVE_N / MFMA, ROW_QUADS = N_FRAGMENTS * FRAGMENT_QUADS;
 
-constexpr register_file SUMS_FILE = WAVES > 4 ? VECTOR_FILE : ACCUMULATOR_FILE;
+/* A small tile keeps its sums in vector registers, where clang has no reason to copy them. So does a
+ * workgroup of eight waves, to which clang 22 gives too few accumulator registers. */
+constexpr bool LARGE_TILE = TILE_M * WAVE_N > 64 * WAVE;
+constexpr register_file SUMS_FILE = LARGE_TILE && WAVES <= 4 ? ACCUMULATOR_FILE : VECTOR_FILE;
 
 typedef Sums WaveSums[M_FRAGMENTS][N_FRAGMENTS];
 

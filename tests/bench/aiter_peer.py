@@ -37,7 +37,8 @@ from aiter.ops.shuffle import shuffle_weight  # noqa: E402
 
 import mxfp4_tuned  # noqa: E402
 
-quantize = aiter.get_triton_quant(aiter.QuantType.per_1x32)
+# The HIP quantiser, which engines put in front of gemm_a4w4. It rounds scales up, so ours must too.
+quantize = aiter.get_hip_quant(aiter.QuantType.per_1x32)
 
 
 def run_aiter(a, b, b_scale):
@@ -46,7 +47,7 @@ def run_aiter(a, b, b_scale):
 
 
 def run_ours(a, b, b_scale):
-    return mxfp4_tuned.gemm(a, mxfp4_tuned.Operand(b, b_scale, layout="packed"))
+    return mxfp4_tuned.gemm(a, mxfp4_tuned.Operand(b, b_scale, layout="packed"), scale_rule="round-up")
 
 
 def capture(run, a, copies):

@@ -16,7 +16,7 @@ use_simulator() {
     make -s build TARGET=gfx950 BUILD="$build" GOALS="stand-in $*" >&2
     LD_LIBRARY_PATH=$(realpath "$build/stand-in")${LD_LIBRARY_PATH:+:$LD_LIBRARY_PATH}
     export LD_LIBRARY_PATH
-    is_upstream_clang '20|22' || export MXFP4_UNVETTED_COMPILER=1
+    is_upstream_clang '20|22|23' || export MXFP4_UNVETTED_COMPILER=1
 }
 
 # is_upstream_clang PATTERN   of the kernel compiler's major version

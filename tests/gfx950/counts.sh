@@ -43,7 +43,7 @@ contest_row() {
     trips=$(count round_trips)
     spilled=$(spills "$kernel")
     expect "launches == 1 && groups >= 128 && spilled == 0" "$m,$n,$k: one launch, 128 workgroups, no spills"
-    expect "$(count argument_trips) == 0" "$m,$n,$k: no wait for its arguments"
+    expect "$(count argument_trips) <= 1" "$m,$n,$k: one wait for its arguments"
     expect "k != 512 || trips == 1" "$m,$n,$k: one round trip"
     if [[ -n ${AITER_KERNELS:-} ]]; then
         counted "$build/sim/run-aiter" fp4 32 128 "$m" "$n" "$k"

@@ -32,9 +32,9 @@ for family in decode middle prefill; do
     check_knob $family _wt0_ _wt1_ 'buffer_store.* sc0 sc1'
     check_knob $family _f0 _f1_n72k2880
     check_knob $family _s1_ _s4_ '_reduce>:'
+    check_knob $family _p0_ _p1_ s_trap
 done
 check_knob decode _x0_ _x16_
 check_knob middle _x0_ _x16_
 check_knob prefill _x0_ _x4_
 check_knob decode _l1_ _l4_ v_mov_b32_dpp
-check_knob decode _p0_ _p1_

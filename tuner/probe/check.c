@@ -1,4 +1,5 @@
-/* The conformance suite over the built archive: the quantiser, every kernel, then the table's rows. */
+/* The conformance suite over the built archive: the hardware, the quantiser, every kernel, then the table's
+ * rows. */
 #include "probe.h"
 
 #include "conformance.h"
@@ -79,6 +80,10 @@ int probe_check(const probe_options *options, const device_facts *facts, mxfp4_c
     time_t start = time(NULL);
     tally totals = {0};
     printf("archive:  %zu kernels, %zu table rows\n", table->kernel_count, table->row_count);
+    if (!check_assumptions(options->device, facts)) {
+        puts("check: stopped, since this device does not do what the kernels rely on");
+        return 1;
+    }
     record(&totals, table->kernels[table->quantizer].name, check_quantizer(context, options->vectors));
     for (uint32_t i = 0; i < table->kernel_count && !totals.device_lost; i++) {
         conformance_subject subject;

@@ -17,6 +17,10 @@ typedef struct probe_options {
 int probe_check(const probe_options *options, const device_facts *facts, mxfp4_context *context);
 int probe_bench(const probe_options *options, const device_facts *facts, mxfp4_context *context);
 
+/* Tries what the kernels assume of the hardware, and names what fails. False if the archive relies on that.
+ */
+bool check_assumptions(int device, const device_facts *facts);
+
 /* Exact data at a row's tuned shape. */
 problem_spec spec_of_row(const mxfp4_row *row);
 

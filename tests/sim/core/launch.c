@@ -70,6 +70,15 @@ static void forget_registers(wave *w, unsigned first, unsigned count) {
         memset(w->vector_taint + (first - REG_V0), 0xFF, count * sizeof(lanes));
 }
 
+static uint8_t previous_arguments[SIM_MAX_ARGUMENT_BYTES];
+
+/* With the defect "preload", one wave of a launch finds the previous launch's arguments past the first two
+ * pointers, as ROCm/rocm-systems#10145 reports. */
+static bool is_stale(const wave *w, unsigned dword) {
+    const machine *m = w->machine;
+    return has_defect(w, "preload") && dword >= 4 && w->index == 0 && m->counts.workgroups == 0;
+}
+
 /* Of the user SGPRs that a descriptor can ask for, only the arguments are provided; the rest stay tainted. */
 static void set_initial_scalars(wave *w) {
     enum { ARGUMENT_POINTER = 3, OPTIONS = 7 };
@@ -85,7 +94,7 @@ static void set_initial_scalars(wave *w) {
         }
     for (unsigned i = 0, first = descriptor->preload >> 7; i < (descriptor->preload & 0x1FU); i++) {
         scalar dword = {0, 0};
-        memcpy(&dword.bits, m->arguments + 4 * (first + i), 4);
+        memcpy(&dword.bits, (is_stale(w, i) ? previous_arguments : m->arguments) + 4 * (first + i), 4);
         memcpy(&dword.taint, m->argument_taint + 4 * (first + i), 4);
         write_scalar(w, reg++, 1, dword, (origin)CAUSE_MEMORY << ORIGIN_CAUSE_SHIFT);
     }
@@ -207,6 +216,7 @@ static sim_status simulate(sim_kernel *kernel, const sim_launch *launch, sim_cou
     static machine m;
     m.kernel = kernel;
     m.launch = launch;
+    m.defect = getenv("MXFP4_SIM_DEFECT");
     m.waves = waves;
     m.wave_count = (int)(thread_count(launch) + LANES - 1) / LANES;
     m.counts = (sim_counts){0};
@@ -222,6 +232,7 @@ static sim_status simulate(sim_kernel *kernel, const sim_launch *launch, sim_cou
     lds_begin_launch(&m);
     memory_begin_launch(kernel->module->device);
     run_grid(&m);
+    memcpy(previous_arguments, m.arguments, sizeof previous_arguments);
     free(m.loops);
     free(m.loop_marks);
     m.launch = NULL;

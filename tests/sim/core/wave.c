@@ -8,7 +8,7 @@
 #include "memory.h"
 #include "message.h"
 
-enum { DEFAULT_WAVE_INSTRUCTION_LIMIT = 50 * 1000 * 1000 };
+enum { DEFAULT_WAVE_INSTRUCTION_LIMIT = 50 * 1000 * 1000, DEFECTIVE_BITS = 0x00100001 };
 
 static _Noreturn void stop(const wave *w, sim_status status, const char *reason) {
     machine *m = w->machine;
@@ -85,6 +85,10 @@ void run_wave(wave *w) {
         w->clock++;
         check_operands(w, in);
         in->op->family->run(w, in);
+        if (has_defect(w, in->op->name) && in->destinations && is_vector(&in->operands[0]))
+            EACH_LANE(lane) {
+                w->vectors[in->operands[0].reg - REG_V0][lane] ^= DEFECTIVE_BITS;
+            }
         record_writes(w, in);
     }
 }

@@ -64,6 +64,7 @@ typedef struct {
 typedef struct {
     sim_kernel *kernel;
     const sim_launch *launch;
+    const char *defect; /* MXFP4_SIM_DEFECT; NULL for a sound chip */
     uint8_t arguments[SIM_MAX_ARGUMENT_BYTES], argument_taint[SIM_MAX_ARGUMENT_BYTES];
     uint32_t workgroup[3];
     wave *waves;
@@ -149,6 +150,10 @@ static inline const uint32_t *taint_of(const wave *w, unsigned reg) {
 
 static inline bool is_waived(const wave *w, unsigned check) {
     return w->machine->launch->waived & check;
+}
+
+static inline bool has_defect(const wave *w, const char *name) {
+    return w->machine->defect && strcmp(w->machine->defect, name) == 0;
 }
 
 /* Whether a value is zero can be known even though some of its bits are not. */

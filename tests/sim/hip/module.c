@@ -96,7 +96,7 @@ hipError_t hipModuleLaunchKernel(hipFunction_t f, unsigned int gridDimX, unsigne
 /* Not an estimate of any chip: just a repeatable figure that grows with the work. */
 static uint64_t deemed_nanoseconds(const sim_counts *counts) {
     uint64_t rounds = (counts->workgroups + compute_units() - 1) / compute_units();
-    uint64_t per_round = 2 * counts->longest_wave + 500 * counts->round_trips +
+    uint64_t per_round = 2 * counts->longest_wave + 500 * counts->round_trips + 200 * counts->argument_trips +
                          (counts->mfma_cycles / 8 + counts->lds_conflicts / 2) / counts->workgroups;
     return 2000 + rounds * per_round + (counts->bytes_loaded + counts->bytes_stored) / 8000;
 }

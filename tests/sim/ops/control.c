@@ -46,8 +46,8 @@ static void run_waitcnt(wave *w, const instruction *in) {
         wait_until(w, COUNTER_LDS, lgkm);
     /* Scalar loads return in any order, so only a count of zero says anything about them. */
     if (lgkm == 0 && wait_until(w, COUNTER_SCALAR, 0)) {
+        w->argument_trips += w->awaits_arguments && w->trips == 0;
         w->trips = max_u32(w->trips, w->scalar_trips);
-        w->argument_trips += w->awaits_arguments;
         w->awaits_arguments = false;
     }
 }

@@ -94,6 +94,9 @@ static void address_buffer(const wave *w, const operand *vector, unsigned bytes,
     read_descriptor(w, vector + 1, &base, &size);
     const uint32_t *offsets = vector->count ? read_defined_vector(w, vector->reg, "the address") : zero_lanes;
     uint64_t immediate = w->current->modifiers[MOD_OFFSET];
+    if (has_defect(w, w->current->destinations ? "load-bounds" : "store-bounds") &&
+        !(w->current->traits & TRAIT_LOADS_TO_LDS))
+        size += 64;
     out->disputed = 0;
     EACH_LANE(lane) {
         uint64_t offset = offsets[lane] + immediate;
@@ -152,6 +155,8 @@ static void store(wave *w, const addressing *to, const transfer *t) {
 static void deliver_to_lds(wave *w, const instruction *in, const transfer *t) {
     const operand *m0 = &in->operands[in->operand_count - 1];
     uint32_t start = (uint32_t)read_defined_scalar(w, m0, "the LDS address") + in->modifiers[MOD_OFFSET];
+    if (has_defect(w, "lds-load-address"))
+        start &= 0xFFFF;
     if (start % 4)
         fault_unconfirmed(w, "a load into LDS at an unaligned address");
     lanes addresses;
@@ -166,6 +171,10 @@ static void finish_load(wave *w, const instruction *in, const addressing *from) 
     begin_transfer(w, &t);
     load(w, from, &t);
     issue(w, in, COUNTER_VECTOR);
+    if (in->traits & TRAIT_LOADS_TO_LDS && has_defect(w, "lds-load-bounds"))
+        EACH_LANE(lane) {
+            t.mask &= ~((uint64_t)!from->in_range[lane] << lane);
+        }
     if (in->traits & TRAIT_LOADS_TO_LDS)
         deliver_to_lds(w, in, &t);
     else
