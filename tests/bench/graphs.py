@@ -1,31 +1,47 @@
-"""Times calls on cold weights: one CUDA graph of back-to-back calls, each on its own copy of them."""
+"""Times calls on cold weights: one CUDA graph of back-to-back calls, each on weights that are not in L2."""
 
 import statistics
+from collections.abc import Callable, Sequence
+from typing import Any
 
 import torch
 
+DEVICE = "cuda"
 COLD_BYTES = 256 << 20
 
 
-def cold_copies(*tensors):
-    """Copies of a call's weights that together are several times the size of the L2 cache."""
-    count = max(2, -(-COLD_BYTES // sum(tensor.nbytes for tensor in tensors)))
-    stacks = [tensor.expand(count, *tensor.shape).contiguous().unbind() for tensor in tensors]
-    return list(zip(*stacks, strict=True))
+def copy_count(weight_bytes: int, total_bytes: int = COLD_BYTES) -> int:
+    """How many copies of a call's weights are, together, several times the size of the L2 cache."""
+    return max(2, -(-total_bytes // weight_bytes))
+
+
+def copied(weights: Any) -> Any:
+    """The same weights at other addresses: a tensor, or tuples and dictionaries that hold tensors."""
+    return torch.utils._pytree.tree_map_only(torch.Tensor, torch.clone, weights)
 
 
 class Graph:
-    """Needs a current stream other than the default one, and a call that has run before."""
+    """One call for each tuple of arguments. Needs a current stream other than the default one."""
 
-    def __init__(self, call, copies):
-        self.graph, self.calls = torch.cuda.CUDAGraph(), len(copies)
-        self.memory = call, copies  # the graph holds addresses alone
+    def __init__(self, call: Callable[..., torch.Tensor], arguments: Sequence[tuple[Any, ...]]) -> None:
+        self.graph, self.calls = torch.cuda.CUDAGraph(), len(arguments)
+        self.memory = call, arguments  # the graph holds addresses alone
+        call(*arguments[0])  # compiles and loads kernels, which a capture forbids
         self.graph.capture_begin()
-        for copy in copies:
-            call(*copy)
-        self.graph.capture_end()
+        try:
+            for earlier in arguments[:-1]:
+                call(*earlier)
+            self.last_output = call(*arguments[-1])
+        finally:
+            self.graph.capture_end()
 
-    def sample(self):
+    def result(self) -> torch.Tensor:
+        """What a replay's last call writes, over a poisoned output."""
+        self.last_output.view(torch.uint8).fill_(0xFF)
+        self.graph.replay()
+        return self.last_output
+
+    def sample(self) -> float:
         start, end = torch.cuda.Event(enable_timing=True), torch.cuda.Event(enable_timing=True)
         self.graph.replay()  # keeps the GPU busy while the timed replay is launched
         start.record()
@@ -35,7 +51,7 @@ class Graph:
         return 1000 * start.elapsed_time(end) / self.calls
 
 
-def median_microseconds(graphs, replays):
+def median_microseconds(graphs: dict[str, Graph], replays: int) -> dict[str, float]:
     """By name. The graphs take turns, so that each meets the same clocks."""
     samples = [{name: graph.sample() for name, graph in graphs.items()} for _ in range(replays)]
     return {name: statistics.median(sample[name] for sample in samples) for name in graphs}
