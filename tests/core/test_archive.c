@@ -2,7 +2,7 @@
 #include "testing.h"
 
 #include "numbers.h"
-#include "operand.h"
+#include "random.h"
 
 #include <stdlib.h>
 
@@ -99,7 +99,7 @@ static void outputs_past_4_gib(void **state) {
         fail_msg("%s", device_error());
         return;
     }
-    assert_verified(verify_gemm(made, context, M, 1));
+    assert_verified(verify_problem(made, context, M, 1));
     mxfp4_gemm_args args;
     static uint16_t dense[M][N];
     assert_status(problem_arguments(made, context, M, &args), MXFP4_OK);

@@ -100,10 +100,10 @@ static void each_fault_is_named_even_after_a_good_kernel(void **state) {
                                           [DIFFERS_ON_REPEAT] = "a repeat run"};
     for (size_t i = WRITES_NOTHING; i < COUNT(reasons); i++) {
         mock.fault = NO_FAULT;
-        assert_verified(verify_gemm(made->problem, made->context, M, 2));
+        assert_verified(verify_problem(made->problem, made->context, M, 2));
         mock.fault = (fault)i;
         mock.calls = 0;
-        verdict result = verify_gemm(made->problem, made->context, M, 2);
+        verdict result = verify_problem(made->problem, made->context, M, 2);
         assert_int_equal(result.outcome, OUTCOME_WRONG);
         assert_contains(result.reason, reasons[i]);
     }

@@ -2,7 +2,7 @@
 #include "testing.h"
 
 #include "numbers.h"
-#include "problem_state.h"
+#include "pool_product.h"
 #include "toolchain.h"
 #include "vectors.h"
 
@@ -39,6 +39,22 @@ static void quantiser_agrees_with_aiter(void **state) {
     free(scales);
 }
 
+static bounded *all_sums(const problem_spec *spec, const given_operand *given_a,
+                         const given_operand *given_b) {
+    operand a, b;
+    pool_product product;
+    assert_true(operand_create(&a, spec, &(operand_role){.is_a = true, .given = given_a}));
+    assert_true(operand_create(&b, spec, &(operand_role){.given = given_b}));
+    assert_true(pool_product_create(&product, &a, &b));
+    bounded *sums = test_malloc(spec->m * spec->n * sizeof *sums);
+    for (int64_t i = 0; i < spec->m * spec->n; i++)
+        sums[i] = biased_sum(&product, operand_choice(&a, i / spec->n), operand_choice(&b, i % spec->n), 0);
+    pool_product_free(&product);
+    operand_free(&a);
+    operand_free(&b);
+    return sums;
+}
+
 static void product_agrees_with_float64(void **state) {
     (void)state;
     enum { M = 17, N = 48, K = 320 };
@@ -47,13 +63,12 @@ static void product_agrees_with_float64(void **state) {
     void *b_scales = vector_file(name, "b.e8m0", N * K / 32);
     for (int keeps_a = 0; keeps_a <= 1; keeps_a++) {
         double *c = vector_file(name, keeps_a ? "c_a16.f64" : "c.f64", M * N * sizeof *c);
-        problem *made = problem_create_given(
-            &(problem_spec){.operation = keeps_a ? OP_W4A16 : OP_W4A4, .m = M, .n = N, .k = K},
-            &(given_operand){a, NULL}, &(given_operand){b, b_scales}, NULL);
+        bounded *sums =
+            all_sums(&(problem_spec){.operation = keeps_a ? OP_W4A16 : OP_W4A4, .m = M, .n = N, .k = K},
+                     &(given_operand){a, NULL}, &(given_operand){b, b_scales});
         for (size_t i = 0; i < M * N; i++)
-            assert_true(fabs(problem_expect(made, (pool_choice){i / N, false}, i % N).value - c[i]) <=
-                        1e-12 * fabs(c[i]));
-        problem_destroy(made);
+            assert_true(fabs(sums[i].value - c[i]) <= 1e-12 * fabs(c[i]));
+        test_free(sums);
         free(c);
     }
     free(a);
@@ -102,16 +117,17 @@ static void every_finite_code_survives_a_round_trip(void **state) {
 /* Otherwise the tuner's bit-for-bit gate would turn into a tolerance without a word. */
 static void exact_data_is_exact_at_the_longest_model_k(void **state) {
     (void)state;
-    const uint32_t operations[] = {OP_W4A4, OP_W4A4_PREQUANT, OP_W4A16};
+    const uint32_t operations[] = {OP_W4A4, OP_W4A4_PREQUANT, OP_W4A16, OP_W4A8, OP_W4A8_PREQUANT};
     for (size_t i = 0; i < 2 * COUNT(operations); i++) {
-        problem *made = problem_create(&(problem_spec){.operation = operations[i / 2],
-                                                       .m = 2,
-                                                       .n = 3,
-                                                       .k = 53248,
-                                                       .data = i % 2 ? DATA_EXTREME : DATA_EXACT});
+        bounded *sums = all_sums(&(problem_spec){.operation = operations[i / 2],
+                                                 .m = 2,
+                                                 .n = 3,
+                                                 .k = 53248,
+                                                 .data = i % 2 ? DATA_EXTREME : DATA_EXACT},
+                                 NULL, NULL);
         for (size_t column = 0; column < 3; column++)
-            assert_true(problem_expect(made, (pool_choice){1, false}, column).tolerance == 0);
-        problem_destroy(made);
+            assert_true(sums[3 + column].error == 0);
+        test_free(sums);
     }
 }
 

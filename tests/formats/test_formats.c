@@ -4,7 +4,7 @@
 #include "device.h"
 #include "numbers.h"
 #include "operation.h"
-#include "problem_state.h"
+#include "pool_product.h"
 #include "product.h"
 
 #include <math.h>
@@ -204,12 +204,18 @@ static void random_test_data_holds_no_nan(void **state) {
     (void)state;
     static const problem_data kinds[] = {DATA_EXACT, DATA_WIDE, DATA_EXTREME};
     for (size_t i = 0; i < 3 * operation_count; i++) {
-        problem *made = problem_create(&(problem_spec){
-            .operation = operations[i / 3], .m = 16, .n = 16, .k = 512, .data = kinds[i % 3]});
-        assert_non_null(made);
-        for (size_t pair = 0; pair < made->a.pool_rows * made->b.pool_rows; pair++)
-            assert_true(isfinite(made->magnitudes[pair]));
-        problem_destroy(made);
+        problem_spec spec = {
+            .operation = operations[i / 3], .m = 16, .n = 16, .k = 512, .data = kinds[i % 3]};
+        operand a, b;
+        pool_product made;
+        assert_true(operand_create(&a, &spec, &(operand_role){.is_a = true}) &&
+                    operand_create(&b, &spec, &(operand_role){0}));
+        assert_true(pool_product_create(&made, &a, &b));
+        for (size_t pair = 0; pair < a.pool_rows * b.pool_rows; pair++)
+            assert_true(isfinite(made.magnitudes[pair]));
+        pool_product_free(&made);
+        operand_free(&a);
+        operand_free(&b);
     }
 }
 
@@ -226,7 +232,7 @@ static void wrong_scale_sizes_and_strides_are_refused(void **state) {
     problem *made = problem_create(&(problem_spec){.operation = DEEPSEEK, .m = 5, .n = 129, .k = 288});
     mxfp4_gemm_args good;
     assert_int_equal(problem_arguments(made, context, 5, &good), MXFP4_OK);
-    assert_int_equal(verify_gemm(made, context, 5, 1).outcome, OUTCOME_OK);
+    assert_int_equal(verify_problem(made, context, 5, 1).outcome, OUTCOME_OK);
     ASSERT_REFUSED(MXFP4_ERROR_SCALE_TOO_SMALL, args.a_scale_bytes = 5 * 2 * sizeof(float));
     ASSERT_REFUSED(MXFP4_ERROR_SCALE_TOO_SMALL, args.b_scale_bytes = 1 * 3 * sizeof(float));
     ASSERT_REFUSED(MXFP4_ERROR_SCALE_TOO_SMALL, args.a_scale_row_stride = 4);

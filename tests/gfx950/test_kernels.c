@@ -39,7 +39,7 @@ static problem *solve(const subject *kernel, problem_spec spec, mxfp4_gemm_args 
     spec.operation = kernel->general->operation;
     problem *made = problem_create(&spec);
     assert_non_null(made);
-    assert_right(kernel, verify_gemm(made, kernel->context, spec.m, 1));
+    assert_right(kernel, verify_problem(made, kernel->context, spec.m, 1));
     assert_status(problem_arguments(made, kernel->context, spec.m, args), MXFP4_OK);
     assert_true(device_download(c, args->c, bytes));
     return made;
@@ -139,7 +139,7 @@ static void extreme_scales(const subject *kernel) {
     problem *made =
         problem_create_given(&spec, &(given_operand){a, NULL}, &(given_operand){b, b_scales}, NULL);
     assert_non_null(made);
-    assert_right(kernel, verify_gemm(made, kernel->context, M, 1));
+    assert_right(kernel, verify_problem(made, kernel->context, M, 1));
     problem_destroy(made);
 }
 

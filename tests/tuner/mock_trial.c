@@ -9,7 +9,7 @@
  *   MOCK_KILL, MOCK_INTERRUPT =MATCH     sends the tuner SIGKILL, or SIGINT
  *   MOCK_UNPLUG=MATCH             aborts, and that device never opens again
  *   MOCK_DEVICES, MOCK_NAME, MOCK_UNITS, MOCK_SIMULATED, MOCK_ODD_DEVICE    what the devices are */
-#include "operand.h"
+#include "random.h"
 #include "support/system.h"
 #include "worker/trial.h"
 

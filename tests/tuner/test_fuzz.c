@@ -1,7 +1,7 @@
 /* Seeded mutations of the files in seeds/, which needs no libFuzzer. */
 #include "core/testing.h"
 #include "fuzz.h"
-#include "operand.h"
+#include "random.h"
 #include "support/system.h"
 
 #include <stdlib.h>

@@ -67,7 +67,7 @@ static void the_record_of_misses_can_be_tuned_unedited(void **state) {
     assert_status(mxfp4_record_misses(context, 8), MXFP4_OK);
     assert_verified(verify_spec(&(problem_spec){OP_W4A4, 2, 2624, 6144, .data = DATA_ONES}, context));
     problem *fused = problem_create(&(problem_spec){OP_W4A4, 1, 2688, 6144, .data = DATA_ONES});
-    assert_verified(verify_gemm(fused, context, 1, 1000));
+    assert_verified(verify_problem(fused, context, 1, 1000));
     problem_destroy(fused);
     char report[256];
     assert_status(mxfp4_miss_report(context, report, sizeof report, &(size_t){0}), MXFP4_OK);
@@ -93,7 +93,7 @@ static bool first_row_is_steady(mxfp4_context *context, bool batch_invariant) {
     for (size_t i = 0; i < COUNT(batches) && steady; i++) {
         mxfp4_gemm_args args;
         assert_status(problem_arguments(wide, context, batches[i], &args), MXFP4_OK);
-        assert_verified(verify_gemm(wide, context, batches[i], 1));
+        assert_verified(verify_problem(wide, context, batches[i], 1));
         assert_true(device_download(rows[i], args.c, sizeof rows[i]));
         steady = memcmp(rows[i], rows[0], sizeof rows[i]) == 0;
     }

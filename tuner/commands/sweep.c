@@ -1,8 +1,8 @@
 /* mxfp4-tune sweep: compiles configurations, and runs the conformance cases on each. */
 #include "catalog/compile.h"
 #include "commands.h"
-#include "operand.h"
 #include "operation.h"
+#include "random.h"
 #include "support/system.h"
 #include "worker/worker.h"
 
@@ -28,18 +28,21 @@ typedef struct sweep {
     atomic_size_t next, workers, passed, failed, skipped;
 } sweep;
 
-static shape fixed_shape_for(const options *given, size_t index) {
+static shape fixed_shape_for(const options *given, uint32_t operation, size_t index) {
     static const shape ragged[] = {{.n = 72, .k = 2880}, {.n = 40, .k = 96}, {.n = 48, .k = 512}};
     uint64_t state = index + given->seed, pick = next_random(&state);
-    return given->shapes.count ? given->shapes.items[pick % given->shapes.count]
-                               : ragged[pick % COUNT_OF(ragged)];
+    if (given->shapes.count)
+        return given->shapes.items[pick % given->shapes.count];
+    shape size = ragged[pick % COUNT_OF(ragged)];
+    size.n = round_up(size.n, mxfp4_fields[MXFP4_FIELD_n].uses[mxfp4_kind_of(operation)].multiple);
+    return size;
 }
 
 static void list_choices(const options *given, const family *owner, uint32_t operation,
                          choice_list *choices) {
     const point_list *points = legal_points(owner->catalog, operation);
     for (size_t i = 0; i < points->count; i++) {
-        choice each = {&points->items[i], i, fixed_shape_for(given, i)};
+        choice each = {&points->items[i], i, fixed_shape_for(given, operation, i)};
         if (each.at->family != owner)
             continue;
         char name[KERNEL_NAME_BYTES];

@@ -1,128 +1,49 @@
-#include "conformance.h"
+#include "conformance_cases.h"
 
 #include "context.h"
-#include "integers.h"
-#include "vectors.h"
 
-#include <inttypes.h>
-
-static verdict check_case(mxfp4_context *context, const conformance_subject *subject, problem_spec spec) {
-    static const char *const data_names[] = {[DATA_EXACT] = "exact",     [DATA_WIDE] = "wide",
-                                             [DATA_NAN] = "NaN",         [DATA_ONES] = "ones",
-                                             [DATA_EXTREME] = "extreme", [DATA_HUGE] = "huge"};
+problem_spec fit_case(const conformance_subject *subject, problem_spec spec) {
     spec.operation = subject->operation;
     spec.n = subject->fixed_n ? subject->fixed_n : spec.n;
     spec.k = subject->fixed_k ? subject->fixed_k : spec.k;
     spec.seed = scramble(spec.m) ^ spec.n << 24 ^ spec.k;
-    verdict result = verify_spec(&spec, context);
-    if (result.outcome == OUTCOME_OK)
-        return result;
-    return make_verdict(result.outcome, "%" PRId64 ",%" PRId64 ",%" PRId64 " on %s data%s: %s", spec.m,
-                        spec.n, spec.k, data_names[spec.data], spec.strided ? ", strided" : "",
-                        result.reason);
+    return spec;
 }
 
-static verdict check_cases(mxfp4_context *context, const conformance_subject *subject,
-                           const problem_spec *cases, size_t count) {
+verdict name_case(const problem_spec *spec, verdict result) {
+    if (result.outcome == OUTCOME_OK)
+        return result;
+    char sizes[MXFP4_SHAPE_TEXT_BYTES];
+    mxfp4_shape shape = shape_of_spec(spec, spec->m);
+    return make_verdict(result.outcome, "%s on %s data%s%s: %s", mxfp4_sizes_text(&shape, ",", sizes),
+                        problem_data_name(spec->data), spec->strided ? ", strided" : "",
+                        spec->a_scales_128 ? ", a scale for 128 k" : "", result.reason);
+}
+
+verdict check_case(mxfp4_context *context, const conformance_subject *subject, problem_spec spec) {
+    spec = fit_case(subject, spec);
+    return name_case(&spec, verify_spec(&spec, context));
+}
+
+verdict check_cases(mxfp4_context *context, const conformance_subject *subject, const problem_spec *cases,
+                    size_t count) {
     verdict result = {0};
     for (size_t i = 0; i < count && result.outcome == OUTCOME_OK; i++)
         result = check_case(context, subject, cases[i]);
     return result;
 }
 
-static verdict check_ragged_shapes(mxfp4_context *context, const conformance_subject *subject) {
-    const mxfp4_cost *tiling = &subject->kernel->cost;
-    int64_t tile_m = tiling->tile_m, tile_n = tiling->tile_n;
-    /* Long enough that every split goes round its pipeline, and ending in a tail. */
-    int64_t long_k =
-        (int64_t)larger(2880, round_up(smaller(5 * tiling->k_step * tiling->split_k, 16384), 256) + 96);
-    const problem_spec cases[] = {
-        {.m = tile_m + 1,
-         .n = 4 * tile_n + 9,
-         .k = 96,
-         .bias_type = MXFP4_TYPE_BF16,
-         .strided = true,
-         .overlap_previous = true,
-         .scale_rule = MXFP4_RULE_FLOOR},
-        {.m = 3,
-         .n = 40,
-         .k = long_k,
-         .data = DATA_EXTREME,
-         .c_type = MXFP4_TYPE_FP32,
-         .bias_type = MXFP4_TYPE_FP32,
-         .a_scale_layout = MXFP4_LAYOUT_PACKED},
-        {.m = 5,
-         .n = 23,
-         .k = 352,
-         .data = DATA_NAN,
-         .c_type = MXFP4_TYPE_FP16,
-         .scale_rule = MXFP4_RULE_CEIL},
-        {.m = tile_m, .n = tile_n, .k = 768, .data = DATA_WIDE, .a_scale_layout = MXFP4_LAYOUT_PACKED},
-    };
-    return check_cases(context, subject, cases, sizeof cases / sizeof *cases);
-}
-
-/* Each ragged case has something that may take an MXFP4 kernel off its fastest path. Of these, the first has
- * nothing unusual, and the second only one block. */
-static verdict check_fastest_path(mxfp4_context *context, const conformance_subject *subject) {
-    int64_t tile_m = subject->kernel->cost.tile_m;
-    const problem_spec cases[] = {
-        {.m = tile_m + 3, .n = 48, .k = 256, .c_type = MXFP4_TYPE_FP16, .bias_type = MXFP4_TYPE_BF16},
-        {.m = 2, .n = 16, .k = 256, .data = DATA_HUGE},
-    };
-    return check_cases(context, subject, cases, sizeof cases / sizeof *cases);
-}
-
-static verdict check_edges(mxfp4_context *context, const conformance_subject *subject) {
-    int64_t tile_m = subject->kernel->cost.tile_m, tile_n = subject->kernel->cost.tile_n;
-    const problem_spec cases[] = {
-        {.m = 1, .n = 1, .k = 32, .c_type = MXFP4_TYPE_FP32, .strided = true},
-        {.m = 2 * tile_m + 3,
-         .n = 2 * tile_n + 8,
-         .k = 288,
-         .c_type = MXFP4_TYPE_FP16,
-         .bias_type = MXFP4_TYPE_FP32,
-         .scale_rule = MXFP4_RULE_ROUND_UP,
-         .a_scale_layout = MXFP4_LAYOUT_PACKED},
-        {.m = 7, .n = 33, .k = 1312, .data = DATA_WIDE, .c_type = MXFP4_TYPE_FP32, .strided = true},
-        {.m = 2, .n = 16, .k = 14368},
-        {.m = 5, .n = 40, .k = 2880, .data = DATA_ONES, .padding_flips = 0xFF},
-        {.m = 5, .n = 40, .k = 2880, .data = DATA_ONES, .padding_flips = 0x80},
-        {.m = 5, .n = 40, .k = 2880, .data = DATA_NAN, .strided = true},
-    };
-    return check_cases(context, subject, cases, sizeof cases / sizeof *cases);
-}
-
-/* K that 32 divides and 256 does not, where other libraries have given garbage. */
-static verdict check_k_tails(mxfp4_context *context, const conformance_subject *subject) {
-    static const int64_t tails[] = {32, 96, 1664, 1824, 1856, 2880};
-    verdict result = {0};
-    for (size_t i = 0; i < sizeof tails / sizeof *tails && result.outcome == OUTCOME_OK; i++)
-        result =
-            check_case(context, subject, (problem_spec){.m = 64, .n = 64, .k = tails[i], .data = DATA_ONES});
-    return result;
-}
-
 verdict check_kernel(int device, const conformance_subject *subject, conformance_depth depth,
                      const char *vectors) {
+    static kind_conformance *const kinds[MXFP4_KIND_COUNT] = {
+        [MXFP4_KIND_DENSE] = check_dense_kernel, [MXFP4_KIND_EXPERTS] = check_expert_kernel};
     mxfp4_single_table single;
     mxfp4_make_single_table(&single, subject->kernel, subject->operation);
     mxfp4_context *context;
     mxfp4_status status = mxfp4_open_table(device, &single.table, &context);
     if (status != MXFP4_OK)
         return status_verdict(status);
-    verdict result = check_ragged_shapes(context, subject);
-    if (result.outcome == OUTCOME_OK && subject->operation & OP_PACKED)
-        result = check_fastest_path(context, subject);
-    /* With N and K compiled in, the further cases would only repeat those. */
-    if (depth == CONFORMANCE_FULL && !subject->fixed_k) {
-        if (result.outcome == OUTCOME_OK)
-            result = check_edges(context, subject);
-        if (result.outcome == OUTCOME_OK)
-            result = check_k_tails(context, subject);
-        if (result.outcome == OUTCOME_OK && subject->operation & OP_PACKED)
-            result = check_vectors(context, subject->operation, vectors);
-    }
+    verdict result = kinds[mxfp4_kind_of(subject->operation)](context, subject, depth, vectors);
     mxfp4_close(context);
     return result;
 }

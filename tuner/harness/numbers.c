@@ -65,6 +65,10 @@ uint32_t encode_number(unsigned type, double value) {
     return smaller(bits, layout->largest + layout->has_infinity) | (signbit(value) ? sign_bit(layout) : 0);
 }
 
+double round_to_type(unsigned type, double value) {
+    return decode_number(type, encode_number(type, value));
+}
+
 static unsigned nibble_shift(unsigned type, size_t index) {
     return (index % 2 == 0) == (type == TYPE_INT4) ? 4 : 0;
 }
@@ -91,31 +95,54 @@ void store_element(unsigned type, void *array, size_t index, uint32_t bits) {
 }
 
 /* By each rule's meaning, rather than by the kernels' trick of adding to the bits. */
-static bool rounds_up(mxfp4_scale_rule rule, double significand) {
+static bool rounds_up(unsigned type, mxfp4_scale_rule rule, double significand) {
     switch (rule) {
-    case MXFP4_RULE_EVEN: return significand >= 1.75;
-    case MXFP4_RULE_ROUND_UP: return significand > 1.5;
+    case MXFP4_RULE_EVEN: return type == TYPE_FP4 ? significand >= 1.75 : significand > 1.75;
+    case MXFP4_RULE_ROUND_UP: return significand > (type == TYPE_FP4 ? 1.5 : 1.75);
     case MXFP4_RULE_CEIL: return significand > 1;
     case MXFP4_RULE_FLOOR: break;
     }
     return false;
 }
 
-uint8_t reference_quantize(const void *values, mxfp4_scale_rule rule, uint8_t codes[16]) {
-    double block[32], largest = 0;
-    memset(codes, 0, 16);
+uint8_t reference_scale(unsigned type, mxfp4_scale_rule rule, double largest) {
+    if (largest == 0)
+        return 0;
+    int exponent = ilogb(largest) + rounds_up(type, rule, largest / power_of_two(ilogb(largest)));
+    if (type == TYPE_FP4 && exponent == 128)
+        return 254;
+    int scale = exponent + 127 - (type == TYPE_FP4 ? 2 : 8);
+    return scale > 0 ? scale : 0;
+}
+
+double round_under_scale(unsigned type, uint8_t scale, double value) {
+    return round_to_type(type, value * power_of_two(127 - scale)) * power_of_two(scale - 127);
+}
+
+/* 0xFF for a block that holds a NaN or an infinity. */
+static uint8_t block_scale(unsigned type, mxfp4_scale_rule rule, const double values[32]) {
+    double largest = 0;
     for (size_t i = 0; i < 32; i++) {
-        block[i] = decode_number(TYPE_BF16, load_element(TYPE_BF16, values, i));
-        if (!isfinite(block[i]))
+        if (!isfinite(values[i]))
             return 0xFF;
-        largest = fmax(largest, fabs(block[i]));
+        largest = fmax(largest, fabs(values[i]));
     }
-    int scale = 0;
-    if (largest > 0) {
-        int exponent = ilogb(largest) + rounds_up(rule, largest / power_of_two(ilogb(largest)));
-        scale = exponent == 128 ? 254 : exponent + 125 > 0 ? exponent + 125 : 0;
-    }
+    return reference_scale(type, rule, largest);
+}
+
+void round_block(unsigned type, mxfp4_scale_rule rule, double values[32]) {
+    uint8_t scale = block_scale(type, rule, values);
     for (size_t i = 0; i < 32; i++)
+        values[i] = scale == 0xFF ? NAN : round_under_scale(type, scale, values[i]);
+}
+
+uint8_t reference_quantize(const void *values, mxfp4_scale_rule rule, uint8_t codes[16]) {
+    double block[32];
+    for (size_t i = 0; i < 32; i++)
+        block[i] = decode_number(TYPE_BF16, load_element(TYPE_BF16, values, i));
+    uint8_t scale = block_scale(TYPE_FP4, rule, block);
+    memset(codes, 0, 16);
+    for (size_t i = 0; i < 32 && scale != 0xFF; i++)
         store_element(TYPE_FP4, codes, i, encode_number(TYPE_FP4, block[i] * power_of_two(127 - scale)));
     return scale;
 }

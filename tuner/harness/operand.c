@@ -17,51 +17,38 @@ enum {
     ROW_PADDING = 96 /* elements */
 };
 
-uint64_t next_random(uint64_t *state) {
-    return scramble(*state += 0x9E3779B97F4A7C15U);
-}
-
-static int random_between(uint64_t *state, int least, int most) {
-    return least + (int)(next_random(state) % (most - least + 1));
-}
-
-static double random_fraction(uint64_t *state) {
-    return (double)(next_random(state) >> 11) * 0x1p-53;
-}
-
-static size_t group_k(const operand *self) {
-    return OP_GROUP_K(self->spec->operation);
-}
-
-static bool is_quantized(const operand *self) {
-    return self->is_a && self->spec->operation & OP_QUANTIZES;
+/* What the call rounds it to, or TYPE_NONE. */
+static unsigned rounds_to(const operand *self) {
+    return self->role.is_a ? OP_A_ROUNDS_TO(self->spec->operation) : TYPE_NONE;
 }
 
 /* The power of two on a K group. In extreme data A's and B's cancel, where both can carry one. */
 static int group_exponent(const operand *self, size_t group, uint64_t *state) {
     const problem_spec *spec = self->spec;
     if (spec->data == DATA_WIDE) {
-        bool has_range =
-            spec->c_type != MXFP4_TYPE_FP16 && self->scale_type != TYPE_FP8 && self->scale_type != TYPE_BF8;
+        bool has_range = !self->role.narrow && spec->c_type != MXFP4_TYPE_FP16 &&
+                         self->scale_type != TYPE_FP8 && self->scale_type != TYPE_BF8;
         return has_range ? random_between(state, -10, 10) : random_between(state, -2, 0);
     }
-    if (spec->data == DATA_HUGE && group + 1 == self->groups)
-        return self->is_a ? 121 : -121;
+    size_t shared_k = spec->a_scales_128 ? 128 : self->group_k,
+           shared_group = group * self->group_k / shared_k;
+    if (spec->data == DATA_HUGE && shared_group + 1 == divide_up(spec->k, shared_k))
+        return self->role.is_a ? 121 : -121;
     bool a_has_range = OP_A_TYPE(spec->operation) == TYPE_BF16 || OP_A_SCALE(spec->operation);
     if (spec->data != DATA_EXTREME || !a_has_range || !OP_B_SCALE(spec->operation))
         return 0;
-    uint64_t shared = spec->seed + group;
-    return (self->is_a ? 1 : -1) * random_between(&shared, -110, 110);
+    uint64_t shared = spec->seed + shared_group;
+    return (self->role.is_a ? 1 : -1) * random_between(&shared, -110, 110);
 }
 
 static double random_scale(const operand *self, size_t group, uint64_t *state) {
     if (self->spec->data == DATA_ONES)
-        return 1;
+        return ldexp(1, self->role.exponent);
     double significand =
         self->spec->data == DATA_WIDE ? 1 + random_fraction(state) : random_between(state, 2, 3) / 2.0;
     int exponent = random_between(state, self->scale_type == TYPE_E8M0 ? -2 : -1, 0);
     return ldexp(self->scale_type == TYPE_E8M0 ? 1 : significand,
-                 exponent + group_exponent(self, group, state));
+                 exponent + self->role.exponent + group_exponent(self, group, state));
 }
 
 /* Exact data keeps to small integers, few enough bits for Hopper's FP8 accumulators too. */
@@ -70,17 +57,22 @@ static uint32_t random_element(const operand *self, double amplitude, double pow
         return encode_number(self->type, 1);
     if (mxfp4_type_bits(self->type) == 4)
         return next_random(state) % 16;
-    if (self->spec->data == DATA_WIDE || is_quantized(self))
+    if (self->spec->data != DATA_WIDE && rounds_to(self) == TYPE_FP8) {
+        int sign = random_between(state, -1, 1);
+        /* From 8 to 16, E4M3 rounds to integers. */
+        return encode_number(self->type, sign * (8 + 8 * random_fraction(state)) * power);
+    }
+    if (self->spec->data == DATA_WIDE || rounds_to(self))
         return encode_number(self->type, (2 * random_fraction(state) - 1) * amplitude * power);
-    int most = self->type == TYPE_BF16 && self->is_a ? 15 : 4;
+    int most = self->type == TYPE_BF16 && self->role.is_a ? 15 : 4;
     return encode_number(self->type, random_between(state, -most, most) * power);
 }
 
 static void generate_row(operand *self, size_t row) {
     const problem_spec *spec = self->spec;
-    uint64_t state = scramble(spec->seed) + 2 * row + self->is_a;
+    uint64_t state = scramble(spec->seed) + 2 * row + self->role.is_a;
     uint64_t scale_state =
-        scramble(~spec->seed) + 2 * (self->group_rows > 1 ? row % SCALE_CLASSES : row) + self->is_a;
+        scramble(~spec->seed) + 2 * (self->group_rows > 1 ? row % SCALE_CLASSES : row) + self->role.is_a;
     for (size_t group = 0; group < self->groups; group++) {
         double amplitude = 4 + 8 * random_fraction(&state), power = 1;
         if (self->scale_type)
@@ -88,9 +80,11 @@ static void generate_row(operand *self, size_t row) {
                           encode_number(self->scale_type, random_scale(self, group, &scale_state)));
         else if (self->type == TYPE_BF16)
             power = ldexp(1, group_exponent(self, group, &state));
+        if (rounds_to(self) == TYPE_FP8 && next_random(&state) % 2)
+            power /= 2;
         if (spec->data == DATA_EXTREME && next_random(&state) % 8 == 0)
             power = 0;
-        for (size_t k = group * group_k(self); k < smaller((group + 1) * group_k(self), spec->k); k++)
+        for (size_t k = group * self->group_k; k < smaller((group + 1) * self->group_k, spec->k); k++)
             store_element(self->type, self->pool, row * spec->k + k,
                           random_element(self, amplitude, power, &state));
     }
@@ -103,9 +97,9 @@ static void plant_nan(operand *self) {
         for (row = self->group_rows > 1 ? 1 : row; row < self->pool_rows; row += step)
             store_element(self->scale_type, self->pool_scales, row * self->groups + group,
                           encode_number(self->scale_type, NAN));
-    } else if (self->is_a && self->type != TYPE_INT4) {
+    } else if (self->role.is_a && self->type != TYPE_INT4) {
         store_element(self->type, self->pool, row * k + k - 3, encode_number(self->type, NAN));
-        if (is_quantized(self) && row > 0)
+        if (rounds_to(self) && row > 0)
             store_element(self->type, self->pool, 9, encode_number(self->type, -INFINITY));
     }
 }
@@ -113,7 +107,7 @@ static void plant_nan(operand *self) {
 pool_choice operand_choice(const operand *self, size_t row) {
     if (self->group_rows == 1 && row < self->pool_rows)
         return (pool_choice){row, false};
-    uint64_t random = scramble(scramble(self->spec->seed + self->is_a) + row);
+    uint64_t random = scramble(scramble(self->spec->seed + self->role.is_a) + row);
     bool negated = random >> 63 && self->type != TYPE_INT4 && self->spec->data != DATA_ONES;
     if (self->group_rows == 1)
         return (pool_choice){(random & UINT32_MAX) * self->pool_rows >> 32, negated};
@@ -124,20 +118,15 @@ pool_choice operand_choice(const operand *self, size_t row) {
 void operand_values(const operand *self, size_t pool_row, double *values) {
     const uint8_t *row = self->pool + pool_row * self->row_bytes;
     for (size_t first = 0; first < (size_t)self->spec->k; first += 32) {
-        const uint8_t *elements = row + first * mxfp4_type_bits(self->type) / 8;
-        unsigned type = self->type;
-        uint8_t codes[16];
         double scale = 1;
-        if (is_quantized(self)) {
-            scale = decode_number(TYPE_E8M0, reference_quantize(elements, self->spec->scale_rule, codes));
-            elements = codes;
-            type = TYPE_FP4;
-        } else if (self->scale_type) {
-            size_t index = pool_row * self->groups + first / group_k(self);
+        if (self->scale_type) {
+            size_t index = pool_row * self->groups + first / self->group_k;
             scale = decode_number(self->scale_type, load_element(self->scale_type, self->pool_scales, index));
         }
-        for (size_t i = 0; i < 32; i++)
-            values[first + i] = scale * decode_number(type, load_element(type, elements, i));
+        for (size_t i = first; i < first + 32; i++)
+            values[i] = scale * decode_number(self->type, load_element(self->type, row, i));
+        if (rounds_to(self))
+            round_block(rounds_to(self), self->spec->scale_rule, values + first);
     }
 }
 
@@ -160,7 +149,7 @@ static uint64_t sign_bits(unsigned type) {
 }
 
 static bool upload_data(operand *self) {
-    bool packed = !self->is_a && self->spec->operation & OP_PACKED;
+    bool packed = !self->role.is_a && self->spec->operation & OP_PACKED;
     size_t pieces = self->row_bytes / 16;
     self->stride = self->spec->strided && !packed ? self->spec->k + ROW_PADDING : 0;
     size_t pitch = larger(self->stride, self->spec->k) * mxfp4_type_bits(self->type) / 8;
@@ -187,7 +176,7 @@ static bool upload_data(operand *self) {
 
 static bool upload_scales(operand *self) {
     const problem_spec *spec = self->spec;
-    bool packed = self->is_a ? spec->a_scale_layout == MXFP4_LAYOUT_PACKED : spec->operation & OP_PACKED;
+    bool packed = self->role.is_a ? spec->a_scale_layout == MXFP4_LAYOUT_PACKED : spec->operation & OP_PACKED;
     size_t rows = divide_up(self->rows, self->group_rows), row_stride = self->groups, group_stride = 1;
     if (spec->strided && !packed) {
         bool by_columns = !(spec->operation & OP_PACKED);
@@ -213,16 +202,19 @@ static bool upload_scales(operand *self) {
     return (self->scales = move_to_device(image, self->scale_bytes)) != NULL;
 }
 
-bool operand_create(operand *self, const problem_spec *spec, bool is_a, const given_operand *given) {
+bool operand_create(operand *self, const problem_spec *spec, const operand_role *role) {
     uint32_t operation = spec->operation;
+    bool is_a = role->is_a;
+    const given_operand *given = role->given;
     *self = (operand){.spec = spec,
-                      .is_a = is_a,
+                      .role = *role,
                       .type = is_a ? OP_A_TYPE(operation) : OP_B_TYPE(operation),
                       .scale_type = is_a ? OP_A_SCALE(operation) : OP_B_SCALE(operation),
                       .rows = is_a ? spec->m : spec->n,
                       .group_rows = is_a ? 1 : OP_B_GROUP_ROWS(operation),
-                      .groups = divide_up(spec->k, OP_GROUP_K(operation)),
+                      .group_k = is_a && spec->a_scales_128 ? 128 : OP_GROUP_K(operation),
                       .pool_rows = is_a ? A_POOL_ROWS : B_POOL_ROWS};
+    self->groups = divide_up(spec->k, self->group_k);
     self->row_bytes = spec->k * mxfp4_type_bits(self->type) / 8;
     if (given || (self->group_rows == 1 && self->rows < self->pool_rows))
         self->pool_rows = self->rows;

@@ -3,12 +3,20 @@
 #define HARNESS_OPERAND_H
 
 #include "problem.h"
+#include "random.h"
+
+typedef struct operand_role {
+    bool is_a;
+    const given_operand *given; /* NULL for random rows */
+    int exponent;               /* its scales are multiplied by 2 to this power */
+    bool narrow;                /* on wide data, its scales stay near 1 */
+} operand_role;
 
 typedef struct operand {
     const problem_spec *spec;
-    bool is_a;
+    operand_role role;
     unsigned type, scale_type;
-    size_t rows, group_rows, groups, row_bytes;
+    size_t rows, group_rows, group_k, groups, row_bytes;
 
     size_t pool_rows;
     uint8_t *pool, *pool_scales; /* dense, a row of scales for each row */
@@ -23,8 +31,8 @@ typedef struct pool_choice {
     bool negated;
 } pool_choice;
 
-/* Random rows, or the given ones. On failure too, it is to be freed. */
-bool operand_create(operand *self, const problem_spec *spec, bool is_a, const given_operand *given);
+/* The spec must outlive it. On failure too, it is to be freed. */
+bool operand_create(operand *self, const problem_spec *spec, const operand_role *role);
 void operand_free(operand *self);
 
 pool_choice operand_choice(const operand *self, size_t row);
@@ -32,8 +40,5 @@ pool_choice operand_choice(const operand *self, size_t row);
 /* The K values that a pool row stands for in the product: quantised where the operation says so, and scaled.
  */
 void operand_values(const operand *self, size_t pool_row, double *values);
-
-/* The seeded stream that all of a problem's randomness comes from. */
-uint64_t next_random(uint64_t *state);
 
 #endif

@@ -1,4 +1,4 @@
-/* Times mxfp4_gemm on random data with cold weights. */
+/* Times a problem's call on random data with cold weights. */
 #ifndef HARNESS_TIMING_H
 #define HARNESS_TIMING_H
 

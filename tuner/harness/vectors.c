@@ -34,21 +34,22 @@ void *read_vector(const char *folder, const char *name, const char *file, size_t
 
 static problem *load_problem(const gemm_vector *vector, uint32_t operation, const char *folder) {
     size_t a_count = vector->m * vector->k, b_count = vector->n * vector->k;
-    bool a_is_fp4 = operation == OP_W4A4_PREQUANT;
+    bool a_is_fp4 = OP_A_TYPE(operation) == TYPE_FP4;
+    unsigned multiplied = mxfp4_multiplied_a_type(operation);
     enum { A, A_SCALES, B, B_SCALES, C, FILES };
     void *files[FILES] = {read_vector(folder, vector->name, a_is_fp4 ? "a.fp4" : "a.bf16",
                                       a_is_fp4 ? a_count / 2 : a_count * 2),
                           read_vector(folder, vector->name, "a.e8m0", a_count / 32),
                           read_vector(folder, vector->name, "b.fp4", b_count / 2),
                           read_vector(folder, vector->name, "b.e8m0", b_count / 32),
-                          read_vector(folder, vector->name, operation == OP_W4A16 ? "c_a16.f64" : "c.f64",
+                          read_vector(folder, vector->name, multiplied == TYPE_BF16 ? "c_a16.f64" : "c.f64",
                                       vector->m * vector->n * sizeof(double))};
     problem *loaded = NULL;
     if (files[A] && files[A_SCALES] && files[B] && files[B_SCALES] && files[C])
         loaded = problem_create_given(
             &(problem_spec){.operation = operation, .m = vector->m, .n = vector->n, .k = vector->k},
             &(given_operand){files[A], files[A_SCALES]}, &(given_operand){files[B], files[B_SCALES]},
-            files[C]);
+            multiplied == TYPE_FP8 ? NULL : files[C]); /* the files have no answer for MXFP8 */
     for (int i = 0; i < FILES; i++)
         free(files[i]);
     return loaded;
@@ -80,7 +81,7 @@ verdict check_vectors(mxfp4_context *context, uint32_t operation, const char *fo
     for (size_t i = 0; i < sizeof vectors / sizeof *vectors; i++) {
         problem *loaded = load_problem(&vectors[i], operation, folder);
         verdict result = loaded && use_their_packing(loaded, context, &vectors[i], folder)
-                             ? verify_gemm(loaded, context, vectors[i].m, 1)
+                             ? verify_problem(loaded, context, vectors[i].m, 1)
                              : device_verdict();
         problem_destroy(loaded);
         if (result.outcome != OUTCOME_OK)

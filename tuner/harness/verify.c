@@ -1,11 +1,9 @@
 #include "verify.h"
 
 #include "device.h"
-#include "numbers.h"
-#include "problem_state.h"
+#include "problem_kind.h"
 
 #include <inttypes.h>
-#include <math.h>
 #include <stdarg.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -29,86 +27,71 @@ verdict status_verdict(mxfp4_status status) {
                         mxfp4_status_string(status));
 }
 
-static bool is_poison(const uint8_t *bytes, size_t count) {
-    return !count || (bytes[0] == POISON && memcmp(bytes, bytes + 1, count - 1) == 0);
+static size_t image_bytes(const problem *self, int64_t m) {
+    return self->output.offset + m * self->output.pitch + GUARD_BYTES;
 }
 
-/* The sign of a zero is left open. */
-static bool meets(expectation expected, unsigned type, double actual) {
-    if (isnan(expected.value))
-        return isnan(actual);
-    return actual == decode_number(type, encode_number(type, expected.value)) ||
-           (expected.tolerance > 0 && fabs(actual - expected.value) <= expected.tolerance);
-}
-
-static verdict check_row(problem *self, int64_t row, const uint8_t *c) {
-    pool_choice a_row = operand_choice(&self->a, row);
-    const uint8_t *rounded = self->spec.data == DATA_WIDE ? NULL : problem_rounded_row(self, a_row);
-    if (rounded && memcmp(c, rounded, self->c_row_bytes) == 0)
-        return (verdict){0};
-    size_t element = self->c_row_bytes / self->spec.n;
-    for (int64_t column = 0; column < self->spec.n; column++) {
-        expectation expected = problem_expect(self, a_row, column);
-        double actual = decode_number(self->c_type, load_element(self->c_type, c, column));
-        if (meets(expected, self->c_type, actual))
-            continue;
-        if (is_poison(c + column * element, element))
-            return make_verdict(OUTCOME_WRONG, "C[%" PRId64 ",%" PRId64 "] was not written", row, column);
-        return make_verdict(OUTCOME_WRONG, "C[%" PRId64 ",%" PRId64 "] is %.9g, not %.9g (tolerance %.3g)",
-                            row, column, actual, expected.value, expected.tolerance);
-    }
-    return (verdict){0};
-}
-
-/* `image` is C with its guards. */
+/* `image` is the output with its guards. */
 static verdict check_output(problem *self, int64_t m, const uint8_t *image) {
-    const uint8_t *c = image + self->c_offset;
-    if (!is_poison(image, self->c_offset) || !is_poison(c + m * self->c_pitch, GUARD_BYTES))
-        return make_verdict(OUTCOME_WRONG, "guard bytes around C were overwritten");
-    for (int64_t row = 0; row < m; row++, c += self->c_pitch) {
-        verdict result = check_row(self, row, c);
+    const uint8_t *rows = image + self->output.offset;
+    const char *name = self->kind->output_name;
+    size_t pitch = self->output.pitch, row_bytes = self->output.row_bytes;
+    if (!is_poison(image, self->output.offset) || !is_poison(rows + m * pitch, GUARD_BYTES))
+        return make_verdict(OUTCOME_WRONG, "guard bytes around %s were overwritten", name);
+    for (int64_t row = 0; row < m; row++) {
+        verdict result = self->kind->check_row(self, rows, row);
         if (result.outcome != OUTCOME_OK)
             return result;
-        if (!is_poison(c + self->c_row_bytes, self->c_pitch - self->c_row_bytes))
-            return make_verdict(OUTCOME_WRONG, "the padding after row %" PRId64 " of C was overwritten", row);
+        if (!is_poison(rows + row * pitch + row_bytes, pitch - row_bytes))
+            return make_verdict(OUTCOME_WRONG, "the padding after row %" PRId64 " of %s was overwritten", row,
+                                name);
     }
     return (verdict){0};
 }
 
-static verdict run_over_poison(problem *self, mxfp4_context *context, const mxfp4_gemm_args *args,
-                               uint8_t *image, size_t image_bytes) {
-    uint8_t *guarded = (uint8_t *)args->workspace - GUARD_BYTES, guards[2 * GUARD_BYTES];
-    if (!device_fill(self->c_memory, POISON, image_bytes, self->stream) ||
-        !device_fill(guarded, POISON, args->workspace_bytes + sizeof guards, self->stream))
+static bool poison_output(const problem *self, int64_t m) {
+    if (!device_fill(self->output.memory, POISON, image_bytes(self, m), self->stream))
+        return false;
+    size_t input_bytes = (m - 1) * self->output.pitch + self->output.row_bytes;
+    return !self->output.input ||
+           (device_wait(self->stream) &&
+            device_copy(self->output.memory + self->output.offset, self->output.input, input_bytes));
+}
+
+/* Leaves the first `bytes` of the output, from its guard on, in `image`. */
+static verdict run_into(problem *self, mxfp4_context *context, int64_t m, uint8_t *image, size_t bytes) {
+    problem_call call;
+    mxfp4_status status = problem_prepare_call(self, context, m, &call);
+    if (status != MXFP4_OK)
+        return status_verdict(status);
+    uint8_t *guarded = self->workspaces[self->workspace_count - 1], guards[2 * GUARD_BYTES];
+    if (!poison_output(self, m) ||
+        !device_fill(guarded, POISON, self->workspace_bytes + sizeof guards, self->stream))
         return device_verdict();
-    mxfp4_status status = mxfp4_gemm(context, args);
+    status = self->kind->run(context, &call);
     if (!device_wait(self->stream))
         return device_verdict();
     if (status != MXFP4_OK)
         return status_verdict(status);
-    if (!device_download(image, self->c_memory, image_bytes) ||
+    if (!device_download(image, self->output.memory, bytes) ||
         !device_download(guards, guarded, GUARD_BYTES) ||
-        !device_download(guards + GUARD_BYTES, guarded + GUARD_BYTES + args->workspace_bytes, GUARD_BYTES))
+        !device_download(guards + GUARD_BYTES, guarded + GUARD_BYTES + self->workspace_bytes, GUARD_BYTES))
         return device_verdict();
     if (!is_poison(guards, sizeof guards))
         return make_verdict(OUTCOME_WRONG, "guard bytes around the workspace were overwritten");
     return (verdict){0};
 }
 
-verdict verify_gemm(problem *self, mxfp4_context *context, int64_t m, int runs) {
-    mxfp4_gemm_args args;
-    mxfp4_status status = problem_arguments(self, context, m, &args);
-    if (status != MXFP4_OK)
-        return status_verdict(status);
-    size_t bytes = self->c_offset + m * self->c_pitch + GUARD_BYTES;
+verdict verify_problem(problem *self, mxfp4_context *context, int64_t m, int runs) {
+    size_t bytes = image_bytes(self, m);
     uint8_t *first = host_allocate(runs > 1 ? 2 * bytes : bytes);
     if (!first)
         return device_verdict();
-    verdict result = run_over_poison(self, context, &args, first, bytes);
+    verdict result = run_into(self, context, m, first, bytes);
     if (result.outcome == OUTCOME_OK)
         result = check_output(self, m, first);
     for (int run = 1; run < runs && result.outcome == OUTCOME_OK; run++) {
-        result = run_over_poison(self, context, &args, first + bytes, bytes);
+        result = run_into(self, context, m, first + bytes, bytes);
         if (result.outcome == OUTCOME_OK && memcmp(first, first + bytes, bytes) != 0)
             result = make_verdict(OUTCOME_WRONG, "a repeat run gave other bits");
     }
@@ -116,11 +99,33 @@ verdict verify_gemm(problem *self, mxfp4_context *context, int64_t m, int runs) 
     return result;
 }
 
+verdict verify_hostile_inputs(problem *self, mxfp4_context *context, int64_t m) {
+    verdict result = {0};
+    for (size_t way = 1; way < self->kind->hostile_ways && result.outcome == OUTCOME_OK; way++) {
+        result = self->kind->turn_hostile(self, way) ? verify_problem(self, context, m, 1) : device_verdict();
+        if (!self->kind->turn_hostile(self, 0) && result.outcome == OUTCOME_OK)
+            result = device_verdict();
+    }
+    return result;
+}
+
+verdict digest_first_row(problem *self, mxfp4_context *context, int64_t m, uint64_t *digest) {
+    size_t bytes = self->output.offset + self->output.row_bytes;
+    uint8_t *image = host_allocate(bytes);
+    if (!image)
+        return device_verdict();
+    verdict result = run_into(self, context, m, image, bytes);
+    for (size_t i = self->output.offset; i < bytes; i++)
+        *digest = scramble(*digest + image[i] + 1);
+    free(image);
+    return result;
+}
+
 verdict verify_spec(const problem_spec *spec, mxfp4_context *context) {
     problem *made = problem_create(spec);
     if (!made)
         return device_verdict();
-    verdict result = verify_gemm(made, context, spec->m, 1);
+    verdict result = verify_problem(made, context, spec->m, 1);
     problem_destroy(made);
     return result;
 }

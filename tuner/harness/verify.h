@@ -24,10 +24,16 @@ verdict device_verdict(void);
 /* OUTCOME_FAULT where the status says that the device failed, else OUTCOME_REFUSED. */
 verdict status_verdict(mxfp4_status status);
 
-/* Runs the first `m` rows of the problem `runs` times, each over a poisoned C and workspace between guard
- * bytes. The first run must match the reference: bit for bit where the data is exact, else within the
+/* Runs the first `m` rows of the problem `runs` times, each over a poisoned output and workspace between
+ * guard bytes. The first run must match the reference: bit for bit where the data is exact, else within the
  * numerical contract. Later runs must repeat its bits. */
-verdict verify_gemm(problem *self, mxfp4_context *context, int64_t m, int runs);
+verdict verify_problem(problem *self, mxfp4_context *context, int64_t m, int runs);
+
+/* One run on each further input that is hard for the problem's kind, such as all tokens on one expert. */
+verdict verify_hostile_inputs(problem *self, mxfp4_context *context, int64_t m);
+
+/* Runs `m` rows, and mixes the bits of the first into *digest. */
+verdict digest_first_row(problem *self, mxfp4_context *context, int64_t m, uint64_t *digest);
 
 /* Makes the problem, verifies one run of all its rows, and frees it. */
 verdict verify_spec(const problem_spec *spec, mxfp4_context *context);

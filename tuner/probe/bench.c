@@ -39,7 +39,7 @@ static verdict bench_row(const mxfp4_row *row, const probe_options *options, con
     problem *made = problem_create(&spec);
     verdict result = made ? (verdict){0} : device_verdict();
     for (int side = 0; side < SIDES && result.outcome == OUTCOME_OK; side++)
-        result = verify_gemm(made, contexts[side], spec.m, 1);
+        result = verify_problem(made, contexts[side], spec.m, 1);
     if (result.outcome == OUTCOME_OK && !time_sides(made, options, facts, contexts, times))
         result = device_verdict();
     problem_destroy(made);

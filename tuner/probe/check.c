@@ -50,9 +50,9 @@ static bool find_subject(const mxfp4_table *table, uint32_t kernel, conformance_
 static verdict check_row(mxfp4_context *context, const mxfp4_row *row) {
     problem_spec spec = spec_of_row(row);
     problem *made = problem_create(&spec);
-    verdict result = made ? verify_gemm(made, context, spec.m, 1) : device_verdict();
+    verdict result = made ? verify_problem(made, context, spec.m, 1) : device_verdict();
     if (result.outcome == OUTCOME_OK && row->first_m < row->shape.m)
-        result = verify_gemm(made, context, larger(row->first_m, 1), 1);
+        result = verify_problem(made, context, larger(row->first_m, 1), 1);
     problem_destroy(made);
     return result;
 }

@@ -11,12 +11,7 @@ static const char usage[] = "usage: mxfp4-tune check [--device N]\n"
                             "       mxfp4-tune bench [--device N] [--timing graph|flush] [--limit ROWS]\n";
 
 problem_spec spec_of_row(const mxfp4_row *row) {
-    return (problem_spec){.operation = row->shape.operation,
-                          .m = row->shape.m,
-                          .n = row->shape.n,
-                          .k = row->shape.k,
-                          .seed = row->shape.m,
-                          .batch_invariant = row->shape.batch_invariant};
+    return spec_of_shape(&row->shape, row->shape.m);
 }
 
 bool row_is_live(const mxfp4_context *context, const mxfp4_row *row) {

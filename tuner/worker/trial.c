@@ -26,7 +26,7 @@ typedef struct loaded {
 static struct {
     int device;
     device_facts facts;
-    problem *exact, *wide;
+    problem *exact, *order_probes[MOST_ORDER_PROBES];
     cold_weights *weights;
     loaded kernels[LOADED_KERNELS];
     uint64_t uses;
@@ -116,10 +116,12 @@ static verdict prepare(const shape *size) {
         drop_watch(&bench.kernels[i]);
     cold_weights_destroy(bench.weights);
     problem_destroy(bench.exact);
-    problem_destroy(bench.wide);
-    bench.wide = NULL;
-    bench.exact = problem_create(&(problem_spec){
-        .operation = size->operation, .m = size->m, .n = size->n, .k = size->k, .seed = PROBLEM_SEED});
+    for (size_t i = 0; i < MOST_ORDER_PROBES; i++) {
+        problem_destroy(bench.order_probes[i]);
+        bench.order_probes[i] = NULL;
+    }
+    problem_spec spec = spec_of_shape(size, PROBLEM_SEED);
+    bench.exact = problem_create(&spec);
     bench.weights = bench.exact ? cold_weights_create(bench.exact, &bench.facts) : NULL;
     return bench.weights ? (verdict){0} : judged(OUTCOME_FAULT, "cannot set up the problem", device_error());
 }
@@ -138,26 +140,24 @@ static verdict take_sample(loaded *slot, const trial_request *request, double *m
 }
 
 static verdict take_digest(const loaded *slot, uint32_t m, uint64_t *digest) {
-    if (!bench.wide) {
-        problem_spec spec = *problem_specification(bench.exact);
-        spec.data = DATA_WIDE;
-        spec.c_type = MXFP4_TYPE_FP32;
-        bench.wide = problem_create(&spec);
+    problem_spec specs[MOST_ORDER_PROBES];
+    size_t count = order_probes(problem_specification(bench.exact), specs);
+    verdict result = {0};
+    for (size_t i = 0; i < count && result.outcome == OUTCOME_OK; i++) {
+        if (!bench.order_probes[i])
+            bench.order_probes[i] = problem_create(&specs[i]);
+        if (!bench.order_probes[i])
+            return judged(OUTCOME_FAULT, "cannot set up the problem", device_error());
+        result = digest_first_row(bench.order_probes[i], slot->context, m, digest);
     }
-    if (!bench.wide)
-        return judged(OUTCOME_FAULT, "cannot set up the problem", device_error());
-    mxfp4_gemm_args args;
-    mxfp4_status status = problem_arguments(bench.wide, slot->context, m, &args);
-    if (status == MXFP4_OK)
-        status = mxfp4_gemm(slot->context, &args);
-    if (status != MXFP4_OK)
-        return judged(OUTCOME_REFUSED, "the library refused", mxfp4_status_string(status));
-    size_t bytes = (size_t)args.n * sizeof(float);
-    void *row = allocate(1, bytes);
-    bool ran = device_wait(args.stream) && device_download(row, args.c, bytes);
-    *digest = hash_bytes(HASH_START, row, bytes);
-    free(row);
-    return ran ? (verdict){0} : judged(OUTCOME_FAULT, "the device failed", device_error());
+    return result;
+}
+
+static verdict verify(const loaded *slot, const trial_request *request) {
+    verdict result = verify_problem(bench.exact, slot->context, request->size.m, request->runs);
+    if (result.outcome == OUTCOME_OK && request->runs > 1)
+        result = verify_hostile_inputs(bench.exact, slot->context, request->size.m);
+    return result;
 }
 
 static verdict check_conformance(const loaded *slot, const trial_request *request) {
@@ -180,9 +180,7 @@ trial_reply trial_serve(const trial_request *request) {
         return (trial_reply){.verdict = judged(OUTCOME_REFUSED, "it does not load", why.message)};
     trial_reply reply = {0};
     switch (request->kind) {
-    case TRIAL_VERIFY:
-        reply.verdict = verify_gemm(bench.exact, slot->context, request->size.m, request->runs);
-        break;
+    case TRIAL_VERIFY: reply.verdict = verify(slot, request); break;
     case TRIAL_TIME: reply.verdict = take_sample(slot, request, &reply.microseconds); break;
     case TRIAL_DIGEST: reply.verdict = take_digest(slot, request->size.m, &reply.digest); break;
     default: reply.verdict = check_conformance(slot, request);

@@ -9,7 +9,7 @@
 
 typedef enum trial_kind {
     TRIAL_PREPARE, /* makes the problem `size`, on whose first rows the next three work */
-    TRIAL_VERIFY,  /* `runs` runs on size.m rows, each element against the reference */
+    TRIAL_VERIFY,  /* `runs` runs on size.m rows, against the reference; several add hostile inputs */
     TRIAL_TIME,    /* one sample on size.m rows */
     TRIAL_DIGEST,  /* a hash of the first row's bits at size.m, on data where the order of summation shows */
     TRIAL_CONFORM, /* the conformance cases */

@@ -1,0 +1,107 @@
+#include "cold_calls.h"
+
+#include <stdlib.h>
+
+enum { COPY_ALIGNMENT = 256 };
+
+struct cold_weights {
+    problem *problem;
+    bool on_real_gpu;
+    uint8_t *memory; /* NULL where the problem's own weights are the only copy */
+    size_t copies, copy_bytes, offsets[MAX_WEIGHT_ARRAYS];
+    size_t next_call;
+    size_t flush_bytes;
+    void *flush_memory; /* made when first needed */
+};
+
+static bool make_copies(cold_weights *self) {
+    const problem *source = self->problem;
+    self->memory = device_allocate(self->copies * self->copy_bytes);
+    bool ok = self->memory && device_fill(self->memory, 0, self->copy_bytes, source->stream) &&
+              device_wait(source->stream);
+    for (size_t i = 0; i < MAX_WEIGHT_ARRAYS && ok; i++)
+        ok = !source->weights[i].data ||
+             device_copy(self->memory + self->offsets[i], source->weights[i].data, source->weights[i].bytes);
+    for (size_t done = 1; ok && done < self->copies; done *= 2)
+        ok = device_copy(self->memory + done * self->copy_bytes, self->memory,
+                         smaller(done, self->copies - done) * self->copy_bytes);
+    return ok;
+}
+
+cold_weights *cold_weights_create(problem *source, const device_facts *facts) {
+    cold_weights *self = host_allocate(sizeof *self);
+    if (!self)
+        return NULL;
+    self->problem = source;
+    self->on_real_gpu = facts->real_gpu;
+    for (size_t i = 0; i < MAX_WEIGHT_ARRAYS; i++) {
+        self->offsets[i] = self->copy_bytes;
+        self->copy_bytes += round_up(source->weights[i].bytes, COPY_ALIGNMENT);
+    }
+    self->flush_bytes = larger(facts->cache_bytes * 5 / 2, COPY_ALIGNMENT);
+    /* Weights so large need no second copy: a third of them, such as a layer's down projections, is a flush.
+     */
+    bool evict_themselves = self->copy_bytes >= 3 * self->flush_bytes && source->kind->has_staged_weights;
+    self->copies = evict_themselves ? 1 : smaller(self->flush_bytes / self->copy_bytes + 2, MAX_COPIES);
+    if (self->copies == 1 || make_copies(self))
+        return self;
+    cold_weights_destroy(self);
+    return NULL;
+}
+
+void cold_weights_destroy(cold_weights *self) {
+    if (!self)
+        return;
+    device_free(self->memory);
+    device_free(self->flush_memory);
+    free(self);
+}
+
+bool flush_caches(cold_weights *self) {
+    if (!self->flush_memory)
+        self->flush_memory = device_allocate(self->flush_bytes);
+    return self->flush_memory &&
+           device_fill(self->flush_memory, 0x5A, self->flush_bytes, self->problem->stream);
+}
+
+bool cold_calls_create(cold_calls *self, cold_weights *weights, mxfp4_context *context, int64_t m) {
+    problem *source = weights->problem;
+    *self = (cold_calls){.weights = weights,
+                         .context = context,
+                         .cycle = {.copies = weights->copies},
+                         .stream = source->stream,
+                         .on_real_gpu = weights->on_real_gpu};
+    mxfp4_status status = problem_prepare_call(source, context, m, &self->call);
+    if (status != MXFP4_OK)
+        return device_fail("%s", mxfp4_status_string(status));
+    bool planned = source->kind->plan_cycle(source, m, weights->flush_bytes, &self->cycle);
+    self->fit_cache = self->cycle.bytes_read < weights->flush_bytes;
+    return planned;
+}
+
+void cold_calls_free(cold_calls *self) {
+    device_free(self->cycle.inputs);
+}
+
+bool cold_calls_enqueue(cold_calls *self, size_t count) {
+    cold_weights *weights = self->weights;
+    const problem *source = weights->problem;
+    for (size_t call = 0; call < count; call++) {
+        size_t index = weights->next_call++ % self->cycle.calls;
+        const void *arrays[MAX_WEIGHT_ARRAYS];
+        for (size_t i = 0; i < MAX_WEIGHT_ARRAYS; i++)
+            arrays[i] =
+                weights->memory && source->weights[i].data
+                    ? weights->memory + index % weights->copies * weights->copy_bytes + weights->offsets[i]
+                    : source->weights[i].data;
+        source->kind->aim_call(&self->call, arrays, &self->cycle, index);
+        mxfp4_status status = source->kind->run(self->context, &self->call);
+        if (status != MXFP4_OK)
+            return device_fail("%s", mxfp4_status_string(status));
+    }
+    return true;
+}
+
+void cold_calls_rewind(cold_calls *self) {
+    self->weights->next_call = 0;
+}

@@ -1,0 +1,82 @@
+#include "pool_product.h"
+
+#include "device.h"
+
+#include <math.h>
+#include <stdlib.h>
+
+/* The largest power of two that divides a value. Zero and NaN constrain nothing. */
+static double lowest_bit(double value) {
+    if (value == 0 || !isfinite(value))
+        return INFINITY;
+    int exponent;
+    uint64_t significand = (uint64_t)(fabs(frexp(value, &exponent)) * 0x1p53);
+    return ldexp((double)(significand & -significand), exponent - 53);
+}
+
+static void add_products(double a, const double *restrict b, size_t count, double *restrict products,
+                         double *restrict magnitudes) {
+    for (size_t i = 0; i < count; i++) {
+        products[i] += a * b[i];
+        magnitudes[i] += fabs(a * b[i]);
+    }
+}
+
+/* `scratch` holds K values for each pool row of B, and three more. */
+static void multiply_pools(pool_product *self, double *scratch) {
+    size_t k = self->a->spec->k, columns = self->b->pool_rows;
+    double *row = scratch, *a_grain = row + k, *b_grain = a_grain + k, *b_by_k = b_grain + k;
+    for (size_t i = 0; i < k; i++)
+        a_grain[i] = b_grain[i] = INFINITY;
+    for (size_t column = 0; column < columns; column++) {
+        operand_values(self->b, column, row);
+        for (size_t i = 0; i < k; i++) {
+            b_by_k[i * columns + column] = row[i];
+            b_grain[i] = fmin(b_grain[i], lowest_bit(row[i]));
+        }
+    }
+    for (size_t a_row = 0; a_row < self->a->pool_rows; a_row++) {
+        operand_values(self->a, a_row, row);
+        for (size_t i = 0; i < k; i++) {
+            a_grain[i] = fmin(a_grain[i], lowest_bit(row[i]));
+            add_products(row[i], b_by_k + i * columns, columns, self->products + a_row * columns,
+                         self->magnitudes + a_row * columns);
+        }
+    }
+    self->grain = self->a->spec->data == DATA_WIDE ? 0 : INFINITY;
+    for (size_t i = 0; i < k; i++)
+        self->grain = fmin(self->grain, a_grain[i] * b_grain[i]);
+}
+
+bool pool_product_create(pool_product *self, const operand *a, const operand *b) {
+    size_t pair_bytes = a->pool_rows * b->pool_rows * sizeof(double);
+    *self = (pool_product){a, b, host_allocate(pair_bytes), host_allocate(pair_bytes), 0};
+    double *scratch = host_allocate((b->pool_rows + 3) * a->spec->k * sizeof(double));
+    bool ok = self->products && self->magnitudes && scratch;
+    if (ok)
+        multiply_pools(self, scratch);
+    free(scratch);
+    return ok;
+}
+
+void pool_product_free(pool_product *self) {
+    free(self->products);
+    free(self->magnitudes);
+}
+
+/* Tensor cores sum 8-bit floats in fewer bits. Random data must stay far inside their worst case, which the
+ * contract puts at 2^-6. */
+double summation_error(uint32_t operation, int64_t k) {
+    double ordinary = fmax(0x1p-18, (double)k * 0x1p-27);
+    unsigned a_type = mxfp4_multiplied_a_type(operation);
+    return a_type == TYPE_BF16 || a_type == TYPE_FP4 ? ordinary : fmax(ordinary, 0x1p-10);
+}
+
+bounded biased_sum(const pool_product *self, pool_choice a_row, pool_choice b_row, double bias) {
+    size_t pair = a_row.row * self->b->pool_rows + b_row.row;
+    double magnitude = self->magnitudes[pair] + fabs(bias);
+    double value = (a_row.negated == b_row.negated ? 1 : -1) * self->products[pair] + bias;
+    bool exact = magnitude < 0x1p24 * fmin(self->grain, lowest_bit(bias));
+    const problem_spec *spec = self->a->spec;
+    return (bounded){value, exact ? 0 : summation_error(spec->operation, spec->k) * magnitude};
+}
