@@ -8,6 +8,11 @@ enum {
     mxfp4_cpu_dot_w4a16_m16_n64_sk1_simd1_index,
     mxfp4_cpu_dot_w4a4_m16_n64_sk1_simd1_index,
     mxfp4_cpu_dot_w4a4_prequant_m16_n64_sk1_simd1_index,
+    mxfp4_cpu_dot_w4a8_m16_n64_sk1_simd1_index,
+    mxfp4_cpu_dot_w4a8_prequant_m16_n64_sk1_simd1_index,
+    mxfp4_cpu_experts_w4a16_m16_n32_dn256_simd1_index,
+    mxfp4_cpu_experts_w4a4_m16_n32_dn256_simd1_index,
+    mxfp4_cpu_experts_w4a8_m16_n32_dn256_simd1_index,
     mxfp4_cpu_quantize_w4a4_r8_index,
 };
 
@@ -15,6 +20,11 @@ enum {
 extern const unsigned char mxfp4_cpu_dot_w4a16_m16_n64_sk1_simd1_code[];
 extern const unsigned char mxfp4_cpu_dot_w4a4_m16_n64_sk1_simd1_code[];
 extern const unsigned char mxfp4_cpu_dot_w4a4_prequant_m16_n64_sk1_simd1_code[];
+extern const unsigned char mxfp4_cpu_dot_w4a8_m16_n64_sk1_simd1_code[];
+extern const unsigned char mxfp4_cpu_dot_w4a8_prequant_m16_n64_sk1_simd1_code[];
+extern const unsigned char mxfp4_cpu_experts_w4a16_m16_n32_dn256_simd1_code[];
+extern const unsigned char mxfp4_cpu_experts_w4a4_m16_n32_dn256_simd1_code[];
+extern const unsigned char mxfp4_cpu_experts_w4a8_m16_n32_dn256_simd1_code[];
 extern const unsigned char mxfp4_cpu_quantize_w4a4_r8_code[];
 #pragma GCC visibility pop
 
@@ -24,26 +34,76 @@ static const mxfp4_kernel builtin_kernels[] = {
     [mxfp4_cpu_dot_w4a16_m16_n64_sk1_simd1_index] = {
         "mxfp4_cpu_dot_w4a16_m16_n64_sk1_simd1",
         mxfp4_cpu_dot_w4a16_m16_n64_sk1_simd1_code,
-        1,
-        {{"mxfp4_cpu_dot_w4a16_m16_n64_sk1_simd1", {{1, 0, 64, 0, 0}, {1, 16, 0, 0, 0}, {1, 0, 0, 0, 0}}, 1, 0, 0, false}},
-        {{0, 0, 0, 0, 0}},
-        {16, 64, 1, 32, 1, 0, 5000, 50, 69.12F, 0, 0, 0, 1}, {0}},
+        2,
+        {{"mxfp4_cpu_dot_w4a16_m16_n64_sk1_simd1_prepare", {{1, 4, 0, 0, 0}, {1, 0, 0, 0, 0}, {1, 0, 0, 0, 0}}, 1, 0, 0, false},
+         {"mxfp4_cpu_dot_w4a16_m16_n64_sk1_simd1", {{1, 0, 64, 0, 0}, {1, 16, 0, 0, 0}, {1, 0, 0, 0, 0}}, 1, 0, 0, false}},
+        {{152, 1, 0, 32, 0}},
+        {16, 64, 1, 32, 1, 0, 3000, 200, 21.504F, 0, 0, 0, 1}, {0}},
     [mxfp4_cpu_dot_w4a4_m16_n64_sk1_simd1_index] = {
         "mxfp4_cpu_dot_w4a4_m16_n64_sk1_simd1",
         mxfp4_cpu_dot_w4a4_m16_n64_sk1_simd1_code,
         2,
-        {{"mxfp4_cpu_dot_w4a4_m16_n64_sk1_simd1_prepare", {{1, 8, 0, 0, 0}, {1, 0, 0, 0, 0}, {1, 0, 0, 0, 0}}, 1, 0, 0, false},
+        {{"mxfp4_cpu_dot_w4a4_m16_n64_sk1_simd1_prepare", {{1, 4, 0, 0, 0}, {1, 0, 0, 0, 0}, {1, 0, 0, 0, 0}}, 1, 0, 0, false},
          {"mxfp4_cpu_dot_w4a4_m16_n64_sk1_simd1", {{1, 0, 64, 0, 0}, {1, 16, 0, 0, 0}, {1, 0, 0, 0, 0}}, 1, 0, 0, false}},
-        {{40, 1, 0, 32, 0}},
-        {16, 64, 1, 32, 1, 0, 10000, 50, 11.52F, 0, 0, 0, 1}, {0}},
+        {{44, 1, 0, 32, 0}},
+        {16, 64, 1, 32, 1, 0, 3000, 200, 9.216F, 0, 0, 0, 1}, {0}},
     [mxfp4_cpu_dot_w4a4_prequant_m16_n64_sk1_simd1_index] = {
         "mxfp4_cpu_dot_w4a4_prequant_m16_n64_sk1_simd1",
         mxfp4_cpu_dot_w4a4_prequant_m16_n64_sk1_simd1_code,
         2,
-        {{"mxfp4_cpu_dot_w4a4_prequant_m16_n64_sk1_simd1_prepare", {{1, 8, 0, 0, 0}, {1, 0, 0, 0, 0}, {1, 0, 0, 0, 0}}, 1, 0, 0, false},
+        {{"mxfp4_cpu_dot_w4a4_prequant_m16_n64_sk1_simd1_prepare", {{1, 4, 0, 0, 0}, {1, 0, 0, 0, 0}, {1, 0, 0, 0, 0}}, 1, 0, 0, false},
          {"mxfp4_cpu_dot_w4a4_prequant_m16_n64_sk1_simd1", {{1, 0, 64, 0, 0}, {1, 16, 0, 0, 0}, {1, 0, 0, 0, 0}}, 1, 0, 0, false}},
-        {{40, 1, 0, 32, 0}},
-        {16, 64, 1, 32, 1, 0, 10000, 50, 11.52F, 0, 0, 0, 1}, {0}},
+        {{44, 1, 0, 32, 0}},
+        {16, 64, 1, 32, 1, 0, 3000, 200, 9.216F, 0, 0, 0, 1}, {0}},
+    [mxfp4_cpu_dot_w4a8_m16_n64_sk1_simd1_index] = {
+        "mxfp4_cpu_dot_w4a8_m16_n64_sk1_simd1",
+        mxfp4_cpu_dot_w4a8_m16_n64_sk1_simd1_code,
+        2,
+        {{"mxfp4_cpu_dot_w4a8_m16_n64_sk1_simd1_prepare", {{1, 4, 0, 0, 0}, {1, 0, 0, 0, 0}, {1, 0, 0, 0, 0}}, 1, 0, 0, false},
+         {"mxfp4_cpu_dot_w4a8_m16_n64_sk1_simd1", {{1, 0, 64, 0, 0}, {1, 16, 0, 0, 0}, {1, 0, 0, 0, 0}}, 1, 0, 0, false}},
+        {{116, 1, 0, 32, 0}},
+        {16, 64, 1, 32, 1, 0, 3000, 200, 17.408F, 0, 0, 0, 1}, {0}},
+    [mxfp4_cpu_dot_w4a8_prequant_m16_n64_sk1_simd1_index] = {
+        "mxfp4_cpu_dot_w4a8_prequant_m16_n64_sk1_simd1",
+        mxfp4_cpu_dot_w4a8_prequant_m16_n64_sk1_simd1_code,
+        2,
+        {{"mxfp4_cpu_dot_w4a8_prequant_m16_n64_sk1_simd1_prepare", {{1, 4, 0, 0, 0}, {1, 0, 0, 0, 0}, {1, 0, 0, 0, 0}}, 1, 0, 0, false},
+         {"mxfp4_cpu_dot_w4a8_prequant_m16_n64_sk1_simd1", {{1, 0, 64, 0, 0}, {1, 16, 0, 0, 0}, {1, 0, 0, 0, 0}}, 1, 0, 0, false}},
+        {{116, 1, 0, 32, 0}},
+        {16, 64, 1, 32, 1, 0, 3000, 200, 17.408F, 0, 0, 0, 1}, {0}},
+    [mxfp4_cpu_experts_w4a16_m16_n32_dn256_simd1_index] = {
+        "mxfp4_cpu_experts_w4a16_m16_n32_dn256_simd1",
+        mxfp4_cpu_experts_w4a16_m16_n32_dn256_simd1_code,
+        4,
+        {{"mxfp4_cpu_experts_w4a16_m16_n32_dn256_simd1_prepare", {{1, 4, 0, 0, 0}, {1, 0, 0, 0, 0}, {1, 0, 0, 0, 0}}, 1, 0, 0, false},
+         {"mxfp4_cpu_experts_w4a16_m16_n32_dn256_simd1", {{1, 0, 32, 0, 0}, {1, 16, 0, 0, 3}, {1, 0, 0, 0, 0}}, 1, 0, 0, false},
+         {"mxfp4_cpu_experts_w4a16_m16_n32_dn256_simd1_down", {{1, 0, 0, 256, 0}, {1, 16, 0, 0, 3}, {1, 0, 0, 0, 0}}, 1, 0, 0, false},
+         {"mxfp4_cpu_experts_w4a16_m16_n32_dn256_simd1_combine", {{1, 4, 0, 0, 0}, {1, 0, 0, 0, 0}, {1, 0, 0, 0, 0}}, 1, 0, 0, false}},
+        {{2, 1, 0, 1, 1}, {152, 1, 0, 32, 0}, {152, 1, 32, 0, 1}, {72, 16, 0, 0, 3}},
+        {16, 64, 1, 32, 1, 0, 3000, 200, 21.504F, 0, 0, 0, 0},
+        {16, 256, 1, 32, 1, 0, 3000, 200, 86.016F, 0, 0, 0, 0}},
+    [mxfp4_cpu_experts_w4a4_m16_n32_dn256_simd1_index] = {
+        "mxfp4_cpu_experts_w4a4_m16_n32_dn256_simd1",
+        mxfp4_cpu_experts_w4a4_m16_n32_dn256_simd1_code,
+        4,
+        {{"mxfp4_cpu_experts_w4a4_m16_n32_dn256_simd1_prepare", {{1, 4, 0, 0, 0}, {1, 0, 0, 0, 0}, {1, 0, 0, 0, 0}}, 1, 0, 0, false},
+         {"mxfp4_cpu_experts_w4a4_m16_n32_dn256_simd1", {{1, 0, 32, 0, 0}, {1, 16, 0, 0, 3}, {1, 0, 0, 0, 0}}, 1, 0, 0, false},
+         {"mxfp4_cpu_experts_w4a4_m16_n32_dn256_simd1_down", {{1, 0, 0, 256, 0}, {1, 16, 0, 0, 3}, {1, 0, 0, 0, 0}}, 1, 0, 0, false},
+         {"mxfp4_cpu_experts_w4a4_m16_n32_dn256_simd1_combine", {{1, 4, 0, 0, 0}, {1, 0, 0, 0, 0}, {1, 0, 0, 0, 0}}, 1, 0, 0, false}},
+        {{2, 1, 0, 1, 1}, {44, 1, 0, 32, 0}, {44, 1, 32, 0, 1}, {72, 16, 0, 0, 3}},
+        {16, 64, 1, 32, 1, 0, 3000, 200, 9.216F, 0, 0, 0, 0},
+        {16, 256, 1, 32, 1, 0, 3000, 200, 36.864F, 0, 0, 0, 0}},
+    [mxfp4_cpu_experts_w4a8_m16_n32_dn256_simd1_index] = {
+        "mxfp4_cpu_experts_w4a8_m16_n32_dn256_simd1",
+        mxfp4_cpu_experts_w4a8_m16_n32_dn256_simd1_code,
+        4,
+        {{"mxfp4_cpu_experts_w4a8_m16_n32_dn256_simd1_prepare", {{1, 4, 0, 0, 0}, {1, 0, 0, 0, 0}, {1, 0, 0, 0, 0}}, 1, 0, 0, false},
+         {"mxfp4_cpu_experts_w4a8_m16_n32_dn256_simd1", {{1, 0, 32, 0, 0}, {1, 16, 0, 0, 3}, {1, 0, 0, 0, 0}}, 1, 0, 0, false},
+         {"mxfp4_cpu_experts_w4a8_m16_n32_dn256_simd1_down", {{1, 0, 0, 256, 0}, {1, 16, 0, 0, 3}, {1, 0, 0, 0, 0}}, 1, 0, 0, false},
+         {"mxfp4_cpu_experts_w4a8_m16_n32_dn256_simd1_combine", {{1, 4, 0, 0, 0}, {1, 0, 0, 0, 0}, {1, 0, 0, 0, 0}}, 1, 0, 0, false}},
+        {{2, 1, 0, 1, 1}, {116, 1, 0, 32, 0}, {116, 1, 32, 0, 1}, {72, 16, 0, 0, 3}},
+        {16, 64, 1, 32, 1, 0, 3000, 200, 17.408F, 0, 0, 0, 0},
+        {16, 256, 1, 32, 1, 0, 3000, 200, 69.632F, 0, 0, 0, 0}},
     [mxfp4_cpu_quantize_w4a4_r8_index] = {
         "mxfp4_cpu_quantize_w4a4_r8",
         mxfp4_cpu_quantize_w4a4_r8_code,
@@ -57,6 +117,11 @@ enum {
     op_w4a4 = 0x3508401,
     op_w4a4_prequant = 0x1508484,
     op_w4a16 = 0x1508401,
+    op_w4a8 = 0x5508401,
+    op_w4a8_prequant = 0x1508485,
+    op_moe_w4a16 = 0x9508401,
+    op_moe_w4a8 = 0xd508401,
+    op_moe_w4a4 = 0xb508401,
 };
 
 /* operation, kernel, min M, max M, min N, max N, batch-invariant, min rows, max rows */
@@ -64,13 +129,18 @@ static const mxfp4_general builtin_generals[] = {
     {op_w4a4, mxfp4_cpu_dot_w4a4_m16_n64_sk1_simd1_index, 0, 4294967295, 0, 4294967295, true, 0, 0},
     {op_w4a4_prequant, mxfp4_cpu_dot_w4a4_prequant_m16_n64_sk1_simd1_index, 0, 4294967295, 0, 4294967295, true, 0, 0},
     {op_w4a16, mxfp4_cpu_dot_w4a16_m16_n64_sk1_simd1_index, 0, 4294967295, 0, 4294967295, true, 0, 0},
+    {op_w4a8, mxfp4_cpu_dot_w4a8_m16_n64_sk1_simd1_index, 0, 4294967295, 0, 4294967295, true, 0, 0},
+    {op_w4a8_prequant, mxfp4_cpu_dot_w4a8_prequant_m16_n64_sk1_simd1_index, 0, 4294967295, 0, 4294967295, true, 0, 0},
+    {op_moe_w4a16, mxfp4_cpu_experts_w4a16_m16_n32_dn256_simd1_index, 0, 4294967295, 0, 4294967295, true, 0, 0},
+    {op_moe_w4a8, mxfp4_cpu_experts_w4a8_m16_n32_dn256_simd1_index, 0, 4294967295, 0, 4294967295, true, 0, 0},
+    {op_moe_w4a4, mxfp4_cpu_experts_w4a4_m16_n32_dn256_simd1_index, 0, 4294967295, 0, 4294967295, true, 0, 0},
 };
 
 const mxfp4_table mxfp4_builtin_table = {
     .kernels = builtin_kernels,
-    .kernel_count = 4,
+    .kernel_count = 9,
     .generals = builtin_generals,
-    .general_count = 3,
+    .general_count = 8,
     .rows = NULL,
     .row_count = 0,
     .quantizer = mxfp4_cpu_quantize_w4a4_r8_index,

@@ -1,17 +1,24 @@
-/* Conversions and the epilogue that the cpu families share. */
+/* Conversions that the cpu families share. */
 #ifndef MXFP4_CPU_COMMON_H
 #define MXFP4_CPU_COMMON_H
 
 #include "entry.h"
 
+#include <stdbool.h>
 #include <stddef.h>
 #include <stdint.h>
 #include <string.h>
 
 #define ALWAYS_INLINE static inline __attribute__((always_inline, unused))
 
+enum { PANEL = 16 /* columns of the output that are summed together */ };
+
 ALWAYS_INLINE unsigned at_most(unsigned value, unsigned limit) {
     return value < limit ? value : limit;
+}
+
+ALWAYS_INLINE int clamp(int value, int least, int most) {
+    return value < least ? least : value > most ? most : value;
 }
 
 ALWAYS_INLINE float float_from_bits(uint32_t bits) {
@@ -59,20 +66,6 @@ ALWAYS_INLINE uint16_t round_to_fp16(float value) {
     if (magnitude < bits_of_float(0x1p-14F))
         return sign | (bits_of_float(float_from_bits(magnitude) + 0.5F) - bits_of_float(0.5F));
     return sign | (magnitude - ((127U - 15) << 23) + 0xFFF + (magnitude >> 13 & 1)) >> 13;
-}
-
-/* Adds the bias, rounds once and stores. */
-ALWAYS_INLINE void store_output(const mxfp4_kernel_args *args, unsigned row, unsigned column, float sum) {
-    unsigned bias_type = OPTION_BIAS_TYPE(args->options), c_type = OPTION_C_TYPE(args->options);
-    if (bias_type != TYPE_NONE)
-        sum += bias_type == TYPE_FP32 ? load_fp32(args->bias, column) : load_bf16(args->bias, column);
-    unsigned char *c = args->c + (size_t)row * args->c_stride;
-    if (c_type == TYPE_FP32) {
-        memcpy(c + 4 * (size_t)column, &sum, sizeof sum);
-    } else {
-        uint16_t rounded = c_type == TYPE_FP16 ? round_to_fp16(sum) : round_to_bf16(sum);
-        memcpy(c + 2 * (size_t)column, &rounded, sizeof rounded);
-    }
 }
 
 #endif

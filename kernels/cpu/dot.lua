@@ -1,6 +1,5 @@
--- The MXFP4 operations on the CPU; dot.c describes the launches.
-local INTEGER_BLOCK_BYTES = 40
-local PREPARE_ROWS = 8
+-- The dense product with MXFP4 weights; dot.c describes the launches.
+local digits = require "digits"
 
 return {
   source = "dot.c",
@@ -11,45 +10,32 @@ return {
     { name = "simd", tag = "simd", values = { 0, 1 } }, -- 1 takes AVX2 where the processor has it
   },
   ---@param op table
-  supports = function(op) return op.packed and not op.mxfp8 end,
-  legal = function() return true end,
+  supports = function(op) return op.packed end,
   ---@param p table<string, integer>
   ---@param shape table<string, integer>
   suits = function(p, _, shape) return p.simd == 1 and p.tile_m < 4 * shape.m + 4 end,
   ---@param p table<string, integer>
   ---@param op table
   describe = function(p, op)
-    local a_is_fp4 = op.name ~= "w4a16"
-    local launches, workspace, partial_sums = {}, {}, nil
-    if a_is_fp4 then
-      launches[1] = { suffix = "_prepare", threads = 1, grid = { { m = PREPARE_ROWS } } }
-      workspace[1] = { scale = INTEGER_BLOCK_BYTES, m = 1, k = 32 }
-    end
-    local grid = { { n = p.tile_n }, { m = p.tile_m }, { scale = p.split_k } }
-    table.insert(launches, { suffix = "", threads = 1, grid = grid })
+    local columns, rows = { n = p.tile_n }, { m = p.tile_m }
+    local launches = {
+      { suffix = "_prepare", grid = { { m = digits.PREPARE_ROWS } } },
+      { suffix = "", grid = { columns, rows, { scale = p.split_k } } },
+    }
+    local partial_sums = nil
     if p.split_k > 1 then
       partial_sums = { scale = 4 * p.split_k, m = 1, n = 1 }
-      table.insert(launches, { suffix = "_reduce", threads = 1, grid = { { m = p.tile_m } } })
-      table.insert(workspace, partial_sums)
+      table.insert(launches, { suffix = "_reduce", grid = { columns, rows } })
     end
-    -- Unpacking a weight costs about as much as multiplying it by two rows.
-    local product_ns = (a_is_fp4 and 0.01 or 0.06) * (p.simd == 1 and 1 or 20)
+    local cost = digits.cost(p, op, p.tile_n)
+    cost.split_k, cost.c_ns = p.split_k, p.split_k
     return {
       launches = launches,
-      workspace = workspace,
+      workspace = { { scale = digits.block_bytes(op), m = 1, k = 32 }, partial_sums },
       partial_sums = partial_sums,
-      defines = { INTEGER_BLOCK_BYTES = INTEGER_BLOCK_BYTES, PREPARE_ROWS = PREPARE_ROWS },
+      defines = digits.defines(op),
       order = "blocks_in_" .. p.split_k,
-      cost = {
-        tile_m = p.tile_m,
-        tile_n = p.tile_n,
-        split_k = p.split_k,
-        k_step = 32,
-        fixed_ns = 5000 * #launches,
-        tile_ns = 50,
-        k_latency_ns = product_ns * p.tile_n * (p.tile_m + 2),
-        c_ns = p.split_k,
-      },
+      cost = cost,
     }
   end,
 }

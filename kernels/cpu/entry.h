@@ -6,7 +6,8 @@
 
 typedef struct mxfp4_cpu_entry {
     const char *symbol; /* NULL ends the list */
-    void (*run)(const mxfp4_kernel_args *args, const unsigned workgroup[3]);
+    /* `args` is an mxfp4_kernel_args, or for an expert layer an mxfp4_moe_kernel_args. */
+    void (*run)(const void *args, const unsigned workgroup[3]);
 } mxfp4_cpu_entry;
 
 #define ENTRY_QUOTE(name) #name

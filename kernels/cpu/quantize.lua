@@ -9,6 +9,7 @@ return {
   describe = function(p)
     return {
       launches = { { suffix = "", threads = 1, grid = { { m = p.rows } } } },
+      defines = { SIMD = 1 },
       order = "none",
       cost = { tile_m = p.rows, tile_n = 1 },
     }

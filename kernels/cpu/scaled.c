@@ -1,6 +1,6 @@
 /* The block-scaled formats on the CPU. A workgroup decodes PANEL rows of B to floats, one group of k at a
  * time, and multiplies TILE_M rows of A by them in loops that the compiler vectorises. */
-#include "common.h"
+#include "output.h"
 
 enum {
     A_TYPE = OP_A_TYPE(OPERATION),
@@ -9,8 +9,7 @@ enum {
     B_SCALE = OP_B_SCALE(OPERATION),
     GROUP_ROWS = OP_B_GROUP_ROWS(OPERATION),
     GROUP_K = OP_GROUP_K(OPERATION),
-    FOLDS_SCALES = B_SCALE == TYPE_E8M0, /* into B's values; other scales multiply a group's sum */
-    PANEL = 16
+    FOLDS_SCALES = B_SCALE == TYPE_E8M0 /* into B's values; other scales multiply a group's sum */
 };
 
 typedef float panel_row __attribute__((vector_size(PANEL * sizeof(float))));
@@ -75,25 +74,25 @@ ALWAYS_INLINE void add_group(const mxfp4_kernel_args *args, size_t row, const de
     *total += sum * (scale_at(A_SCALE, args->a_scale, offset) * group->scales);
 }
 
-static void multiply_panel(const mxfp4_kernel_args *args, unsigned first_row, unsigned first_column) {
-    unsigned rows = at_most(args->m - first_row, TILE_M);
+static void multiply_panel(const mxfp4_kernel_args *args, const row_tile *rows, unsigned first_column) {
     panel_row totals[TILE_M] = {{0}};
     decoded_group group;
     for (group.index = 0; group.index * GROUP_K < args->k; group.index++) {
         group.length = at_most(args->k - group.index * GROUP_K, GROUP_K);
         decode_group(args, first_column, &group);
-        for (unsigned row = 0; row < rows; row++)
-            add_group(args, first_row + row, &group, &totals[row]);
+        for (unsigned row = 0; row < rows->count; row++)
+            add_group(args, rows->rows[row], &group, &totals[row]);
     }
-    for (unsigned row = 0; row < rows; row++)
-        for (unsigned j = 0; j < at_most(args->n - first_column, PANEL); j++)
-            store_output(args, first_row + row, first_column + j, totals[row][j]);
+    float sums[TILE_M][PANEL];
+    memcpy(sums, totals, sizeof sums);
+    output out = dense_output(args);
+    finish_panel(&out, rows, first_column, sums);
 }
 
-static void multiply(const mxfp4_kernel_args *args, const unsigned workgroup[3]) {
-    unsigned end = at_most((workgroup[0] + 1) * TILE_N, args->n);
-    for (unsigned column = workgroup[0] * TILE_N; column < end; column += PANEL)
-        multiply_panel(args, workgroup[1] * TILE_M, column);
+static void multiply(const void *args, const unsigned workgroup[3]) {
+    tile work = locate_dense(args, workgroup);
+    for (unsigned column = work.first_column; column < work.end_column; column += PANEL)
+        multiply_panel(args, &work.rows, column);
 }
 
 ENTRY_POINTS(ENTRY_POINT(, multiply));

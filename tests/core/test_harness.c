@@ -31,7 +31,8 @@ static struct {
 } mock;
 
 /* Right for data of ones and fp32 output, but for its fault. */
-static void run_mock(const mxfp4_kernel_args *args, const unsigned workgroup[3]) {
+static void run_mock(const void *given, const unsigned workgroup[3]) {
+    const mxfp4_kernel_args *args = given;
     (void)workgroup;
     mock.weights[mock.calls++ % MOST_CALLS] = args->b;
     if (mock.slow)

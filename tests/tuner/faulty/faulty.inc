@@ -1,4 +1,4 @@
-/* Wraps the entry point of dot.c, whose problems here are one workgroup each. */
+/* Wraps the main entry point of dot.c, whose problems here are one workgroup each. */
 #include "entry.h"
 
 #undef ENTRY_POINTS
@@ -7,11 +7,12 @@
 
 enum { NONE, WRITES_NOTHING, SKIPS_LAST_ROW, ONE_WRONG_ELEMENT, TRAPS, WRITES_PAST_THE_END };
 
-static void run(const mxfp4_kernel_args *args, const unsigned workgroup[3]) {
+static void run(const void *given, const unsigned workgroup[3]) {
+    const mxfp4_kernel_args *args = given;
     mxfp4_kernel_args changed = *args;
     changed.m -= FLAW == SKIPS_LAST_ROW;
     if (FLAW != WRITES_NOTHING)
-        sound[0].run(&changed, workgroup);
+        sound[1].run(&changed, workgroup);
     if (FLAW == ONE_WRONG_ELEMENT)
         args->c[2 * 3] ^= 1;
     if (FLAW == TRAPS)
@@ -20,4 +21,4 @@ static void run(const mxfp4_kernel_args *args, const unsigned workgroup[3]) {
         args->c[(size_t)args->m * args->c_stride] = 0;
 }
 
-const mxfp4_cpu_entry ENTRY(_code)[] = {ENTRY_POINT(, run), {0, 0}};
+const mxfp4_cpu_entry ENTRY(_code)[] = {ENTRY_POINT(_prepare, prepare_entry), ENTRY_POINT(, run), {0, 0}};
