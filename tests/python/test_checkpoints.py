@@ -348,3 +348,13 @@ def test_deepseeks_fp4_experts_run_on_bf16_and_its_fp8_layers_say_so(tmp_path, w
     assert relative_error(Linear.from_safetensors(tmp_path, "experts.0.w2")(x), y) < 1e-3
     with pytest.raises(CheckpointError, match="attn is FP8"):
         Linear.from_safetensors(tmp_path, "attn")
+
+
+def test_a_models_problems_come_from_its_headers():
+    checkpoint = Checkpoint(CHECKPOINTS / "quark-weight-only")
+    one_by_one, fused = {(64, 64), (32, 64), (128, 64), (64, 128)}, {(128, 64), (256, 64)}
+    assert set(checkpoint.problems()) == {("w4a16", *size, 0, 0) for size in one_by_one | fused}
+    # Both ranks hold the one key and value head.
+    assert {problem[1:3] for problem in checkpoint.problems(2)} == {(96, 64), (64, 32), (128, 64), (64, 64)}
+    with pytest.raises(ValueError, match="o_proj is 64 x 64"):
+        checkpoint.problems(4)

@@ -67,13 +67,18 @@ def test_bindings_match_the_header():
         "mxfp4_gemm_args": _abi.GemmArgs,
         "mxfp4_explanation": _abi.Explanation,
         "mxfp4_quantize_args": _abi.QuantizeArgs,
+        "mxfp4_moe_args": _abi.MoeArgs,
+        "mxfp4_pack_experts_args": _abi.PackExpertsArgs,
     }
     facts = {"MXFP4_LAYOUT_PLAIN": _abi.LAYOUT_PLAIN, "MXFP4_LAYOUT_PACKED": _abi.LAYOUT_PACKED}
     for name, struct in structs.items():
         facts[f"sizeof({name})"] = ctypes.sizeof(struct)
         facts |= {f"offsetof({name}, {field})": getattr(struct, field).offset for field, _ in struct._fields_}
-    for prefix, values in (("MXFP4_TYPE_", _abi.TYPES), ("MXFP4_RULE_", _abi.SCALE_RULES)):
-        facts |= {prefix + name.upper().replace("-", "_"): value for name, value in values.items()}
+    enums = {"TYPE": _abi.TYPES, "RULE": _abi.SCALE_RULES, "GATE": _abi.GATES, "ROWS": _abi.ROW_ORDERS}
+    for prefix, values in enums.items():
+        facts |= {
+            f"MXFP4_{prefix}_" + name.upper().replace("-", "_"): value for name, value in values.items()
+        }
     source = "\n".join(f'_Static_assert({fact} == {value}, "{fact}");' for fact, value in facts.items())
     command = ["cc", "-fsyntax-only", "-include", ROOT / "lib/mxfp4.h", "-xc", "-"]
     result = subprocess.run(command, input=source, text=True, capture_output=True, check=False)

@@ -106,7 +106,10 @@ def test_the_state_restores_or_refuses_settings(dense, x, tmp_path):
         save_model(saved, tmp_path / "layer.safetensors")
         load_model(loaded, tmp_path / "layer.safetensors")
         assert torch.equal(loaded(x), saved(x))
-    for options, cause in (({"keep_a": True}, "keep_a=False"), ({"scale_rule": "ceil"}, "scale_rule=floor")):
+    for options, cause in (
+        ({"keep_a": True}, "quantize_a=mxfp4"),
+        ({"scale_rule": "ceil"}, "scale_rule=floor"),
+    ):
         refusing = Linear(K, N, device=x.device, **options)
         with pytest.raises(RuntimeError, match=cause):
             refusing.load_state_dict(saved.state_dict(), strict=False)
@@ -277,3 +280,38 @@ def test_t5_runs_with_wo_swapped(dtype):
     expected = model(tokens).last_hidden_state
     mlp.wo = quantized
     assert relative_error(model(tokens).last_hidden_state, expected) < 0.01
+
+
+def test_repeated_calls_follow_every_change_to_the_layer(layer, x):
+    other = Linear.from_linear(torch.nn.Linear(K, N, device=x.device), keep_a=True)
+    changes = (
+        lambda: None,
+        lambda: layer.bias.add_(1),
+        lambda: setattr(layer, "keep_a", False),
+        lambda: setattr(layer, "scale_rule", "floor"),
+        lambda: setattr(layer.packed_weight, "data", other.packed_weight),
+        lambda: layer._buffers.update(packed_scale=other.packed_scale + 1),
+        lambda: layer._buffers.update(bias=other.bias.bfloat16()),
+        lambda: setattr(layer, "bias", None),
+        lambda: setattr(layer, "bias", torch.nn.Parameter(other.bias.clone())),
+    )
+    for change in changes:
+        change()
+        options = {"quantize_a": layer.quantize_a, "scale_rule": layer.scale_rule}
+        for batch in (x, x, x[:2], x[:2], x[None], x[None], x[:0], x[:0]):
+            assert torch.equal(layer(batch), gemm(batch, layer.weights, layer.bias, **options))
+
+
+def test_repeated_calls_skip_the_dispatcher_unless_something_watches_it(layer, x):
+    from torch.fx.experimental.proxy_tensor import make_fx
+
+    layer(x)
+    with torch.profiler.profile(activities=[torch.profiler.ProfilerActivity.CPU]) as profile:
+        expected = layer(x)
+    assert {event.name for event in profile.events()} <= {"aten::new_empty", "aten::empty"}
+    for traced in (make_fx(layer)(x), torch.jit.trace(layer, x), copy.deepcopy(layer)):
+        assert torch.equal(traced(-x), layer(-x))
+    assert layer(x.clone().requires_grad_()).requires_grad
+    with torch.autocast(x.device.type, torch.float16):
+        assert layer(x).dtype == torch.float16
+    assert torch.equal(torch.vmap(layer)(torch.stack([x, x]))[1], expected)

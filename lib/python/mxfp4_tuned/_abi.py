@@ -1,10 +1,13 @@
 """mxfp4.h, as ctypes sees it."""
 
 import ctypes
-from ctypes import POINTER, c_char_p, c_double, c_int, c_int32, c_int64, c_size_t, c_void_p
+from ctypes import POINTER, c_char_p, c_double, c_float, c_int, c_int32, c_int64, c_size_t, c_void_p
 
 TYPES = {"bf16": 1, "fp16": 2, "fp32": 3, "fp4": 4, "fp8": 5, "bf8": 6, "int4": 7, "e8m0": 8}
 SCALE_RULES = {"even": 0, "floor": 1, "round-up": 2, "ceil": 3}
+PRECISIONS = {"bf16": TYPES["bf16"], "mxfp8": TYPES["fp8"], "mxfp4": TYPES["fp4"]}
+GATES = {"silu": 0, "clamped": 1, "gpt-oss": 2, "situ": 3}
+ROW_ORDERS = {"halves": 1, "tiles": 2, "alternating": 3}
 LAYOUT_PLAIN, LAYOUT_PACKED = 1, 2
 
 
@@ -77,6 +80,36 @@ class QuantizeArgs(ctypes.Structure):
     )
 
 
+def _fields(kind: type, names: str) -> list[tuple[str, type]]:
+    return [(name, kind) for name in names.split()]
+
+
+class MoeArgs(ctypes.Structure):
+    _fields_ = (
+        ("size", c_size_t),
+        *_fields(c_int64, "tokens hidden intermediate experts top_k"),
+        *_fields(c_void_p, "x expert_ids expert_weights gate_up gate_up_scale down down_scale y workspace"),
+        ("workspace_bytes", c_size_t),
+        ("stream", c_void_p),
+        *_fields(c_int, "row_order gate"),
+        *_fields(c_float, "gate_limit gate_alpha up_limit"),
+        *_fields(c_int, "quantize_a scale_rule ids_are_int64 batch_invariant bias_type"),
+        *_fields(c_void_p, "gate_up_bias down_bias expert_map"),
+        *_fields(c_int64, "all_experts x_stride y_stride overlap_previous"),
+    )
+
+
+class PackExpertsArgs(ctypes.Structure):
+    _fields_ = (
+        ("size", c_size_t),
+        *_fields(c_int64, "experts hidden intermediate"),
+        *_fields(c_int, "row_order bias_type"),
+        *_fields(c_void_p, "gate_up gate_up_scale down down_scale gate_up_bias"),
+        *_fields(c_void_p, "packed_gate_up packed_gate_up_scale packed_down packed_down_scale"),
+        ("packed_gate_up_bias", c_void_p),
+    )
+
+
 _PROTOTYPES: dict[str, tuple[type, list[type]]] = {
     "mxfp4_status_string": (c_char_p, [c_int]),
     "mxfp4_origin_string": (c_char_p, [c_int]),
@@ -85,6 +118,10 @@ _PROTOTYPES: dict[str, tuple[type, list[type]]] = {
     "mxfp4_gemm": (c_int, [c_void_p, POINTER(GemmArgs)]),
     "mxfp4_workspace_bytes": (c_int, [c_void_p, POINTER(GemmArgs), POINTER(c_size_t)]),
     "mxfp4_explain": (c_int, [c_void_p, POINTER(GemmArgs), POINTER(Explanation)]),
+    "mxfp4_moe": (c_int, [c_void_p, POINTER(MoeArgs)]),
+    "mxfp4_moe_workspace_bytes": (c_int, [c_void_p, POINTER(MoeArgs), POINTER(c_size_t)]),
+    "mxfp4_moe_explain": (c_int, [c_void_p, POINTER(MoeArgs), POINTER(Explanation)]),
+    "mxfp4_pack_experts": (c_int, [POINTER(PackExpertsArgs)]),
     "mxfp4_quantize": (c_int, [c_void_p, POINTER(QuantizeArgs)]),
     "mxfp4_pack_weights": (c_int, [c_int64, c_int64, c_void_p, c_void_p, c_void_p, c_void_p]),
     "mxfp4_unpack_weights": (c_int, [c_int64, c_int64, c_void_p, c_void_p, c_void_p, c_void_p]),

@@ -2,15 +2,25 @@
 
 import ctypes
 import functools
-from typing import Any, NamedTuple
-
-import numpy as np
+from collections.abc import Callable
+from typing import Any
 
 from . import _abi
+from ._buffers import check_workspace, check_written
 from ._dequantize import decode
+from ._explanation import Explanation, explanation_of
 from ._library import Context, context_for
 from ._no_gradient import refuse_backward
-from ._operand import DTYPES, CheckedOperand, Operand, ScaleRule, operand_signature, type_of
+from ._operand import (
+    DTYPES,
+    CheckedOperand,
+    Operand,
+    Precision,
+    ScaleRule,
+    ceil_div,
+    operand_signature,
+    type_of,
+)
 from ._tensors import (
     Matrix,
     Signature,
@@ -27,18 +37,6 @@ from ._tensors import (
 _OUTPUT_TYPES = {DTYPES[name][0]: name for name in ("bf16", "fp16", "fp32")}
 
 
-class Explanation(NamedTuple):
-    """The fields of mxfp4_explanation, and the workspace that is enough for every M up to this one."""
-
-    kernel: str
-    origin: str
-    launches: int
-    tuned_m: int
-    device: str
-    microseconds: float
-    workspace_bytes: int
-
-
 class _Plan:
     """A checked call, lacking only its pointers and its stream."""
 
@@ -51,12 +49,15 @@ class _Plan:
         out_dtype: Any,
         scale_rule: str,
         keep_a: bool,
+        quantize_a: str | None,
         batch_invariant: bool,
     ) -> None:
         a = self.a = CheckedOperand("a", Operand(*a_fields), "packed_scales")
         b = self.b = CheckedOperand("b", Operand(*b_fields), "packed")
-        _check_pair(a, b, keep_a)
         self.args = _describe_operands(a, b)
+        if quantize_a is not None:
+            self.args.quantize_a = _abi.enum_value("quantize_a", quantize_a, _abi.PRECISIONS)
+        _check_pair(a, b, keep_a or quantize_a == "bf16")
         self.args.scale_rule = _abi.enum_value("scale_rule", scale_rule, _abi.SCALE_RULES)
         self.args.keep_a, self.args.batch_invariant = keep_a, batch_invariant
         self.bias = self._describe_bias(bias) if bias else None
@@ -136,25 +137,6 @@ def _workspace(plan: _Plan, context: Context) -> tuple[int, Any]:
     return size.value, allocator(plan.like, (size.value,), "uint8")
 
 
-def _check_workspace(plan: _Plan, tensor: Tensor, needed: int) -> Matrix:
-    workspace = as_matrix("workspace", signature("workspace", tensor))
-    workspace.require_dense()
-    workspace.require_device_of(plan.a.values)
-    if workspace.span_bytes < needed:
-        raise ValueError(f"workspace has {workspace.span_bytes} bytes; this call needs {needed}")
-    return workspace
-
-
-def _check_written(written: Matrix, tensor: Tensor, others: list[tuple[Matrix | None, int]]) -> None:
-    """Refuses a read-only or overlapping destination."""
-    if isinstance(tensor, np.ndarray) and not tensor.flags.writeable:
-        raise ValueError(f"{written.name} is read-only")
-    start = address(tensor)
-    for other, other_start in others:
-        if other is not None and other is not written and written.may_overlap(other, other_start - start):
-            raise ValueError(f"{written.name} overlaps {other.name}")
-
-
 def _buffers(plan: _Plan, args: _abi.GemmArgs) -> list[tuple[Matrix | None, int]]:
     matrices = (plan.a.values, plan.a.scales, plan.b.values, plan.b.scales, plan.bias, plan.out)
     pointers = (args.a, args.a_scale, args.b, args.b_scale, args.bias, args.c)
@@ -197,19 +179,21 @@ def gemm(
     out_dtype: Any = None,
     scale_rule: ScaleRule = "even",
     keep_a: bool = False,
+    quantize_a: Precision | None = None,
     batch_invariant: bool = False,
     overlap_previous: bool = False,
     workspace: Tensor | None = None,
 ) -> Tensor:
     """C[..., N] = a[..., K] x b[N, K]^T + bias, on the tensors' device and its current stream.
 
-    Against packed MXFP4 weights a bf16 `a` is quantised on the fly under `scale_rule`, unless `keep_a` is
-    set. C is bfloat16, unless `out` or `out_dtype` is float16 or float32. With `batch_invariant`, a row's
-    bits do not depend on M. With `overlap_previous`, on Hopper the call starts while the previous kernel
-    ends. A workspace is allocated for the call unless one is given. Nothing is copied.
+    Against packed MXFP4 weights a bf16 `a` is rounded to MXFP4 on the fly under `scale_rule`, unless
+    `quantize_a` is "mxfp8" or "bf16"; `keep_a` means the latter. C is bfloat16, unless `out` or `out_dtype`
+    is float16 or float32. With `batch_invariant`, a row's bits do not depend on M. With `overlap_previous`,
+    on Hopper the call starts while the previous kernel ends. A workspace is allocated for the call unless
+    one is given. Nothing is copied.
     """
     a, b = _operands(a, b)
-    plan = _plan(a, b, bias, out, out_dtype, scale_rule, bool(keep_a), bool(batch_invariant))
+    plan = _plan(a, b, bias, out, out_dtype, scale_rule, bool(keep_a), quantize_a, bool(batch_invariant))
     context = context_for(plan.device)
     workspace_bytes, new_workspace = _workspace(plan, context)
     c = plan.new_output() if out is None else out
@@ -225,9 +209,11 @@ def gemm(
     if bias is not None:
         args.bias = address(bias)
     if plan.out:
-        _check_written(plan.out, out, _buffers(plan, args))
+        check_written(plan.out, out, _buffers(plan, args))
     if workspace is not None:
-        _check_written(_check_workspace(plan, workspace, workspace_bytes), workspace, _buffers(plan, args))
+        check_written(
+            check_workspace(workspace, workspace_bytes, plan.a.values), workspace, _buffers(plan, args)
+        )
     elif workspace_bytes:
         workspace = new_workspace()
     if workspace_bytes:
@@ -238,20 +224,55 @@ def gemm(
 
 @untraced
 def explain(
-    a: Operand | Tensor, b: Operand | Tensor, *, keep_a: bool = False, batch_invariant: bool = False
+    a: Operand | Tensor,
+    b: Operand | Tensor,
+    *,
+    keep_a: bool = False,
+    quantize_a: Precision | None = None,
+    batch_invariant: bool = False,
 ) -> Explanation:
     """The kernel that gemm() would run, and why."""
-    plan = _plan(*_operands(a, b), None, None, None, "even", bool(keep_a), bool(batch_invariant))
+    plan = _plan(*_operands(a, b), None, None, None, "even", bool(keep_a), quantize_a, bool(batch_invariant))
     context = context_for(plan.device)
-    functions = context.library.functions
-    answer = _abi.Explanation(size=ctypes.sizeof(_abi.Explanation))
-    context.library.check(functions.mxfp4_explain(context.handle, plan.args, answer), plan.action)
-    return Explanation(
-        kernel=answer.kernel.decode(),
-        origin=functions.mxfp4_origin_string(answer.origin).decode(),
-        launches=answer.launches,
-        tuned_m=answer.tuned_m,
-        device=answer.device.decode(),
-        microseconds=answer.microseconds,
-        workspace_bytes=_workspace(plan, context)[0],
+    return explanation_of(context, "mxfp4_explain", plan.args, plan.action, _workspace(plan, context)[0])
+
+
+def bind(
+    a: Tensor,
+    b: Operand,
+    bias: Tensor | None,
+    *,
+    quantize_a: Precision,
+    scale_rule: ScaleRule,
+    batch_invariant: bool,
+    overlap_previous: bool,
+) -> Callable[[Tensor], Tensor]:
+    """gemm() for PyTorch tensors like `a`, with nothing left to do but allocate and launch.
+
+    It holds only the addresses of b and the bias, and checks nothing: the caller sees that they stay valid,
+    and that each input has the dtype, shape, strides and device of `a`.
+    """
+    plan = _plan(Operand(a), b, bias, None, None, scale_rule, False, quantize_a, bool(batch_invariant))
+    library, handle = context = context_for(plan.device)
+    template = _abi.GemmArgs.from_buffer_copy(plan.args)
+    template.b, template.b_scale = address(b.values), address(b.scales)
+    template.bias = None if bias is None else address(bias)
+    template.workspace_bytes = _workspace(plan, context)[0]
+    template.overlap_previous = bool(overlap_previous)
+    shape, workspace_items = (
+        (*a.shape[:-1], plan.b.rows),
+        ceil_div(template.workspace_bytes, a.element_size()),
     )
+    copy, launch, stream = _abi.GemmArgs.from_buffer_copy, library.functions.mxfp4_gemm, plan.stream
+
+    def call(x: Tensor) -> Tensor:
+        args, c = copy(template), x.new_empty(shape)
+        args.a, args.c, args.stream = x.data_ptr(), c.data_ptr(), stream()
+        if workspace_items:
+            workspace = x.new_empty(workspace_items)
+            args.workspace = workspace.data_ptr()
+        if status := launch(handle, args):
+            library.check(status, plan.action)
+        return c
+
+    return call

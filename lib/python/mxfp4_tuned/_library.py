@@ -49,6 +49,8 @@ _lock = threading.RLock()
 _loaded: dict[Path, Library] = {}
 _chosen: dict[str, Library] = {}
 _contexts: dict[Device, Context] = {}
+generation = 0
+"""Rises when a target gets another build, so that calls bound to the old one can tell."""
 
 
 def _load(location: str | os.PathLike[str]) -> Library:
@@ -141,8 +143,10 @@ def use_library(path: str | os.PathLike[str]) -> str:
 
     Graphs that are already captured keep the kernels that they were captured with.
     """
+    global generation  # noqa: PLW0603 (read in every call of a layer, where a function would cost more)
     with _lock:
         library = _load(path)
+        generation += 1
         _chosen[library.target] = library
         _contexts.clear()
         return library.target

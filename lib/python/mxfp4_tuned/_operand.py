@@ -7,6 +7,8 @@ from ._tensors import Matrix, Signature, Tensor, as_matrix, signature
 
 Layout: TypeAlias = Literal["plain", "packed", "packed_scales"]
 ScaleRule: TypeAlias = Literal["even", "floor", "round-up", "ceil"]
+Precision: TypeAlias = Literal["bf16", "mxfp8", "mxfp4"]
+"""What activations are rounded to: W4A16, W4A8 or W4A4."""
 
 BLOCK = 32
 CODE_TILE_ROWS, SCALE_TILE_ROWS, SCALE_TILE_BLOCKS = 16, 32, 8

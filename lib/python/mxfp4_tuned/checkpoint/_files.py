@@ -52,7 +52,7 @@ class TensorFiles:
             raise FileNotFoundError(f"{path} does not exist")
         self.path = path
         self.folder = path if path.is_dir() else path.parent
-        self._open_file: tuple[Path, Any] | None = None
+        self._open_files: dict[Path, Any] = {}
         self._checked: set[Path] = set()
         self._duplicates: dict[str, Path] = {}
         self._file_of = _read_index(self.folder)
@@ -69,12 +69,16 @@ class TensorFiles:
     def __contains__(self, name: str) -> bool:
         return name in self._file_of
 
+    def check(self) -> None:
+        """Raises if any file is missing, is cut short or disagrees with the index."""
+        for name in (*{file: name for name, file in self._file_of.items()}.values(), *self._duplicates):
+            self._shard_of(name)
+
     def starting_with(self, prefix: str) -> list[str]:
         first, end = (bisect.bisect_left(self.names, bound) for bound in (prefix, prefix + "\U0010ffff"))
         return self.names[first:end]
 
     def read(self, name: str) -> Tensor:
-        """The tensor may map the file: copy what is to be kept."""
         tensor: Tensor = self._shard_of(name).get_tensor(name)
         return tensor
 
@@ -108,12 +112,12 @@ class TensorFiles:
                 raise CheckpointError(f"{file} has no {name}, though the index puts it there")
 
     def _open(self, file: Path) -> Any:
-        """One file stays open at a time, so that the mapped pages of the others leave the process."""
+        """Files are read, not mapped: mapped pages would count as memory beside the packed copy."""
         from safetensors import SafetensorError, safe_open  # noqa: PLC0415 (only checkpoints need it)
 
-        if self._open_file is None or self._open_file[0] != file:
+        if file not in self._open_files:
             try:
-                self._open_file = file, safe_open(file, framework="pt", device="cpu")
+                self._open_files[file] = safe_open(file, framework="pt", device="cpu", backend="pread")
             except SafetensorError as error:
                 raise CheckpointError(f"{file} is damaged or incomplete: {error}") from error
-        return self._open_file[1]
+        return self._open_files[file]

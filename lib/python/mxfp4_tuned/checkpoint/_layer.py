@@ -5,9 +5,11 @@ from typing import NamedTuple
 import torch
 from torch import Tensor
 
-from .._operand import ScaleRule
+from .._operand import Precision, ScaleRule
 from ._files import TensorFiles
 from ._settings import CheckpointError
+
+_PRECISIONS: dict[str, Precision] = {"bf16": "bf16", "fp8": "bf16", "mxfp8": "mxfp8", "mxfp4": "mxfp4"}
 
 
 class Activations(NamedTuple):
@@ -16,6 +18,15 @@ class Activations(NamedTuple):
     format: str
     """bf16 (not at all), mxfp4, mxfp8, fp8 (under other scales), or the writer's name for another format."""
     scale_rule: ScaleRule = "even"
+
+    def precision(self, layer: object) -> Precision:
+        """The `quantize_a` that serves them. FP8 without MX scales gets bf16, which is finer."""
+        if self.format not in _PRECISIONS:
+            raise CheckpointError(
+                f"{layer} has {self.format} activations, which are not supported; "
+                'pass quantize_a="bf16" to leave them unquantised'
+            )
+        return _PRECISIONS[self.format]
 
 
 class Transforms(NamedTuple):
@@ -27,6 +38,10 @@ class Transforms(NamedTuple):
     """Acts before the input is quantised."""
     output_matrix: Tensor | None = None
     """Acts after the bias."""
+
+    @property
+    def empty(self) -> bool:
+        return all(part is None for part in self)
 
     def same_as(self, other: "Transforms") -> bool:
         pairs = zip(self, other, strict=True)

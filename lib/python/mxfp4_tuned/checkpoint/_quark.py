@@ -41,7 +41,10 @@ def _input_format(spec: Settings, layer: LayerTensors) -> Activations:
     layer.skip("input_scale", "input_zero_point")  # they serve only a quantiser that is not ours
     if spec["dtype"] == "fp8_e4m3":
         is_mx = (spec["scale_format"], spec["group_size"], spec["is_dynamic"]) == ("e8m0", 32, True)
-        return Activations("mxfp8" if is_mx else "fp8")
+        if not is_mx:
+            return Activations("fp8")
+        spec.require(scale_calculation_mode=("even", "floor", "ceil", None))
+        return Activations("mxfp8", spec["scale_calculation_mode"] or "even")
     return Activations("bf16" if spec["dtype"] == "bfloat16" else str(spec["dtype"]))
 
 

@@ -1,21 +1,25 @@
 """A linear layer with MXFP4 weights."""
 
 import os
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from typing import Any
 
 import torch
 from torch import Tensor
 
-from .._abi import SCALE_RULES, enum_value
-from .._operand import BLOCK, CODE_TILE_ROWS, Operand, ScaleRule, packed_scale_shape, round_up
+from .. import _library
+from .._abi import SCALE_RULES
+from .._gemm import bind
+from .._operand import BLOCK, CODE_TILE_ROWS, Operand, Precision, ScaleRule, packed_scale_shape, round_up
 from .._weights import check_packed, pack_weights
 from ..checkpoint import Checkpoint, Transforms
-from ._module import FLOAT_DTYPES, NAN_SCALE, PackedModule, output_dtype, quantizer_for
+from ._module import ACTIVATION_BITS, FLOAT_DTYPES, NAN_SCALE, PackedModule, name_of, output_dtype
 from ._ops import dequantize, gemm, quantize
+from ._plain_calls import is_plain, is_plain_call
 from ._read_only import ReadOnlyTensor, refuse_write
 from ._rotation import factor, rotate
 
+_MAX_BOUND_CALLS = 64
 # The optional buffers of a rotated layer, and how many dimensions each has.
 _TRANSFORMS = {"input_gain": 1, "input_matrix": 2, "input_outer_matrix": 2, "output_matrix": 2}
 # The names of a layer's codes and scales in the checkpoints whose states load.
@@ -52,11 +56,12 @@ torch.fx.wrap("_forward")  # it branches on the input's dtype, which symbolic tr
 class Linear(PackedModule):
     """Stands in for torch.nn.Linear, with frozen weights. Until they are loaded, its outputs are NaN.
 
-    `scale_rule` and `keep_a` that are left out follow the checkpoint or the state that is loaded. Without
-    either they are "even" and False.
+    `quantize_a` and `scale_rule` that are left out follow the checkpoint or the state that is loaded. Without
+    either they are "mxfp4" and "even". `keep_a` chooses between "bf16" and "mxfp4".
     """
 
     DENSE_NAME = "weight"
+    DEFAULT_PRECISION = "mxfp4"
     packed_weight: Tensor
     packed_scale: Tensor
     bias: Tensor | None
@@ -64,6 +69,7 @@ class Linear(PackedModule):
     input_matrix: Tensor | None
     input_outer_matrix: Tensor | None
     output_matrix: Tensor | None
+    _bound_calls: dict[tuple[Any, ...], Callable[[Tensor], Tensor]]
 
     def __init__(
         self,
@@ -75,24 +81,21 @@ class Linear(PackedModule):
         *,
         scale_rule: ScaleRule | None = None,
         keep_a: bool | None = None,
+        quantize_a: Precision | None = None,
         batch_invariant: bool = False,
         overlap_previous: bool = False,
     ) -> None:
-        super().__init__()
+        if keep_a is not None and quantize_a is not None and bool(keep_a) != (quantize_a == "bf16"):
+            raise ValueError(f"keep_a={keep_a} contradicts quantize_a={quantize_a!r}")
+        if keep_a is not None and quantize_a is None:
+            quantize_a = "bf16" if keep_a else "mxfp4"
+        super().__init__(dtype, quantize_a, scale_rule)
         if in_features < 1 or in_features % BLOCK or out_features < 1:
             raise ValueError(
                 f"in_features is {in_features} and out_features {out_features}; "
                 "both must be positive, and in_features a multiple of 32"
             )
-        if dtype not in (None, *FLOAT_DTYPES):
-            raise TypeError(f"dtype is {dtype}; expected bfloat16, float16 or float32")
-        self.in_features, self.out_features, self.dtype = in_features, out_features, dtype or torch.bfloat16
-        self.scale_rule: ScaleRule = scale_rule or "even"
-        enum_value("scale_rule", self.scale_rule, SCALE_RULES)
-        self.keep_a = bool(keep_a)
-        self._chosen = {
-            name for name, value in (("scale_rule", scale_rule), ("keep_a", keep_a)) if value is not None
-        }
+        self.in_features, self.out_features = in_features, out_features
         self.batch_invariant, self.overlap_previous = batch_invariant, overlap_previous
         code_shape = (round_up(out_features, CODE_TILE_ROWS), in_features // 2)
         scale_shape = packed_scale_shape(out_features, in_features)
@@ -106,15 +109,54 @@ class Linear(PackedModule):
             self.register_buffer(name, None)
 
     def forward(self, input: Tensor) -> Tensor:
+        if torch.compiler.is_compiling() or not is_plain_call(input) or self._parameters:
+            return self._call_operator(input)
+        # Buffers can be replaced behind a module's back, so their addresses are part of the key.
+        buffers = self._buffers
+        bias = buffers.get("bias")
+        key = (
+            input.shape,
+            input.device,
+            buffers["packed_weight"].data_ptr(),  # type: ignore[union-attr]
+            buffers["packed_scale"].data_ptr(),  # type: ignore[union-attr]
+            None if bias is None else (bias.data_ptr(), bias.dtype, bias.requires_grad),
+            _library.generation,
+        )
+        if call := self._bound_calls.get(key):
+            return call(input)
+        output = self._call_operator(input)
+        if self._can_bind():
+            if len(self._bound_calls) >= _MAX_BOUND_CALLS:
+                self._bound_calls.clear()
+            self._bound_calls[key] = bind(input, self.weights, bias, **self._options())
+        return output
+
+    def _options(self) -> dict[str, Any]:
+        names = ("quantize_a", "scale_rule", "batch_invariant", "overlap_previous")
+        return {name: getattr(self, name) for name in names}
+
+    def _call_operator(self, x: Tensor) -> Tensor:
         transforms = (self.input_gain, self.input_matrix, self.input_outer_matrix, self.output_matrix)
-        options = {
-            "scale_rule": self.scale_rule,
-            "keep_a": self.keep_a,
-            "batch_invariant": self.batch_invariant,
-            "overlap_previous": self.overlap_previous,
-        }
         weights = (self.packed_weight, self.packed_scale, self.out_features)
-        return _forward(input, weights, self.bias, transforms, options)
+        return _forward(x, weights, self.bias, transforms, self._options())
+
+    def _can_bind(self) -> bool:
+        """Whether the library can take the buffers as they are, with nothing to do around it."""
+        return self.bias is self._buffers.get("bias") and all(
+            name not in _TRANSFORMS and is_plain(buffer) and buffer.dtype in (torch.uint8, torch.float32)
+            for name, buffer in self._own_buffers()
+        )
+
+    def __getstate__(self) -> dict[str, Any]:
+        return self.__dict__ | {"_bound_calls": {}}
+
+    @property
+    def keep_a(self) -> bool:
+        return self.quantize_a == "bf16"
+
+    @keep_a.setter
+    def keep_a(self, keep: bool) -> None:
+        self.quantize_a = "bf16" if keep else "mxfp4"
 
     @property
     def weights(self) -> Operand:
@@ -133,6 +175,7 @@ class Linear(PackedModule):
         if name == "weight":
             refuse_write()
         super().__setattr__(name, value)
+        self.__dict__["_bound_calls"] = {}
 
     def dequantize(self, dtype: torch.dtype | None = None) -> Tensor:
         """The [out_features, in_features] weight of the equal nn.Linear, any input rotation folded in."""
@@ -173,11 +216,8 @@ class Linear(PackedModule):
         """
         stored = (path if isinstance(path, Checkpoint) else Checkpoint(path)).linear(layer)
         linear = cls.from_weights(pack_weights(stored.codes, stored.scales), stored.bias, **options)
-        if "keep_a" not in linear._chosen:
-            linear.keep_a = quantizer_for(stored.activations, layer) is None
-        if "scale_rule" not in linear._chosen:
-            linear.scale_rule = stored.activations.scale_rule
-        linear._set_transforms(stored.transforms)
+        linear.follow(stored.activations, layer)
+        linear.set_transforms(stored.transforms)
         return linear
 
     @classmethod
@@ -199,11 +239,12 @@ class Linear(PackedModule):
         return layer.train(linear.training)
 
     def extra_repr(self) -> str:
-        names = ("in_features", "out_features", "scale_rule", "keep_a", "batch_invariant", "overlap_previous")
+        names = ("in_features", "out_features", *self._options())
         fields = [*(f"{name}={getattr(self, name)}" for name in names), f"bias={self.bias is not None}"]
         return ", ".join(fields + [name for name in _TRANSFORMS if getattr(self, name) is not None])
 
-    def _set_transforms(self, transforms: Transforms) -> None:
+    def set_transforms(self, transforms: Transforms) -> None:
+        """Runs a checkpoint's online rotations around the product."""
         gain, input_matrix, output_matrix = transforms
         factors = (None, None) if input_matrix is None else factor(input_matrix)
         for name, tensor in zip(_TRANSFORMS, (gain, *factors, output_matrix), strict=True):
@@ -211,7 +252,7 @@ class Linear(PackedModule):
 
     def _settings(self) -> list[int]:
         sizes = [0 if (tensor := getattr(self, name)) is None else len(tensor) for name in _TRANSFORMS]
-        activation_bits = 16 if self.keep_a else 4
+        activation_bits = ACTIVATION_BITS[self.quantize_a]
         return [self.out_features, self.in_features, activation_bits, SCALE_RULES[self.scale_rule], *sizes]
 
     def _restore(self, settings: list[int]) -> None:
@@ -220,17 +261,11 @@ class Linear(PackedModule):
             raise ValueError(
                 f"the saved layer is {n} x {k}, but this one {self.out_features} x {self.in_features}"
             )
-        rules = {number: name for name, number in SCALE_RULES.items()}
-        if activation_bits not in (4, 16) or rule not in rules or not all(0 <= s <= max(n, k) for s in sizes):
+        if not all(0 <= size <= max(n, k) for size in sizes):
             raise ValueError(f"{settings} is damaged, or from a later release")
-        saved = {"keep_a": activation_bits == 16, "scale_rule": rules[rule]}
-        for name in self._chosen:
-            if saved[name] != getattr(self, name):
-                raise ValueError(
-                    f"the saved layer has {name}={saved[name]}, but this one {getattr(self, name)}"
-                )
-        for name, value in saved.items():
-            setattr(self, name, value)
+        self._adopt(
+            quantize_a=name_of(activation_bits, ACTIVATION_BITS), scale_rule=name_of(rule, SCALE_RULES)
+        )
         for (name, dimensions), size in zip(_TRANSFORMS.items(), sizes, strict=True):
             if size != (0 if (current := getattr(self, name)) is None else len(current)):
                 unloaded = self.packed_weight.new_full((size,) * dimensions, torch.nan, dtype=torch.float32)

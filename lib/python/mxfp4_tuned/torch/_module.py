@@ -1,16 +1,19 @@
 """What the modules with packed weights share: moving, casting, saving and loading."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from typing import Any, ClassVar
 
 import torch
 from torch import Tensor
 
+from .._abi import SCALE_RULES, enum_value
+from .._operand import Precision, ScaleRule
 from .._packed_memory import mark_packed
-from ..checkpoint import Activations, CheckpointError
+from ..checkpoint import Activations
 from ._ops import aligned
 
 NAN_SCALE = 0xFF
+ACTIVATION_BITS = {"bf16": 16, "mxfp8": 8, "mxfp4": 4}
 FLOAT_DTYPES = (torch.bfloat16, torch.float16, torch.float32)
 
 
@@ -23,14 +26,12 @@ def output_dtype(x: Tensor) -> torch.dtype:
     return x.dtype
 
 
-def quantizer_for(activations: Activations, layer: object) -> str | None:
-    """The `quantize_a` that a checkpoint asks for. FP8 is served by bf16, which is more precise."""
-    if activations.format not in ("bf16", "fp8", "mxfp8", "mxfp4"):
-        raise CheckpointError(
-            f"{layer} has {activations.format} activations, which are not supported; "
-            "pass keep_a=True to run it on bf16 ones"
-        )
-    return "mxfp4" if activations.format == "mxfp4" else None
+def name_of(number: int, numbers: Mapping[Any, int]) -> Any:
+    """What a saved setting stands for."""
+    for name, known in numbers.items():
+        if number == known:
+            return name
+    raise ValueError(f"its value {number} is damaged, or from a later release")
 
 
 class PackedModule(torch.nn.Module):
@@ -42,7 +43,39 @@ class PackedModule(torch.nn.Module):
     """
 
     DENSE_NAME: ClassVar[str]
-    dtype: torch.dtype
+    DEFAULT_PRECISION: ClassVar[Precision]
+
+    def __init__(
+        self, dtype: torch.dtype | None, quantize_a: Precision | None, scale_rule: ScaleRule | None
+    ) -> None:
+        super().__init__()
+        if dtype not in (None, *FLOAT_DTYPES):
+            raise TypeError(f"dtype is {dtype}; expected bfloat16, float16 or float32")
+        self.dtype = dtype or torch.bfloat16
+        self.quantize_a: Precision = quantize_a or self.DEFAULT_PRECISION
+        self.scale_rule: ScaleRule = scale_rule or "even"
+        enum_value("quantize_a", self.quantize_a, ACTIVATION_BITS)
+        enum_value("scale_rule", self.scale_rule, SCALE_RULES)
+        # The settings that the caller chose, which neither a checkpoint nor a saved state may change.
+        self._chosen = {
+            name for name, value in (("quantize_a", quantize_a), ("scale_rule", scale_rule)) if value
+        }
+
+    def follow(self, activations: Activations, layer: object) -> None:
+        """Takes a checkpoint's precision and scale rule, unless the caller chose them."""
+        if "quantize_a" not in self._chosen:
+            self.quantize_a = activations.precision(layer)
+        if "scale_rule" not in self._chosen:
+            self.scale_rule = activations.scale_rule
+
+    def _adopt(self, **saved: Any) -> None:
+        for name in self._chosen:
+            if saved[name] != getattr(self, name):
+                raise ValueError(
+                    f"the saved layer has {name}={saved[name]}, but this one {getattr(self, name)}"
+                )
+        for name, value in saved.items():
+            setattr(self, name, value)
 
     def _settings(self) -> list[int]:
         raise NotImplementedError
@@ -103,7 +136,6 @@ class PackedModule(torch.nn.Module):
         unexpected_keys: list[str],
         error_msgs: list[str],
     ) -> None:
-
         self._pack_state(state, prefix)
         dense = state.pop(prefix + self.DENSE_NAME, None)
         if dense is not None and dense.shape != (3,):
@@ -127,7 +159,7 @@ class PackedModule(torch.nn.Module):
         for name, buffer in self._own_buffers():  # for assign=True, which would keep the saved dtype
             if (saved := state.get(prefix + name)) is not None:
                 state[prefix + name] = (
-                    saved.to(buffer.dtype) if buffer.is_floating_point() else saved.view(buffer.dtype)
+                    saved.view(buffer.dtype) if buffer.dtype == torch.uint8 else saved.to(buffer.dtype)
                 )
         super()._load_from_state_dict(
             state, prefix, local_metadata, strict, missing_keys, unexpected_keys, error_msgs
@@ -143,6 +175,8 @@ class PackedModule(torch.nn.Module):
             buffer = self._buffers.get(name or "")
             if name and name not in known:
                 refusals.append(f"{key} is not a tensor that this layer can apply; use from_safetensors()")
+            elif name and name.endswith("bias") and name in self._buffers and buffer is None:
+                refusals.append(f"{key} would be left out: this layer was made with bias=False")
             elif buffer is not None and buffer.dtype == torch.uint8 and tensor.element_size() != 1:
                 refusals.append(f"{key} has dtype {tensor.dtype}; expected uint8")
         return refusals

@@ -8,33 +8,37 @@ import torch
 from torch import Tensor
 
 from .. import _dequantize, _gemm, _quantize
-from .._operand import BLOCK, DTYPES, Layout, Operand, ScaleRule, packed_scale_shape
+from .._operand import BLOCK, DTYPES, Layout, Operand, Precision, ScaleRule, packed_scale_shape
 from .._tensors import dtype_name
 
 # Library, rather than torch.library.custom_op, whose wrappers cost more than a small GEMM does.
 _library = torch.library.Library("mxfp4_tuned", "DEF")
 # Inductor may otherwise hand an operator its inputs transposed or padded.
 _TAGS = (getattr(torch.Tag, "needs_exact_strides", torch.Tag.needs_fixed_stride_order),)
-_ALIGNMENT, _MAX_ROW_BYTES = 16, 1 << 23
+ALIGNMENT, _MAX_ROW_BYTES = 16, 1 << 23
 
-_library.define(
+
+def define(schema: str) -> None:
+    _library.define(schema, tags=_TAGS)
+
+
+define(
     "gemm(Tensor a, Tensor b, Tensor? b_scales, Tensor? bias, SymInt? n, str b_layout, ScalarType out_dtype,"
     " str scale_rule, bool keep_a, bool batch_invariant, Tensor? a_scales=None, str a_layout='plain',"
     " str? a_type=None, str? a_scale_type=None, int[]? a_group=None,"
-    " str? b_type=None, str? b_scale_type=None, int[]? b_group=None, bool overlap_previous=False) -> Tensor",
-    tags=_TAGS,
+    " str? b_type=None, str? b_scale_type=None, int[]? b_group=None, bool overlap_previous=False,"
+    " str? quantize_a=None) -> Tensor",
 )
-_library.define("quantize(Tensor x, str scale_rule, str layout) -> (Tensor, Tensor)", tags=_TAGS)
-_library.define(
+define("quantize(Tensor x, str scale_rule, str layout) -> (Tensor, Tensor)")
+define(
     "dequantize(Tensor values, Tensor? scales, str? type, str? scale_type, int[]? group, str layout,"
     " SymInt? rows, ScalarType dtype) -> Tensor",
-    tags=_TAGS,
 )
 
 
 def aligned(tensor: Tensor) -> Tensor:
     """Contiguous and on a 16-byte boundary, which a slice or a tensor that maps a file need not be."""
-    if tensor.is_contiguous() and tensor.data_ptr() % _ALIGNMENT == 0:
+    if tensor.is_contiguous() and tensor.data_ptr() % ALIGNMENT == 0:
         return tensor
     return tensor.clone(memory_format=torch.contiguous_format)
 
@@ -43,7 +47,7 @@ def aligned_rows(tensor: Tensor) -> Tensor:
     """As aligned(), but a matrix may keep gaps between its rows."""
     if tensor.dim() == 2 and tensor.stride(1) == 1 and tensor.stride(0) >= tensor.shape[1]:
         row_bytes = tensor.stride(0) * tensor.element_size()
-        if (tensor.data_ptr() | row_bytes) % _ALIGNMENT == 0 and row_bytes <= _MAX_ROW_BYTES:
+        if (tensor.data_ptr() | row_bytes) % ALIGNMENT == 0 and row_bytes <= _MAX_ROW_BYTES:
             return tensor
     return aligned(tensor)
 
@@ -85,6 +89,7 @@ def _run_gemm(
     b_scale_type: str | None = None,
     b_group: Any = None,
     overlap_previous: bool = False,
+    quantize_a: Precision | None = None,
 ) -> Tensor:
     if b_layout == "packed" and b_scales is not None:
         b, b_scales = aligned(b), aligned(b_scales)
@@ -97,6 +102,7 @@ def _run_gemm(
         out_dtype=out_dtype,
         scale_rule=scale_rule,
         keep_a=keep_a,
+        quantize_a=quantize_a,
         batch_invariant=batch_invariant,
         overlap_previous=overlap_previous,
     )
@@ -183,6 +189,7 @@ def gemm(
     out_dtype: torch.dtype = torch.bfloat16,
     scale_rule: ScaleRule = "even",
     keep_a: bool = False,
+    quantize_a: Precision | None = None,
     batch_invariant: bool = False,
     overlap_previous: bool = False,
 ) -> Tensor:
@@ -204,6 +211,7 @@ def gemm(
         ),
         *(a.scales, a.layout, a.type, a.scale_type, a.group, b.type, b.scale_type, b.group),
         overlap_previous,
+        quantize_a,
     )
     return c
 
