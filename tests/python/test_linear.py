@@ -282,6 +282,23 @@ def test_t5_runs_with_wo_swapped(dtype):
     assert relative_error(model(tokens).last_hidden_state, expected) < 0.01
 
 
+def test_mxfp8_activations(dense, x):
+    layer, restored = Linear.from_linear(dense, quantize_a="mxfp8"), Linear(K, N, device=x.device)
+    blocks = x.float().view(5, -1, 32)
+    scales = (blocks.abs().amax(-1, keepdim=True) / 448).log2().ceil().exp2()
+    codes = (blocks / scales).to(torch.float8_e4m3fn)
+    expected = dense((codes.float() * scales).view(5, K))
+    restored.load_state_dict(layer.state_dict())
+    quantized = mx.Operand(codes.view(5, K), scales[..., 0].to(torch.float8_e8m0fnu))
+    prequantized = gemm(quantized, layer.weights, layer.bias, out_dtype=torch.float32)
+    for y in (layer(x.float()), restored(x.float()), prequantized):
+        assert relative_error(y, expected) < 1e-3
+    with pytest.raises(ValueError, match="contradicts"):
+        Linear(K, N, keep_a=True, quantize_a="mxfp8")
+    with pytest.raises(mx.Error, match="contradicts keep_a"):
+        mx.gemm(x, layer.weights, keep_a=True, quantize_a="mxfp8")
+
+
 def test_repeated_calls_follow_every_change_to_the_layer(layer, x):
     other = Linear.from_linear(torch.nn.Linear(K, N, device=x.device), keep_a=True)
     changes = (
