@@ -1,4 +1,7 @@
 # The front door; build.ninja is the build. `make help` lists the goals.
+SHELL := bash
+.SHELLFLAGS := -o pipefail -c
+
 ifeq ($(origin TARGET),undefined)
 ifneq ($(filter tune tuner lib check bench install build,$(or $(MAKECMDGOALS),lib)),)
 TARGET := $(shell scripts/pick-target.sh)
@@ -7,7 +10,12 @@ endif
 
 variant := $(if $(SANITIZE),$(if $(filter thread,$(SANITIZE)),-tsan,-asan))
 BUILD ?= build/$(TARGET)$(variant)
-TABLE ?= generated/$(TARGET)
+# A build folder remembers its table, so that no later goal falls back to the committed one.
+committed_table := generated/$(TARGET)
+ifeq ($(TABLE),)
+override TABLE := $(or $(shell cat $(BUILD)/table.txt 2>/dev/null),$(committed_table))
+endif
+table := $(patsubst $(CURDIR)/%,%,$(abspath $(TABLE)))
 CONFIG ?= $(if $(SHAPES),,configs/contest.lua)
 PREFIX ?= /usr/local
 export MXFP4_CACHE ?= $(CURDIR)/build/cache
@@ -19,15 +27,18 @@ ninja := flock $(BUILD) ninja -C $(BUILD) -f $(CURDIR)/build.ninja
 .PHONY: lib tune tuner check bench counts install dist test lint build configure clean help
 .NOTPARALLEL:
 
-lib: configure ## the archive, from TABLE (default generated/TARGET); needs no GPU
+lib: configure ## the archive, from TABLE (default: the last one given, or generated/TARGET); needs no GPU
+	@test -d $(table) || { echo "error: the table $(table) is missing; TABLE=$(committed_table) is the committed one" >&2; exit 1; }
+	@echo "Table: $(table)" >&2
 	@$(ninja) library mxfp4-probe portable
 
 tune: tuner ## tunes CONFIG or SHAPES into TABLE, then builds, checks and times the archive
-	$(tuner) tune $(CONFIG) $(if $(SHAPES),--shapes "$(SHAPES)") --out $(TABLE) $(if $(BUDGET),--budget $(BUDGET)) $(TUNE_FLAGS)
+	$(tuner) tune $(CONFIG) $(if $(SHAPES),--shapes "$(SHAPES)") --out $(TABLE) $(if $(BUDGET),--budget $(BUDGET)) $(TUNE_FLAGS) \
+	    | (trap '' INT TERM; tee $(BUILD)/tune.txt)
 	@$(ninja) library mxfp4-probe portable
 	$(tuner) check
 	$(tuner) bench
-	@echo "Tuned for $(if $(filter cpu,$(TARGET)),the CPU,$(TARGET)): link $(BUILD)/libmxfp4_tuned.a"
+	@echo "Tuned for $(if $(filter cpu,$(TARGET)),the CPU,$(TARGET)): link $(BUILD)/libmxfp4_tuned.a ($$(tail -n 1 $(BUILD)/tune.txt))"
 
 tuner: configure ## mxfp4-tune alone
 	@$(ninja) mxfp4-tune
@@ -64,6 +75,7 @@ configure:
 	@scripts/packages.sh build $(TARGET)
 	@mkdir -p $(BUILD)
 	@flock $(BUILD) scripts/detect-toolchain.sh $(TARGET) $(BUILD) $(TABLE)
+	@[ "$$(cat $(BUILD)/table.txt 2>/dev/null)" = $(table) ] || echo $(table) >$(BUILD)/table.txt
 
 clean: ## removes build/ and dist/; tuned tables stay
 	rm -rf build dist

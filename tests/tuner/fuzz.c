@@ -29,12 +29,12 @@ static bool fuzz_shapes(text *input) {
 static bool fuzz_results(text *input) {
     result_list rows = {0}, again = {0};
     failure why;
-    bool valid = parse_results(input, "input", &rows, &why);
+    bool conflicted = false, valid = parse_results(input, "input", &rows, &conflicted, &why);
     text written = {0};
     format_results_header(&written);
     for (size_t i = 0; i < rows.count; i++)
         format_result(&written, &rows.items[i]);
-    require(parse_results(&written, "written", &again, &why) && again.count == rows.count);
+    require(parse_results(&written, "written", &again, &conflicted, &why) && again.count == rows.count);
     free(written.items);
     free(again.items);
     free(rows.items);

@@ -7,6 +7,7 @@
  *   MOCK_NOISE=SEED               adds 3% of normal noise
  *   MOCK_WRONG, MOCK_ABORT, MOCK_HANG, MOCK_SLOW, MOCK_OTHER_BITS, MOCK_UNKNOWN_INSTRUCTION =MATCH
  *   MOCK_KILL, MOCK_INTERRUPT =MATCH     sends the tuner SIGKILL, or SIGINT
+ *   MOCK_PAUSE=MATCH              stops its process group, once; that sample then includes the pause
  *   MOCK_UNPLUG=MATCH             aborts, and that device never opens again
  *   MOCK_DEVICES, MOCK_NAME, MOCK_UNITS, MOCK_SIMULATED, MOCK_ODD_DEVICE    what the devices are */
 #include "random.h"
@@ -94,14 +95,19 @@ static void misbehave(const char *line) {
 
 trial_reply trial_serve(const trial_request *request) {
     static const char *const kinds[] = {"prepare", "verify", "time", "digest", "conform", "quantizer"};
-    char line[512];
-    format_into(line, sizeof line, "%d %s %s %ux%ux%u;%s", own_device, kinds[request->kind],
-                request->subject.name, request->size.m, request->size.n, request->size.k,
-                request->runs > 1 ? " twice" : "");
+    char line[512], sizes[MXFP4_SHAPE_TEXT_BYTES];
+    format_into(line, sizeof line, "%d %s %s %s;%s", own_device, kinds[request->kind], request->subject.name,
+                mxfp4_sizes_text(&request->size, "x", sizes), request->runs > 1 ? " twice" : "");
     const char *log_path = getenv("MOCK_LOG");
     if (log_path)
         append_line(log_path, line);
     misbehave(line);
+    if (match("MOCK_PAUSE", line) && !file_exists("paused")) {
+        append_line("paused", line);
+        kill(0, SIGSTOP);
+        usleep(SLOW_MICROSECONDS);
+        return (trial_reply){.microseconds = 1e6};
+    }
     if (match("MOCK_WRONG", line))
         return (trial_reply){.verdict = {OUTCOME_WRONG, "C[0,0] is <1>, not \"2\""}};
     return (trial_reply){.microseconds = time_of(line), .digest = match("MOCK_OTHER_BITS", line) != NULL};

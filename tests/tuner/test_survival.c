@@ -25,6 +25,20 @@ static void a_fault_or_a_hang_costs_that_candidate_alone(void **state) {
     says(succeeds("grep prepare log | sort | uniq -c | awk '{ print $1, $2 }'"), "3 0\n3 1\n");
 }
 
+/* As after Ctrl-Z. The pause is longer than the timeout, and than the budget. */
+static void a_pause_is_no_hang_and_costs_no_candidate(void **state) {
+    (void)state;
+    succeeds(
+        "tune compile plain.lua --family toy --shape 8,64,64; set -m;"
+        "MOCK_TIMES=_t3_s1=1 MOCK_PAUSE='time mxfp4_cpu_toy_w4a4_t3_s1' "
+        "\"$TUNER\" tune plain.lua --family toy --shape 8,64,64 --timeout 2 --budget 3 --out out & tuner=$!; set +m;"
+        "until [ -e paused ]; do kill -0 $tuner; sleep 0.05; done; sleep 3.5; kill -CONT -$tuner;"
+        "while kill -0 $tuner; do sleep 0.05; done");
+    result row = row_in("out", 8, 64);
+    assert_string_equal(row.kernel, "mxfp4_cpu_toy_w4a4_t3_s1");
+    assert_int_equal(row.candidates, 52);
+}
+
 static void a_lost_device_hands_its_shapes_to_another(void **state) {
     (void)state;
     write_config();
@@ -80,7 +94,7 @@ static void after_a_kill_the_same_command_resumes(void **state) {
     fails("MOCK_KILL='" THIRD_SHAPE "' flock alive \"$TUNER\" tune five.lua --out out");
     succeeds("flock -w 30 alive true");
     succeeds("cmp before out/dispatch_table.h; truncate -s -40 out/journal.csv");
-    long finished = count_lines("out/journal.csv", "^8,48,64,.*,[0-9a-f]{16},[0-9a-f]{16}$");
+    long finished = count_lines("out/journal.csv", "^8,48,64,.*,[0-9a-f]{16},[0-9a-f]{16},,$");
     assert_in_range(finished, 5, 22);
     resumes_as_if_unbroken();
     assert_int_equal(count_lines("log", "x(80|64)x64"), 0);
@@ -92,7 +106,7 @@ static void an_interruption_saves_what_is_finished(void **state) {
     (void)state;
     write_config();
     says(succeeds("MOCK_INTERRUPT='" THIRD_SHAPE "' tune tune five.lua --out out || echo status $?"),
-         "Interrupted with 3 shapes to go; the same command resumes\nstatus 130");
+         "Interrupted with 3 shapes to go; the same command resumes\n3 of 5 shapes left untuned\nstatus 130");
     assert_int_equal(count_lines("out/dispatch_table.h", "ORIGIN_MEASURED"), 2);
     resumes_as_if_unbroken();
 }
@@ -145,8 +159,9 @@ static void a_resumed_tune_does_not_undo_a_demotion(void **state) {
     (void)state;
     write_config();
     fails("MOCK_INTERRUPT='" THIRD_SHAPE "' tune tune five.lua --out out");
-    succeeds("echo 'extern int changed;' >>root/kernels/cpu/toy.c; tune emit --demote-stale --out out;"
-             "tune tune five.lua --shape 8,16,64 --trials 2 --out out");
+    succeeds(
+        "echo '__attribute__((weak)) int changed = 1;' >>root/kernels/cpu/toy.c; tune emit --demote-stale --out out;"
+        "tune tune five.lua --shape 8,16,64 --trials 2 --out out");
     assert_int_equal(count_lines("out/results.csv", ",stale,"), 2);
 }
 
@@ -205,6 +220,7 @@ static void a_slow_first_shape_does_not_starve_the_second(void **state) {
 int main(void) {
     const struct CMUnitTest tests[] = {
         MOCK_SCENARIO(a_fault_or_a_hang_costs_that_candidate_alone),
+        MOCK_SCENARIO(a_pause_is_no_hang_and_costs_no_candidate),
         MOCK_SCENARIO(a_lost_device_hands_its_shapes_to_another),
         MOCK_SCENARIO(a_device_of_another_kind_is_left_out),
         MOCK_SCENARIO(a_shape_that_does_not_fit_costs_only_itself),

@@ -84,10 +84,10 @@ static void emit_adds_default_rows_and_further_formats(void **state) {
     write_text("more.lua", "return { shapes = { { m = { 4, 32, 48 }, n = 64, k = 128 } },\n"
                            "operations = { 'w4a4', 'bf16_by_bf16_e8m0_1x32' } }");
     succeeds("tune emit --out out");
-    assert_int_equal(count_lines("out/dispatch_table.h", "^    op_"), 2);
+    assert_int_equal(count_lines("out/dispatch_table.h", "^    op_"), 3);
     succeeds("tune emit more.lua --out out; cp out/dispatch_table.h first; rm out/dispatch_table.h;"
              "tune emit --out out; cmp first out/dispatch_table.h;" EMBED);
-    assert_int_equal(count_lines("first", "^    op_"), 3);
+    assert_int_equal(count_lines("first", "^    op_"), 4);
     assert_int_equal(
         count_lines("first", "m = (4,.* 0, 1, 8|32,.* 0, 17, 32|48,.* 0, 33, 96), .*_t3_s1_index, .*DEFAULT"),
         6);
@@ -186,6 +186,27 @@ static void the_report_shows_the_work(void **state) {
     says(page, "No shape was timed in both runs");
 }
 
+static void expert_layers_that_differ_in_one_size_keep_apart(void **state) {
+    (void)state;
+    const char *tune = "tune tune plain.lua --shape 8,32,64 --shape 8,32,64,16,2 --shape 8,32,64,16,4 "
+                       "--shape 8,32,64,32,2 --trials 4";
+    const char *printed = succeeds(
+        "MOCK_TIMES='_t2 8x32x64x16x2=1,_t4 8x32x64x16x4=2,_t8 8x32x64x32x2=3' %s --out first", tune);
+    says(printed, "tokens,intermediate,hidden,experts,top_k");
+    succeeds("tune merge first --out out; cmp first/results.csv out/results.csv; tune report out;" EMBED);
+    says(succeeds("%s --out out", tune), "4 of 4 shapes are already tuned");
+    assert_int_equal(count_lines("out/results.csv", ",w4a4,0,8,32,64,,,measured"), 1);
+    assert_int_equal(
+        count_lines("out/results.csv", ",moe_w4a16,0,8,32,64,(16,2,.*_t2|16,4,.*_t4|32,2,.*_t8),[123].000"),
+        3);
+    assert_int_equal(count_lines("out/journal.csv", "screen,.*_layer_.*,16,4$"), 4);
+    assert_int_equal(count_lines("out/dispatch_table.h", "experts = 16, .top_k = 4}, .*_t4_index"), 1);
+    const char *page = succeeds("cat out/report.html");
+    says(page, "moe_w4a16: tokens &times; intermediate &times; hidden &times; experts &times; top_k");
+    says(page, "8 &times; 32 &times; 64 &times; 32 &times; 2</td><td class=\"n\">3.00");
+    says(fails("sed -i 1s/top_k/topk/ out/results.csv; tune emit --out out"), "top_k must be from 1");
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         MOCK_SCENARIO(a_changed_kernel_fails_the_build_and_only_its_rows_are_retuned),
@@ -199,6 +220,7 @@ int main(void) {
         MOCK_SCENARIO(shards_merge_into_the_whole),
         MOCK_SCENARIO(a_cache_serves_another_checkout_but_no_other_flags),
         MOCK_SCENARIO(names_stay_text),
+        MOCK_SCENARIO(expert_layers_that_differ_in_one_size_keep_apart),
         MOCK_SCENARIO(the_report_shows_the_work),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

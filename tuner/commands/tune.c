@@ -57,14 +57,21 @@ static void add_stale_shapes(config *settings, const result_store *store) {
     free(stale.items);
 }
 
-static shape_list unsettled_shapes(const config *settings, const result_store *store) {
-    shape_list shapes = {0};
-    for (size_t i = 0; i < settings->shapes.count; i++)
-        if (!store_is_settled(store, &settings->shapes.items[i]))
-            APPEND(&shapes, settings->shapes.items[i]);
-    if (shapes.count < settings->shapes.count)
-        note("%zu of %zu shapes are already tuned for this device%s", settings->shapes.count - shapes.count,
-             settings->shapes.count, settings->given->retune ? "" : "; --retune searches them again");
+static workload unsettled_shapes(const config *settings, const result_store *store) {
+    workload shapes = {0};
+    for (size_t i = 0; i < settings->shapes.count; i++) {
+        tuning_state state = store_state_of(store, &settings->shapes.items[i]);
+        shape_list *list = state == SHAPE_UNTUNED ? &shapes.untuned : &shapes.unfinished;
+        if (state != SHAPE_SETTLED)
+            APPEND(list, settings->shapes.items[i]);
+    }
+    size_t settled = settings->shapes.count - workload_size(&shapes);
+    if (settled)
+        note("%zu of %zu shapes are already tuned for this device%s", settled, settings->shapes.count,
+             settings->given->retune ? "" : "; --retune searches them again");
+    if (shapes.unfinished.count)
+        note("Going on with the unfinished search of %zu shape%s", shapes.unfinished.count,
+             plural(shapes.unfinished.count));
     return shapes;
 }
 
@@ -78,20 +85,37 @@ static size_t count_without_ordinary_row(const result_list *rows, result_store *
     return count;
 }
 
-static void summarize_tune(const config *settings, result_store *store) {
+/* The current rows of the config's shapes. */
+static result_list tuned_rows(const config *settings, result_store *store) {
     result_list rows = {0};
     result row;
     for (size_t i = 0; i < settings->shapes.count; i++)
         if (store_find(store, &settings->shapes.items[i], &row))
             APPEND(&rows, row);
-    print_summary(settings->catalog, &rows);
-    size_t flattered = count_without_ordinary_row(&rows, store);
-    if (flattered)
+    return rows;
+}
+
+static void summarize_tune(const catalog *target, const result_list *rows, result_store *store) {
+    print_summary(target, rows);
+    size_t understated = count_without_ordinary_row(rows, store);
+    if (understated)
         printf(
             "At %zu shape%s the ordinary call is untuned, which understates that cost. To see it whole, tune "
             "without batch invariance, and then with it and --retune.\n",
-            flattered, plural(flattered));
-    free(rows.items);
+            understated, plural(understated));
+    (void)fflush(stdout);
+}
+
+/* The last line, which `make tune` repeats. */
+static void print_coverage(const result_list *rows, size_t shape_count) {
+    size_t cut_short = 0;
+    for (size_t i = 0; i < rows->count; i++)
+        cut_short += rows->items[i].search == EXTENT_CUT_SHORT;
+    printf("%zu of %zu shape%s left untuned", shape_count - rows->count, shape_count, plural(shape_count));
+    if (cut_short)
+        printf("; %zu search%s cut short, and will go on with more time or trials", cut_short,
+               cut_short == 1 ? " was" : "es were");
+    printf("\n");
 }
 
 static int explain_ending(const tune_outcome *ending, size_t wanted) {
@@ -114,15 +138,15 @@ static int explain_ending(const tune_outcome *ending, size_t wanted) {
     return ending->failed || ending->broken_defaults || (left && !ending->out_of_time);
 }
 
-static tune_outcome run_devices(device_worker_list *devices, const shape_list *shapes, result_store *store,
+static tune_outcome run_devices(device_worker_list *devices, const workload *shapes, result_store *store,
                                 const char *folder, double start) {
     const device_facts facts = devices->items->runner.greeting.facts;
     const config *settings = devices->items->settings;
     const char *timing = timing_method_name(settings->timing);
-    note("Tuning %zu shape%s for %s on %zu x %s (%u compute units%s), with %s timing", shapes->count,
-         plural(shapes->count), target_name(), devices->count, facts.info.name, facts.info.compute_units,
-         facts.simulated ? ", simulated" : "", timing);
-    result blank = store_blank_row(store, shapes->items);
+    note("Tuning %zu shape%s for %s on %zu x %s (%u compute units%s), with %s timing", workload_size(shapes),
+         plural(workload_size(shapes)), target_name(), devices->count, facts.info.name,
+         facts.info.compute_units, facts.simulated ? ", simulated" : "", timing);
+    result blank = store_blank_row(store, &(shape){0});
     journal *log = journal_open(folder, true);
     for (size_t i = 0; i < devices->count; i++) {
         devices->items[i].log = log;
@@ -147,18 +171,23 @@ int command_tune(const catalog *target, const options *given) {
     result_store *store = store_open(folder, &settings, facts);
     if (given->stale)
         add_stale_shapes(&settings, store);
-    shape_list shapes = unsettled_shapes(&settings, store);
-    require_defaults(target, &shapes);
+    workload shapes = unsettled_shapes(&settings, store);
+    require_defaults(target, &shapes.untuned);
+    size_t wanted = workload_size(&shapes);
     tune_outcome ending = {0};
-    if (shapes.count)
+    if (wanted)
         ending = run_devices(&devices, &shapes, store, folder, start);
     stop_compilers();
     worker_stop(&devices.items->runner);
-    summarize_tune(&settings, store);
-    bool saved = store_save(store, ending.tuned + ending.failed == shapes.count);
-    int status = explain_ending(&ending, shapes.count);
+    result_list rows = tuned_rows(&settings, store);
+    summarize_tune(target, &rows, store);
+    bool saved = store_save(store, ending.tuned + ending.failed == wanted);
+    int status = explain_ending(&ending, wanted);
+    print_coverage(&rows, settings.shapes.count);
     store_close(store);
-    free(shapes.items);
+    free(rows.items);
+    free(shapes.untuned.items);
+    free(shapes.unfinished.items);
     free(devices.items);
     config_free(&settings);
     return status ? status : !saved;

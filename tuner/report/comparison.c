@@ -100,9 +100,8 @@ void add_comparison(text *out, const result_list *rows, result_list *earlier, co
     text_printf(out,
                 "<p>Where the default kernel has changed speed too, look to the machine, the compiler or the "
                 "kernels' source, and not to the search.</p>\n");
-    html_begin_table(out,
-                     (const char *const[]){"M &times; N &times; K", "#Before, &micro;s", "#Now, &micro;s",
-                                           "Speed-up", "#Default's speed-up", "Winner", NULL});
+    html_begin_table(out, (const char *const[]){"Shape", "#Before, &micro;s", "#Now, &micro;s", "Speed-up",
+                                                "#Default's speed-up", "Winner", NULL});
     text_add(out, body.items, body.count);
     html_end_table(out);
     free(body.items);

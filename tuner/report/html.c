@@ -1,5 +1,7 @@
 #include "html.h"
 
+#include "summary.h"
+
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>
@@ -75,12 +77,12 @@ void html_text_cell(text *out, const char *string) {
 
 void html_kernel(text *out, const char *name, const result *row) {
     char *start = format_string("mxfp4_%s_", row->architecture);
-    char *middle = format_string("_%s_", operation_name(row->size.operation));
-    const char *family = strncmp(name, start, strlen(start)) == 0 ? name + strlen(start) : name;
-    const char *operation = strstr(family, middle);
-    char *brief =
-        operation ? format_string("%.*s %s", (int)(operation - family), family, operation + strlen(middle))
-                  : copy_string(family);
+    char *middle = format_string("_%s_", operation_name(mxfp4_formats_of(row->size.operation)));
+    const char *rest = strncmp(name, start, strlen(start)) == 0 ? name + strlen(start) : name;
+    const char *operation = strstr(rest, middle);
+    char *brief = operation
+                      ? format_string("%.*s %s", (int)(operation - rest), rest, operation + strlen(middle))
+                      : copy_string(rest);
     text_printf(out, "<code title=\"");
     html_text(out, name);
     text_printf(out, "\">");
@@ -92,11 +94,13 @@ void html_kernel(text *out, const char *name, const result *row) {
 }
 
 void html_begin_shape_row(text *out, const shape *size, shape *previous) {
+    char sizes[MXFP4_SHAPE_TEXT_BYTES];
     if (size->operation != previous->operation || size->batch_invariant != previous->batch_invariant)
-        text_printf(out, "<tr><th class=\"group\" colspan=\"8\">%s%s</th></tr>\n",
-                    operation_name(size->operation), size->batch_invariant ? ", batch-invariant" : "");
+        text_printf(out, "<tr><th class=\"group\" colspan=\"8\">%s%s: %s</th></tr>\n",
+                    operation_name(size->operation), size->batch_invariant ? ", batch-invariant" : "",
+                    size_labels(shape_kind(size), " &times; ", sizes));
     *previous = *size;
-    text_printf(out, "<tr><td class=\"s\">%u &times; %u &times; %u</td>", size->m, size->n, size->k);
+    text_printf(out, "<tr><td class=\"s\">%s</td>", mxfp4_sizes_text(size, " &times; ", sizes));
 }
 
 void html_number_cell(text *out, double value, int decimals, const char *unit) {

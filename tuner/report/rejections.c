@@ -82,7 +82,7 @@ static void add_cause(text *out, const cause *why) {
     text_printf(out, "<details%s><summary><b>%zu</b> ", why->count <= 3 ? " open" : "", why->count);
     html_text(out, why->name);
     text_printf(out, "</summary>\n");
-    html_begin_table(out, (const char *const[]){"M &times; N &times; K", "Kernel", "Detail", NULL});
+    html_begin_table(out, (const char *const[]){"Shape", "Kernel", "Detail", NULL});
     text_add(out, why->examples.items, why->examples.count);
     html_end_table(out);
     if (why->count > LISTED_REJECTIONS)

@@ -103,10 +103,9 @@ void add_shape_table(text *out, const catalog *target, const result *rows, size_
             "<p>The spread is the interquartile range. The floor is the time that the roof allows. Each tick "
             "is a candidate, from the winner's time <span class=\"main\">&#9679;</span> to four times that or "
             "more; <span class=\"other\">&#9675;</span> is the default. Open a winner to see its rivals.</p>\n");
-    html_begin_table(out,
-                     (const char *const[]){"M &times; N &times; K", "#&micro;s", "#Spread",
-                                           "Gain over default", shows_invariance ? "#Invariance cost" : "-",
-                                           "Of the floor", "Candidates", "Winner", NULL});
+    html_begin_table(out, (const char *const[]){"Shape", "#&micro;s", "#Spread", "Gain over default",
+                                                shows_invariance ? "#Invariance cost" : "-", "Of the floor",
+                                                "Candidates", "Winner", NULL});
     shape previous = {0};
     for (size_t i = 0; i < count; i++) {
         html_begin_shape_row(out, &rows[i].size, &previous);

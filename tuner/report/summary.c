@@ -5,22 +5,42 @@
 
 #include <math.h>
 #include <stdio.h>
+#include <string.h>
 
-static double operand_bytes(unsigned type, unsigned scale, double rows, double group_rows,
-                            const shape *size) {
-    double scales = ceil(rows / group_rows) * ceil((double)size->k / OP_GROUP_K(size->operation));
-    return (rows * size->k * mxfp4_type_bits(type) + scales * mxfp4_type_bits(scale)) / 8;
+static double matrix_bytes(uint32_t operation, unsigned type, unsigned scale, double rows, double group_rows,
+                           double k) {
+    double scales = ceil(rows / group_rows) * ceil(k / OP_GROUP_K(operation));
+    return (rows * k * mxfp4_type_bits(type) + scales * mxfp4_type_bits(scale)) / 8;
+}
+
+static double weight_bytes(uint32_t op, double n, double k) {
+    return matrix_bytes(op, OP_B_TYPE(op), OP_B_SCALE(op), n, OP_B_GROUP_ROWS(op), k);
 }
 
 double shape_bytes(const shape *size) {
-    uint32_t op = size->operation;
-    return operand_bytes(OP_A_TYPE(op), OP_A_SCALE(op), size->m, 1, size) +
-           operand_bytes(OP_B_TYPE(op), OP_B_SCALE(op), size->n, OP_B_GROUP_ROWS(op), size) +
-           2.0 * size->m * size->n;
+    uint32_t op = mxfp4_formats_of(size->operation);
+    double input = matrix_bytes(op, OP_A_TYPE(op), OP_A_SCALE(op), size->m, 1, size->k);
+    if (shape_kind(size) == MXFP4_KIND_DENSE)
+        return input + weight_bytes(op, size->n, size->k) + 2.0 * size->m * size->n;
+    double expert = weight_bytes(op, 2.0 * size->n, size->k) + weight_bytes(op, size->k, size->n);
+    return input + mxfp4_expected_experts(size) * expert + 2.0 * size->m * size->k;
 }
 
 double shape_flops(const shape *size) {
-    return 2.0 * size->m * size->n * size->k;
+    double products = shape_kind(size) == MXFP4_KIND_DENSE ? 1 : 3.0 * size->top_k; /* gate, up and down */
+    return 2.0 * size->m * size->n * size->k * products;
+}
+
+const char *size_labels(mxfp4_kind kind, const char *separator, char labels[MXFP4_SHAPE_TEXT_BYTES]) {
+    size_t length = 0;
+    for (const mxfp4_field *field = mxfp4_fields; field < mxfp4_fields + MXFP4_FIELD_COUNT; field++) {
+        if (field->form != MXFP4_FORM_SIZE || !field->uses[kind].label)
+            continue;
+        format_into(labels + length, MXFP4_SHAPE_TEXT_BYTES - length, "%s%s", length ? separator : "",
+                    field->uses[kind].label);
+        length = strlen(labels);
+    }
+    return labels;
 }
 
 roofline peaks_of(const catalog *target, const result *row) {
@@ -54,7 +74,7 @@ double mean_value(const geometric_mean *mean) {
     return mean->count ? exp(mean->log_sum / (double)mean->count) : 0;
 }
 
-static void print_row(const catalog *target, const result *row) {
+static void print_row(const catalog *target, const result *row, int width) {
     char time[32] = "simulated", spread[32] = "-", gain[32] = "-", share[32] = "-";
     time_floor least = floor_of(target, row);
     if (row->median_us > 0) {
@@ -65,18 +85,30 @@ static void print_row(const catalog *target, const result *row) {
         format_into(gain, sizeof gain, "%.2fx", gain_of(row));
     if (row->median_us > 0 && least.microseconds > 0)
         format_into(share, sizeof share, "%.0f%% %s", 100 * least.microseconds / row->median_us, least.bound);
-    printf("%6u %6u %6u %10s %7s %7s %14s  %s%s\n", row->size.m, row->size.n, row->size.k, time, spread, gain,
-           share, row->kernel, row->size.batch_invariant ? " (batch-invariant)" : "");
+    char sizes[MXFP4_SHAPE_TEXT_BYTES];
+    printf("%-*s %10s %7s %7s %14s  %s%s\n", width, mxfp4_sizes_text(&row->size, ",", sizes), time, spread,
+           gain, share, row->kernel, row->size.batch_invariant ? " (batch-invariant)" : "");
+}
+
+/* Returns the width of the first column. */
+static int print_headings(mxfp4_kind kind) {
+    enum { LEAST_WIDTH = 20 };
+    char labels[MXFP4_SHAPE_TEXT_BYTES];
+    int width = (int)larger(strlen(size_labels(kind, ",", labels)), LEAST_WIDTH);
+    printf("%-*s %10s %7s %7s %14s  %s\n", width, labels, "time (us)", "spread", "gain", "of the floor",
+           "winner");
+    return width;
 }
 
 void print_summary(const catalog *target, const result_list *rows) {
     if (!rows->count)
         return;
     geometric_mean time = {0}, gain = {0}, invariance = {0};
-    printf("%6s %6s %6s %10s %7s %7s %14s  %s\n", "M", "N", "K", "time (us)", "spread", "gain",
-           "of the floor", "winner");
+    int width = 0;
     for (const result *row = rows->items; row < rows->items + rows->count; row++) {
-        print_row(target, row);
+        if (row == rows->items || shape_kind(&row->size) != shape_kind(&row[-1].size))
+            width = print_headings(shape_kind(&row->size));
+        print_row(target, row, width);
         mean_add(&time, row->median_us);
         mean_add(&gain, gain_of(row));
         mean_add(&invariance, invariance_cost_of(row));

@@ -5,9 +5,13 @@
 #include "catalog/catalog.h"
 #include "store/results.h"
 
-/* The least that a call must move, and compute. */
+/* The least that a call must move, and compute. An expert layer reads the experts that a uniform routing
+ * chooses on average. */
 double shape_bytes(const shape *size);
 double shape_flops(const shape *size);
+
+/* What a kind's sizes are called, in the order of mxfp4_sizes_text: "M,N,K". */
+const char *size_labels(mxfp4_kind kind, const char *separator, char labels[MXFP4_SHAPE_TEXT_BYTES]);
 
 typedef struct time_floor {
     double microseconds; /* 0 where the device's peaks are unknown */

@@ -52,9 +52,28 @@ static int compare_estimates(const void *a, const void *b) {
 
 static candidate *find_candidate(const candidate_set *all, const configuration *kernel) {
     for (size_t i = 0; i < all->candidates.count; i++)
-        if (all->candidates.items[i].kernel == kernel)
+        if (strcmp(all->candidates.items[i].kernel->name, kernel->name) == 0)
             return &all->candidates.items[i];
     return NULL;
+}
+
+static void include_regardless(const config *settings, candidate_set *all, configuration *kernel,
+                               uint32_t compute_units) {
+    if (find_candidate(all, kernel))
+        return;
+    candidate added = make_candidate(settings, kernel, &all->size, compute_units);
+    added.wanted = false;
+    APPEND(&all->candidates, added);
+}
+
+void set_incumbent(const config *settings, candidate_set *all, configuration *kernel,
+                   uint32_t compute_units) {
+    if (!kernel)
+        return;
+    const configuration *fallback = all->fallback->kernel;
+    include_regardless(settings, all, kernel, compute_units);
+    all->fallback = find_candidate(all, fallback);
+    all->incumbent = find_candidate(all, kernel);
 }
 
 static void plan_candidates(const config *settings, batch *planned, candidate_set *all,
@@ -78,11 +97,7 @@ static void plan_candidates(const config *settings, batch *planned, candidate_se
     free(suits);
     if (settings->accept_function)
         script_run(settings->sandbox, settings->path, keep_accepted, &(acceptance){settings, all});
-    if (!find_candidate(all, fallback)) {
-        candidate baseline = make_candidate(settings, fallback, size, compute_units);
-        baseline.wanted = false;
-        APPEND(&all->candidates, baseline);
-    }
+    include_regardless(settings, all, fallback, compute_units);
     SORT(&all->candidates, compare_estimates);
     all->fallback = find_candidate(all, fallback);
 }

@@ -8,7 +8,7 @@
 typedef struct candidate {
     configuration *kernel;
     float estimate_ns;
-    bool wanted;   /* its family and the config ask for it here; only the default may be present without */
+    bool wanted;   /* by its family and the config; the default and the incumbent are present regardless */
     bool over_cap; /* it needs too many partial sums */
     bool proposed, tried;
     bool fully_verified;
@@ -19,7 +19,8 @@ typedef struct candidate {
 typedef struct candidate_set {
     shape size;
     ARRAY_OF(candidate) candidates;
-    candidate *fallback; /* the default: what the library runs without a row */
+    candidate *fallback;  /* the default: what the library runs without a row */
+    candidate *incumbent; /* what a row of the table gives the shape so far, or NULL */
 } candidate_set;
 
 enum { BATCH_SHAPES = 16 };
@@ -37,6 +38,9 @@ size_t batch_length(const shape *shapes, size_t count);
 
 batch *plan_batch(const config *settings, const shape *shapes, size_t count, uint32_t compute_units);
 void batch_free(batch *planned);
+
+/* Makes the kernel, which may be NULL, the set's incumbent, and adds it if it is missing. */
+void set_incumbent(const config *settings, candidate_set *set, configuration *kernel, uint32_t compute_units);
 
 /* Asks for the default's code, and that of the `count` most promising others, when there is time. */
 void prefetch_candidates(const candidate_set *all, size_t count);

@@ -2,7 +2,7 @@
 
 #include <math.h>
 
-enum { START_ATTEMPTS = 3 };
+enum { START_ATTEMPTS = 3, SAMPLE_ATTEMPTS = 3 };
 
 atomic_bool interrupted;
 
@@ -103,8 +103,14 @@ bool sample_candidate(device_worker *self, candidate *who, const char *round, do
                       double *microseconds) {
     trial_request request = {.kind = TRIAL_TIME, .sample_us = is_simulated(self) ? 1 : sample_us};
     trial_result answer;
-    if (!run_trial(self, who, round, self->all->size.m, request, &answer))
-        return false;
+    /* A sample that spans a pause includes it. */
+    for (int attempt = 0; attempt < SAMPLE_ATTEMPTS; attempt++) {
+        double paused = seconds_paused();
+        if (!run_trial(self, who, round, self->all->size.m, request, &answer))
+            return false;
+        if (seconds_paused() == paused)
+            break;
+    }
     /* To the journal's precision, so that a resumed tune ranks as an unbroken one does. */
     *microseconds = nearbyint(answer.microseconds * 1000) / 1000;
     if (is_simulated(self))

@@ -128,6 +128,9 @@ static void enter_finalists(device_worker *self, result_store *store, const rank
             break;
         }
     }
+    candidate *incumbent = self->all->incumbent;
+    if (incumbent && incumbent != self->all->fallback && qualifies(self, incumbent))
+        enter(final, incumbent);
     if (qualifies(self, self->all->fallback))
         enter(final, self->all->fallback);
 }
@@ -240,8 +243,10 @@ static void fill_row(const device_worker *self, const race *final, const entrant
     row->median_us = winner->time.median;
     row->spread_us = winner->time.spread;
     row->samples = final->samples;
-    row->default_us = fallback ? fallback->time.median : 0;
-    row->unconstrained_us = ordinary ? ordinary->time.median : 0;
+    /* These two only serve to state ratios, which a busy machine would make up. */
+    bool steady = is_steady(winner->time);
+    row->default_us = steady && fallback && is_steady(fallback->time) ? fallback->time.median : 0;
+    row->unconstrained_us = steady && ordinary && is_steady(ordinary->time) ? ordinary->time.median : 0;
 }
 
 /* Without a sound default, a batch-invariant shape has no order to keep to. */

@@ -113,14 +113,16 @@ static bool tune_shape(device_thread *self, job *task, const char **hint) {
     at->state = DEVICE_WORKING;
     prepare_device(at);
     double ready = seconds_now();
-    screen_candidates(at, &(screen_terms){.deadline = ready + seconds.search,
-                                          .patience = ready + seconds.patience,
-                                          .window = compile_window(plan, plan->working),
-                                          .hint = *hint,
-                                          .progress = progress_update,
-                                          .progress_argument = &plan->clock});
+    bool finished = screen_candidates(at, &(screen_terms){.deadline = ready + seconds.search,
+                                                          .patience = ready + seconds.patience,
+                                                          .window = compile_window(plan, plan->working),
+                                                          .hint = *hint,
+                                                          .progress = progress_update,
+                                                          .progress_argument = &plan->clock});
     double searched = fmin(seconds_now() - ready, seconds.search);
     result row = store_blank_row(plan->store, &at->all->size);
+    if (!finished)
+        row.search = EXTENT_CUT_SHORT;
     bool decided = run_finals(at, plan->store, &row);
     if (!decided && (interrupted || at->state == DEVICE_LOST ||
                      (at->state == DEVICE_SETUP_FAILED && pass_on(self, task)))) {
@@ -227,12 +229,19 @@ static void *run_device(void *argument) {
 typedef struct shape_group {
     const shape *shapes;
     size_t count;
+    bool has_rows;
 } shape_group;
 
-/* The largest weights first: devices then end together, and a budget errs on the safe side. */
+static uint64_t weight_count(const shape *size) {
+    return (uint64_t)size->n * size->k * (size->experts ? 3 * size->experts : 1);
+}
+
+/* Shapes without a row come first, so that repeating a short budget reaches them all. Then the largest
+ * weights come first, so that the devices end together. */
 static int compare_groups(const void *a, const void *b) {
     const shape *left = ((const shape_group *)a)->shapes, *right = ((const shape_group *)b)->shapes;
-    int order = ORDER_OF((uint64_t)right->n * right->k, (uint64_t)left->n * left->k);
+    int order = ORDER_OF(((const shape_group *)a)->has_rows, ((const shape_group *)b)->has_rows);
+    order = order ? order : ORDER_OF(weight_count(right), weight_count(left));
     return order ? order : compare_shapes(left, right);
 }
 
@@ -253,15 +262,26 @@ static void prefetch_batch(const config *settings, const batch *work) {
         prefetch_candidates(&work->sets[i], count);
 }
 
-static void plan_batches(schedule *plan, const shape_list *shapes) {
-    ARRAY_OF(shape_group) groups = {0};
-    for (size_t done = 0; done < shapes->count; done += groups.items[groups.count - 1].count)
-        APPEND(&groups,
-               (shape_group){shapes->items + done, batch_length(shapes->items + done, shapes->count - done)});
+typedef ARRAY_OF(shape_group) group_list;
+
+static void add_groups(group_list *groups, const shape_list *shapes, bool have_rows) {
+    for (size_t done = 0, length = 0; done < shapes->count; done += length) {
+        length = batch_length(shapes->items + done, shapes->count - done);
+        APPEND(groups, (shape_group){shapes->items + done, length, have_rows});
+    }
+}
+
+static void plan_batches(schedule *plan, const workload *shapes) {
+    group_list groups = {0};
+    add_groups(&groups, &shapes->untuned, false);
+    add_groups(&groups, &shapes->unfinished, true);
     SORT(&groups, compare_groups);
     for (size_t i = 0; i < groups.count && await_room(plan); i++) {
         batch *work = plan_batch(plan->settings, groups.items[i].shapes, groups.items[i].count,
                                  plan->facts.info.compute_units);
+        for (candidate_set *set = work->sets; set < work->sets + work->count; set++)
+            set_incumbent(plan->settings, set, store_incumbent(plan->store, &set->size),
+                          plan->facts.info.compute_units);
         prefetch_batch(plan->settings, work);
         enter_schedule(plan);
         APPEND(&plan->queue, (job){work, allocate(plan->worker_count, sizeof(bool))});
@@ -273,7 +293,11 @@ static void plan_batches(schedule *plan, const shape_list *shapes) {
     free(groups.items);
 }
 
-tune_outcome tune_shapes(const shape_list *shapes, device_worker *devices, size_t worker_count,
+size_t workload_size(const workload *shapes) {
+    return shapes->untuned.count + shapes->unfinished.count;
+}
+
+tune_outcome tune_shapes(const workload *shapes, device_worker *devices, size_t worker_count,
                          result_store *store, double start) {
     schedule plan = {.settings = devices->settings,
                      .store = store,
@@ -281,7 +305,7 @@ tune_outcome tune_shapes(const shape_list *shapes, device_worker *devices, size_
                      .clock = {.lock = PTHREAD_MUTEX_INITIALIZER,
                                .start = start,
                                .budget = devices->settings->budget,
-                               .total = shapes->count,
+                               .total = workload_size(shapes),
                                .devices = worker_count},
                      .lock = PTHREAD_MUTEX_INITIALIZER,
                      .changed = PTHREAD_COND_INITIALIZER,

@@ -12,9 +12,16 @@ typedef struct tune_outcome {
     bool out_of_time;
 } tune_outcome;
 
-/* The shapes are sorted. The first device worker's worker is running, and tells what the others must be like.
- */
-tune_outcome tune_shapes(const shape_list *shapes, device_worker *devices, size_t worker_count,
+/* Both are sorted. */
+typedef struct workload {
+    shape_list untuned;
+    shape_list unfinished; /* they have rows, from searches that are to go on */
+} workload;
+
+size_t workload_size(const workload *shapes);
+
+/* The first device's worker is running. Devices that are unlike it are left out. */
+tune_outcome tune_shapes(const workload *shapes, device_worker *devices, size_t worker_count,
                          result_store *store, double start);
 
 #endif

@@ -34,6 +34,7 @@ typedef struct screening {
     ARRAY_OF(candidate *) pending;
     size_t timed, tried, expected;
     double best;
+    bool ran_to_end; /* the strategy had nothing more to propose */
 } screening;
 
 static void remember(const journal_entry *entry, void *argument) {
@@ -78,7 +79,8 @@ static void turn_away_over_cap(screening *round) {
 
 /* Checking a large output takes far longer than timing it, so all but the finalists get a ragged part. */
 static uint32_t checked_rows(const shape *size) {
-    uint32_t rows = (CHECKED_ELEMENTS / size->n) | 1;
+    uint32_t columns = shape_kind(size) == MXFP4_KIND_EXPERTS ? size->k : size->n;
+    uint32_t rows = (CHECKED_ELEMENTS / columns) | 1;
     rows = rows < FEWEST_CHECKED_ROWS ? FEWEST_CHECKED_ROWS : rows;
     return size->m < 2 * rows ? size->m : rows;
 }
@@ -183,6 +185,10 @@ static void include_first_guesses(screening *round) {
     candidate_set *all = round->at->all;
     search_include(round->state, all->fallback);
     APPEND(&round->pending, all->fallback);
+    if (all->incumbent && !all->incumbent->proposed && !all->incumbent->over_cap) {
+        search_include(round->state, all->incumbent);
+        APPEND(&round->pending, all->incumbent);
+    }
     if (!round->terms->hint || round->at->settings->search != SEARCH_GUIDED || !may_propose(round))
         return;
     for (candidate *each = all->candidates.items; each < all->candidates.items + all->candidates.count;
@@ -208,6 +214,7 @@ static void run_search(screening *round) {
                                    fmax((double)round->tried / (double)(round->expected + 1),
                                         trials ? (double)round->timed / (double)(trials + 1) : 0));
         } else if (!round->pending.count) {
+            round->ran_to_end = may_propose(round);
             break;
         } else if (!target_is_host()) {
             await_any_compilation();
@@ -225,12 +232,20 @@ static void finish_screening(screening *round) {
         const memory *known = each->tried ? NULL : recall(round, each);
         bool close =
             known && known->status == STATUS_OK && known->microseconds < HOPELESS_RATIO * round->best;
-        if ((close || (each == all->fallback && !each->tried)) && !is_halted(round->at))
+        if ((close || ((each == all->fallback || each == all->incumbent) && !each->tried)) &&
+            !is_halted(round->at))
             try_candidate(round, each);
     }
 }
 
-void screen_candidates(device_worker *self, const screen_terms *terms) {
+static bool has_untried(const candidate_set *all) {
+    for (size_t i = 0; i < all->candidates.count; i++)
+        if (all->candidates.items[i].wanted && !all->candidates.items[i].tried)
+            return true;
+    return false;
+}
+
+bool screen_candidates(device_worker *self, const screen_terms *terms) {
     screening round = {.at = self, .terms = terms, .best = INFINITY};
     candidate_set *all = self->all;
     for (candidate *each = all->candidates.items; each < all->candidates.items + all->candidates.count;
@@ -246,4 +261,5 @@ void screen_candidates(device_worker *self, const screen_terms *terms) {
     search_destroy(round.state);
     map_free(&round.memories, free);
     free(round.pending.items);
+    return round.ran_to_end || !has_untried(all);
 }

@@ -13,7 +13,8 @@ typedef struct screen_terms {
     void *progress_argument;
 } screen_terms;
 
-/* Sets the statuses and times of the device worker's field. What the journal has is not measured again. */
-void screen_candidates(device_worker *self, const screen_terms *terms);
+/* Sets the status and time of the candidates that it tries. What the journal has is not measured again.
+ * Returns false where the deadline or the number of trials cut the search short. */
+bool screen_candidates(device_worker *self, const screen_terms *terms);
 
 #endif

@@ -144,9 +144,8 @@ void journal_close(journal *log) {
 }
 
 static void add_shape_cells(text *line, const shape *size, int first_column, int end_column) {
-    char cell[MXFP4_OPERATION_NAME_BYTES];
     for (int i = first_column; i < end_column; i++)
-        csv_add_text(line, mxfp4_field_text(size, columns.fields[i], cell));
+        add_field_cell(line, size, columns.fields[i]);
 }
 
 void journal_append(journal *log, const journal_entry *entry) {

@@ -6,19 +6,23 @@
 #include "support/map.h"
 #include "support/system.h"
 
+#include <math.h>
 #include <stdlib.h>
 #include <string.h>
 #include <time.h>
 #include <unistd.h>
 
+/* A row that does not say how far its search went is taken for a starved one below this many candidates. */
+enum { STARVED_CANDIDATES = 6 };
+
 struct result_store {
     const char *folder;
     const config *settings;
     result blank;
-    result_list found;   /* sorted; with those that an interrupted run had finished */
-    result_list resumed; /* only those */
+    result_list found;   /* sorted; with those that a killed tune had finished */
+    result_list retuned; /* sorted; the rows that an unfinished retune has made so far */
     result_list added;
-    char *finished_path;
+    char *finished_path, *retuned_path;
     int finished;
     pthread_mutex_t lock;
     map added_by_shape, held, conforming;
@@ -39,31 +43,46 @@ static const result *find_row(const result_list *rows, const result *key) {
     return rows->count ? bsearch(key, rows->items, rows->count, sizeof *key, compare_result_keys) : NULL;
 }
 
-/* Since the interruption its kernel may have changed, or a merge may have brought a later row. */
-static bool still_stands(const result_store *store, const result *finished) {
+/* Since the tune was killed, the row's kernel may have changed, or a merge may have brought a later row. */
+static bool is_still_valid(const result_store *store, const result *finished) {
     const result *saved = find_row(&store->found, finished);
     configuration *kernel = NULL;
     return (!is_own_architecture(finished) || is_current(store, finished, &kernel)) &&
            (!saved || strcmp(saved->date, finished->date) <= 0);
 }
 
+static void write_rows(const char *path, const result_list *rows) {
+    text contents = format_results(rows);
+    replace_file(path, &contents);
+    free(contents.items);
+}
+
+/* Takes up the rows that a killed tune left in finished.csv, and opens that file for this tune's rows. */
 static void resume_finished(result_store *store) {
     text header = {0};
     format_results_header(&header);
-    store->finished_path = format_string("%s/finished.csv", store->folder);
-    store->finished = open_log(store->finished_path, &header);
-    free(header.items);
+    close(open_log(store->finished_path, &header)); /* which drops a line that was cut short */
     result_list lines = {0};
     read_results(store->finished_path, &lines);
     refresh_rows(store->settings->catalog, &lines);
     size_t kept = 0;
     for (size_t i = 0; i < lines.count; i++)
-        if (still_stands(store, &lines.items[i]))
+        if (is_still_valid(store, &lines.items[i]))
             lines.items[kept++] = lines.items[i];
     lines.count = kept;
-    update_results(&store->resumed, &lines);
-    update_results(&store->found, &store->resumed);
+    write_rows(store->finished_path, &lines); /* its columns may have been an earlier release's */
+    store->finished = open_log(store->finished_path, &header);
+    if (file_exists(store->retuned_path))
+        read_results(store->retuned_path, &store->retuned);
+    update_results(&store->retuned, &lines);
+    update_results(&store->found, &lines);
+    free(header.items);
     free(lines.items);
+}
+
+static bool is_narrowed(const config *settings) {
+    return settings->space.count || settings->accept_function || settings->search == SEARCH_SCRIPTED ||
+           settings->given->families.count || settings->given->match;
 }
 
 result_store *store_open(const char *folder, const config *settings, const device_facts *facts) {
@@ -77,8 +96,11 @@ result_store *store_open(const char *folder, const config *settings, const devic
     store->blank.origin = facts->simulated ? MXFP4_ORIGIN_SIMULATED : MXFP4_ORIGIN_MEASURED;
     store->blank.compiler = compiler_name();
     store->blank.timing = timing_method_name(settings->timing);
+    store->blank.search = is_narrowed(settings) ? EXTENT_NARROWED : EXTENT_WHOLE;
     store->found = load_results(folder);
     refresh_rows(settings->catalog, &store->found);
+    store->finished_path = format_string("%s/finished.csv", folder);
+    store->retuned_path = format_string("%s/retuned.csv", folder);
     resume_finished(store);
     for (size_t i = 0; i < store->found.count; i++)
         if (is_own_architecture(&store->found.items[i]) &&
@@ -93,9 +115,10 @@ void store_close(result_store *store) {
     map_free(&store->held, NULL);
     map_free(&store->conforming, NULL);
     free(store->found.items);
-    free(store->resumed.items);
+    free(store->retuned.items);
     free(store->added.items);
     free(store->finished_path);
+    free(store->retuned_path);
     free(store);
 }
 
@@ -121,14 +144,64 @@ static const result *find_in(const result_store *store, const result_list *rows,
     return find_row(rows, &key);
 }
 
-bool store_is_settled(const result_store *store, const shape *size) {
-    const result *row =
-        find_in(store, store->settings->given->retune ? &store->resumed : &store->found, size);
+static bool searched_enough(const config *settings, const result *row) {
+    if (settings->trials && row->candidates >= settings->trials)
+        return true;
+    switch (row->search) {
+    case EXTENT_WHOLE: return true;
+    case EXTENT_NARROWED: return is_narrowed(settings);
+    case EXTENT_CUT_SHORT: return false;
+    default: return row->candidates >= STARVED_CANDIDATES;
+    }
+}
+
+tuning_state store_state_of(const result_store *store, const shape *size) {
+    const result *row = find_in(store, &store->found, size);
     configuration *kernel = NULL;
-    return row && is_current(store, row, &kernel) && row->origin == store->blank.origin &&
-           strcmp(row->timing, store->blank.timing) == 0 &&
-           strcmp(row->compiler, store->blank.compiler) == 0 &&
-           row->partial_sums_limit == store->blank.partial_sums_limit;
+    if (!row || !is_current(store, row, &kernel) || row->origin != store->blank.origin ||
+        strcmp(row->timing, store->blank.timing) != 0 || strcmp(row->compiler, store->blank.compiler) != 0 ||
+        row->partial_sums_limit != store->blank.partial_sums_limit)
+        return SHAPE_UNTUNED;
+    if (store->settings->given->retune)
+        return find_in(store, &store->retuned, size) ? SHAPE_SETTLED : SHAPE_UNTUNED;
+    return searched_enough(store->settings, row) ? SHAPE_SETTLED : SHAPE_UNFINISHED;
+}
+
+/* Among the rows with so many compute units, the kernel of the nearest M whose range can include this one. */
+static configuration *nearest_serving(const result_store *store, const shape *size, uint32_t compute_units) {
+    result key = blank_result(size, 0);
+    key.compute_units = compute_units;
+    key.size.m = size->m / 2;
+    const result *end = store->found.items + store->found.count;
+    const result *row = store->found.items + lower_bound(&key, store->found.items, store->found.count,
+                                                         sizeof key, compare_result_keys);
+    configuration *nearest = NULL;
+    double least = INFINITY;
+    for (; row < end && is_own_architecture(row) && mxfp4_compare_layers(&row->size, size) == 0 &&
+           row->compute_units == compute_units;
+         row++) {
+        double distance = fabs(log((double)row->size.m / size->m));
+        configuration *kernel = NULL;
+        failure ignored;
+        if (distance > least)
+            break;
+        if ((distance == least && !is_this_device(store, row)) ||
+            judge_row(store->settings->catalog, row, &kernel, &ignored) == ROW_GONE)
+            continue;
+        m_range range = serving_range(&row->size, 0, 0, kernel, row->partial_sums_limit);
+        if (range.first <= size->m && size->m <= range.last) {
+            nearest = kernel;
+            least = distance;
+        }
+    }
+    return nearest;
+}
+
+configuration *store_incumbent(const result_store *store, const shape *size) {
+    if (!store->found.count)
+        return NULL;
+    configuration *tuned = nearest_serving(store, size, store->blank.compute_units);
+    return tuned ? tuned : nearest_serving(store, size, 0);
 }
 
 bool store_find(result_store *store, const shape *size, result *row) {
@@ -207,6 +280,11 @@ void store_add(result_store *store, const result *row) {
 }
 
 bool store_save(result_store *store, bool complete) {
+    for (size_t i = 0; i < store->added.count; i++) {
+        result *row = &store->added.items[i], key = blank_result(&row->size, 0);
+        const result *superseded = find_row(&store->found, &key);
+        row->added_cells = superseded ? superseded->added_cells : NULL;
+    }
     update_results(&store->found, &store->added);
     result_list rows = {0};
     for (size_t i = 0; i < store->found.count; i++) {
@@ -217,9 +295,14 @@ bool store_save(result_store *store, bool complete) {
             APPEND(&rows, *row);
     }
     save_results(store->folder, &rows);
+    if (complete) {
+        unlink(store->retuned_path);
+    } else if (store->settings->given->retune) {
+        update_results(&store->retuned, &store->added);
+        write_rows(store->retuned_path, &store->retuned);
+    }
+    unlink(store->finished_path);
     bool written = write_header(store->settings->catalog, store->folder, &rows);
-    if (complete)
-        unlink(store->finished_path);
     free(rows.items);
     return written;
 }

@@ -12,19 +12,30 @@ typedef struct result_store result_store;
 result_store *store_open(const char *folder, const config *settings, const device_facts *facts);
 void store_close(result_store *store);
 
-/* A row for this device, compiler and timing method, without a kernel. */
+/* A row for this device, compiler and timing method, from a search that was not cut short, without a kernel.
+ */
 result store_blank_row(const result_store *store, const shape *size);
 
 /* Appends the shapes whose rows, for this device or for none, are stale or outdated. */
 void store_stale_shapes(const result_store *store, shape_list *shapes);
 
-/* Whether the shape needs no tuning, by what the folder held. */
-bool store_is_settled(const result_store *store, const shape *size);
+typedef enum tuning_state {
+    SHAPE_UNTUNED,
+    SHAPE_UNFINISHED, /* it has a row, from a search that covered less than this one may */
+    SHAPE_SETTLED
+} tuning_state;
+
+/* By what the folder held when the tune began. */
+tuning_state store_state_of(const result_store *store, const shape *size);
+
+/* The kernel that a row of the folder gives the shape on this device: its own row's, or a neighbouring M's.
+ * NULL where there is none. */
+configuration *store_incumbent(const result_store *store, const shape *size);
 
 /* This device's row for the shape, if it has a current one. */
 bool store_find(result_store *store, const shape *size, result *row);
 
-/* The nearest Ms of the same pair that will have a row; 0 where there is none. */
+/* The nearest Ms below and above that will have a row at this operation, N and K; 0 where there is none. */
 void store_neighbours(const result_store *store, const shape *size, uint32_t *lower_m, uint32_t *higher_m);
 
 /* Whether the archive will hold the kernel anyway. */
@@ -36,7 +47,8 @@ void store_note_conformance(result_store *store, const configuration *kernel);
 
 void store_add(result_store *store, const result *row);
 
-/* Replaces results.csv and the header. Returns false where stale rows keep the header from being written. */
+/* Replaces results.csv and the header. Unless it is `complete`, a retune can be resumed. Returns false where
+ * stale rows keep the header from being written. */
 bool store_save(result_store *store, bool complete);
 
 #endif

@@ -82,8 +82,7 @@ static void read_cell(csv_reader *reader) {
     APPEND(&reader->starts, start);
 }
 
-/* A spreadsheet's #N/A, #REF! or #### is a bad cell, and its row must not vanish. */
-static bool is_comment(const char *line) {
+bool csv_is_comment(const char *line) {
     line += strspn(line, " ");
     if (*line != '#')
         return false;
@@ -96,7 +95,7 @@ bool csv_next_row(csv_reader *reader) {
     while (*reader->at && !reader->starts.count && !reader->unclosed) {
         reader->cells.count = 0;
         reader->line = ++reader->lines_read;
-        if (is_comment(reader->at))
+        if (csv_is_comment(reader->at))
             reader->at += strcspn(reader->at, "\n");
         for (read_cell(reader); *reader->at && *reader->at != '\n'; read_cell(reader))
             reader->at++;

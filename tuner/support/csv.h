@@ -17,7 +17,10 @@ typedef struct csv_reader {
     ARRAY_OF(size_t) starts;
 } csv_reader;
 
-/* Skips blank rows and lines that start with #. Empty cells at the end of a row do not count. */
+/* Whether the line starts with #, other than in a spreadsheet's #N/A, #REF! or ####: those are bad cells. */
+bool csv_is_comment(const char *line);
+
+/* Skips blank rows and comments. Empty cells at the end of a row do not count. */
 bool csv_next_row(csv_reader *reader);
 void csv_reader_free(csv_reader *reader);
 

@@ -1,5 +1,6 @@
 #include "support.h"
 
+#include <pthread.h>
 #include <stdarg.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -147,8 +148,43 @@ uint64_t hash_integer(uint64_t hash, uint64_t value) {
     return hash_bytes(hash, &value, sizeof value);
 }
 
-double seconds_now(void) {
+/* A thread reads the clock at every tick, so a gap this long means that the process was stopped. That also
+ * holds for a frozen container, which gets no signal. */
+static const double SHORTEST_PAUSE = 0.5;
+static const struct timespec TICK = {.tv_nsec = 100000000};
+
+static void *keep_reading_clock(void *unused) {
+    for (;; nanosleep(&TICK, NULL))
+        seconds_now();
+    return unused;
+}
+
+static void read_clock(double *running, double *paused) {
+    static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
+    static double last_reading, pauses;
+    pthread_mutex_lock(&lock);
     struct timespec now;
     clock_gettime(CLOCK_MONOTONIC, &now);
-    return (double)now.tv_sec + (double)now.tv_nsec * 1e-9;
+    double reading = (double)now.tv_sec + (double)now.tv_nsec * 1e-9;
+    pthread_t ticker;
+    if (last_reading == 0 && pthread_create(&ticker, NULL, keep_reading_clock, NULL) == 0)
+        pthread_detach(ticker);
+    if (last_reading > 0 && reading - last_reading > SHORTEST_PAUSE)
+        pauses += reading - last_reading;
+    last_reading = reading;
+    *running = reading - pauses;
+    *paused = pauses;
+    pthread_mutex_unlock(&lock);
+}
+
+double seconds_now(void) {
+    double running = 0;
+    read_clock(&running, &(double){0});
+    return running;
+}
+
+double seconds_paused(void) {
+    double paused = 0;
+    read_clock(&(double){0}, &paused);
+    return paused;
 }

@@ -72,6 +72,10 @@ uint64_t hash_bytes(uint64_t hash, const void *bytes, size_t count);
 uint64_t hash_string(uint64_t hash, const char *string);
 uint64_t hash_integer(uint64_t hash, uint64_t value);
 
+/* A monotonic clock that stands still while the process is stopped, as by Ctrl-Z or a batch scheduler. */
 double seconds_now(void);
+
+/* How long it has stood still so far. */
+double seconds_paused(void);
 
 #endif
