@@ -41,6 +41,7 @@
 #define OPTION_C_TYPE(options) ((options) >> 8 & 15)
 #define OPTION_BIAS_TYPE(options) ((options) >> 12 & 15) /* TYPE_NONE without a bias */
 #define OPTION_PACKED_A_SCALES (1 << 16)
+#define OPTION_OVERLAPS (1 << 17)     /* the call may start before the stream's previous kernel ends */
 #define OPTION_A_SCALES_128 (1 << 18) /* an MXFP8 A has a scale for each 128 k: block b's is at b / 4 */
 
 /* The library cuts a taller A into slabs of this many rows. */

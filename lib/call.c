@@ -1,7 +1,6 @@
 #include "call.h"
 
 #include "checks.h"
-#include "overlap.h"
 
 static mxfp4_status check_dimensions(int64_t m, int64_t n, int64_t k) {
     if (m < 0 || n < 1 || k < 1)

@@ -4,7 +4,6 @@
 #include "context_state.h"
 #include "extent.h"
 #include "moe_call.h"
-#include "overlap.h"
 
 #include <stdatomic.h>
 

@@ -1,7 +1,6 @@
 #include "moe_call.h"
 
 #include "checks.h"
-#include "overlap.h"
 
 #include <float.h>
 #include <math.h>

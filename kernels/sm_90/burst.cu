@@ -6,8 +6,8 @@
  *   End      With STAGGER, warpgroups take turns at that many last steps, so that one's sums cross the
  *            cluster while the next multiplies.
  *
- * That code hopes for ordinary numbers. A workgroup that met others does its part again, carefully, with the
- * same order of summation. */
+ * That fast path has no branches for unusual numbers, such as weight scales above 127. A workgroup that met
+ * one does its part again on a general path, with the same order of summation. */
 #include "burst_operands.h"
 #include "burst_output.h"
 #include "previous_call.h"
@@ -17,12 +17,12 @@ constexpr unsigned SUMS = TILE_M / 2;
 /* The next round's A is prepared after this one of a round's steps. */
 constexpr unsigned PREPARING_STEP = ROUND_STEPS - 2;
 
-/* By this step a warp has prepared all its operands: it can give its verdict, and wait for its turn. */
+/* By this step a warp has prepared all its operands: it can report unusual numbers, and wait for its turn. */
 constexpr unsigned PREPARED = ROUNDS == 1 ? 0 : ROUNDS == 2 ? ROUND_STEPS : (ROUNDS - 1) * ROUND_STEPS - 1;
 constexpr unsigned WAITING_STEP = PREPARED + STAGGER < STEPS ? STEPS - STAGGER : PREPARED;
 
-/* Late enough for all verdicts to be in, but not at the very end, where every instruction counts. */
-constexpr unsigned JUDGING_STEP = PREPARED + 2 < STEPS ? STEPS - 2 : PREPARED;
+/* Late enough for all reports to be in, but not at the very end, where every instruction counts. */
+constexpr unsigned CHECKING_STEP = PREPARED + 2 < STEPS ? STEPS - 2 : PREPARED;
 
 /* A round has one barrier, but the first has one a slab, so that its first step starts sooner. */
 DEVICE bool has_barrier(unsigned step) {
@@ -31,7 +31,7 @@ DEVICE bool has_barrier(unsigned step) {
 
 DEVICE void create_barriers(unsigned warp) {
     if (elected()) {
-        /* The verdicts' barrier follows the slabs'. */
+        /* The reports' barrier follows the slabs'. */
         UNROLL for (unsigned first = 0; first <= STEPS; first += WARPS) {
             unsigned step = first + warp;
             if (step <= STEPS)
@@ -50,26 +50,26 @@ DEVICE void create_barriers(unsigned warp) {
         cluster_arrive();
 }
 
-DEVICE unsigned offer_a(const routes &from, unsigned warp, unsigned round, unsigned options) {
-    unsigned spoilt = prepare_a<true>(from, warp, round, options);
+DEVICE unsigned publish_a(const copy_addresses &from, unsigned warp, unsigned round, unsigned options) {
+    unsigned unusual = prepare_a<true>(from, warp, round, options);
     sync_warp();
     if ((round > 0 || has_rows(warp, 0)) && elected())
         barrier_arrive(shared_base() + SLABS_READY + 8 * (round ? round * ROUND_STEPS : own_step(warp, 0)));
-    return spoilt;
+    return unusual;
 }
 
 /* Whether a warp met unusual numbers. Unlike a vote at sync_some, this holds no warpgroup back. */
-DEVICE void give_verdict(unsigned warp, unsigned spoilt) {
-    bool any = any_lane(spoilt);
+DEVICE void report_unusual(unsigned warp, unsigned unusual) {
+    bool any = any_lane(unusual);
     if (elected()) {
-        store_shared(shared_base() + VERDICTS + 4 * warp, any);
-        barrier_arrive(shared_base() + VERDICTS_READY);
+        store_shared(shared_base() + REPORTS + 4 * warp, any);
+        barrier_arrive(shared_base() + REPORTS_READY);
     }
 }
 
-DEVICE bool any_warp_spoilt() {
-    barrier_wait(shared_base() + VERDICTS_READY, 0);
-    return any_lane(load_shared(shared_base() + VERDICTS + 4 * smaller(thread_index() % 32, WARPS - 1)));
+DEVICE bool any_warp_reported() {
+    barrier_wait(shared_base() + REPORTS_READY, 0);
+    return any_lane(load_shared(shared_base() + REPORTS + 4 * smaller(thread_index() % 32, WARPS - 1)));
 }
 
 /* In a CHAIN, each warpgroup waits for the last step of the one before. Otherwise only the last waits, and
@@ -91,27 +91,27 @@ DEVICE void wait_for_sums(float *sums) {
 
 /* The first round's three groups of copies are on their way, and then A and weights follow by turns. Returns
  * whether the sums hold, the same in every warp. */
-DEVICE bool multiply_hopefully(float *sums, routes &from, unsigned warp, unsigned options) {
+DEVICE bool multiply_fast(float *sums, copy_addresses &from, unsigned warp, unsigned options) {
     unsigned fragments[2][4][4], scales[8], codes[2][4];
     bool hold = false;
     UNROLL for (unsigned &chunk : from.block.chunks) pin(chunk);
     wait_for_copies<2>();
-    unsigned spoilt = offer_a(from, warp, 0, options);
+    unsigned unusual = publish_a(from, warp, 0, options);
     UNROLL for (unsigned step = 0; step < STEPS; step++) {
         unsigned round = step / ROUND_STEPS, place = step % ROUND_STEPS;
         if (step == 0) {
             wait_for_copies<1>();
             read_codes(codes[0], warp, 0);
             request_a(from, warp, 1);
-            spoilt |= prepare_scales<true, 0, FIRST_STAGES>(from, warp);
+            unusual |= prepare_scales<true, 0, FIRST_STAGES>(from, warp);
         } else if (place == 0) {
             wait_for_copies<2>();
             read_codes(codes[step % 2], warp, step);
         }
         if (step == ROUND_STEPS)
-            spoilt |= prepare_scales<true, FIRST_STAGES, STAGES>(from, warp);
+            unusual |= prepare_scales<true, FIRST_STAGES, STAGES>(from, warp);
         if (step == PREPARED)
-            give_verdict(warp, spoilt);
+            report_unusual(warp, unusual);
         if (step % STAGE_STEPS == 0)
             read_scales(scales, warp, step / STAGE_STEPS);
         if (step > 0 && place + 1 < ROUND_STEPS && step + 1 < STEPS)
@@ -121,10 +121,10 @@ DEVICE bool multiply_hopefully(float *sums, routes &from, unsigned warp, unsigne
         dequantize<true>(fragments[step % 2], codes[step % 2], scales, step % STAGE_STEPS);
         if (has_barrier(step))
             barrier_wait(shared_base() + SLABS_READY + 8 * step, 0);
-        if (SPLIT > 1 && step == smaller(JUDGING_STEP, WAITING_STEP))
+        if (SPLIT > 1 && step == smaller(CHECKING_STEP, WAITING_STEP))
             cluster_wait();
-        if (step == JUDGING_STEP)
-            hold = !any_warp_spoilt();
+        if (step == CHECKING_STEP)
+            hold = !any_warp_reported();
         take_turns(warp, step);
         multiply(sums, fragments[step % 2], step);
         if (step == 0) { /* any sooner, and ptxas would dequantise these before the first wgmma */
@@ -135,7 +135,7 @@ DEVICE bool multiply_hopefully(float *sums, routes &from, unsigned warp, unsigne
         }
         if (place == PREPARING_STEP && round + 1 < ROUNDS) {
             wait_for_copies<1>();
-            spoilt |= offer_a(from, warp, round + 1, options);
+            unusual |= publish_a(from, warp, round + 1, options);
             request_a(from, warp, round + 2);
         }
         if (place == ROUND_STEPS - 1 && round + 1 < ROUNDS)
@@ -145,12 +145,12 @@ DEVICE bool multiply_hopefully(float *sums, routes &from, unsigned warp, unsigne
     return hold;
 }
 
-DEVICE void multiply_carefully(float *sums, const mxfp4_kernel_args &args, const assignment &work) {
+DEVICE void multiply_any_numbers(float *sums, const mxfp4_kernel_args &args, const assignment &work) {
     unsigned warp = work.warp, fragments[2][4][4], scales[8], codes[4];
     UNROLL for (unsigned i = 0; i < SUMS; i++) sums[i] = 0;
     wait_for_copies<0>();
     ROLLED for (unsigned pass = 0; pass < PASSES; pass++) {
-        routes from = find_routes(args, work, pass);
+        copy_addresses from = find_addresses(args, work, pass);
         sync_some<32 * WARPS>(EVERYONE);
         request_a(from, warp, 0);
         request_scales<FIRST_STAGES, STAGES>(from, warp);
@@ -177,30 +177,29 @@ DEVICE void multiply_carefully(float *sums, const mxfp4_kernel_args &args, const
     }
 }
 
-SPLIT_KERNEL(32 * WARPS, 1) ENTRY()(mxfp4_kernel_args args) {
-    fix_shape(args);
+KERNEL(, 32 * WARPS, 1, SPLIT, mxfp4_kernel_args) {
+    dense_tile tile = locate_tile<TILE_M, TILE_N, SPLIT>(args);
     follow_previous_call(args, [&] {
-        prefetch_weights(args, workgroup_x() / SPLIT * TILE_N + thread_index() / 32 * 16,
-                         workgroup_x() % SPLIT * PASSES * PASS_BLOCKS, ROUND_STEPS * STEP_BLOCKS);
+        prefetch_weights(args, tile, thread_index() / 32 * 16, tile.rank * PASSES * PASS_BLOCKS,
+                         ROUND_STEPS * STEP_BLOCKS);
     });
     unsigned warp = warp_index();
     ASSUME(warp < WARPS);
-    assignment work = {warp, workgroup_x() % SPLIT, workgroup_y() * TILE_M,
-                       workgroup_x() / SPLIT * TILE_N + 16 * warp};
-    routes from = find_routes(args, work, 0);
+    assignment work = {tile, warp};
+    copy_addresses from = find_addresses(args, work, 0);
     request_a(from, warp, 0);
     request_first_weights(from, warp);
-    create_barriers(warp); /* its meeting keeps every warp's first copies ahead of any further ones */
+    create_barriers(warp); /* its barrier keeps every warp's first copies ahead of any further ones */
     request_weights(from, warp, 0);
 
     float sums[SUMS] = {};
-    bool hopeful = PASSES == 1 && !(OPERATION & OP_QUANTIZES && OPTION_ROUNDING(args.options) == 0);
-    if (hopeful && multiply_hopefully(sums, from, warp, args.options)) {
+    bool fast = PASSES == 1 && !(A_ROUNDS_TO != TYPE_NONE && OPTION_ROUNDING(args.options) == 0);
+    if (fast && multiply_fast(sums, from, warp, args.options)) {
         write_tile(sums, args, work); /* a copy of its own spares a far jump, into cold code */
         return;
     }
-    if (SPLIT > 1 && !hopeful)
+    if (SPLIT > 1 && !fast)
         cluster_wait();
-    multiply_carefully(sums, args, work);
+    multiply_any_numbers(sums, args, work);
     write_tile(sums, args, work);
 }

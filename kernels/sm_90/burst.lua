@@ -92,7 +92,7 @@ return {
     { name = "fixed_shape", values = { 1 } },
   },
   ---@param op table
-  supports = function(op) return op.packed and not op.mxfp8 and op.a.type == "bf16" end,
+  supports = function(op) return op.packed and op.a.type == "bf16" end,
   legal = legal,
   suits = suits,
   describe = describe,

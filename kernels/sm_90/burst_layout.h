@@ -2,7 +2,7 @@
 #ifndef SM_90_BURST_LAYOUT_H
 #define SM_90_BURST_LAYOUT_H
 
-#include "shape.h"
+#include "work.h"
 
 /* A warp has 16 columns. A step is four wgmma, and a stage the k that one piece of packed scales covers. */
 constexpr unsigned WARPS = TILE_N / 16, STEP_BLOCKS = 2, STAGE_STEPS = 4, STAGE_BLOCKS = 8;
@@ -21,25 +21,26 @@ constexpr unsigned FIRST_STAGES = ROUNDS > 1 ? (ROUND_STEPS + STAGE_STEPS - 1) /
 /* Each workgroup of the cluster stores this many of the tile's rows, in fragments of 8. */
 constexpr unsigned OWN_ROWS = TILE_M / SPLIT, OWN_FRAGMENTS = OWN_ROWS / 8, FRAGMENT_BYTES = 32 * 16;
 
-/* Offsets in shared memory. Each warp has its weights, an inbox with its barrier, and a verdict. */
+/* Offsets in shared memory. Each warp has its weights, an inbox with its barrier, and a report of unusual
+ * numbers. */
 constexpr unsigned STEP_BYTES = STEP_BLOCKS * 256, WARP_WEIGHT_BYTES = STEPS * STEP_BYTES + STAGES * 256;
 constexpr unsigned INBOX_BYTES = (SPLIT - 1) * OWN_FRAGMENTS * FRAGMENT_BYTES;
 constexpr unsigned WEIGHTS = STEPS * SLAB_BYTES, INBOXES = WEIGHTS + WARPS * WARP_WEIGHT_BYTES;
 constexpr unsigned INBOXES_FULL = INBOXES + WARPS * INBOX_BYTES, SLABS_READY = INBOXES_FULL + 8 * WARPS;
-constexpr unsigned VERDICTS_READY = SLABS_READY + 8 * STEPS, VERDICTS = VERDICTS_READY + 8;
-static_assert(VERDICTS + 4 * WARPS == SHARED_BYTES, "burst.lua lays shared memory out otherwise");
+constexpr unsigned REPORTS_READY = SLABS_READY + 8 * STEPS, REPORTS = REPORTS_READY + 8;
+static_assert(REPORTS + 4 * WARPS == SHARED_BYTES, "burst.lua lays shared memory out otherwise");
 
 /* Barriers for sync_some. Warpgroup g adds g to the last two. */
 constexpr unsigned EVERYONE = 0, TURNS = 1, STAGED = 5;
 
 struct assignment {
-    unsigned warp, rank;
-    unsigned first_row, first_column; /* of the tile, and of the warp */
+    dense_tile tile;
+    unsigned warp;
 };
 
 /* Of the tile's rows, a workgroup has its own first, and then those of rank ^ 1, rank ^ 2 and so on. */
 DEVICE unsigned row_at(const assignment &work, unsigned place) {
-    return place ^ work.rank * OWN_ROWS;
+    return place ^ work.tile.rank * OWN_ROWS;
 }
 
 DEVICE unsigned weights_of(unsigned warp) {

@@ -1,4 +1,4 @@
-/* A warp's part in bringing burst.cu's operands from memory to the tensor cores. HOPEFUL code has no branches
+/* A warp's part in bringing burst.cu's operands from memory to the tensor cores. FAST code has no branches
  * for unusual numbers, and returns nonzero where it has met one. */
 #ifndef SM_90_BURST_OPERANDS_H
 #define SM_90_BURST_OPERANDS_H
@@ -8,7 +8,7 @@
 
 /* What a lane copies from in a pass, and its places in the first round's A. Rows past M and N repeat the
  * last. */
-struct routes {
+struct copy_addresses {
     const unsigned char *a[4], *codes, *scales;
     int blocks;    /* that K has from the pass's start on */
     bool odd_rows; /* of the 32 that share their words of scales, the warp has the second 16 */
@@ -16,16 +16,15 @@ struct routes {
     block_place block;
 };
 
-DEVICE routes find_routes(const mxfp4_kernel_args &args, const assignment &work, unsigned pass) {
-    unsigned lane = thread_index() % 32, block = (work.rank * PASSES + pass) * PASS_BLOCKS;
+DEVICE copy_addresses find_addresses(const mxfp4_kernel_args &args, const assignment &work, unsigned pass) {
+    unsigned lane = thread_index() % 32, block = (work.tile.rank * PASSES + pass) * PASS_BLOCKS;
     unsigned slab = work.warp / SLAB_WARPS, first_place = work.warp % SLAB_WARPS * 16;
     unsigned own_rows = shared_base() + slab * SLAB_BYTES + first_place * 128;
-    unsigned column = existing_column(args, work.first_column);
-    const unsigned char *tile = args.a + ((unsigned long long)work.first_row * args.a_stride + block * 64);
-    routes from;
+    unsigned column = row_of_b(args, work.tile, 16 * work.warp);
+    copy_addresses from;
     UNROLL for (unsigned i = 0; i < 4; i++) {
-        unsigned row = smaller(row_at(work, first_place + 4 * i + lane / 8), args.m - 1 - work.first_row);
-        from.a[i] = tile + (row * args.a_stride + (slab * 128 + lane % 8 * 16));
+        unsigned row = row_of_a(args, work.tile, row_at(work, first_place + 4 * i + lane / 8));
+        from.a[i] = a_row_address(args, row) + (block * 64 + slab * 128 + lane % 8 * 16);
     }
     from.codes = args.b + (unsigned long long)(column / 16) * (BLOCKS * 256) + (block * 256 + lane * 16);
     from.scales = args.b_scale + packed_scale_rows(column, BLOCKS) + (block * 32 + lane * 16);
@@ -40,7 +39,7 @@ DEVICE routes find_routes(const mxfp4_kernel_args &args, const assignment &work,
     return from;
 }
 
-DEVICE bool inside_k(const routes &from, unsigned block) {
+DEVICE bool inside_k(const copy_addresses &from, unsigned block) {
     return !RAGGED_K || (int)block < from.blocks;
 }
 
@@ -53,7 +52,7 @@ DEVICE bool has_rows(unsigned warp, unsigned round) {
 }
 
 /* This and request_weights make one group of copies, even for a round past the last. */
-DEVICE void request_a(const routes &from, unsigned warp, unsigned round) {
+DEVICE void request_a(const copy_addresses &from, unsigned warp, unsigned round) {
     bool inside = inside_k(from, own_step(warp, round) * STEP_BLOCKS + thread_index() % 8 / 4);
     UNROLL for (unsigned i = 0; i < 4; i++) {
         if (has_rows(warp, round))
@@ -65,7 +64,8 @@ DEVICE void request_a(const routes &from, unsigned warp, unsigned round) {
 
 /* Keep this out of the rolled loop over rounds: there the ptxas of CUDA 13.0 has taken its address from a
  * register that the loop had moved on. */
-template <unsigned FIRST, unsigned END> DEVICE void request_scales(const routes &from, unsigned warp) {
+template <unsigned FIRST, unsigned END>
+DEVICE void request_scales(const copy_addresses &from, unsigned warp) {
     unsigned lane = thread_index() % 32, to = scales_of(warp, 0) + lane * 16;
     UNROLL for (unsigned stage = FIRST; stage < END; stage += 2) {
         if (stage + 1 < END || lane < 16)
@@ -74,7 +74,7 @@ template <unsigned FIRST, unsigned END> DEVICE void request_scales(const routes 
     }
 }
 
-DEVICE void request_codes(const routes &from, unsigned warp, unsigned step) {
+DEVICE void request_codes(const copy_addresses &from, unsigned warp, unsigned step) {
     unsigned lane = thread_index() % 32;
     if (step < STEPS)
         copy_chunk_or_zeros(weights_of(warp) + lane * 16 + step * STEP_BYTES, from.codes + step * STEP_BYTES,
@@ -82,13 +82,13 @@ DEVICE void request_codes(const routes &from, unsigned warp, unsigned step) {
 }
 
 /* As little as the first wgmma needs, in a group of its own. */
-DEVICE void request_first_weights(const routes &from, unsigned warp) {
+DEVICE void request_first_weights(const copy_addresses &from, unsigned warp) {
     request_scales<0, FIRST_STAGES>(from, warp);
     request_codes(from, warp, 0);
     commit_copies();
 }
 
-DEVICE void request_weights(const routes &from, unsigned warp, unsigned round) {
+DEVICE void request_weights(const copy_addresses &from, unsigned warp, unsigned round) {
     UNROLL for (unsigned i = 0; i < ROUND_STEPS; i++) {
         if (round > 0 || i > 0)
             request_codes(from, warp, round * ROUND_STEPS + i);
@@ -96,20 +96,20 @@ DEVICE void request_weights(const routes &from, unsigned warp, unsigned round) {
     commit_copies();
 }
 
-template <bool HOPEFUL>
-DEVICE unsigned prepare_a(const routes &from, unsigned warp, unsigned round, unsigned options) {
+template <bool FAST>
+DEVICE unsigned prepare_a(const copy_addresses &from, unsigned warp, unsigned round, unsigned options) {
     if (!has_rows(warp, round))
         return 0;
     patch registers;
-    unsigned spoilt = finish_patch<HOPEFUL>(registers, from.block, options, round * ROUND_STEPS * SLAB_BYTES);
+    unsigned unusual = finish_patch<FAST>(registers, from.block, options, round * ROUND_STEPS * SLAB_BYTES);
     publish_to_async_proxy();
-    return spoilt;
+    return unusual;
 }
 
 /* Four lanes need each factor, so the warp converts the scales once, in place. A stage then has
  * [row % 8][block % 4][row / 8], with a block in half block / 4. */
-template <bool HOPEFUL, unsigned FIRST, unsigned END>
-DEVICE unsigned prepare_scales(const routes &from, unsigned warp) {
+template <bool FAST, unsigned FIRST, unsigned END>
+DEVICE unsigned prepare_scales(const copy_addresses &from, unsigned warp) {
     unsigned lane = thread_index() % 32, words[STAGES][2], all = 0;
     UNROLL for (unsigned stage = FIRST; stage < END; stage++)
         load_shared_x2(words[stage], scales_of(warp, stage) + lane * 8);
@@ -120,7 +120,7 @@ DEVICE unsigned prepare_scales(const routes &from, unsigned warp) {
         unsigned bytes = scale_byte_pair(words[stage][i % 2], from.odd_rows, (int)(lane / 8), blocks);
         all |= bytes;
         store_shared(scales_of(warp, stage) + row % 8 * 32 + lane / 8 * 8 + row / 8 * 4,
-                     HOPEFUL ? folded_scales(bytes) : true_scales(bytes));
+                     FAST ? folded_scales(bytes) : true_scales(bytes));
     }
     sync_warp();
     return all & LARGE_SCALE_BITS;
@@ -137,17 +137,11 @@ DEVICE void read_codes(unsigned *codes, unsigned warp, unsigned step) {
 }
 
 /* For a stage's `step`. */
-template <bool HOPEFUL>
+template <bool FAST>
 DEVICE void dequantize(unsigned (*fragments)[4], const unsigned *codes, const unsigned *scales,
                        unsigned step) {
-    UNROLL for (unsigned word = 0; word < 4; word++) {
-        unsigned pairs[4];
-        unpack_codes(pairs, codes[word]);
-        if (!HOPEFUL)
-            multiply_pairs<4>(pairs, UNPACKED_TO_VALUE);
-        multiply_pairs<4>(pairs, spread_half(scales[step % 2 * 4 + word], step / 2));
-        place_word(fragments, word, pairs);
-    }
+    dequantize_words(fragments, codes, !FAST,
+                     [&](unsigned word) { return spread_half(scales[step % 2 * 4 + word], step / 2); });
 }
 
 DEVICE void multiply(float *sums, const unsigned (*fragments)[4], unsigned step) {

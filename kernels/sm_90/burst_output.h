@@ -1,10 +1,10 @@
-/* From a warp's sums in burst.cu to C. A warp trades sums only with its twins in the cluster, lane by lane,
- * and meets only its own warpgroup, so warpgroups can finish at different times. */
+/* From a warp's sums in burst.cu to C. A warp trades sums only with the same warp of the cluster's other
+ * workgroups, lane by lane, and meets only its own warpgroup, so warpgroups can finish at different times. */
 #ifndef SM_90_BURST_OUTPUT_H
 #define SM_90_BURST_OUTPUT_H
 
 #include "burst_layout.h"
-#include "elements.h"
+#include "epilogue.h"
 
 constexpr unsigned OWN_SUMS = 4 * OWN_FRAGMENTS;
 static_assert(OWN_FRAGMENTS * 256 <= WARP_WEIGHT_BYTES, "there is no room to stage the outputs");
@@ -19,8 +19,8 @@ DEVICE unsigned inbox_barrier(unsigned warp) {
 
 DEVICE void send_sums(const float *sums, const assignment &work) {
     UNROLL for (unsigned apart = 1; apart < SPLIT; apart++) {
-        unsigned inbox = in_workgroup(inbox_of(work.warp), work.rank ^ apart);
-        unsigned barrier = in_workgroup(inbox_barrier(work.warp), work.rank ^ apart);
+        unsigned inbox = in_workgroup(inbox_of(work.warp), work.tile.rank ^ apart);
+        unsigned barrier = in_workgroup(inbox_barrier(work.warp), work.tile.rank ^ apart);
         UNROLL for (unsigned i = 0; i < OWN_FRAGMENTS; i++)
             send_four(inbox + ((apart - 1) * OWN_FRAGMENTS + i) * FRAGMENT_BYTES,
                       sums + apart * OWN_SUMS + 4 * i, barrier);
@@ -43,14 +43,19 @@ DEVICE void receive_sums(float *sums, unsigned warp) {
     }
 }
 
+/* The first of a lane's two columns, which are 8 apart. */
+DEVICE unsigned lane_column(const assignment &work) {
+    return work.tile.first_column + 16 * work.warp + thread_index() % 32 / 4;
+}
+
 DEVICE void store_elements(const float *sums, const mxfp4_kernel_args &args, const assignment &work) {
-    unsigned lane = thread_index() % 32;
+    unsigned first_row = row_at(work, 0) + thread_index() % 4 * 2, first_column = lane_column(work);
+    int rows = (int)rows_left(args, work.tile) - (int)first_row;
+    dense_rows to = rows_of_c(args, work.tile, first_row, first_column * output_bytes(args));
     UNROLL for (unsigned i = 0; i < OWN_SUMS; i++) {
-        unsigned row = work.first_row + row_at(work, 0) + i / 4 * 8 + lane % 4 * 2 + i % 2;
-        unsigned column = work.first_column + lane / 4 + i / 2 % 2 * 8;
-        if (row < args.m && column < args.n)
-            store_element(args.c + (unsigned long long)row * args.c_stride, column,
-                          OPTION_C_TYPE(args.options), sums[i]);
+        unsigned row = i / 4 * 8 + i % 2, column = i / 2 % 2 * 8;
+        if ((int)row < rows && first_column + column < args.n)
+            store_element(c_row_address(to, row), column, OPTION_C_TYPE(args.options), sums[i]);
     }
 }
 
@@ -61,26 +66,24 @@ DEVICE unsigned staged_chunk(unsigned warp, unsigned row, unsigned chunk) {
 
 /* A lane's place in rows of 128 bytes, which cost L2 a quarter of the requests that a warp's own would. */
 struct row_share {
-    unsigned char *to;
+    dense_rows to;
     unsigned staged, gathered;
     int rows; /* from its first to the last that it may write */
 };
 
 DEVICE row_share share_rows(const mxfp4_kernel_args &args, const assignment &work) {
-    unsigned lane = thread_index() % 32, place = work.warp % 4 * 4 + lane / 8,
-             row = work.first_row + row_at(work, 0) + place;
-    unsigned column = work.first_column / 64 * 64 + lane % 8 * 8;
-    row_share share = {args.c + (unsigned long long)row * args.c_stride + column * 2,
+    unsigned lane = thread_index() % 32, place = work.warp % 4 * 4 + lane / 8, row = row_at(work, 0) + place;
+    unsigned column = work.tile.first_column + work.warp / 4 * 64 + lane % 8 * 8;
+    row_share share = {rows_of_c(args, work.tile, row, column * 2),
                        staged_chunk(work.warp, lane % 8, work.warp % 4 * 2 + lane / 8 % 2),
                        staged_chunk(work.warp, place, lane % 8),
-                       place < OWN_ROWS && column < args.n ? (int)args.m - (int)row : 0};
+                       place < OWN_ROWS && column < args.n ? (int)rows_left(args, work.tile) - (int)row : 0};
     pin(share.staged);
     pin(share.gathered);
     return share;
 }
 
-DEVICE void store_rows(const float *sums, const mxfp4_kernel_args &args, const row_share &share,
-                       unsigned warp, unsigned type) {
+DEVICE void store_rows(const float *sums, const row_share &share, unsigned warp, unsigned type) {
     sync_warp();
     UNROLL for (unsigned i = 0; i < OWN_FRAGMENTS; i++) {
         const float *four = sums + 4 * i;
@@ -93,14 +96,13 @@ DEVICE void store_rows(const float *sums, const mxfp4_kernel_args &args, const r
         chunk outputs;
         load_shared_x4(outputs.words, share.gathered + row / 8 * 256);
         if ((int)row < share.rows)
-            *(chunk *)(share.to + (unsigned long long)row * args.c_stride) = outputs;
+            *(chunk *)c_row_address(share.to, row) = outputs;
     }
 }
 
 DEVICE void write_tile(float *sums, const mxfp4_kernel_args &args, const assignment &work) {
     send_sums(sums, work);
-    float bias[2] = {};
-    load_bias(bias, args, work.first_column + thread_index() % 32 / 4, 8);
+    bias_pair bias = load_bias(args, lane_column(work), 8);
     row_share share = share_rows(args, work);
     unsigned type = OPTION_C_TYPE(args.options);
     bool in_rows =
@@ -108,12 +110,12 @@ DEVICE void write_tile(float *sums, const mxfp4_kernel_args &args, const assignm
     if (SPLIT > 1)
         receive_sums(sums, work.warp);
     if (in_rows && type == TYPE_BF16 && OPTION_BIAS_TYPE(args.options) == TYPE_NONE) {
-        store_rows(sums, args, share, work.warp, TYPE_BF16);
+        store_rows(sums, share, work.warp, TYPE_BF16);
         return;
     }
-    UNROLL for (unsigned i = 0; i < OWN_SUMS; i++) sums[i] += bias[i / 2 % 2];
+    UNROLL for (unsigned i = 0; i < OWN_FRAGMENTS; i++) add_bias(sums + 4 * i, bias);
     if (in_rows)
-        store_rows(sums, args, share, work.warp, type);
+        store_rows(sums, share, work.warp, type);
     else
         store_elements(sums, args, work);
 }

@@ -7,7 +7,6 @@
 #include "activations.h"
 #include "output.h"
 #include "previous_call.h"
-#include "shape.h"
 
 constexpr int WEIGHT_GROUPS = TILE_N / 16, TOKEN_GROUPS = TILE_M / 8;
 /* A word of scales serves two groups of weights, if the tile starts at the first of them. */
@@ -36,22 +35,21 @@ DEVICE unsigned lane_word(unsigned step) {
 }
 
 /* A comes first, since it is in L2, and can be quantised while the weights are on their way. */
-DEVICE void load_step(step_operands &to, const mxfp4_kernel_args &args, unsigned first_row,
-                      unsigned first_column, unsigned step) {
+DEVICE void load_step(step_operands &to, const mxfp4_kernel_args &args, const dense_tile &tile,
+                      unsigned step) {
     unsigned g = thread_index() % 32 / 4, word = lane_word(step), block = word / 4, blocks = args.k / 32;
     bool inside = (ONE_PASS && args.k == DEPTH * PARTS * STEP_K) || block < blocks;
     UNROLL for (int group = 0; group < TOKEN_GROUPS; group++)
-        load_piece(to.a, group, args, first_row + 8 * group + g, word, inside);
+        load_piece(to.a, group, args, row_of_a(args, tile, 8 * group + g), word, inside);
     UNROLL for (int group = 0; group < WEIGHT_GROUPS; group++) {
-        unsigned long long rows = existing_column(args, first_column + 16 * group) / 16;
+        unsigned long long rows = row_of_b(args, tile, 16 * group) / 16;
         const unsigned char *from = args.b + rows * (blocks * 256) + (block * 256 + g * 16 + word % 4 * 4);
         UNROLL for (int half = 0; half < 2; half++)
             load_global_or_zero<WORDS>(to.codes[group][half], from + 128 * half, inside);
     }
     UNROLL for (int group = 0; group < SCALE_GROUPS; group++) {
         const unsigned char *from =
-            args.b_scale +
-            packed_scale_rows(existing_column(args, first_column + 16 * GROUPS_A_WORD * group), blocks) +
+            args.b_scale + packed_scale_rows(row_of_b(args, tile, 16 * GROUPS_A_WORD * group), blocks) +
             (packed_scale_in_rows(g, block) & ~3U);
         UNROLL for (int half = 0; half < 2; half++)
             load_global_or_zero<1>(to.scales[group][half], from + 32 * half, inside);
@@ -95,19 +93,17 @@ DEVICE void multiply_step(float (*sums)[4 * TOKEN_GROUPS], step_operands &from, 
     }
 }
 
-SPLIT_KERNEL(32 * WARPS, 1) ENTRY()(mxfp4_kernel_args args) {
-    fix_shape(args);
+KERNEL(, 32 * WARPS, 1, SPLIT, mxfp4_kernel_args) {
+    dense_tile tile = locate_tile<TILE_M, TILE_N, SPLIT>(args);
     ASSUME(thread_index() < 32 * WARPS);
-    unsigned rank = workgroup_x() % SPLIT, warp = ONE_PASS ? thread_index() / 32 : warp_index();
-    unsigned first_row = workgroup_y() * TILE_M, first_column = workgroup_x() / SPLIT * TILE_N;
+    unsigned rank = tile.rank, warp = ONE_PASS ? thread_index() / 32 : warp_index();
     unsigned step = rank * WARPS + warp, steps = divide_up(args.k, STEP_K);
     follow_previous_call(args, [&] {
         ROLLED for (unsigned group = warp; group < WEIGHT_GROUPS && rank == 0; group += WARPS)
-            prefetch_weights(args, first_column + 16 * group, 0, 32);
+            prefetch_weights(args, tile, 16 * group, 0, 32);
     });
     step_operands operands[DEPTH];
-    UNROLL for (int i = 0; i < DEPTH; i++)
-        load_step(operands[i], args, first_row, first_column, step + i * PARTS);
+    UNROLL for (int i = 0; i < DEPTH; i++) load_step(operands[i], args, tile, step + i * PARTS);
 
     unsigned barrier = shared_base() + output::END;
     if (SPLIT > 1) {
@@ -117,7 +113,7 @@ SPLIT_KERNEL(32 * WARPS, 1) ENTRY()(mxfp4_kernel_args args) {
         cluster_arrive();
     }
 
-    output_share share = output::share_out(args, rank, first_row, first_column);
+    auto share = output::share_out(args, tile);
     float sums[WEIGHT_GROUPS][4 * TOKEN_GROUPS] = {};
     unsigned places[WEIGHT_GROUPS];
     UNROLL for (int group = 0; group < WEIGHT_GROUPS; group++) {
@@ -125,12 +121,12 @@ SPLIT_KERNEL(32 * WARPS, 1) ENTRY()(mxfp4_kernel_args args) {
         pin(places[group]);
     }
     UNROLL for (int i = 0; i < DEPTH && ONE_PASS; i++)
-        multiply_step(sums, operands[i], args.options, first_column, step + i * PARTS);
+        multiply_step(sums, operands[i], args.options, tile.first_column, step + i * PARTS);
     ROLLED while (!ONE_PASS && step < steps) {
         UNROLL for (int i = 0; i < DEPTH && step < steps; i++, step += PARTS) {
-            multiply_step(sums, operands[i], args.options, first_column, step);
+            multiply_step(sums, operands[i], args.options, tile.first_column, step);
             if (step + DEPTH * PARTS < steps)
-                load_step(operands[i], args, first_row, first_column, step + DEPTH * PARTS);
+                load_step(operands[i], args, tile, step + DEPTH * PARTS);
         }
     }
 
@@ -138,5 +134,6 @@ SPLIT_KERNEL(32 * WARPS, 1) ENTRY()(mxfp4_kernel_args args) {
         cluster_wait();
     UNROLL for (int group = 0; group < WEIGHT_GROUPS; group++)
         output::deliver(places[group], output::owner_of(16 * group), rank, barrier, sums[group]);
-    output::finish(args, share, barrier);
+    output::wait_for_sums(barrier);
+    output::store(args, share);
 }

@@ -24,7 +24,7 @@ return {
     { name = "fixed_shape", tag = "x", values = { 0, 1 } },
   },
   ---@param op table
-  supports = function(op) return op.packed and not op.mxfp8 end,
+  supports = function(op) return op.packed end,
   ---@param p table<string, integer>
   legal = function(p)
     if registers(p) > math.min(255, 2048 // p.warps) then return false, "too many registers" end

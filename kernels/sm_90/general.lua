@@ -37,7 +37,7 @@ local MAX_M = { [8] = 16, [16] = 64, [32] = 128, [48] = 256, [64] = 512, [96] = 
 ---@param op table
 ---@return integer[][]
 local function pipelines(op)
-  local lists = { FOR_ALL, op.a.type == "bf16" and FOR_BF16_A or {}, op.quantizes and FOR_W4A4 or {} }
+  local lists = { FOR_ALL, op.a.type == "bf16" and FOR_BF16_A or {}, op.quantize_a and FOR_W4A4 or {} }
   local all = {}
   for _, list in ipairs(lists) do
     table.move(list, 1, #list, #all + 1, all)
@@ -49,7 +49,6 @@ end
 ---@return table[]
 return function(op)
   if not op.packed then return require("scaled").general(op) end
-  if op.mxfp8 then return {} end
   local kernels = {}
   for i, row in ipairs(pipelines(op)) do
     local tile_m, tile_n, groups_k, split, producers, stages, resident = table.unpack(row)

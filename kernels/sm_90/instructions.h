@@ -4,8 +4,20 @@
 #define SM_90_INSTRUCTIONS_H
 
 #define DEVICE static __attribute__((device, always_inline)) inline
-#define KERNEL(threads, resident) extern "C" __attribute__((global, launch_bounds(threads, resident))) void
+
+/* Begins an entry point, whose parameter is `args`. SPLIT workgroups form a cluster. */
+#define KERNEL(suffix, threads, resident, split, Args)                                                       \
+    extern "C" __attribute__((global, launch_bounds(threads, resident))) void ENTRY_JOIN(CLUSTER_, split)    \
+        ENTRY(suffix)(Args args)
+/* A lone workgroup is launched without a cluster. */
 #define CLUSTER(size) __attribute__((cluster_dims(size, 1, 1)))
+#define CLUSTER_1
+#define CLUSTER_2 CLUSTER(2)
+#define CLUSTER_3 CLUSTER(3)
+#define CLUSTER_4 CLUSTER(4)
+#define CLUSTER_6 CLUSTER(6)
+#define CLUSTER_7 CLUSTER(7)
+#define CLUSTER_8 CLUSTER(8)
 
 /* Threads and workgroups. */
 
@@ -30,11 +42,18 @@ DEVICE unsigned shuffle_in_quad(unsigned value, unsigned member) {
     return value;
 }
 
-/* The shuffle tells the compiler that the warp agrees, so what follows from it uses uniform registers. */
-DEVICE unsigned warp_index() {
-    unsigned warp = thread_index() / 32;
-    asm volatile("shfl.sync.idx.b32 %0, %0, 0, 31, -1;" : "+r"(warp));
-    return warp;
+DEVICE unsigned shuffle_from(unsigned value, unsigned lane) {
+    asm volatile("shfl.sync.idx.b32 %0, %0, %1, 31, -1;" : "+r"(value) : "r"(lane));
+    return value;
+}
+
+/* A mask of lanes. */
+DEVICE unsigned lanes_where(bool condition) {
+    unsigned mask;
+    asm volatile("{ .reg .pred p; setp.ne.u32 p, %1, 0; vote.sync.ballot.b32 %0, p, -1; }"
+                 : "=r"(mask)
+                 : "r"((unsigned)condition));
+    return mask;
 }
 
 DEVICE bool any_lane(bool condition) {
@@ -142,6 +161,37 @@ DEVICE float float_from_bits(unsigned bits) {
     return value;
 }
 
+DEVICE unsigned bits_of_float(float value) {
+    unsigned bits;
+    asm("mov.b32 %0, %1;" : "=r"(bits) : "f"(value));
+    return bits;
+}
+
+DEVICE unsigned count_bits(unsigned bits) {
+    asm("popc.b32 %0, %0;" : "+r"(bits));
+    return bits;
+}
+
+/* These two are within 2 units in the last place, and flush subnormal numbers to zero. */
+DEVICE float two_to_the(float x) {
+    asm("ex2.approx.ftz.f32 %0, %0;" : "+f"(x));
+    return x;
+}
+DEVICE float reciprocal(float x) {
+    asm("rcp.approx.ftz.f32 %0, %0;" : "+f"(x));
+    return x;
+}
+
+/* Of the lowest byte. */
+DEVICE float fp8_to_fp32(unsigned bits) {
+    float value;
+    asm("{ .reg .b32 pair; .reg .b16 l, h;\n"
+        "cvt.rn.f16x2.e4m3x2 pair, %1; mov.b32 {l, h}, pair; cvt.f32.f16 %0, l; }"
+        : "=f"(value)
+        : "h"((unsigned short)bits));
+    return value;
+}
+
 /* Global memory. Loads come back in the order of issue. None is read-only (.nc): ptxas would reorder those,
  * even across the wait for the launch that writes their data. */
 
@@ -195,6 +245,13 @@ DEVICE void load_shared_x4(unsigned *to, unsigned address) {
 
 DEVICE void store_shared(unsigned address, unsigned value) {
     asm volatile("st.shared.u32 [%0], %1;" ::"r"(address), "r"(value) : "memory");
+}
+
+/* Atomic. Returns the word as it was. */
+DEVICE unsigned increment_shared(unsigned address) {
+    unsigned value;
+    asm volatile("atom.shared.add.u32 %0, [%1], 1;" : "=r"(value) : "r"(address) : "memory");
+    return value;
 }
 
 DEVICE void store_shared_x4(unsigned address, const unsigned *from) {

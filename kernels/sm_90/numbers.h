@@ -13,6 +13,15 @@ struct alignas(16) chunk {
     unsigned words[4];
 };
 
+/* Tells the compiler that the warp agrees on a value, so that what follows from it uses uniform registers. */
+DEVICE unsigned uniform(unsigned value) {
+    return shuffle_from(value, 0);
+}
+
+DEVICE unsigned warp_index() {
+    return uniform(thread_index() / 32);
+}
+
 DEVICE unsigned smaller(unsigned a, unsigned b) {
     return a < b ? a : b;
 }
@@ -79,16 +88,6 @@ DEVICE void interleave_word(unsigned *pairs, const unsigned *in_order) {
     pairs[3] = high_halves(in_order[1], in_order[3]);
 }
 
-/* Of the four words of codes that ldmatrix gives a lane, 0 and 1 (rows g and g + 8) make wgmma's fragments 0
- * and 1, and the others make 2 and 3. */
-DEVICE void place_word(unsigned (*fragments)[4], unsigned word, const unsigned *pairs) {
-    UNROLL for (unsigned j = 0; j < 4; j++) {
-        unsigned &place = fragments[word / 2 * 2 + j / 2][j % 2 * 2 + word % 2];
-        place = pairs[j];
-        pin(place);
-    }
-}
-
 template <int PAIRS> DEVICE void multiply_pairs(unsigned *pairs, unsigned factor) {
     UNROLL for (int i = 0; i < PAIRS; i++) pairs[i] = mul_bf16x2(pairs[i], factor);
 }
@@ -114,72 +113,24 @@ DEVICE unsigned true_scales(unsigned bytes) {
     return fma_bf16x2(scales, 0, scales);                  /* 0xFF: from infinity to NaN */
 }
 
-/* Quantising. */
-
-template <int PAIRS> DEVICE unsigned largest_magnitudes(const unsigned *pairs) {
-    if constexpr (PAIRS == 1)
-        return pairs[0];
-    else
-        return max_magnitude_bf16x2(largest_magnitudes<PAIRS / 2>(pairs),
-                                    largest_magnitudes<PAIRS / 2>(pairs + PAIRS / 2));
-}
-
-/* The largest magnitudes of two blocks, one in each half. Neighbouring lanes hold LENGTH words of each. */
-template <int LENGTH> DEVICE unsigned block_peaks(const unsigned *first, const unsigned *second) {
-    unsigned a = largest_magnitudes<4 * LENGTH>(first), b = largest_magnitudes<4 * LENGTH>(second);
-    unsigned peaks = max_magnitude_bf16x2(low_halves(a, b), high_halves(a, b));
-    UNROLL for (int lanes = 1; lanes < 4 / LENGTH; lanes *= 2) peaks =
-        max_magnitude_bf16x2(peaks, shuffle_xor(peaks, lanes));
-    return peaks & twice(0x7FFF);
-}
-
-DEVICE unsigned scale_byte(unsigned peak, unsigned rounding) {
-    unsigned exponent = (peak + rounding) >> 7;
-    if (exponent >= 255)
-        return peak >= 0x7F80 ? 255 : 254;
-    return exponent < 2 ? 0 : exponent - 2;
-}
-
-/* Rounds to the FP4 values of a scale, ties to even, without saturating. x - 64 x keeps two bits of x. Below
- * the scale, where the spacing is fixed, `threshold` stands in for x: it is 65/64 of the scale, which keeps
- * the difference in one binade. */
-DEVICE unsigned round_pair(unsigned pair, unsigned threshold) {
-    unsigned guide = max_magnitude_bf16x2(pair, threshold);
-    return fma_bf16x2(guide, power_of_two(6), fma_bf16x2(guide, power_of_two(6) | twice(0x8000), pair));
-}
-
-/* The nearest FP4 values to a pair over its scale, for any scale byte but 0xFF. */
-DEVICE unsigned fp4_values(unsigned pair, unsigned byte) {
-    const unsigned six = twice(0x40C0), threshold = twice(0x3F82);
-    unsigned scaled = mul_bf16x2(pair, true_scales(twice(254 - smaller(byte, 254))));
-    return round_pair(min_magnitude_bf16x2(scaled, six), threshold);
-}
-
-/* Replaces the words of COUNT blocks by what they dequantise to. Most need neither saturating, which only the
- * floor rule leaves to do, nor scaling down so that 64 x stays finite. A HOPEFUL caller has ruled the first
- * out, and must discard the words if this returns nonzero. */
-template <int LENGTH, int COUNT, bool HOPEFUL>
-DEVICE unsigned round_blocks(unsigned (*pairs)[4 * LENGTH], unsigned rounding) {
-    unsigned peaks[(COUNT + 1) / 2], exponents[(COUNT + 1) / 2], huge = 0;
-    UNROLL for (unsigned i = 0; i < COUNT; i += 2) {
-        peaks[i / 2] = block_peaks<LENGTH>(pairs[i], pairs[smaller(i + 1, COUNT - 1)]);
-        exponents[i / 2] = max_u16x2((peaks[i / 2] + twice(rounding)) & twice(0xFF80), twice(2 << 7));
-        huge |= exponents[i / 2] + twice(0x0800);
+/* From the four words of codes that ldmatrix gives a lane to wgmma's fragments. Words 0 and 1 (rows g and
+ * g + 8) make fragments 0 and 1, and the others 2 and 3. factor_of(word) is a true scale if `large`, and else
+ * a folded one. */
+template <typename Factor>
+DEVICE void dequantize_words(unsigned (*fragments)[4], const unsigned *codes, bool large, Factor factor_of) {
+    unsigned pairs[4][4];
+    UNROLL for (int word = 0; word < 4; word++) unpack_codes(pairs[word], codes[word]);
+    if (RARELY(large)) {
+        UNROLL for (int word = 0; word < 4; word++) multiply_pairs<4>(pairs[word], UNPACKED_TO_VALUE);
     }
-    huge &= twice(0x8000);
-    if (!HOPEFUL && RARELY(any_lane(huge || rounding == 0))) {
-        UNROLL for (int i = 0; i < COUNT; i++) {
-            unsigned byte = scale_byte(peaks[i / 2] >> i % 2 * 16 & 0xFFFF, rounding);
-            UNROLL for (unsigned &pair : pairs[i]) pair = fp4_values(pair, byte);
-            multiply_pairs<4 * LENGTH>(pairs[i], true_scales(twice(byte)));
+    UNROLL for (unsigned word = 0; word < 4; word++) {
+        multiply_pairs<4>(pairs[word], factor_of(word));
+        UNROLL for (unsigned j = 0; j < 4; j++) {
+            unsigned &place = fragments[word / 2 * 2 + j / 2][j % 2 * 2 + word % 2];
+            place = pairs[word][j];
+            pin(place);
         }
-        return 0;
     }
-    UNROLL for (int i = 0; i < COUNT; i++) {
-        unsigned thresholds = mul_bf16x2(exponents[i / 2], twice(0x3E82)); /* a quarter of 65/64 */
-        UNROLL for (unsigned &pair : pairs[i]) pair = round_pair(pair, spread_half(thresholds, i % 2));
-    }
-    return huge;
 }
 
 #endif

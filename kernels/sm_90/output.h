@@ -7,15 +7,15 @@
 #ifndef SM_90_OUTPUT_H
 #define SM_90_OUTPUT_H
 
-#include "elements.h"
+#include "epilogue.h"
+#include "work.h"
 
 /* What one thread writes: two neighbouring columns, in every so-manyth pair of rows. */
-struct output_share {
-    unsigned char *to;
+template <class Rows> struct output_share {
+    Rows to;
     unsigned from;
     int rows; /* from its first to the tile's last */
-    float bias[2];
-    bool two_columns, one_store;
+    column_pair columns;
 };
 
 /* TEAM threads, numbered from 0, finish a tile of HEIGHT x WIDTH. The workgroup's own parts are at offset
@@ -69,8 +69,20 @@ struct tile_output {
         }
     }
 
-    /* Two rows of one column, then of the next. */
-    DEVICE void add_parts(float *sums, unsigned from, const float *bias) {
+    /* Every thread of the team calls this after its warp has delivered. */
+    DEVICE void wait_for_sums(unsigned barrier) {
+        sync_some<TEAM>(1);
+        if (RANKS > 1)
+            barrier_wait(barrier, 0);
+    }
+
+    /* Where add_parts finds a pair of rows, at a pair of the workgroup's own columns. */
+    DEVICE unsigned parts_at(unsigned row, unsigned offset) {
+        return shared_base() + row / 2 * PITCH + offset * 8;
+    }
+
+    /* The finished sums: two rows of one column, then of the next. */
+    DEVICE void add_parts(float *sums, unsigned from, const bias_pair &bias) {
         UNROLL for (unsigned part = 0; part < PARTS; part++) {
             unsigned bits[4];
             load_shared_x4(bits,
@@ -78,68 +90,45 @@ struct tile_output {
             UNROLL for (int i = 0; i < 4; i++) sums[i] =
                 part ? sums[i] + float_from_bits(bits[i]) : float_from_bits(bits[i]);
         }
-        UNROLL for (int i = 0; i < 4; i++) sums[i] += bias[i / 2];
+        add_bias(sums, bias);
     }
 
     /* This needs no sums, so a kernel can do it while it waits for its operands. */
-    DEVICE output_share share_out(const mxfp4_kernel_args &args, unsigned rank, unsigned first_row,
-                                  unsigned first_column) {
+    template <class Tile> DEVICE auto share_out(const mxfp4_kernel_args &args, const Tile &tile) {
         unsigned row = thread_index() / (OWNED / 2) * 2, offset = thread_index() % (OWNED / 2) * 2;
-        unsigned column = first_column + rank * OWNED + offset;
-        unsigned element_bytes = OPTION_C_TYPE(args.options) == TYPE_FP32 ? 4 : 2;
-        bool idle = row >= 2 * ROW_PAIRS_AT_ONCE || offset >= owned_columns(rank) || column >= args.n;
-        bool aligned = ((unsigned long long)args.c | args.c_stride) % 4 == 0;
-        output_share share = {args.c + (unsigned long long)(first_row + row) * args.c_stride +
-                                  column * element_bytes,
-                              shared_base() + row / 2 * PITCH + offset * 8,
-                              idle ? 0 : (int)smaller(HEIGHT, args.m - first_row) - (int)row,
-                              {0, 0},
-                              column + 1 < args.n,
-                              column + 1 < args.n && element_bytes == 2 && aligned};
-        load_bias(share.bias, args, column);
-        return share;
+        unsigned column = tile.first_column + tile.rank * OWNED + offset;
+        bool idle = row >= 2 * ROW_PAIRS_AT_ONCE || offset >= owned_columns(tile.rank) || column >= args.n;
+        auto to = rows_of_c(args, tile, row, column * output_bytes(args));
+        return output_share<decltype(to)>{to, parts_at(row, offset),
+                                          idle ? 0 : (int)smaller(HEIGHT, rows_left(args, tile)) - (int)row,
+                                          find_columns(args, column)};
     }
 
     /* The loads of BATCH passes are in flight together. */
-    template <unsigned BATCH, typename Store>
-    DEVICE void for_each_row(const output_share &share, unsigned long long stride, Store store) {
-        unsigned char *to = share.to;
+    template <unsigned BATCH, class Rows, typename Store>
+    DEVICE void for_each_row(const output_share<Rows> &share, Store store) {
+        constexpr unsigned PASS_ROWS = 2 * ROW_PAIRS_AT_ONCE;
         ROLLED for (unsigned first = 0; first < PASSES; first += BATCH) {
             float sums[BATCH][4];
-            int left = share.rows - (int)(first * 2 * ROW_PAIRS_AT_ONCE);
-            UNROLL for (int i = 0; i < (int)BATCH; i++) {
-                if (left > i * 2 * (int)ROW_PAIRS_AT_ONCE)
-                    add_parts(sums[i], share.from + (first + i) * ROW_PAIRS_AT_ONCE * PITCH, share.bias);
+            int left = share.rows - (int)(first * PASS_ROWS);
+            UNROLL for (unsigned i = 0; i < BATCH; i++) {
+                if (left > (int)(i * PASS_ROWS))
+                    add_parts(sums[i], share.from + (first + i) * ROW_PAIRS_AT_ONCE * PITCH,
+                              share.columns.bias);
             }
-            UNROLL for (float *four : sums) {
-                if (left > 0) /* NOLINTNEXTLINE(clang-analyzer-core.CallAndMessage): the same test as above */
-                    store(to, four[0], four[2]);
-                if (left > 1)
-                    store(to + stride, four[1], four[3]);
-                left -= 2 * (int)ROW_PAIRS_AT_ONCE;
-                to += 2 * ROW_PAIRS_AT_ONCE * stride;
+            UNROLL for (unsigned i = 0; i < 2 * BATCH; i++) {
+                unsigned row = i / 2 * PASS_ROWS + i % 2;
+                const float *four = sums[i / 2];
+                if (left > (int)row) /* NOLINTNEXTLINE(clang-analyzer-core.CallAndMessage): tested above */
+                    store(c_row_address(share.to, first * PASS_ROWS + row), four[i % 2], four[2 + i % 2]);
             }
         }
     }
 
-    /* Every thread of the team calls this after its warp has delivered. */
-    DEVICE void finish(const mxfp4_kernel_args &args, const output_share &share, unsigned barrier) {
-        unsigned type = OPTION_C_TYPE(args.options);
-        sync_some<TEAM>(1);
-        if (RANKS > 1)
-            barrier_wait(barrier, 0);
-        if (share.one_store) {
-            for_each_row<(PASSES < 4 ? PASSES : 4)>(share, args.c_stride,
-                                                    [&](unsigned char *to, float first, float second) {
-                                                        *(unsigned *)to = pack_outputs(type, first, second);
-                                                    });
-        } else {
-            for_each_row<1>(share, args.c_stride, [&](unsigned char *to, float first, float second) {
-                store_element(to, 0, type, first);
-                if (share.two_columns)
-                    store_element(to, 1, type, second);
-            });
-        }
+    template <class Rows> DEVICE void store(const mxfp4_kernel_args &args, const output_share<Rows> &share) {
+        store_columns(args, share.columns, [&](auto usual, auto store_pair) {
+            for_each_row < !decltype(usual)::value ? 1 : PASSES<4 ? PASSES : 4>(share, store_pair);
+        });
     }
 };
 

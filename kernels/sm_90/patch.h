@@ -18,21 +18,33 @@ DEVICE unsigned swizzled_chunk(unsigned row, unsigned chunk) {
     return row * 128 + (chunk ^ row) * 16;
 }
 
-/* Rows past M repeat the last, and only the first `blocks` are not zero. */
-DEVICE void request_patch(patch &registers, patch_place to, const mxfp4_kernel_args &args, unsigned first_row,
+/* The rows of A from which a lane requests a patch. */
+struct patch_rows {
+    unsigned rows[A_IS_QUANTIZED ? 1 : 2];
+};
+
+template <class Tile>
+DEVICE patch_rows find_patch_rows(const mxfp4_kernel_args &args, const Tile &tile, unsigned first_row) {
+    unsigned lane = thread_index() % 32;
+    if constexpr (A_IS_QUANTIZED)
+        return {{row_of_a(args, tile, first_row + lane % 8)}};
+    else
+        return {{row_of_a(args, tile, first_row + lane / 8), row_of_a(args, tile, first_row + lane / 8 + 4)}};
+}
+
+/* Only the first `blocks` are not zero. */
+DEVICE void request_patch(patch &registers, patch_place to, const mxfp4_kernel_args &args, patch_rows from,
                           unsigned first_block, int blocks) {
     unsigned lane = thread_index() % 32;
-    if constexpr (A_IS_FP4) {
-        load_piece(registers, 0, args, first_row + lane % 8, 4 * (first_block + lane / 8),
-                   (int)(lane / 8) < blocks);
+    if constexpr (A_IS_QUANTIZED) {
+        load_piece(registers, 0, args, from.rows[0], 4 * (first_block + lane / 8), (int)(lane / 8) < blocks);
     } else {
         UNROLL for (unsigned row = lane / 8, i = 0; i < 2; i++, row += 4) {
-            const unsigned char *from =
-                args.a + (unsigned long long)smaller(first_row + row, args.m - 1) * args.a_stride +
-                (first_block * 64 + lane % 8 * 16);
+            const unsigned char *source =
+                a_row_address(args, from.rows[i]) + (first_block * 64 + lane % 8 * 16);
             UNROLL for (int slab = 0; slab < 2; slab++)
                 copy_chunk_or_zeros(to.address + slab * to.slab_bytes + swizzled_chunk(row, lane % 8),
-                                    from + 128 * slab, 2 * slab + (int)(lane % 8 / 4) < blocks);
+                                    source + 128 * slab, 2 * slab + (int)(lane % 8 / 4) < blocks);
         }
     }
 }
@@ -50,17 +62,17 @@ DEVICE block_place find_block(patch_place at) {
 
 /* Chunk j of a block gets pair j of each of its words, which is where wgmma looks for the partners of the
  * weights that ldmatrix and unpack_codes put in a lane. The warp's copies must have landed. */
-template <bool HOPEFUL = false>
+template <bool FAST = false>
 DEVICE unsigned finish_patch(patch &registers, const block_place &at, unsigned options, unsigned offset = 0) {
     unsigned pairs[1][16];
-    UNROLL for (unsigned word = 0; word < 4 && !A_IS_FP4; word++)
+    UNROLL for (unsigned word = 0; word < 4 && !A_IS_QUANTIZED; word++)
         load_shared_x4(registers.data[0] + 4 * word, at.chunks[word] + offset);
-    unsigned spoilt = make_operands<HOPEFUL>(pairs, registers, options);
+    unsigned unusual = make_operands<FAST>(pairs, registers, options);
     UNROLL for (unsigned j = 0; j < 4; j++) {
         const unsigned chunk[4] = {pairs[0][j], pairs[0][4 + j], pairs[0][8 + j], pairs[0][12 + j]};
         store_shared_x4(at.chunks[j] + offset, chunk);
     }
-    return spoilt;
+    return unusual;
 }
 
 #endif

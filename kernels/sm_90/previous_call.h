@@ -3,18 +3,17 @@
 #ifndef SM_90_PREVIOUS_CALL_H
 #define SM_90_PREVIOUS_CALL_H
 
-#include "../overlap.h"
-#include "abi.h"
-#include "numbers.h"
+#include "work.h"
 
-/* Up to `most` blocks of packed weights, for the 16 rows around `column`. The whole warp calls this. */
-DEVICE void prefetch_weights(const mxfp4_kernel_args &args, unsigned column, unsigned first_block,
-                             unsigned most) {
+/* Up to `most` blocks of packed weights, for 16 of the tile's columns. The whole warp calls this. */
+DEVICE void prefetch_weights(const mxfp4_kernel_args &args, const dense_tile &tile, unsigned column,
+                             unsigned first_block, unsigned most) {
     unsigned blocks = args.k / 32, count = smaller(most, blocks - first_block);
-    if (column >= args.n || first_block >= blocks || !count || !elected())
+    unsigned row = tile.first_column + column;
+    if (row >= args.n || first_block >= blocks || !count || !elected())
         return;
-    prefetch_to_l2(args.b + ((unsigned long long)(column / 16) * blocks + first_block) * 256, count * 256);
-    prefetch_to_l2(args.b_scale + packed_scale_rows(column, blocks) + first_block / 8 * 256,
+    prefetch_to_l2(args.b + ((unsigned long long)(row / 16) * blocks + first_block) * 256, count * 256);
+    prefetch_to_l2(args.b_scale + packed_scale_rows(row, blocks) + first_block / 8 * 256,
                    divide_up(count, 8) * 256);
 }
 
@@ -27,6 +26,13 @@ DEVICE void follow_previous_call(const mxfp4_kernel_args &args, Prefetch prefetc
         wait_for_previous_launch();
         start_next_launch();
     }
+}
+
+/* The same for a launch that its call's next one always overlaps. The wait costs nothing where the launch
+ * does not itself overlap another. */
+DEVICE void follow_previous_launch() {
+    wait_for_previous_launch();
+    start_next_launch();
 }
 
 #endif

@@ -40,29 +40,25 @@ DEVICE stage stage_at(unsigned index) {
 
 /* A tile, this workgroup's share of its steps, and how many steps the ring has carried before. */
 struct task {
-    tile at;
-    unsigned first_step, steps, earlier_steps;
+    dense_tile tile;
+    k_share steps;
+    unsigned earlier_steps;
 };
 
 DEVICE unsigned split_index() {
     return workgroup_x() % SPLIT_K;
 }
 
-/* Persistent workgroups go through C in bands, so that those at work together share their operands in L2. */
-template <class Body> DEVICE void for_each_task(const mxfp4_kernel_args &args, Body body) {
-    unsigned steps = (args.k + STEP_K - 1) / STEP_K;
+template <class Body> DEVICE void for_each_task(mxfp4_kernel_args &args, Body body) {
+    unsigned steps = divide_up(args.k, STEP_K);
     if constexpr (PERSISTENT) {
-        constexpr unsigned BAND = 16;
-        unsigned tiles_m = (args.m + TILE_M - 1) / TILE_M, tiles_n = (args.n + TILE_N - 1) / TILE_N;
-        for (unsigned index = workgroup_x(), earlier = 0; index < tiles_m * tiles_n;
-             index += workgroup_count_x(), earlier = (earlier + steps) % (2 * STAGES * LOADERS)) {
-            unsigned first = index / (BAND * tiles_n) * BAND, height = smaller(tiles_m - first, BAND);
-            unsigned within = index - first * tiles_n;
-            body(task{{(first + within % height) * TILE_M, within / height * TILE_N}, 0, steps, earlier});
-        }
+        unsigned tiles = divide_up(args.m, TILE_M) * divide_up(args.n, TILE_N);
+        for (unsigned number = workgroup_x(), earlier = 0; number < tiles;
+             number += workgroup_count_x(), earlier = (earlier + steps) % (2 * STAGES * LOADERS))
+            body(task{locate_tile_in_bands<TILE_M, TILE_N>(args, number), {0, steps}, earlier});
     } else {
-        unsigned first = steps * split_index() / SPLIT_K, end = steps * (split_index() + 1) / SPLIT_K;
-        body(task{{workgroup_y() * TILE_M, workgroup_x() / SPLIT_K * TILE_N}, first, end - first, 0});
+        dense_tile tile = locate_tile<TILE_M, TILE_N, SPLIT_K>(args);
+        body(task{tile, share_of_k<SPLIT_K>(steps, tile.rank), 0});
     }
 }
 
@@ -95,25 +91,25 @@ DEVICE void wait_until_barriers_exist() {
 
 /* A loader's first copies need no barrier, so they are under way while the barriers are created. */
 DEVICE void load_tile(const mxfp4_kernel_args &args, const task &work, unsigned loader, bool &has_barriers) {
-    operand a = {args.a + (unsigned long long)work.at.m * args.a_stride,
-                 args.a_scale + work.at.m * args.a_scale_row_stride,
+    operand a = {a_row_address(args, work.tile.first_row),
+                 args.a_scale + work.tile.first_row * args.a_scale_row_stride,
                  args.a_stride,
                  args.a_scale_row_stride,
                  args.a_scale_group_stride,
-                 smaller(args.m - work.at.m, TILE_M)};
-    operand b = {args.b + (unsigned long long)work.at.n * args.b_stride,
-                 args.b_scale + work.at.n / GROUP_ROWS * args.b_scale_row_stride,
+                 smaller(rows_left(args, work.tile), TILE_M)};
+    operand b = {args.b + (unsigned long long)work.tile.first_column * args.b_stride,
+                 args.b_scale + work.tile.first_column / GROUP_ROWS * args.b_scale_row_stride,
                  args.b_stride,
                  args.b_scale_row_stride,
                  args.b_scale_group_stride,
-                 smaller(args.n - work.at.n, TILE_N)};
+                 smaller(args.n - work.tile.first_column, TILE_N)};
 #pragma unroll 1
-    for (unsigned step = (loader - work.earlier_steps) % LOADERS; step < work.steps; step += LOADERS) {
+    for (unsigned step = (loader - work.earlier_steps) % LOADERS; step < work.steps.count; step += LOADERS) {
         unsigned turn = work.earlier_steps + step;
         stage to = stage_at(turn % STAGES);
         if (has_barriers)
             barrier_wait(to.empty, (turn / STAGES + 1) % 2);
-        fill_stage(to, a, b, work.first_step + step, args.k);
+        fill_stage(to, a, b, work.steps.first + step, args.k);
         if (!has_barriers)
             wait_until_barriers_exist();
         has_barriers = true;
@@ -140,17 +136,23 @@ DEVICE void multiply_block(float (&sums)[SUMS], const stage &from, unsigned colu
         pin(sum);
 }
 
+DEVICE void load_floats(float *two, unsigned address) {
+    unsigned bits[2];
+    load_shared_x2(bits, address);
+    UNROLL for (int i = 0; i < 2; i++) two[i] = float_from_bits(bits[i]);
+}
+
 DEVICE void add_scaled(float (&totals)[SUMS], const float (&sums)[SUMS], const stage &from, unsigned column) {
     unsigned n = (16 * column + lane_column()) % TILE_N;
     float of_column[2] = {1, 1}, of_row[2] = {1, 1};
     if constexpr (SCALES_COLUMNS && GROUP_ROWS == 1)
-        load_shared_pair(of_column, from.b_scales + 4 * n);
+        load_floats(of_column, from.b_scales + 4 * n);
     else if constexpr (SCALES_COLUMNS)
         of_column[0] = of_column[1] = float_from_bits(load_shared(from.b_scales + 4 * (n / GROUP_ROWS)));
 #pragma unroll
     for (unsigned i = 0; i < SUMS; i++) {
         if (SCALES_ROWS && i % 4 == 0)
-            load_shared_pair(of_row, from.a_scales + 4 * (2 * i + lane_row()));
+            load_floats(of_row, from.a_scales + 4 * (2 * i + lane_row()));
         totals[i] += sums[i] * (of_row[i % 2] * of_column[i / 2 % 2]);
     }
 }
@@ -158,8 +160,8 @@ DEVICE void add_scaled(float (&totals)[SUMS], const float (&sums)[SUMS], const s
 DEVICE void multiply_tile(float (&totals)[BLOCKS][SUMS], const task &work, unsigned warp) {
     float sums[SUMS] = {};
 #pragma unroll 1
-    for (unsigned turn = work.earlier_steps + warp / SLICE_WARPS; turn < work.earlier_steps + work.steps;
-         turn += SLICES) {
+    for (unsigned turn = work.earlier_steps + warp / SLICE_WARPS;
+         turn < work.earlier_steps + work.steps.count; turn += SLICES) {
         stage from = stage_at(turn % STAGES);
         barrier_wait(from.full, turn / STAGES % 2);
         publish_to_async_proxy(); /* for the copies, whose loader does not wait to see them land */
@@ -191,23 +193,23 @@ DEVICE void send_fragments(const float (&totals)[SUMS], unsigned column, unsigne
     }
 }
 
-DEVICE void add_and_store_inbox(const mxfp4_kernel_args &args, tile at, unsigned warp) {
+DEVICE void add_and_store_inbox(const mxfp4_kernel_args &args, const dense_tile &tile, unsigned warp) {
     if constexpr (SPLIT_K == 1)
         barrier_arrive(shared_base() + DELIVERED);
 #pragma unroll 1
     for (unsigned owned = warp; owned < owned_fragments(); owned += MATH_WARPS) {
         unsigned fragment = owned * SPLIT_K + split_index();
-        column_pair to = find_columns(args, at, fragment / FRAGMENTS_M);
+        lane_output to = find_lane_output(args, tile, fragment / FRAGMENTS_M);
         barrier_wait(shared_base() + DELIVERED, 0);
         float total[4] = {};
 #pragma unroll
         for (unsigned i = 0; i < 2 * PARTS; i++) {
             float pair[2];
-            load_shared_pair(pair, inbox_slot(owned, i / 2) + i % 2 * FRAGMENT_BYTES / 2);
+            load_floats(pair, inbox_slot(owned, i / 2) + i % 2 * FRAGMENT_BYTES / 2);
             total[i % 2 * 2] += pair[0];
             total[i % 2 * 2 + 1] += pair[1];
         }
-        store_fragments<1>(to, fragment % FRAGMENTS_M, total);
+        store_fragments<1>(args, to, fragment % FRAGMENTS_M, total);
     }
 }
 
@@ -224,16 +226,16 @@ DEVICE void compute_tile(const mxfp4_kernel_args &args, const task &work, unsign
         if constexpr (PARTS > 1)
             send_fragments(totals[block], column, warp / SLICE_WARPS);
         else
-            store_fragments<FRAGMENTS_M>(find_columns(args, work.at, column), 0, totals[block]);
+            store_fragments<FRAGMENTS_M>(args, find_lane_output(args, work.tile, column), 0, totals[block]);
     }
     if constexpr (PARTS > 1)
-        add_and_store_inbox(args, work.at, warp);
+        add_and_store_inbox(args, work.tile, warp);
 }
 
 /* 128 totals and 64 sums a lane need more than an even share of the registers. */
 constexpr bool TRADES_REGISTERS = BLOCKS * SUMS > 64;
 
-DEVICE void run_loader(const mxfp4_kernel_args &args, unsigned loader) {
+DEVICE void run_loader(mxfp4_kernel_args &args, unsigned loader) {
     if constexpr (TRADES_REGISTERS)
         yield_registers<56>();
     if constexpr (SPLIT_K > 1)
@@ -247,7 +249,7 @@ DEVICE void run_loader(const mxfp4_kernel_args &args, unsigned loader) {
     wait_for_all_copies();
 }
 
-DEVICE void run_math(const mxfp4_kernel_args &args, unsigned warp) {
+DEVICE void run_math(mxfp4_kernel_args &args, unsigned warp) {
     create_barriers(warp);
     if constexpr (SPLIT_K > 1)
         cluster_arrive();
@@ -257,11 +259,7 @@ DEVICE void run_math(const mxfp4_kernel_args &args, unsigned warp) {
     for_each_task(args, [&](const task &work) { compute_tile(args, work, warp); });
 }
 
-KERNEL(THREADS, RESIDENT)
-#if SPLIT_K > 1
-CLUSTER(SPLIT_K)
-#endif
-ENTRY()(const mxfp4_kernel_args args) {
+KERNEL(, THREADS, RESIDENT, SPLIT_K, mxfp4_kernel_args) {
     unsigned warp = warp_index();
     follow_previous_call(args, [] {});
     if (warp >= MATH_WARPS)

@@ -8,20 +8,10 @@
 
 SPECIAL_REGISTER(workgroup_count_x, "nctaid.x")
 
-/* Both convert the lowest byte. E5M2 is the top half of an fp16. */
-
+/* Of the lowest byte. E5M2 is the top half of an fp16. */
 DEVICE float bf8_to_fp32(unsigned bits) {
     float value;
     asm("cvt.f32.f16 %0, %1;" : "=f"(value) : "h"((unsigned short)(bits << 8)));
-    return value;
-}
-
-DEVICE float fp8_to_fp32(unsigned bits) {
-    float value;
-    asm("{ .reg .b32 pair; .reg .b16 l, h;\n"
-        "cvt.rn.f16x2.e4m3x2 pair, %1; mov.b32 {l, h}, pair; cvt.f32.f16 %0, l; }"
-        : "=f"(value)
-        : "h"((unsigned short)bits));
     return value;
 }
 
@@ -42,14 +32,6 @@ DEVICE void barrier_arrive_after_copies(unsigned barrier) {
 
 DEVICE void wait_for_all_copies() {
     asm volatile("cp.async.wait_all;" ::: "memory");
-}
-
-DEVICE void store_shared_float(unsigned address, float value) {
-    asm volatile("st.shared.f32 [%0], %1;" ::"r"(address), "f"(value) : "memory");
-}
-
-DEVICE void load_shared_pair(float *to, unsigned address) {
-    asm volatile("ld.shared.v2.f32 {%0, %1}, [%2];" : "=f"(to[0]), "=f"(to[1]) : "r"(address) : "memory");
 }
 
 /* d (64 x N) = a (64 rows) x b (N rows) over 32 bytes of k, plus d if `accumulate`. Both are descriptors. */

@@ -5,12 +5,9 @@
 #ifndef SM_90_SCALED_OUTPUT_H
 #define SM_90_SCALED_OUTPUT_H
 
-#include "elements.h"
+#include "epilogue.h"
 #include "scaled_stage.h"
-
-struct tile {
-    unsigned m, n; /* its first row and column */
-};
+#include "work.h"
 
 DEVICE unsigned lane_row() {
     return lane_index() % 4 * 2;
@@ -20,58 +17,32 @@ DEVICE unsigned lane_column() {
     return lane_index() / 4 * 2;
 }
 
-/* A lane's two columns of a tile. */
-struct column_pair {
-    unsigned char *first_row;
-    unsigned stride, type;
-    unsigned rows, columns; /* that C has from there on */
-    float bias[2];
+/* A lane's two columns of a tile, from the tile's first row on. */
+struct lane_output {
+    dense_rows to;
+    unsigned rows;
+    column_pair columns;
 };
 
-DEVICE column_pair find_columns(const mxfp4_kernel_args &args, tile at, unsigned fragment_column) {
-    unsigned n = at.n + 16 * fragment_column + lane_column();
-    unsigned type = OPTION_C_TYPE(args.options);
-    column_pair pair = {args.c + (unsigned long long)at.m * args.c_stride + n * (type == TYPE_FP32 ? 4 : 2),
-                        args.c_stride,
-                        type,
-                        args.m - at.m,
-                        n < args.n ? args.n - n : 0,
-                        {}};
-    load_bias(pair.bias, args, n);
-    return pair;
+DEVICE lane_output find_lane_output(const mxfp4_kernel_args &args, const dense_tile &tile,
+                                    unsigned fragment_column) {
+    unsigned column = tile.first_column + 16 * fragment_column + lane_column();
+    return {rows_of_c(args, tile, 0, column * output_bytes(args)),
+            column < args.n ? rows_left(args, tile) : 0, find_columns(args, column)};
 }
 
-/* Calls store(address, left, right) for the lane's rows of COUNT fragments, one below the other. */
-template <unsigned COUNT, class Store>
-DEVICE void for_each_row(const column_pair &to, unsigned first_fragment, const float *sums, Store store) {
-#pragma unroll
-    for (unsigned i = 0; i < 2 * COUNT; i++) {
-        unsigned row = 8 * (first_fragment + i / 2) + lane_row() + i % 2, left = i / 2 * 4 + i % 2;
-        if (row < to.rows)
-            store(to.first_row + row * to.stride, sums[left] + to.bias[0], sums[left + 2] + to.bias[1]);
-    }
-}
-
+/* COUNT fragments, one below the other. */
 template <unsigned COUNT>
-DEVICE void store_fragments(const column_pair &to, unsigned first_fragment, const float *sums) {
-    auto rounded = [&](float left, float right) { return pack_outputs(to.type, left, right); };
-    bool both = to.columns >= 2;
-    if (to.type != TYPE_FP32 && both && ((unsigned long long)to.first_row | to.stride) % 4 == 0) {
-        for_each_row<COUNT>(to, first_fragment, sums,
-                            [&](void *c, float left, float right) { *(unsigned *)c = rounded(left, right); });
-    } else if (to.type != TYPE_FP32 && to.columns) {
-        for_each_row<COUNT>(to, first_fragment, sums, [&](void *c, float left, float right) {
-            ((unsigned short *)c)[0] = rounded(left, right);
-            if (both)
-                ((unsigned short *)c)[1] = rounded(left, right) >> 16;
-        });
-    } else if (to.columns) {
-        for_each_row<COUNT>(to, first_fragment, sums, [&](void *c, float left, float right) {
-            ((float *)c)[0] = left;
-            if (both)
-                ((float *)c)[1] = right;
-        });
-    }
+DEVICE void store_fragments(const mxfp4_kernel_args &args, const lane_output &output, unsigned first_fragment,
+                            float *sums) {
+    UNROLL for (unsigned i = 0; i < COUNT; i++) add_bias(sums + 4 * i, output.columns.bias);
+    store_columns(args, output.columns, [&](auto, auto store) {
+        UNROLL for (unsigned i = 0; i < 2 * COUNT; i++) {
+            unsigned row = 8 * (first_fragment + i / 2) + lane_row() + i % 2, left = i / 2 * 4 + i % 2;
+            if (row < output.rows)
+                store(c_row_address(output.to, row), sums[left], sums[left + 2]);
+        }
+    });
 }
 
 #endif

@@ -158,9 +158,9 @@ DEVICE void fill_scales(unsigned to, const operand &from, unsigned step) {
         if constexpr (TYPE == TYPE_FP32)
             copy_word_async(to + 4 * group, scale);
         else if constexpr (TYPE == TYPE_FP8)
-            store_shared_float(to + 4 * group, fp8_to_fp32(load_global_byte(scale)));
+            store_shared(to + 4 * group, bits_of_float(fp8_to_fp32(load_global_byte(scale))));
         else
-            store_shared_float(to + 4 * group, bf8_to_fp32(load_global_byte(scale)));
+            store_shared(to + 4 * group, bits_of_float(bf8_to_fp32(load_global_byte(scale))));
     }
 }
 

@@ -11,15 +11,29 @@ local function largest(log, pattern)
   return most
 end
 
+---Each entry point's name is the shortest one's, followed by its launch's suffix.
+---@param log string
+---@return table<string, integer>
+local function registers_by_suffix(log)
+  local by_name, shortest, by_suffix = {}, math.maxinteger, {}
+  for name, count in log:gmatch("entry function '(.-)'.-Used (%d+) registers") do
+    by_name[name], shortest = math.tointeger(count), math.min(shortest, #name)
+  end
+  for name, count in pairs(by_name) do
+    by_suffix[name:sub(shortest + 1)] = count
+  end
+  return by_suffix
+end
+
 ---@param log string ptxas's report
 ---@param launches table[]
 ---@return table<string, integer>
 local function resources(log, launches)
   local registers, static_bytes = largest(log, "Used (%d+) registers"), largest(log, "(%d+) bytes smem")
-  local shared_bytes, occupancy = 0, 32
+  local by_suffix, shared_bytes, occupancy = registers_by_suffix(log), 0, 32
   for _, launch in ipairs(launches) do
     local bytes = static_bytes + (launch.shared_bytes or 0)
-    local warps = 4 * math.min(16, 64 // math.max(1, common.divide_up(registers, 8)))
+    local warps = 4 * math.min(16, 64 // math.max(1, common.divide_up(by_suffix[launch.suffix or ""] or 0, 8)))
     local by_memory = common.resident_by_memory(bytes)
     shared_bytes = math.max(shared_bytes, bytes)
     occupancy = math.min(occupancy, warps // common.divide_up(launch.threads, 32), by_memory)
@@ -56,9 +70,10 @@ local function peak(op, device_name)
 end
 
 return {
-  families = { "direct", "burst", "pipeline", "scaled" },
+  families = { "direct", "burst", "decode", "pipeline", "scaled", "experts" },
   quantizer = { family = "quantize", rows = 4, threads = 128 },
   general = require "general",
+  general_experts = require "general_experts",
   resources = resources,
   limits = { registers = 255, spills = 0, scratch_bytes = 0, shared_bytes = 227 * 1024, occupancy = 1 },
   compute_units = 132,

@@ -1,7 +1,6 @@
 /* Which kernel a call gets, what is said about it, and how it is launched. */
 #include "testing.h"
 
-#include "overlap.h"
 #include "recording_runtime.h"
 
 #include <pthread.h>

@@ -14,12 +14,6 @@ DEVICE float bf8_to_fp32(unsigned bits) {
     return (float)__builtin_bit_cast(_Float16, (unsigned short)(bits << 8));
 }
 
-/* E4M3's fields, placed in an fp16, give a 256th of its value. */
-DEVICE float fp8_to_fp32(unsigned bits) {
-    auto half = (unsigned short)((bits & 0x80) << 8 | (bits & 0x7F) << 7);
-    return (bits & 0x7F) == 0x7F ? __builtin_nanf("") : 256 * (float)__builtin_bit_cast(_Float16, half);
-}
-
 /* A thread's copies wait here until it names their barrier. Nothing switches threads before it does, except
  * a meeting of its warp or workgroup, so each thread of a cluster's loaders has a list. */
 struct waiting_copies {
@@ -63,14 +57,6 @@ DEVICE void barrier_arrive_after_copies(unsigned barrier) {
 /* The emulator faults by itself if a copy outlives its workgroup. */
 DEVICE void wait_for_all_copies() {}
 
-DEVICE void store_shared_float(unsigned address, float value) {
-    __builtin_memcpy(emulator::shared_memory(address, 4), &value, 4);
-}
-
-DEVICE void load_shared_pair(float *to, unsigned address) {
-    __builtin_memcpy(to, emulator::shared_memory(address, 8), 8);
-}
-
 template <unsigned TYPE> struct swizzled_row {
     static constexpr unsigned LENGTH = TYPE == TYPE_BF16 ? 16 : 32;
     float values[LENGTH];
@@ -95,7 +81,7 @@ template <unsigned TYPE> struct swizzled_row {
 /* It reads its operands at once, and sums in fp32: the FP8 accumulator's shortness is not modelled. */
 template <unsigned TYPE, int N>
 DEVICE void wgmma_shared(float *d, unsigned long long a, unsigned long long b, bool accumulate) {
-    unsigned lane = thread_index() % 32, first_row = warp_index() % 4 * 16 + lane / 4;
+    unsigned lane = thread_index() % 32, first_row = thread_index() / 32 % 4 * 16 + lane / 4;
     const swizzled_row<TYPE> rows[2] = {{a, first_row}, {a, first_row + 8}};
     for (unsigned i = 0; i < N / 4; i++) {
         swizzled_row<TYPE> column(b, i / 2 * 8 + lane % 4 * 2 + i % 2);

@@ -11,14 +11,16 @@
 #include <dlfcn.h>
 #include <elf.h>
 #include <map>
+#include <span>
 #include <string>
 #include <sys/mman.h>
 #include <unistd.h>
+#include <vector>
 
 struct CUfunc_st {
     emulator::entry_point entry;
-    unsigned cluster_size, shared_limit;
-    bool second; /* of its module, and so of its call */
+    unsigned shared_limit;
+    bool first; /* of its module, and so of its call */
 };
 
 struct CUmod_st {
@@ -153,10 +155,11 @@ CUresult cuModuleUnload(CUmodule module) {
 }
 
 CUresult cuModuleGetFunction(CUfunction *function, CUmodule module, const char *name) {
-    auto entry = (emulator::entry_point)dlsym(module->library, name);
-    const auto *size = (const unsigned *)dlsym(module->library, (std::string(name) + "_cluster").c_str());
-    module->functions.push_back({entry, size ? *size : 1, 48 << 10, !module->functions.empty()});
-    return entry ? answer(function, &module->functions.back()) : CUDA_ERROR_NOT_FOUND;
+    const auto *entry = (const emulator::entry_point *)dlsym(module->library, name);
+    if (!entry)
+        return CUDA_ERROR_NOT_FOUND;
+    module->functions.push_back({*entry, 48 << 10, module->functions.empty()});
+    return answer(function, &module->functions.back());
 }
 
 CUresult cuFuncSetAttribute(CUfunction function, CUfunction_attribute which, int value) {
@@ -165,12 +168,14 @@ CUresult cuFuncSetAttribute(CUfunction function, CUfunction_attribute which, int
     return value > 227 << 10 ? CUDA_ERROR_INVALID_VALUE : answer(&function->shared_limit, (unsigned)value);
 }
 
-/* A call's second launch follows one that writes the workspace. Its first might follow anything. */
-static emulator::span unfinished_writes(CUfunction function, const mxfp4_kernel_args &args) {
-    if (!function->second)
-        return {0, UINTPTR_MAX};
-    auto found = std::prev(allocations.upper_bound((uintptr_t)args.workspace));
-    return {found->first, found->first + found->second};
+/* The allocation that a call's workspace lies in; empty where it has none. */
+static std::span<const unsigned char> workspace_of(CUfunction function, const void *args) {
+    uintptr_t address;
+    memcpy(&address, (const char *)args + function->entry.workspace_offset, sizeof address);
+    auto after = allocations.upper_bound(address);
+    if (after == allocations.begin() || address >= std::prev(after)->first + std::prev(after)->second)
+        return {};
+    return {(const unsigned char *)host_address(std::prev(after)->first), std::prev(after)->second};
 }
 
 CUresult cuLaunchKernelEx(const CUlaunchConfig *config, CUfunction function, void **parameters, void **) {
@@ -178,9 +183,17 @@ CUresult cuLaunchKernelEx(const CUlaunchConfig *config, CUfunction function, voi
         return CUDA_ERROR_INVALID_CONTEXT;
     if (config->sharedMemBytes > function->shared_limit || config->gridDimZ != 1)
         return CUDA_ERROR_INVALID_VALUE;
-    const auto &args = *(const mxfp4_kernel_args *)parameters[0];
-    emulator::run({function->entry, args, config->gridDimX, config->gridDimY, config->blockDimX,
-                   config->sharedMemBytes, function->cluster_size,
-                   config->numAttrs ? unfinished_writes(function, args) : emulator::span{}});
+    static std::vector<unsigned char> settled;
+    std::span<const unsigned char> workspace = workspace_of(function, parameters[0]);
+    std::vector<unsigned char> before(workspace.begin(), workspace.end());
+    emulator::unfinished_writes unfinished = {};
+    if (config->numAttrs)
+        unfinished = {function->first, workspace.data(), settled.data(),
+                      function->first ? 0 : settled.size()};
+    bool started_next_early =
+        emulator::run({function->entry, parameters[0], config->gridDimX, config->gridDimY, config->blockDimX,
+                       config->sharedMemBytes, unfinished});
+    if (!started_next_early || !config->numAttrs)
+        settled = before;
     return CUDA_SUCCESS;
 }

@@ -5,12 +5,13 @@
 #include "machine.h"
 
 #define DEVICE static inline
-#define KERNEL(threads, resident) extern "C" void
-/* Ends the declaration that KERNEL began, leaves the size for the driver to find, and begins again. */
-#define CLUSTER(size)                                                                                        \
-    ENTRY()(mxfp4_kernel_args);                                                                              \
-    extern "C" const unsigned ENTRY(_cluster) = size;                                                        \
-    extern "C" void
+/* Leaves the driver a description of the entry point, under its name. */
+#define KERNEL(suffix, threads, resident, split, Args)                                                       \
+    static void ENTRY(suffix##_body)(Args);                                                                  \
+    extern "C" const emulator::entry_point ENTRY(suffix) = {                                                 \
+        [](const void *given) { ENTRY(suffix##_body)(*(const Args *)given); }, split,                        \
+        __builtin_offsetof(Args, workspace)};                                                                \
+    static void ENTRY(suffix##_body)(Args args)
 
 using emulator::barrier_init, emulator::barrier_wait, emulator::cluster_arrive, emulator::cluster_wait,
     emulator::commit_copies, emulator::shared_base, emulator::start_next_launch,
@@ -25,8 +26,9 @@ DEVICE unsigned workgroup_x() {
 DEVICE unsigned workgroup_y() {
     return emulator::workgroup(1);
 }
-DEVICE unsigned warp_index() {
-    return thread_index() / 32;
+
+DEVICE unsigned shuffle_from(unsigned value, unsigned lane) {
+    return emulator::exchange(&value, 1)[lane][0];
 }
 
 DEVICE unsigned shuffle_xor(unsigned value, unsigned mask) {
@@ -37,12 +39,16 @@ DEVICE unsigned shuffle_in_quad(unsigned value, unsigned member) {
     return emulator::exchange(&value, 1)[thread_index() % 32 / 4 * 4 + member][0];
 }
 
-DEVICE bool any_lane(bool condition) {
-    unsigned any = condition;
-    const emulator::words *lanes = emulator::exchange(&any, 1);
+DEVICE unsigned lanes_where(bool condition) {
+    unsigned own = condition, mask = 0;
+    const emulator::words *lanes = emulator::exchange(&own, 1);
     for (int lane = 0; lane < 32; lane++)
-        any |= lanes[lane][0];
-    return any;
+        mask |= lanes[lane][0] << lane;
+    return mask;
+}
+
+DEVICE bool any_lane(bool condition) {
+    return lanes_where(condition);
 }
 
 DEVICE void sync_warp() {
@@ -71,6 +77,25 @@ template <typename T> DEVICE void pin(T &) {}
 
 DEVICE float float_from_bits(unsigned bits) {
     return __builtin_bit_cast(float, bits);
+}
+
+DEVICE unsigned bits_of_float(float value) {
+    return __builtin_bit_cast(unsigned, value);
+}
+DEVICE unsigned count_bits(unsigned bits) {
+    return __builtin_popcount(bits);
+}
+DEVICE float two_to_the(float x) {
+    return __builtin_exp2f(x);
+}
+DEVICE float reciprocal(float x) {
+    return 1 / x;
+}
+
+/* E4M3's fields, placed in an fp16, give a 256th of its value. */
+DEVICE float fp8_to_fp32(unsigned bits) {
+    auto half = (unsigned short)((bits & 0x80) << 8 | (bits & 0x7F) << 7);
+    return (bits & 0x7F) == 0x7F ? __builtin_nanf("") : 256 * (float)__builtin_bit_cast(_Float16, half);
 }
 
 DEVICE unsigned rounded_to_bf16(float value) {
@@ -158,6 +183,10 @@ DEVICE void load_shared_x4(unsigned *to, unsigned address) {
 
 DEVICE void store_shared(unsigned address, unsigned value) {
     *(unsigned *)emulator::shared_memory(address, 4) = value;
+}
+
+DEVICE unsigned increment_shared(unsigned address) {
+    return (*(unsigned *)emulator::shared_memory(address, 4))++;
 }
 
 DEVICE void store_shared_x4(unsigned address, const unsigned *from) {

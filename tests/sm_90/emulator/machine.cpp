@@ -65,6 +65,7 @@ struct {
 
 fibre *self;
 jmp_buf scheduler;
+bool started_next_early;
 
 void sleep_while(const unsigned *watched, unsigned mask, unsigned value) {
     self->watched = watched;
@@ -86,7 +87,7 @@ void meet(meeting &at, unsigned expected) {
 }
 
 void fibre_main() {
-    cluster.what->entry(cluster.what->args);
+    cluster.what->entry.body(cluster.what->args);
     self->ended = true;
     cluster.workgroups[self->rank].running--;
     _longjmp(scheduler, 1);
@@ -167,13 +168,13 @@ void create_cluster(const launch &what, unsigned index, bool as_racecheck) {
                index % what.grid_x,
                index / what.grid_x,
                as_racecheck,
-               {what.cluster_size, fresh},
+               {what.entry.cluster_size, fresh},
                {},
                {},
                {},
                {},
                {}};
-    cluster.fibres.resize(what.cluster_size * what.threads);
+    cluster.fibres.resize(what.entry.cluster_size * what.threads);
     for (unsigned i = 0; i < cluster.fibres.size(); i++) {
         cluster.fibres[i].rank = i / what.threads;
         cluster.fibres[i].index = i % what.threads;
@@ -208,19 +209,23 @@ void fault(const char *reason) {
     abort();
 }
 
-void run(const launch &what) {
-    if (what.threads % 32 || what.threads > 1024 || what.grid_x % what.cluster_size)
+bool run(const launch &what) {
+    started_next_early = false;
+    if (what.threads % 32 || what.threads > 1024 || what.grid_x % what.entry.cluster_size)
         fault("the launch's geometry is illegal");
-    if (what.cluster_size > 1)
+    if (what.entry.cluster_size > 1)
         run_cluster(what, 0, true);
-    for (unsigned index = 0; index < what.grid_x * what.grid_y; index += what.cluster_size)
+    for (unsigned index = 0; index < what.grid_x * what.grid_y; index += what.entry.cluster_size)
         run_cluster(what, index, false);
+    return started_next_early;
 }
 
 const void *global_memory(const void *address, unsigned bytes, unsigned alignment) {
     check_allocated(address, bytes, alignment);
-    const span &unfinished = cluster.what->unfinished;
-    if (!self->waited && (uintptr_t)address >= unfinished.first && (uintptr_t)address < unfinished.end)
+    const unfinished_writes &unfinished = cluster.what->unfinished;
+    uintptr_t offset = (uintptr_t)address - (uintptr_t)unfinished.workspace;
+    if (!self->waited && (unfinished.anywhere || (offset < unfinished.bytes &&
+                                                  memcmp(address, unfinished.settled + offset, bytes) != 0)))
         fault("a read came before the wait for the previous launch");
     return address;
 }
@@ -231,8 +236,9 @@ void wait_for_previous_launch() {
 
 /* A call's second launch relies on this: it reads weights without waiting. */
 void start_next_launch() {
-    if (!self->waited && cluster.what->unfinished.end == UINTPTR_MAX)
+    if (!self->waited && cluster.what->unfinished.anywhere)
         fault("the next launch was started before the wait for the previous call");
+    started_next_early |= !self->waited;
 }
 
 unsigned thread() {

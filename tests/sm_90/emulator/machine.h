@@ -10,21 +10,28 @@
 
 namespace emulator {
 
-using entry_point = void (*)(mxfp4_kernel_args);
+struct entry_point {
+    void (*body)(const void *args);
+    unsigned cluster_size, workspace_offset;
+};
 
-struct span {
-    unsigned long first, end;
+/* Launches run in turn. One that was allowed to overlap may not read, until it has waited, what the launches
+ * that might still be running have written. For a call's first launch that could be anything. */
+struct unfinished_writes {
+    bool anywhere;
+    const unsigned char *workspace, *settled; /* a copy of the workspace from before those launches */
+    unsigned long bytes;
 };
 
 struct launch {
     entry_point entry;
-    mxfp4_kernel_args args;
-    unsigned grid_x, grid_y, threads, shared_bytes, cluster_size;
-    /* Launches run in turn. One that was allowed to overlap may not read these until it has waited. */
-    span unfinished;
+    const void *args;
+    unsigned grid_x, grid_y, threads, shared_bytes;
+    unfinished_writes unfinished;
 };
 
-void run(const launch &what);
+/* Returns whether a thread started the next launch before it had waited for the previous one. */
+bool run(const launch &what);
 [[noreturn]] void fault(const char *reason);
 
 /* The bytes must lie in one allocation. */
