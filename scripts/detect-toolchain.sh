@@ -1,10 +1,12 @@
 #!/usr/bin/env bash
 # detect-toolchain.sh TARGET BUILD TABLE   writes BUILD/toolchain.ninja, toolchain.h and areas.ninja
-# detect-toolchain.sh --targets            lists the targets that this machine can compile
-# detect-toolchain.sh --obstacles TARGET   says why it cannot compile that one
-# detect-toolchain.sh --expected           lists those whose device or ROCm is here, so that leaving one out is an error
-# detect-toolchain.sh --environment TARGET prints the variables that the portable tuner needs, one a line
-# detect-toolchain.sh --rocm               prints where ROCm is, or would be
+#
+# With one of these it only prints an answer:
+#   --targets              the targets that this machine can compile
+#   --obstacles TARGET     why it cannot compile that one
+#   --expected             the targets whose device or ROCm is here, so that leaving one out is an error
+#   --environment TARGET   the variables that a wheel's tuner needs, one a line
+#   --rocm, --lua-header   where those are
 set -euo pipefail
 root=$(cd "$(dirname "$0")/.." && pwd)
 # shellcheck source=scripts/compilers.sh
@@ -34,32 +36,32 @@ find_tools() {
     [[ $1 != gfx950 ]] || disassembler=$(gfx950_disassembler "$compiler")
 }
 
-if [[ ${1:-} == --targets ]]; then
-    for target in gfx950 sm_90 cpu; do
-        if can_build $target; then echo $target; fi
-    done
-    exit
-fi
+# answer QUESTION [TARGET]
+answer() {
+    case $1 in
+    --targets) for target in gfx950 sm_90 cpu; do if can_build $target; then echo $target; fi; done ;;
+    --obstacles) obstacles "$2" ;;
+    --expected)
+        "$root/scripts/pick-target.sh" 2>/dev/null
+        [[ ! -d $rocm/lib ]] || echo gfx950
+        ;;
+    --environment)
+        command -v "$host_cc" >/dev/null || fail "there is no C compiler: install one, or set CC."
+        find_tools "$2" || fail "$(obstacles "$2")"
+        printf '%s\n' "MXFP4_HOST_CC=$host_cc" "MXFP4_KERNEL_CC=$compiler" "MXFP4_KERNEL_CC_VERSION=$version" \
+            "MXFP4_KERNEL_OBJDUMP=$disassembler"
+        ;;
+    --rocm) echo "$rocm" ;;
+    --lua-header)
+        read -ra flags < <(pkg-config --cflags "$(lua_package)")
+        "$host_cc" "${flags[@]}" -M -x c - <<<'#include <lua.h>' | grep -o '[^ ]*/lua\.h'
+        ;;
+    *) fail "unknown option $1" ;;
+    esac
+}
 
-if [[ ${1:-} == --obstacles ]]; then
-    obstacles "$2"
-    exit
-fi
-if [[ ${1:-} == --expected ]]; then
-    "$root/scripts/pick-target.sh" 2>/dev/null
-    [[ ! -d $rocm/lib ]] || echo gfx950
-    exit
-fi
-
-if [[ ${1:-} == --environment ]]; then
-    command -v "$host_cc" >/dev/null || fail "there is no C compiler: install one, or set CC."
-    find_tools "$2" || fail "$(obstacles "$2")"
-    printf '%s\n' "MXFP4_HOST_CC=$host_cc" "MXFP4_KERNEL_CC=$compiler" "MXFP4_KERNEL_CC_VERSION=$version" \
-        "MXFP4_KERNEL_OBJDUMP=$disassembler"
-    exit
-fi
-if [[ ${1:-} == --rocm ]]; then
-    echo "$rocm"
+if [[ ${1:-} == --* ]]; then
+    answer "$@"
     exit
 fi
 

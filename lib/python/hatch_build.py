@@ -1,4 +1,4 @@
-"""Puts a shared build in the wheel for every target that this machine can compile.
+"""Puts a shared build and its tuner in the wheel, for every target that this machine can compile.
 
 MXFP4_TARGETS names the targets instead, and MXFP4_TABLE_gfx950 (and so on) a table of your own.
 
@@ -17,6 +17,30 @@ from hatchling.builders.hooks.plugin.interface import BuildHookInterface
 
 ALL_TARGETS = ("gfx950", "sm_90", "cpu")
 
+# From build/TARGET: the library, the tuner, and what a tuned library and its check are linked from.
+BUILT = (
+    "libmxfp4_tuned.so",
+    "portable/mxfp4-tune",
+    "portable/results.csv",
+    "portable/tools.o",
+    "libcore.a",
+    "libharness.a",
+    "libprobe.a",
+)
+
+# What the tuner reads, besides kernels/TARGET.
+SOURCES = (
+    "configs/*.lua",
+    "kernels/*.*",
+    "lib/*.h",
+    "lib/builtin.c",
+    "scripts/compilers.sh",
+    "scripts/detect-toolchain.sh",
+    "scripts/pick-target.sh",
+    "tests/vectors/*/*",
+    "tuner/store/kernels-*.tar.gz",
+)
+
 
 class LibraryBuild(BuildHookInterface):  # type: ignore[type-arg] # its parameters vary by release
     def initialize(self, version: str, build_data: dict[str, Any]) -> None:
@@ -25,10 +49,17 @@ class LibraryBuild(BuildHookInterface):  # type: ignore[type-arg] # its paramete
         build_data["pure_python"] = False
         os.environ["MXFP4_PYTHON"] = sys.executable  # whose packages may include ROCm
         left_out = self._left_out()
+        root = Path(self.root)
+        files: dict[Path, Path] = {}
         for target in ALL_TARGETS:
-            file = self._note(target, left_out[target]) if target in left_out else self._build(target)
-            if version != "editable":  # which finds the checkout's own builds
-                build_data["force_include"][str(file)] = f"mxfp4_tuned/libraries/{target}/{file.name}"
+            made = [self._note(target, left_out[target])] if target in left_out else self._build(target)
+            files |= {file: "libraries" / file.relative_to(root / "build") for file in made}
+        kernels = [f"kernels/{target}/**/[!.]*.*" for target in ALL_TARGETS if target not in left_out]
+        for pattern in (*SOURCES, *kernels):
+            files |= {file: "sources" / file.relative_to(root) for file in root.glob(pattern)}
+        files[self._lua_licence()] = Path("libraries/LICENSE.lua.txt")
+        if version != "editable":  # which finds the checkout's own files
+            build_data["force_include"] |= {str(file): f"mxfp4_tuned/{to}" for file, to in files.items()}
 
     def _detect(self, *arguments: str) -> str:
         return subprocess.check_output(["scripts/detect-toolchain.sh", *arguments], cwd=self.root, text=True)
@@ -60,10 +91,17 @@ class LibraryBuild(BuildHookInterface):  # type: ignore[type-arg] # its paramete
         note.write_text(reason, encoding="utf-8")
         return note
 
-    def _build(self, target: str) -> Path:
+    def _build(self, target: str) -> list[Path]:
         build = f"build/{target}"
         table = os.environ.get(f"MXFP4_TABLE_{target}", f"generated/{target}")
         # pip is not the place to install system packages: make lists those that are missing.
         command = ["make", "lib", f"TARGET={target}", f"BUILD={build}", f"TABLE={table}", "NO_INSTALL=1"]
         subprocess.run(command, cwd=self.root, check=True)
-        return Path(self.root, build, "libmxfp4_tuned.so")
+        return [file for name in BUILT if (file := Path(self.root, build, name)).exists()]
+
+    def _lua_licence(self) -> Path:
+        """The tuner holds a copy of Lua, whose notice must go with it. It is the last comment of lua.h."""
+        header = Path(self._detect("--lua-header").strip()).read_text(encoding="utf-8")
+        licence = Path(self.root, "build/LICENSE.lua.txt")
+        licence.write_text(header[header.rindex("/*") : header.rindex("*/") + 2] + "\n", encoding="utf-8")
+        return licence

@@ -46,6 +46,13 @@ with_pip() (
     env -u MXFP4_TUNED_LIBRARY PYTHONPATH="$scratch/$1" "$python" consumer/installed.py "$scratch/$1" "${@:3}"
 )
 
+# tune_with NAME PYTEST_ARGUMENT...
+tune_with() (
+    cd "$scratch/consumer"
+    env -u MXFP4_TUNED_LIBRARY PYTHONPATH="$scratch/$1" CHECKOUT="$root" \
+        "$python" -m pytest --quiet -rs -p no:cacheprovider test_tuning.py "${@:2}"
+)
+
 for target in "${targets[@]}"; do
     echo "make install, $target"
     make -s install TARGET="$target" DESTDIR="$scratch/staged" PREFIX="/opt/$target"
@@ -70,12 +77,14 @@ listing=$(tar -tf "$("$unpacked/scripts/dist.sh" "$scratch/tuned")")
 [[ $listing == *generated/new/results.csv* ]] || fail "the source archive lacks a new table's results"
 [[ $listing != *generated/new/journal.csv* && $listing != *notes.txt* ]] || fail "the source archive holds stray files"
 
-python=$(find_python numpy ml_dtypes pip hatchling) || exit 0
+python=$(find_python numpy ml_dtypes pip hatchling pytest) || exit 0
 export PIP_ROOT_USER_ACTION=ignore
 
 echo "pip, from a wheel"
 "$python" -m pip --quiet wheel --no-index --no-deps --no-build-isolation --wheel-dir "$scratch" .
-with_pip from-wheel "$scratch"/*.whl "${targets[@]}"
+with_pip "from wheel" "$scratch"/*.whl "${targets[@]}"
+[[ ${targets[0]} != gfx950 ]] || make -s build TARGET=gfx950 GOALS=stand-in
+tune_with "from wheel"
 
 if [[ ${targets[0]} == gfx950 ]]; then
     echo "pip, on a machine whose ROCm cannot build gfx950"
@@ -86,3 +95,5 @@ fi
 
 echo "pip, from a git URL"
 MXFP4_TARGETS=cpu CFLAGS=-O0 with_pip from-git "git+file://$unpacked" cpu
+rm -rf "$unpacked"
+tune_with from-git -k "next_process or left_out"

@@ -2,6 +2,7 @@
 # To be sourced from the root of the checkout.
 
 export PYTHONDONTWRITEBYTECODE=1
+export MXFP4_TUNED_HOME=$PWD/build/no-tuned-home # so that no library of your own is tested
 
 # find_python MODULE...   prefers the environment that scripts/python-env.sh makes; PYTHON names another.
 find_python() {

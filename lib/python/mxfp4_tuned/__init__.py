@@ -11,8 +11,8 @@ from ._experts import PackedExperts, pack_experts, unpack_expert
 from ._explanation import Explanation
 from ._gate import Gate
 from ._gemm import explain, gemm
+from ._installation import version as _version
 from ._library import Error, libraries, miss_report, record_misses, use_library
-from ._library import version as _version
 from ._moe import explain_moe, moe
 from ._operand import Layout, Operand, Precision, ScaleRule
 from ._quantize import quantize

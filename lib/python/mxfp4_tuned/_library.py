@@ -1,18 +1,17 @@
 """Finds the shared build for each target, and keeps one context open for each device."""
 
 import ctypes
-import importlib.metadata
 import os
 import threading
+import warnings
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from . import _abi
+from . import _abi, _installation
+from ._installation import LIBRARY_NAME, TARGETS
 from ._tensors import Device, parse_device, target_of
 
-_FILE_NAME = "libmxfp4_tuned.so"
-_TARGETS = ("cpu", "gfx950", "sm_90")
-_VARIABLE = "MXFP4_TUNED_LIBRARY"
+LIBRARY_VARIABLE = "MXFP4_TUNED_LIBRARY"
 
 
 class Error(RuntimeError):
@@ -56,9 +55,9 @@ generation = 0
 def _load(location: str | os.PathLike[str]) -> Library:
     path = Path(location).resolve()
     if path.is_dir():
-        path = (path / _FILE_NAME).resolve()
+        path = (path / LIBRARY_NAME).resolve()
     if not path.is_file():
-        raise Error(f"{path} does not exist; `make lib` builds build/TARGET/{_FILE_NAME}")
+        raise Error(f"{path} does not exist; `make lib` builds build/TARGET/{LIBRARY_NAME}")
     if path not in _loaded:
         _loaded[path] = Library(path)
     elif _loaded[path].modified != path.stat().st_mtime_ns:
@@ -67,39 +66,27 @@ def _load(location: str | os.PathLike[str]) -> Library:
     return _loaded[path]
 
 
-def _checkout() -> Path | None:
-    """The root of the source tree that this package is run from, if it is not installed."""
-    package = Path(__file__).resolve().parent
-    in_checkout = package.parts[-3:-1] == ("lib", "python") and (package.parents[2] / "build.ninja").exists()
-    return package.parents[2] if in_checkout else None
-
-
-def version() -> str:
-    if root := _checkout():
-        return (root / "lib/mxfp4.h").read_text().partition('#define MXFP4_VERSION "')[2].partition('"')[0]
-    return importlib.metadata.version("mxfp4-tuned")
-
-
-def builds_folder(target: str) -> Path:
-    """Where this installation keeps what it has built for the target."""
-    root = _checkout()
-    return (root / "build" if root else Path(__file__).resolve().parent / "libraries") / target
-
-
-def why_missing(target: str) -> str:
-    """Why this installation has no build for the target, and what to do."""
-    note = builds_folder(target) / "left-out.txt"
-    if not _checkout() and note.exists():
-        return f"it was left out when the wheel was built. {note.read_text(encoding='utf-8')}"
-    return f"run `make lib TARGET={target}`, and name build/{target} in {_VARIABLE} or use_library()"
+def named_library(target: str) -> Library | None:
+    """The target's build among those that the environment names."""
+    locations = filter(None, os.environ.get(LIBRARY_VARIABLE, "").split(os.pathsep))
+    return next((library for library in map(_load, locations) if library.target == target), None)
 
 
 def _find(target: str) -> Library | None:
-    for location in filter(None, os.environ.get(_VARIABLE, "").split(os.pathsep)):
-        if (library := _load(location)).target == target:
-            return library
-    folder = builds_folder(target)
-    return _load(folder) if (folder / _FILE_NAME).exists() else None
+    if library := named_library(target):
+        return library
+    installed = _installation.build_folder(target) / LIBRARY_NAME
+    if not installed.exists():
+        return None
+    if tuned := _installation.tuned_libraries(target):
+        if _installation.tuned_library(target) in tuned:
+            return _load(_installation.tuned_library(target))
+        warnings.warn(
+            f"the table in {_installation.table_folder(target)} is not in use, since it was built for "
+            "another installation; `python -m mxfp4_tuned tune` builds it for this one",
+            stacklevel=1,
+        )
+    return _load(installed)
 
 
 def _choose(target: str) -> Library | None:
@@ -114,12 +101,12 @@ def library_for(*targets: str) -> Library:
     for target in targets:
         if library := _choose(target):
             return library
-    raise Error(f"this installation has no {targets[0]} build: {why_missing(targets[0])}")
+    raise Error(f"this installation has no {targets[0]} build: {_installation.why_missing(targets[0])}")
 
 
 def host_library() -> Library:
     """Packing needs no device, so any build does it."""
-    return library_for(*_TARGETS)
+    return library_for(*TARGETS)
 
 
 def context_for(device: Device) -> Context:
@@ -154,7 +141,7 @@ def use_library(path: str | os.PathLike[str]) -> str:
 
 def libraries() -> dict[str, Path]:
     """The build that serves each target, for the targets that have one."""
-    return {target: library.path for target in _TARGETS if (library := _choose(target))}
+    return {target: library.path for target in TARGETS if (library := _choose(target))}
 
 
 def record_misses(device: Any, capacity: int = 4096) -> None:

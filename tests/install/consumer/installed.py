@@ -12,8 +12,6 @@ package = Path(sys.argv[1]).resolve() / "mxfp4_tuned"
 libraries = mxfp4_tuned.libraries()
 assert sorted(libraries) == sorted(sys.argv[2:]), libraries
 assert all(path.is_relative_to(package) for path in libraries.values()), libraries
-for target in {"gfx950", "sm_90"} - set(libraries):
-    assert "left out when the wheel was built" in mxfp4_tuned._library.why_missing(target)
 assert (package / "py.typed").exists()
 assert (package / "torch/__init__.py").exists()
 
