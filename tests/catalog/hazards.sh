@@ -38,6 +38,9 @@ for unvetted in 0 1; do # the second finds the kernel in the cache
     grep -q "quantize.* fails the resource gate: $reason" log || fail "the build gave no reason"
     [[ ! -e kernels.o ]] || fail "the refused build left an object"
 done
+quantizer=$(grep -om1 'mxfp4_gfx950_quantize\w*' log | head -n 1)
+! "$tuner" scan "$("$tuner" kernel "$quantizer" 2>log | cut -d ' ' -f 2)" &>log || fail "scan passed a hazard"
+grep -q "$reason" log || fail "scan gave no reason"
 cp "$source/kernels/gfx950/quantize.hip" kernels/gfx950
 
 # Not even the default kernel, which is spared the gate's limits, may run in a tune.

@@ -16,5 +16,6 @@ int command_report(const catalog *target, const options *given);
 int command_embed(const catalog *target, const options *given);
 int command_sweep(const catalog *target, const options *given);
 int command_kernel(const catalog *target, const options *given);
+int command_scan(const catalog *target, const options *given);
 
 #endif

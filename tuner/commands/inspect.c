@@ -1,7 +1,8 @@
-/* The commands that only look: shapes, operations, devices and kernel. */
+/* The commands that only look: shapes, operations, devices, kernel and scan. */
 #include "catalog/compile.h"
 #include "commands.h"
 #include "device.h"
+#include "hazards/scan.h"
 #include "input/config.h"
 #include "operation.h"
 #include "support/system.h"
@@ -103,5 +104,20 @@ int command_kernel(const catalog *target, const options *given) {
             note("the gate would reject it: %s", why.message);
     }
     stop_compilers();
+    return 0;
+}
+
+int command_scan(const catalog *target, const options *given) {
+    (void)target;
+    const char *path = given->operands.items[0];
+    if (strcmp(target_name(), "gfx950") != 0)
+        fatal("only the gfx950 tuner has a hazard scan");
+    text listing = {0};
+    failure why;
+    if (!list_code_object(path, &listing, &why))
+        fatal("%s\n%s", why.message, listing.items);
+    if (!scan_listing(listing.items, &why))
+        fatal("%s: %s", path, why.message);
+    free(listing.items);
     return 0;
 }

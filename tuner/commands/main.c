@@ -41,6 +41,7 @@ static const command commands[] = {
      "run the conformance cases on the configurations of the search space"},
     {"kernel", "NAME...", 1, SIZE_MAX, command_kernel, " arguments jobs ",
      "compile a configuration, and print its code object's path and its resources"},
+    {"scan", "FILE", 1, 1, command_scan, "", "look for wait-state hazards in a gfx950 code object"},
 };
 
 static void print_usage(FILE *stream) {
