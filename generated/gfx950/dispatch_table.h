@@ -15,6 +15,11 @@ enum {
     mxfp4_gfx950_decode_w4a4_m16_n64_w4_k512_l1_s4_i16_nt0_wt0_x0_p0_f0_index,
     mxfp4_gfx950_decode_w4a4_prequant_m16_n16_w16_k512_l1_s1_i16_nt0_wt0_x0_p0_f0_index,
     mxfp4_gfx950_decode_w4a4_prequant_m32_n32_w4_k512_l1_s1_i16_nt0_wt0_x0_p0_f0_index,
+    mxfp4_gfx950_decode_w4a8_m16_n16_w16_k256_l1_s1_i16_nt0_wt0_x0_p0_f0_index,
+    mxfp4_gfx950_decode_w4a8_m16_n32_w4_k128_l1_s1_i16_nt0_wt0_x0_p0_f0_index,
+    mxfp4_gfx950_decode_w4a8_m16_n64_w4_k512_l1_s4_i16_nt0_wt0_x0_p0_f0_index,
+    mxfp4_gfx950_decode_w4a8_prequant_m16_n16_w16_k512_l1_s1_i16_nt0_wt0_x0_p0_f0_index,
+    mxfp4_gfx950_decode_w4a8_prequant_m32_n32_w4_k512_l1_s1_i16_nt0_wt0_x0_p0_f0_index,
     mxfp4_gfx950_middle_w4a16_m16_n64_w4_d6_s1_i16_nt0_wt0_x0_p0_f0_index,
     mxfp4_gfx950_middle_w4a16_m32_n128_w4_d4_s1_i16_nt0_wt0_x0_p0_f0_index,
     mxfp4_gfx950_middle_w4a4_m16_n64_w4_d6_s1_i16_nt0_wt0_x0_p0_f0_index,
@@ -22,6 +27,9 @@ enum {
     mxfp4_gfx950_middle_w4a4_m32_n128_w4_d4_s1_i16_nt0_wt0_x0_p0_f1_n3072k1536_index,
     mxfp4_gfx950_middle_w4a4_m32_n64_w4_d4_s1_i16_nt0_wt0_x0_p0_f1_n7168k2048_index,
     mxfp4_gfx950_middle_w4a4_prequant_m16_n64_w4_d6_s1_i16_nt0_wt0_x0_p0_f0_index,
+    mxfp4_gfx950_middle_w4a8_m16_n64_w4_d6_s1_i16_nt0_wt0_x0_p0_f0_index,
+    mxfp4_gfx950_middle_w4a8_m32_n128_w4_d4_s1_i16_nt0_wt0_x0_p0_f0_index,
+    mxfp4_gfx950_middle_w4a8_prequant_m16_n64_w4_d6_s1_i16_nt0_wt0_x0_p0_f0_index,
     mxfp4_gfx950_prefill_w4a16_m128_n128_w4_d2_s1_i16_nt0_wt0_x4_p0_f0_index,
     mxfp4_gfx950_prefill_w4a16_m128_n256_w4_d2_s1_i16_nt0_wt0_x4_p0_f0_index,
     mxfp4_gfx950_prefill_w4a4_m128_n128_w4_d3_s1_i16_nt0_wt0_x4_p0_f0_index,
@@ -29,6 +37,11 @@ enum {
     mxfp4_gfx950_prefill_w4a4_prequant_m128_n128_w4_d3_s1_i16_nt0_wt0_x4_p0_f0_index,
     mxfp4_gfx950_prefill_w4a4_prequant_m256_n256_w4_d3_s1_i16_nt0_wt0_x4_p0_f0_index,
     mxfp4_gfx950_prefill_w4a4_prequant_m64_n128_w4_d4_s1_i16_nt0_wt0_x4_p0_f0_index,
+    mxfp4_gfx950_prefill_w4a8_m128_n128_w4_d3_s1_i16_nt0_wt0_x4_p0_f0_index,
+    mxfp4_gfx950_prefill_w4a8_m256_n256_w4_d2_s1_i16_nt0_wt0_x4_p0_f0_index,
+    mxfp4_gfx950_prefill_w4a8_prequant_m128_n128_w4_d3_s1_i16_nt0_wt0_x4_p0_f0_index,
+    mxfp4_gfx950_prefill_w4a8_prequant_m256_n256_w4_d2_s1_i16_nt0_wt0_x4_p0_f0_index,
+    mxfp4_gfx950_prefill_w4a8_prequant_m64_n128_w4_d4_s1_i16_nt0_wt0_x4_p0_f0_index,
     mxfp4_gfx950_quantize_w4a4_r16_index,
 };
 
@@ -43,6 +56,11 @@ extern const unsigned char mxfp4_gfx950_decode_w4a4_m16_n32_w4_k128_l1_s1_i16_nt
 extern const unsigned char mxfp4_gfx950_decode_w4a4_m16_n64_w4_k512_l1_s4_i16_nt0_wt0_x0_p0_f0_code[];
 extern const unsigned char mxfp4_gfx950_decode_w4a4_prequant_m16_n16_w16_k512_l1_s1_i16_nt0_wt0_x0_p0_f0_code[];
 extern const unsigned char mxfp4_gfx950_decode_w4a4_prequant_m32_n32_w4_k512_l1_s1_i16_nt0_wt0_x0_p0_f0_code[];
+extern const unsigned char mxfp4_gfx950_decode_w4a8_m16_n16_w16_k256_l1_s1_i16_nt0_wt0_x0_p0_f0_code[];
+extern const unsigned char mxfp4_gfx950_decode_w4a8_m16_n32_w4_k128_l1_s1_i16_nt0_wt0_x0_p0_f0_code[];
+extern const unsigned char mxfp4_gfx950_decode_w4a8_m16_n64_w4_k512_l1_s4_i16_nt0_wt0_x0_p0_f0_code[];
+extern const unsigned char mxfp4_gfx950_decode_w4a8_prequant_m16_n16_w16_k512_l1_s1_i16_nt0_wt0_x0_p0_f0_code[];
+extern const unsigned char mxfp4_gfx950_decode_w4a8_prequant_m32_n32_w4_k512_l1_s1_i16_nt0_wt0_x0_p0_f0_code[];
 extern const unsigned char mxfp4_gfx950_middle_w4a16_m16_n64_w4_d6_s1_i16_nt0_wt0_x0_p0_f0_code[];
 extern const unsigned char mxfp4_gfx950_middle_w4a16_m32_n128_w4_d4_s1_i16_nt0_wt0_x0_p0_f0_code[];
 extern const unsigned char mxfp4_gfx950_middle_w4a4_m16_n64_w4_d6_s1_i16_nt0_wt0_x0_p0_f0_code[];
@@ -50,6 +68,9 @@ extern const unsigned char mxfp4_gfx950_middle_w4a4_m32_n128_w4_d4_s1_i16_nt0_wt
 extern const unsigned char mxfp4_gfx950_middle_w4a4_m32_n128_w4_d4_s1_i16_nt0_wt0_x0_p0_f1_n3072k1536_code[];
 extern const unsigned char mxfp4_gfx950_middle_w4a4_m32_n64_w4_d4_s1_i16_nt0_wt0_x0_p0_f1_n7168k2048_code[];
 extern const unsigned char mxfp4_gfx950_middle_w4a4_prequant_m16_n64_w4_d6_s1_i16_nt0_wt0_x0_p0_f0_code[];
+extern const unsigned char mxfp4_gfx950_middle_w4a8_m16_n64_w4_d6_s1_i16_nt0_wt0_x0_p0_f0_code[];
+extern const unsigned char mxfp4_gfx950_middle_w4a8_m32_n128_w4_d4_s1_i16_nt0_wt0_x0_p0_f0_code[];
+extern const unsigned char mxfp4_gfx950_middle_w4a8_prequant_m16_n64_w4_d6_s1_i16_nt0_wt0_x0_p0_f0_code[];
 extern const unsigned char mxfp4_gfx950_prefill_w4a16_m128_n128_w4_d2_s1_i16_nt0_wt0_x4_p0_f0_code[];
 extern const unsigned char mxfp4_gfx950_prefill_w4a16_m128_n256_w4_d2_s1_i16_nt0_wt0_x4_p0_f0_code[];
 extern const unsigned char mxfp4_gfx950_prefill_w4a4_m128_n128_w4_d3_s1_i16_nt0_wt0_x4_p0_f0_code[];
@@ -57,6 +78,11 @@ extern const unsigned char mxfp4_gfx950_prefill_w4a4_m256_n256_w4_d3_s1_i16_nt0_
 extern const unsigned char mxfp4_gfx950_prefill_w4a4_prequant_m128_n128_w4_d3_s1_i16_nt0_wt0_x4_p0_f0_code[];
 extern const unsigned char mxfp4_gfx950_prefill_w4a4_prequant_m256_n256_w4_d3_s1_i16_nt0_wt0_x4_p0_f0_code[];
 extern const unsigned char mxfp4_gfx950_prefill_w4a4_prequant_m64_n128_w4_d4_s1_i16_nt0_wt0_x4_p0_f0_code[];
+extern const unsigned char mxfp4_gfx950_prefill_w4a8_m128_n128_w4_d3_s1_i16_nt0_wt0_x4_p0_f0_code[];
+extern const unsigned char mxfp4_gfx950_prefill_w4a8_m256_n256_w4_d2_s1_i16_nt0_wt0_x4_p0_f0_code[];
+extern const unsigned char mxfp4_gfx950_prefill_w4a8_prequant_m128_n128_w4_d3_s1_i16_nt0_wt0_x4_p0_f0_code[];
+extern const unsigned char mxfp4_gfx950_prefill_w4a8_prequant_m256_n256_w4_d2_s1_i16_nt0_wt0_x4_p0_f0_code[];
+extern const unsigned char mxfp4_gfx950_prefill_w4a8_prequant_m64_n128_w4_d4_s1_i16_nt0_wt0_x4_p0_f0_code[];
 extern const unsigned char mxfp4_gfx950_quantize_w4a4_r16_code[];
 #pragma GCC visibility pop
 
@@ -134,6 +160,42 @@ static const mxfp4_kernel builtin_kernels[] = {
         {{"mxfp4_gfx950_decode_w4a4_prequant_m32_n32_w4_k512_l1_s1_i16_nt0_wt0_x0_p0_f0", {{1, 0, 32, 0, 0}, {1, 32, 0, 0, 0}, {1, 0, 0, 0, 0}}, 256, 0, 0, false}},
         {{0, 0, 0, 0, 0}},
         {32, 32, 1, 2048, 3, 0, 2650, 96, 0.9354384F, 0.53125F, 8.854167e-05F, 0, 0.00033333333F}, {0}},
+    [mxfp4_gfx950_decode_w4a8_m16_n16_w16_k256_l1_s1_i16_nt0_wt0_x0_p0_f0_index] = {
+        "mxfp4_gfx950_decode_w4a8_m16_n16_w16_k256_l1_s1_i16_nt0_wt0_x0_p0_f0",
+        mxfp4_gfx950_decode_w4a8_m16_n16_w16_k256_l1_s1_i16_nt0_wt0_x0_p0_f0_code,
+        1,
+        {{"mxfp4_gfx950_decode_w4a8_m16_n16_w16_k256_l1_s1_i16_nt0_wt0_x0_p0_f0", {{1, 0, 16, 0, 0}, {1, 16, 0, 0, 0}, {1, 0, 0, 0, 0}}, 1024, 0, 0, false}},
+        {{0, 0, 0, 0, 0}},
+        {16, 16, 1, 4096, 1, 0, 2650, 64, 0.7320421F, 0.5104167F, 8.854167e-05F, 0, 0.00033333333F}, {0}},
+    [mxfp4_gfx950_decode_w4a8_m16_n32_w4_k128_l1_s1_i16_nt0_wt0_x0_p0_f0_index] = {
+        "mxfp4_gfx950_decode_w4a8_m16_n32_w4_k128_l1_s1_i16_nt0_wt0_x0_p0_f0",
+        mxfp4_gfx950_decode_w4a8_m16_n32_w4_k128_l1_s1_i16_nt0_wt0_x0_p0_f0_code,
+        1,
+        {{"mxfp4_gfx950_decode_w4a8_m16_n32_w4_k128_l1_s1_i16_nt0_wt0_x0_p0_f0", {{1, 0, 32, 0, 0}, {1, 16, 0, 0, 0}, {1, 0, 0, 0, 0}}, 256, 0, 0, false}},
+        {{0, 0, 0, 0, 0}},
+        {16, 32, 1, 512, 6, 0, 2650, 48, 2.25217F, 0.6875F, 8.854167e-05F, 0, 0.00033333333F}, {0}},
+    [mxfp4_gfx950_decode_w4a8_m16_n64_w4_k512_l1_s4_i16_nt0_wt0_x0_p0_f0_index] = {
+        "mxfp4_gfx950_decode_w4a8_m16_n64_w4_k512_l1_s4_i16_nt0_wt0_x0_p0_f0",
+        mxfp4_gfx950_decode_w4a8_m16_n64_w4_k512_l1_s4_i16_nt0_wt0_x0_p0_f0_code,
+        2,
+        {{"mxfp4_gfx950_decode_w4a8_m16_n64_w4_k512_l1_s4_i16_nt0_wt0_x0_p0_f0", {{1, 0, 64, 0, 0}, {1, 16, 0, 0, 0}, {4, 0, 0, 0, 0}}, 256, 0, 0, false},
+         {"mxfp4_gfx950_decode_w4a8_m16_n64_w4_k512_l1_s4_i16_nt0_wt0_x0_p0_f0_reduce", {{1, 0, 256, 0, 0}, {1, 1, 0, 0, 0}, {1, 0, 0, 0, 0}}, 64, 0, 0, false}},
+        {{64, 1, 4, 0, 0}},
+        {16, 64, 4, 2048, 2, 0, 5700, 138.66667F, 1.740994F, 1.0416666F, 8.854167e-05F, 0, 0.0056666667F}, {0}},
+    [mxfp4_gfx950_decode_w4a8_prequant_m16_n16_w16_k512_l1_s1_i16_nt0_wt0_x0_p0_f0_index] = {
+        "mxfp4_gfx950_decode_w4a8_prequant_m16_n16_w16_k512_l1_s1_i16_nt0_wt0_x0_p0_f0",
+        mxfp4_gfx950_decode_w4a8_prequant_m16_n16_w16_k512_l1_s1_i16_nt0_wt0_x0_p0_f0_code,
+        1,
+        {{"mxfp4_gfx950_decode_w4a8_prequant_m16_n16_w16_k512_l1_s1_i16_nt0_wt0_x0_p0_f0", {{1, 0, 16, 0, 0}, {1, 16, 0, 0, 0}, {1, 0, 0, 0, 0}}, 1024, 0, 0, false}},
+        {{0, 0, 0, 0, 0}},
+        {16, 16, 1, 8192, 1, 0, 2650, 64, 0.43915474F, 0.34895834F, 8.854167e-05F, 0, 0.00033333333F}, {0}},
+    [mxfp4_gfx950_decode_w4a8_prequant_m32_n32_w4_k512_l1_s1_i16_nt0_wt0_x0_p0_f0_index] = {
+        "mxfp4_gfx950_decode_w4a8_prequant_m32_n32_w4_k512_l1_s1_i16_nt0_wt0_x0_p0_f0",
+        mxfp4_gfx950_decode_w4a8_prequant_m32_n32_w4_k512_l1_s1_i16_nt0_wt0_x0_p0_f0_code,
+        1,
+        {{"mxfp4_gfx950_decode_w4a8_prequant_m32_n32_w4_k512_l1_s1_i16_nt0_wt0_x0_p0_f0", {{1, 0, 32, 0, 0}, {1, 32, 0, 0, 0}, {1, 0, 0, 0, 0}}, 256, 0, 0, false}},
+        {{0, 0, 0, 0, 0}},
+        {32, 32, 1, 2048, 3, 0, 2650, 96, 1.1889106F, 0.6979167F, 8.854167e-05F, 0, 0.00033333333F}, {0}},
     [mxfp4_gfx950_middle_w4a16_m16_n64_w4_d6_s1_i16_nt0_wt0_x0_p0_f0_index] = {
         "mxfp4_gfx950_middle_w4a16_m16_n64_w4_d6_s1_i16_nt0_wt0_x0_p0_f0",
         mxfp4_gfx950_middle_w4a16_m16_n64_w4_d6_s1_i16_nt0_wt0_x0_p0_f0_code,
@@ -183,6 +245,27 @@ static const mxfp4_kernel builtin_kernels[] = {
         {{"mxfp4_gfx950_middle_w4a4_prequant_m16_n64_w4_d6_s1_i16_nt0_wt0_x0_p0_f0", {{1, 0, 64, 0, 0}, {1, 16, 0, 0, 0}, {1, 0, 0, 0, 0}}, 256, 0, 0, false}},
         {{0, 0, 0, 0, 0}},
         {16, 64, 1, 256, 3, 0, 2650, 692.6667F, 0.796875F, 0.796875F, 8.854167e-05F, 0, 0.00033333333F}, {0}},
+    [mxfp4_gfx950_middle_w4a8_m16_n64_w4_d6_s1_i16_nt0_wt0_x0_p0_f0_index] = {
+        "mxfp4_gfx950_middle_w4a8_m16_n64_w4_d6_s1_i16_nt0_wt0_x0_p0_f0",
+        mxfp4_gfx950_middle_w4a8_m16_n64_w4_d6_s1_i16_nt0_wt0_x0_p0_f0_code,
+        1,
+        {{"mxfp4_gfx950_middle_w4a8_m16_n64_w4_d6_s1_i16_nt0_wt0_x0_p0_f0", {{1, 0, 64, 0, 0}, {1, 16, 0, 0, 0}, {1, 0, 0, 0, 0}}, 256, 0, 0, false}},
+        {{0, 0, 0, 0, 0}},
+        {16, 64, 1, 256, 2, 0, 2650, 692.6667F, 1.0416666F, 1.0416666F, 8.854167e-05F, 0, 0.00033333333F}, {0}},
+    [mxfp4_gfx950_middle_w4a8_m32_n128_w4_d4_s1_i16_nt0_wt0_x0_p0_f0_index] = {
+        "mxfp4_gfx950_middle_w4a8_m32_n128_w4_d4_s1_i16_nt0_wt0_x0_p0_f0",
+        mxfp4_gfx950_middle_w4a8_m32_n128_w4_d4_s1_i16_nt0_wt0_x0_p0_f0_code,
+        1,
+        {{"mxfp4_gfx950_middle_w4a8_m32_n128_w4_d4_s1_i16_nt0_wt0_x0_p0_f0", {{1, 0, 128, 0, 0}, {1, 32, 0, 0, 0}, {1, 0, 0, 0, 0}}, 256, 0, 0, false}},
+        {{0, 0, 0, 0, 0}},
+        {32, 128, 1, 256, 2, 0, 2650, 820.6667F, 2.0833333F, 2.0833333F, 8.854167e-05F, 0, 0.00033333333F}, {0}},
+    [mxfp4_gfx950_middle_w4a8_prequant_m16_n64_w4_d6_s1_i16_nt0_wt0_x0_p0_f0_index] = {
+        "mxfp4_gfx950_middle_w4a8_prequant_m16_n64_w4_d6_s1_i16_nt0_wt0_x0_p0_f0",
+        mxfp4_gfx950_middle_w4a8_prequant_m16_n64_w4_d6_s1_i16_nt0_wt0_x0_p0_f0_code,
+        1,
+        {{"mxfp4_gfx950_middle_w4a8_prequant_m16_n64_w4_d6_s1_i16_nt0_wt0_x0_p0_f0", {{1, 0, 64, 0, 0}, {1, 16, 0, 0, 0}, {1, 0, 0, 0, 0}}, 256, 0, 0, false}},
+        {{0, 0, 0, 0, 0}},
+        {16, 64, 1, 256, 2, 0, 2650, 692.6667F, 0.8802083F, 0.8802083F, 8.854167e-05F, 0, 0.00033333333F}, {0}},
     [mxfp4_gfx950_prefill_w4a16_m128_n128_w4_d2_s1_i16_nt0_wt0_x4_p0_f0_index] = {
         "mxfp4_gfx950_prefill_w4a16_m128_n128_w4_d2_s1_i16_nt0_wt0_x4_p0_f0",
         mxfp4_gfx950_prefill_w4a16_m128_n128_w4_d2_s1_i16_nt0_wt0_x4_p0_f0_code,
@@ -234,6 +317,43 @@ static const mxfp4_kernel builtin_kernels[] = {
         {{"mxfp4_gfx950_prefill_w4a4_prequant_m64_n128_w4_d4_s1_i16_nt0_wt0_x4_p0_f0", {{1, 0, 128, 0, 0}, {1, 64, 0, 0, 0}, {1, 0, 0, 0, 0}}, 256, 0, 0, false}},
         {{0, 0, 0, 0, 0}},
         {64, 128, 1, 256, 2, 0, 2650, 991.3333F, 1.7708334F, 1.7708334F, 8.854167e-05F, 0, 0.00033333333F}, {0}},
+    [mxfp4_gfx950_prefill_w4a8_m128_n128_w4_d3_s1_i16_nt0_wt0_x4_p0_f0_index] = {
+        "mxfp4_gfx950_prefill_w4a8_m128_n128_w4_d3_s1_i16_nt0_wt0_x4_p0_f0",
+        mxfp4_gfx950_prefill_w4a8_m128_n128_w4_d3_s1_i16_nt0_wt0_x4_p0_f0_code,
+        2,
+        {{"mxfp4_gfx950_prefill_w4a8_m128_n128_w4_d3_s1_i16_nt0_wt0_x4_p0_f0_quantize", {{1, 0, 0, 256, 0}, {1, 32, 0, 0, 0}, {1, 0, 0, 0, 0}}, 256, 0, 0, false},
+         {"mxfp4_gfx950_prefill_w4a8_m128_n128_w4_d3_s1_i16_nt0_wt0_x4_p0_f0", {{1, 0, 128, 0, 0}, {1, 128, 0, 0, 0}, {1, 0, 0, 0, 0}}, 256, 0, 0, false}},
+        {{8448, 32, 0, 256, 0}},
+        {128, 128, 1, 256, 1, 0, 5700, 1332.6666F, 2.7916667F, 2.7916667F, 8.854167e-05F, 0.0005052083F, 0.00033333333F}, {0}},
+    [mxfp4_gfx950_prefill_w4a8_m256_n256_w4_d2_s1_i16_nt0_wt0_x4_p0_f0_index] = {
+        "mxfp4_gfx950_prefill_w4a8_m256_n256_w4_d2_s1_i16_nt0_wt0_x4_p0_f0",
+        mxfp4_gfx950_prefill_w4a8_m256_n256_w4_d2_s1_i16_nt0_wt0_x4_p0_f0_code,
+        2,
+        {{"mxfp4_gfx950_prefill_w4a8_m256_n256_w4_d2_s1_i16_nt0_wt0_x4_p0_f0_quantize", {{1, 0, 0, 256, 0}, {1, 32, 0, 0, 0}, {1, 0, 0, 0, 0}}, 256, 0, 0, false},
+         {"mxfp4_gfx950_prefill_w4a8_m256_n256_w4_d2_s1_i16_nt0_wt0_x4_p0_f0", {{1, 0, 256, 0, 0}, {1, 256, 0, 0, 0}, {1, 0, 0, 0, 0}}, 256, 0, 0, false}},
+        {{8448, 32, 0, 256, 0}},
+        {256, 256, 1, 256, 1, 0, 5700, 3380.6667F, 11.111111F, 11.111111F, 8.854167e-05F, 0.0005052083F, 0.00033333333F}, {0}},
+    [mxfp4_gfx950_prefill_w4a8_prequant_m128_n128_w4_d3_s1_i16_nt0_wt0_x4_p0_f0_index] = {
+        "mxfp4_gfx950_prefill_w4a8_prequant_m128_n128_w4_d3_s1_i16_nt0_wt0_x4_p0_f0",
+        mxfp4_gfx950_prefill_w4a8_prequant_m128_n128_w4_d3_s1_i16_nt0_wt0_x4_p0_f0_code,
+        1,
+        {{"mxfp4_gfx950_prefill_w4a8_prequant_m128_n128_w4_d3_s1_i16_nt0_wt0_x4_p0_f0", {{1, 0, 128, 0, 0}, {1, 128, 0, 0, 0}, {1, 0, 0, 0, 0}}, 256, 0, 0, false}},
+        {{0, 0, 0, 0, 0}},
+        {128, 128, 1, 256, 1, 0, 2650, 1332.6666F, 2.7916667F, 2.7916667F, 8.854167e-05F, 0, 0.00033333333F}, {0}},
+    [mxfp4_gfx950_prefill_w4a8_prequant_m256_n256_w4_d2_s1_i16_nt0_wt0_x4_p0_f0_index] = {
+        "mxfp4_gfx950_prefill_w4a8_prequant_m256_n256_w4_d2_s1_i16_nt0_wt0_x4_p0_f0",
+        mxfp4_gfx950_prefill_w4a8_prequant_m256_n256_w4_d2_s1_i16_nt0_wt0_x4_p0_f0_code,
+        1,
+        {{"mxfp4_gfx950_prefill_w4a8_prequant_m256_n256_w4_d2_s1_i16_nt0_wt0_x4_p0_f0", {{1, 0, 256, 0, 0}, {1, 256, 0, 0, 0}, {1, 0, 0, 0, 0}}, 256, 0, 0, false}},
+        {{0, 0, 0, 0, 0}},
+        {256, 256, 1, 256, 1, 0, 2650, 3380.6667F, 11.111111F, 11.111111F, 8.854167e-05F, 0, 0.00033333333F}, {0}},
+    [mxfp4_gfx950_prefill_w4a8_prequant_m64_n128_w4_d4_s1_i16_nt0_wt0_x4_p0_f0_index] = {
+        "mxfp4_gfx950_prefill_w4a8_prequant_m64_n128_w4_d4_s1_i16_nt0_wt0_x4_p0_f0",
+        mxfp4_gfx950_prefill_w4a8_prequant_m64_n128_w4_d4_s1_i16_nt0_wt0_x4_p0_f0_code,
+        1,
+        {{"mxfp4_gfx950_prefill_w4a8_prequant_m64_n128_w4_d4_s1_i16_nt0_wt0_x4_p0_f0", {{1, 0, 128, 0, 0}, {1, 64, 0, 0, 0}, {1, 0, 0, 0, 0}}, 256, 0, 0, false}},
+        {{0, 0, 0, 0, 0}},
+        {64, 128, 1, 256, 2, 0, 2650, 991.3333F, 2.1041667F, 2.1041667F, 8.854167e-05F, 0, 0.00033333333F}, {0}},
     [mxfp4_gfx950_quantize_w4a4_r16_index] = {
         "mxfp4_gfx950_quantize_w4a4_r16",
         mxfp4_gfx950_quantize_w4a4_r16_code,
@@ -247,6 +367,8 @@ enum {
     op_w4a4 = 0x3508401,
     op_w4a4_prequant = 0x1508484,
     op_w4a16 = 0x1508401,
+    op_w4a8 = 0x5508401,
+    op_w4a8_prequant = 0x1508485,
 };
 
 /* operation, kernel, min M, max M, min N, max N, batch-invariant, min rows, max rows */
@@ -270,6 +392,19 @@ static const mxfp4_general builtin_generals[] = {
     {op_w4a16, mxfp4_gfx950_middle_w4a16_m32_n128_w4_d4_s1_i16_nt0_wt0_x0_p0_f0_index, 0, 4294967295, 0, 4294967295, true, 0, 0},
     {op_w4a16, mxfp4_gfx950_prefill_w4a16_m128_n128_w4_d2_s1_i16_nt0_wt0_x4_p0_f0_index, 1, 4294967295, 0, 4294967295, true, 0, 0},
     {op_w4a16, mxfp4_gfx950_prefill_w4a16_m128_n256_w4_d2_s1_i16_nt0_wt0_x4_p0_f0_index, 1, 4294967295, 0, 4294967295, true, 0, 0},
+    {op_w4a8, mxfp4_gfx950_decode_w4a8_m16_n16_w16_k256_l1_s1_i16_nt0_wt0_x0_p0_f0_index, 0, 4294967295, 0, 4294967295, false, 0, 0},
+    {op_w4a8, mxfp4_gfx950_decode_w4a8_m16_n32_w4_k128_l1_s1_i16_nt0_wt0_x0_p0_f0_index, 0, 4294967295, 0, 4294967295, false, 0, 0},
+    {op_w4a8, mxfp4_gfx950_middle_w4a8_m16_n64_w4_d6_s1_i16_nt0_wt0_x0_p0_f0_index, 0, 4294967295, 0, 4294967295, true, 0, 0},
+    {op_w4a8, mxfp4_gfx950_middle_w4a8_m32_n128_w4_d4_s1_i16_nt0_wt0_x0_p0_f0_index, 0, 4294967295, 0, 4294967295, true, 0, 0},
+    {op_w4a8, mxfp4_gfx950_prefill_w4a8_m128_n128_w4_d3_s1_i16_nt0_wt0_x4_p0_f0_index, 33, 4294967295, 0, 4294967295, true, 0, 0},
+    {op_w4a8, mxfp4_gfx950_prefill_w4a8_m256_n256_w4_d2_s1_i16_nt0_wt0_x4_p0_f0_index, 33, 4294967295, 0, 4294967295, true, 0, 0},
+    {op_w4a8, mxfp4_gfx950_decode_w4a8_m16_n64_w4_k512_l1_s4_i16_nt0_wt0_x0_p0_f0_index, 0, 64, 0, 8192, false, 0, 0},
+    {op_w4a8_prequant, mxfp4_gfx950_decode_w4a8_prequant_m16_n16_w16_k512_l1_s1_i16_nt0_wt0_x0_p0_f0_index, 0, 4294967295, 0, 4294967295, false, 0, 0},
+    {op_w4a8_prequant, mxfp4_gfx950_decode_w4a8_prequant_m32_n32_w4_k512_l1_s1_i16_nt0_wt0_x0_p0_f0_index, 0, 4294967295, 0, 4294967295, false, 0, 0},
+    {op_w4a8_prequant, mxfp4_gfx950_middle_w4a8_prequant_m16_n64_w4_d6_s1_i16_nt0_wt0_x0_p0_f0_index, 0, 4294967295, 0, 4294967295, true, 0, 0},
+    {op_w4a8_prequant, mxfp4_gfx950_prefill_w4a8_prequant_m64_n128_w4_d4_s1_i16_nt0_wt0_x4_p0_f0_index, 0, 4294967295, 0, 4294967295, true, 0, 0},
+    {op_w4a8_prequant, mxfp4_gfx950_prefill_w4a8_prequant_m128_n128_w4_d3_s1_i16_nt0_wt0_x4_p0_f0_index, 1, 4294967295, 0, 4294967295, true, 0, 0},
+    {op_w4a8_prequant, mxfp4_gfx950_prefill_w4a8_prequant_m256_n256_w4_d2_s1_i16_nt0_wt0_x4_p0_f0_index, 1, 4294967295, 0, 4294967295, true, 0, 0},
 };
 
 /* shape, compute units, first M, last M, kernel, origin, microseconds, device */
@@ -284,9 +419,9 @@ static const mxfp4_row builtin_rows[] = {
 
 const mxfp4_table mxfp4_builtin_table = {
     .kernels = builtin_kernels,
-    .kernel_count = 25,
+    .kernel_count = 38,
     .generals = builtin_generals,
-    .general_count = 19,
+    .general_count = 32,
     .rows = builtin_rows,
     .row_count = 6,
     .quantizer = mxfp4_gfx950_quantize_w4a4_r16_index,

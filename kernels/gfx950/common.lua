@@ -1,4 +1,4 @@
--- What the decode, middle and prefill families share: the parameters of tile.h, and the launches.
+-- What the decode, middle and prefill families share: their common knobs, and the launches.
 local model = require "model"
 
 local common = {}
@@ -26,7 +26,7 @@ end
 
 ---@param op table
 ---@return boolean
-function common.supports(op) return op.packed and not op.mxfp8 end
+function common.supports(op) return op.packed end
 
 ---The reason of the first rule that is broken; each rule is { holds, reason }.
 ---@param rules table[]
@@ -54,7 +54,7 @@ function common.is_useful_blend(p, op)
   local knobs = weights_knobs + p.write_through_c
   if p.fixed_shape == 0 then return knobs == 0 end
   if p.split_k > 1 then return p.xcd_band == 0 and p.write_through_c == p.stream_weights end
-  return weights_knobs <= 1 and (op.quantizes or p.write_through_c == weights_knobs)
+  return weights_knobs <= 1 and (model.quantizes(op) or p.write_through_c == weights_knobs)
 end
 
 ---Whether the tile, the split and the knobs make sense at a shape.
@@ -110,6 +110,11 @@ function common.describe(p, op, design, order)
   return description
 end
 
+---The bytes of registers that a value of A takes as the caller passes it, with its share of a scale.
+---@param op table
+---@return number
+function common.input_bytes(op) return op.a.bits == 16 and 2 or op.a.bits / 8 + 0.15 end
+
 ---What pipeline.h needs. The registers are an estimate: the resource gate has the compiler's own figure.
 ---@param p table<string, integer>
 ---@param op table
@@ -119,7 +124,7 @@ function common.pipeline_design(p, op, staged_bytes)
   local threads, bf16 = 64 * p.waves, model.multiplies_bf16(op)
   local stage_bytes = 256 * (p.tile_m * staged_bytes + p.tile_n * 0.6)
   local scale_bytes = bf16 and 0 or common.divide_up(p.tile_m, 32 * p.waves) * p.waves * 256
-  local piece_bytes = math.max(p.tile_m * (bf16 and 512 or 128), 16 * threads)
+  local piece_bytes = math.max(p.tile_m * 32 * model.product_bits(op), 16 * threads)
   return {
     registers = math.ceil((p.tile_m * p.tile_n + p.stages * stage_bytes / 4) / threads) + 80,
     lds_bytes = p.stages * (piece_bytes + scale_bytes) + 3 * p.mfma * p.tile_n,

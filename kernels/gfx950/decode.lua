@@ -1,4 +1,5 @@
 local common = require "common"
+local model = require "model"
 
 -- For each number of waves, the k that each may take in a batch.
 local WAVE_KS = {
@@ -13,15 +14,14 @@ local WAVE_KS = {
 ---@param op table
 ---@return Design
 local function design(p, op)
-  local a_bytes = op.a.bits == 16 and 2 or 0.65
-  local batch_bytes = p.wave_k * (p.tile_m * a_bytes + p.tile_n * 0.6)
+  local batch_bytes = p.wave_k * (p.tile_m * common.input_bytes(op) + p.tile_n * 0.6)
   return {
     registers = math.ceil((p.tile_m * p.tile_n + batch_bytes / 4) / 64) + 32 + p.tile_n // 4,
     lds_bytes = 4 * p.tile_m * p.tile_n * p.waves,
     k_step = p.waves * p.wave_k,
     k_in_flight = p.waves * p.wave_k,
     pipelined = false,
-    quantize_instructions = op.quantizes and (p.block_lanes == 1 and 2 or 3.5) or 0,
+    quantize_instructions = model.quantizes(op) and (p.block_lanes == 1 and 2 or 3.5) or 0,
   }
 end
 
@@ -42,13 +42,13 @@ return {
     local batch_k = p.waves * p.wave_k
     local splits_well = p.tile_m == 16 and p.tile_n % 32 == 0 and p.tile_n <= 64 and p.waves >= 4
     local plain = p.mfma == 16 and p.fixed_shape == 1 and p.xcd_band == 0
-    local may_share_blocks = op.quantizes and plain and p.write_through_c == p.stream_weights
+    local may_share_blocks = model.quantizes(op) and plain and p.write_through_c == p.stream_weights
     return common.check {
       { p.tile_m >= p.mfma and p.tile_n >= p.tile_m, "the tile is too narrow, or too short for the MFMA" },
       { p.mfma == 16 or p.tile_n == 32, "the large MFMA is tried on one tile" },
       { WAVE_KS[p.waves][p.wave_k], "another split of this batch between waves does as well" },
       { p.tile_n <= 64 or p.waves >= 4 and batch_k > 512 and batch_k <= 2048, "wide tiles need mid K" },
-      { p.tile_n ~= 96 or p.tile_m == 32 and op.quantizes, "96 columns only share out quantising" },
+      { p.tile_n ~= 96 or p.tile_m == 32 and model.quantizes(op), "96 columns only share out quantising" },
       { p.split_k == 1 or splits_well and batch_k * p.split_k == 8192, "the shares do not make 8192" },
       { p.block_lanes == 1 or may_share_blocks, "lanes share blocks to quantise them, in a few blends" },
       { common.fits(p, design(p, op)), "a batch does not fit the registers, or the sums do not fit LDS" },

@@ -32,18 +32,17 @@ end
 ---@return table[]
 return function(op)
   if not op.packed then return require("scaled").general(op) end
-  if op.mxfp8 then return {} end
   local bf16, bf16_a = model.multiplies_bf16(op), op.a.bits == 16
-  local prefill_from = op.quantizes and 33 or 1 -- so that small batches need no room for a quantised A
+  local prefill_from = model.quantizes(op) and 33 or 1 -- so that small batches need no room for a quantised A
   local kernels = {
     kernel("decode", 16, 16, { waves = 16, wave_k = bf16_a and 256 or 512 }),
     bf16_a and kernel("decode", 16, 32, { wave_k = 128 }) or kernel("decode", 32, 32, { wave_k = 512 }),
     kernel("middle", 16, 64, { stages = 6 }),
     kernel(bf16_a and "middle" or "prefill", bf16_a and 32 or 64, 128, { stages = 4 }),
     kernel("prefill", 128, 128, { stages = bf16 and 2 or 3, min_m = prefill_from }),
-    kernel("prefill", bf16 and 128 or 256, 256, { stages = bf16 and 2 or 3, min_m = prefill_from }),
+    kernel("prefill", bf16 and 128 or 256, 256, { stages = model.product_bits(op) > 4 and 2 or 3, min_m = prefill_from }),
   }
-  if op.quantizes then
+  if model.quantizes(op) then
     table.insert(kernels, kernel("decode", 16, 64, { wave_k = 512, split_k = 4, max_m = 64, max_n = 8192 }))
   end
   return kernels

@@ -42,9 +42,12 @@ constexpr bool contains(const char *text, const char *part) {
  * are shifted into place instead. ROCm 7's clang 20 has the fixes. */
 constexpr bool BYTE_SELECTS_WORK = __clang_major__ >= 22 || contains(__clang_version__, "roc-7.");
 
-template <class To, class From> DEVICE To bits_as(From value) {
+template <class To, class From> DEVICE To bits_as(const From &value) {
     return __builtin_bit_cast(To, value);
 }
+
+/* The standard library's conditional_t. */
+template <bool FIRST, class A, class B> using conditional = __type_pack_element<!FIRST, A, B>;
 
 template <class T> DEVICE T &at(void *array, u32 byte_offset) {
     return *reinterpret_cast<T *>(static_cast<u8 *>(array) + byte_offset);
@@ -186,6 +189,31 @@ DEVICE void transpose_four_lanes(u32 (&words)[4]) {
     trade_with_partner<1>(words[2], words[3]);
     trade_with_partner<2>(words[0], words[2]);
     trade_with_partner<2>(words[1], words[3]);
+}
+
+/* Counting lanes in groups of SIZE, 16 or 32: the first word's odd groups and the second word's even groups
+ * change places. Every lane must be active. */
+template <int SIZE> DEVICE u32x2 swap_lane_groups(u32x2 words) {
+    if constexpr (SIZE == 16)
+        return __builtin_amdgcn_permlane16_swap(words[0], words[1], false, false);
+    else
+        return __builtin_amdgcn_permlane32_swap(words[0], words[1], false, false);
+}
+
+/* The largest value of each four lanes that are 16 apart. */
+DEVICE u32 max_across_lane_groups(u32 value) {
+    u32x2 both = swap_lane_groups<16>(value);
+    both = swap_lane_groups<32>(max(both[0], both[1]));
+    return max(both[0], both[1]);
+}
+
+/* Each byte of the selector picks a byte: 0 and 1 are those of `low`, 4 and 5 of `high`, and 12 is zero. */
+DEVICE u32 select_bytes(u16 low, u16 high, u32 selector) {
+    /* The upper halves are left undefined: clang would clear them after the load, and so wait for it. */
+    auto widen = [](u16 half) INLINE {
+        return bits_as<u32>(__builtin_shufflevector(u16x2(half), u16x2(half), 0, -1));
+    };
+    return __builtin_amdgcn_perm(widen(high), widen(low), selector);
 }
 
 DEVICE u32 group_x() {
@@ -390,8 +418,11 @@ DEVICE void pad_before_mfmas() {
 /* Lets the MFMAs issued so far, whose sums have been pinned, finish. It must precede a branch that follows
  * them: clang copies sums where paths join, and there pads too little for an MFMA on the shorter path. */
 template <int MFMA_CYCLES> DEVICE void finish_mfmas() {
+    constexpr int WAIT_STATES = MFMA_CYCLES / 4 + 4, LONGEST_NOP = 16;
     schedule_fence();
-    asm volatile("s_nop %0" : : "n"(MFMA_CYCLES / 4 + 3));
+    asm volatile("s_nop %0" : : "n"(min(WAIT_STATES, LONGEST_NOP) - 1));
+    if constexpr (WAIT_STATES > LONGEST_NOP)
+        asm volatile("s_nop %0" : : "n"(WAIT_STATES - LONGEST_NOP - 1));
     schedule_fence();
 }
 

@@ -1,11 +1,12 @@
 local common = require "common"
+local model = require "model"
 
 ---@param p table<string, integer>
 ---@param op table
 ---@return Design
 local function design(p, op)
-  local result = common.pipeline_design(p, op, op.a.bits == 16 and 2 or 0.65)
-  result.quantize_instructions = op.quantizes and 3.25 or 0
+  local result = common.pipeline_design(p, op, common.input_bytes(op))
+  result.quantize_instructions = model.quantizes(op) and 3.25 or 0
   return result
 end
 
@@ -23,12 +24,12 @@ return {
   ---@param op table
   legal = function(p, op)
     local deepest = ({ [16] = 6, [32] = 4, [64] = 3 })[p.tile_m]
-    local shallow = op.quantizes and p.stages == deepest // 2 + p.tile_m // 64 and p.tile_n == 128
+    local shallow = model.quantizes(op) and p.stages == deepest // 2 + p.tile_m // 64 and p.tile_n == 128
     local plain = p.mfma == 16 and p.split_k == 1
     return common.check {
       { p.tile_m >= p.mfma and p.tile_n >= p.waves * p.mfma, "a wave's tile is smaller than the MFMA" },
       { p.tile_n <= 32 * p.waves and p.tile_n >= 2 * p.tile_m, "the prefill family has these tiles" },
-      { op.quantizes or p.waves == 4 or p.tile_n == 256, "more waves only share out quantising" },
+      { model.quantizes(op) or p.waves == 4 or p.tile_n == 256, "more waves only share out quantising" },
       { p.stages == deepest or shallow and plain, "the depth does not go with the tile" },
       { plain or p.tile_n == 128 and p.waves == 4, "split-K and the large MFMA are tried on one width" },
       { p.mfma == 16 or p.split_k == 1, "split-K is tried with the small MFMA" },

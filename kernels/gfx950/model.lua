@@ -28,12 +28,26 @@ local BYTE_NS = 1 / (model.BYTES_PER_NS * MEMORY_DUTY)
 
 ---@param op table
 ---@return boolean
-function model.multiplies_bf16(op) return op.a.bits == 16 and not op.quantizes end
+function model.quantizes(op) return op.quantize_a ~= nil end
+
+---@param op table
+---@return boolean
+function model.multiplies_bf16(op) return op.a.bits == 16 and not model.quantizes(op) end
+
+---The bits of a value of A as the MFMA takes it. Its time is in proportion.
+---@param op table
+---@return integer
+function model.product_bits(op) return op.mxfp8 and 8 or model.multiplies_bf16(op) and 16 or 4 end
+
+---The bytes of such a value, with its share of a scale.
+---@param op table
+---@return number
+function model.product_bytes(op) return model.multiplies_bf16(op) and 2 or model.product_bits(op) / 8 + 1 / 32 end
 
 ---@param op table
 ---@return number
 function model.flops_per_ns(op)
-  local slowdown = model.multiplies_bf16(op) and 4 or op.b.bits == 8 and op.a.bits == 8 and 2 or 1
+  local slowdown = op.b.bits == 8 and op.a.bits == 8 and 2 or model.product_bits(op) // 4
   return 2 * FP4_PRODUCTS_PER_CYCLE * SIMDS * model.COMPUTE_UNITS * CYCLES_PER_NS / slowdown
 end
 
@@ -63,12 +77,12 @@ end
 ---@param design Design
 ---@return number, number
 local function k_ns(p, op, design)
-  local bf16 = model.multiplies_bf16(op)
-  local matrix = p.tile_m * p.tile_n * (bf16 and 4 or 1) / FP4_PRODUCTS_PER_CYCLE / MATRIX_DUTY
+  local bf16, product_bytes = model.multiplies_bf16(op), model.product_bytes(op)
+  local matrix = p.tile_m * p.tile_n * model.product_bits(op) / 4 / FP4_PRODUCTS_PER_CYCLE / MATRIX_DUTY
   local vector = (p.tile_m * design.quantize_instructions + (bf16 and p.tile_n / 2 or 0)) / LANES_PER_CYCLE
-  local a_bytes = op.a.bits == 16 and not design.quantizes_first and 2 or FP4_BYTES
+  local a_bytes = op.a.bits == 16 and not design.quantizes_first and 2 or product_bytes
   local fill = p.tile_m * a_bytes / A_BYTES_PER_CYCLE + p.tile_n * FP4_BYTES / MEMORY_BYTES_PER_CYCLE
-  local lds = design.pipelined and p.waves * p.tile_m * (bf16 and 2 or FP4_BYTES) / LDS_BYTES_PER_CYCLE or 0
+  local lds = design.pipelined and p.waves * p.tile_m * product_bytes / LDS_BYTES_PER_CYCLE or 0
   return (matrix + vector) / CYCLES_PER_NS, math.max(fill, lds) / CYCLES_PER_NS
 end
 
@@ -96,7 +110,7 @@ function model.cost(p, op, design)
     k_latency_ns = design.pipelined and math.max(alone, waiting) or serial,
     k_busy_ns = math.max(computing / SIMDS, moving),
     weight_ns = FP4_BYTES * BYTE_NS,
-    a_ns = design.quantizes_first and (2 + FP4_BYTES) * BYTE_NS or 0,
+    a_ns = design.quantizes_first and (2 + model.product_bytes(op)) * BYTE_NS or 0,
     c_ns = (2 + (p.split_k > 1 and 8 * p.split_k or 0)) * BYTE_NS,
   }
 end

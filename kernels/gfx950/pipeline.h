@@ -1,5 +1,5 @@
-/* The K loop of the middle and prefill families. The waves split the tile's columns. Each keeps its own
- * weights in registers, and all of them read A from LDS, where two feeds (stage.h) put its pieces and scales.
+/* The main loop for many rows. The waves split the tile's columns. Each keeps its own weights in registers,
+ * and all of them read A from LDS, where two feeds (feeds.h) put its pieces and scales.
  *
  * Both operands have STAGES slots. While a wave multiplies stage s, it requests stage s + STAGES - 1 into the
  * slots that stage s - 1 left. It takes A in groups of operands, and reads each group from LDS while it
@@ -11,29 +11,30 @@
 #ifndef GFX950_PIPELINE_H
 #define GFX950_PIPELINE_H
 
-#include "stage.h"
+#include "feeds.h"
 #include "wave_tile.h"
 #include "weights.h"
 
-/* An operand is one piece a lane: a fragment's step of FP4, or a quarter of it in bf16. */
-constexpr int STEP_OPERANDS = LDS_BLOCK_PIECES * M_FRAGMENTS, OPERANDS = STAGE_STEPS * STEP_OPERANDS;
-constexpr int GROUP_OPERANDS = min(4, OPERANDS / 2), GROUPS = OPERANDS / GROUP_OPERANDS;
-constexpr int GROUP_MFMAS = GROUP_OPERANDS * N_FRAGMENTS;
-static_assert(GROUPS * GROUP_OPERANDS == OPERANDS, "a stage must be whole groups");
-
-/* A word of scales serves rows 16 apart and blocks 4 apart. A tile of 16 rows fills only half of it. */
-constexpr bool SCALE_WORDS = TILE_M % CHUNK_ROWS == 0;
-
-/* The first operand that uses the same word as operand `index`. */
-constexpr int scale_word_owner(int index) {
-    return MFMA == 16 ? index % M_FRAGMENTS / 2 * 2 : index % (2 * M_FRAGMENTS);
-}
-
-/* The 32 x 32 builtins work in place as they are. */
-constexpr bool IN_PLACE = MFMA == 16 && LARGE_TILE;
-
-template <class PieceFeed, class ScaleFeed> struct Pipeline {
+template <u32 HEIGHT, u32 WAVE_WIDTH, class PieceFeed, class ScaleFeed> struct Pipeline {
+    typedef WaveTile<HEIGHT, WAVE_WIDTH> Own;
+    static constexpr int M_FRAGMENTS = Own::M_FRAGMENTS, N_FRAGMENTS = Own::N_FRAGMENTS;
+    typedef Sums WaveSums[M_FRAGMENTS][N_FRAGMENTS];
     typedef Weights<N_FRAGMENTS> Step;
+
+    /* An operand is a fragment's step, or a quarter of that in bf16. */
+    static constexpr int STEP_OPERANDS = (BF16_PRODUCT ? 4 : 1) * M_FRAGMENTS;
+    static constexpr int OPERANDS = STAGE_STEPS * STEP_OPERANDS;
+    static constexpr int GROUP_OPERANDS = min(FP8_PRODUCT ? 2 : 4, OPERANDS / 2),
+                         GROUPS = OPERANDS / GROUP_OPERANDS;
+    static constexpr int GROUP_MFMAS = GROUP_OPERANDS * N_FRAGMENTS;
+    static_assert(GROUPS * GROUP_OPERANDS == OPERANDS, "a stage must be whole groups");
+
+    /* A word of scales serves rows 16 apart and blocks 4 apart. A tile of 16 rows fills only half of it. */
+    static constexpr bool SCALE_WORDS = HEIGHT % CHUNK_ROWS == 0;
+
+    /* The 32 x 32 builtins work in place as they are. */
+    static constexpr bool IN_PLACE = MFMA == 16 && Own::LARGE;
+
     static constexpr int A_REQUESTS = ScaleFeed::REQUESTS + PieceFeed::REQUESTS;
     static constexpr int WEIGHT_REQUESTS = STAGE_STEPS * Step::LOADS, REQUESTS = A_REQUESTS + WEIGHT_REQUESTS;
 
@@ -44,14 +45,16 @@ template <class PieceFeed, class ScaleFeed> struct Pipeline {
     u32 end_block;
 
     Step weights[STAGES][STAGE_STEPS];
-    u32x4 operands[OPERANDS], unpacked[N_FRAGMENTS];
+    Operand operands[OPERANDS];
+    u32x4 unpacked[N_FRAGMENTS];
     u32 operand_scales[STAGES][OPERANDS];
 
     /* Were the trip count known, clang would drop the loads past the end, which publish() counts on. */
-    METHOD Pipeline(const mxfp4_kernel_args &args, const Tile &tile)
-        : piece_feed(args, tile), scale_feed(args, tile),
+    template <class Tile>
+    METHOD Pipeline(const Tile &tile)
+        : piece_feed(tile), scale_feed(tile),
           end_block(PieceFeed::LOADS_TO_LDS ? opaque(tile.end_block) : tile.end_block) {
-        UNROLL for (auto &reader : weight_readers) reader = {args, tile, wave_index() * WAVE_N};
+        UNROLL for (auto &reader : weight_readers) reader = {tile.b(), wave_index() * WAVE_WIDTH};
     }
 
     METHOD void clip(u32 block) {
@@ -92,6 +95,11 @@ template <class PieceFeed, class ScaleFeed> struct Pipeline {
         if (PieceFeed::LOADS_TO_LDS)
             wait_for_memory<min(WEIGHT_REQUESTS + STAGES_BEHIND * REQUESTS, 63)>();
         barrier();
+    }
+
+    /* The first operand that uses the same word of scales as operand `index`. */
+    static constexpr int scale_word_owner(int index) {
+        return MFMA == 16 ? index % M_FRAGMENTS / 2 * 2 : index % (2 * M_FRAGMENTS);
     }
 
     template <int SLOT> METHOD void read_scale(int index) {
@@ -151,30 +159,30 @@ template <class PieceFeed, class ScaleFeed> struct Pipeline {
                 pad_before_mfmas();
             }
             if constexpr (IN_PLACE)
-                return mfma_bf16_in_place<SUMS_FILE, LAST>(unpacked[N], operands[INDEX], sums);
+                return mfma_bf16_in_place<Own::FILE, LAST>(unpacked[N], operands[INDEX], sums);
             sums = mfma_bf16(unpacked[N], operands[INDEX], sums);
         } else {
             auto b_scale = step.template scale<N>();
             auto a_scale = operand_scale<SLOT, INDEX>();
             if constexpr (IN_PLACE)
-                return mfma_scaled_in_place<SUMS_FILE, LAST, MFMA_FP4, b_scale.BYTE, a_scale.BYTE>(
+                return mfma_scaled_in_place<Own::FILE, LAST, A_FORMAT, b_scale.BYTE, a_scale.BYTE>(
                     step.codes[N], b_scale.word, operands[INDEX], a_scale.word, sums);
-            sums = mfma_scaled<MFMA_FP4, MFMA_FP4, b_scale.BYTE, a_scale.BYTE>(
+            sums = mfma_scaled<MFMA_FP4, A_FORMAT, b_scale.BYTE, a_scale.BYTE>(
                 step.codes[N], b_scale.word, operands[INDEX], a_scale.word, sums);
         }
-        pin_in<SUMS_FILE>(sums);
+        pin_in<Own::FILE>(sums);
         if (LAST)
             finish_mfmas<MFMA_CYCLES>();
     }
 
     /* The requests, and then the delivery, are spread evenly over the MFMAs ahead of the barrier. */
-    static constexpr int chores_before(int mfma) {
+    static constexpr int transfers_before(int mfma) {
         return min(ceil_div(mfma * (REQUESTS + 1), (GROUPS - 1) * GROUP_MFMAS), REQUESTS + 1);
     }
 
-    template <int SLOT, int MFMA_INDEX> METHOD void do_chores(u32 block) {
-        constexpr int FIRST = chores_before(MFMA_INDEX);
-        repeat<chores_before(MFMA_INDEX + 1) - FIRST>([&](auto i) INLINE {
+    template <int SLOT, int MFMA_INDEX> METHOD void issue_transfers(u32 block) {
+        constexpr int FIRST = transfers_before(MFMA_INDEX);
+        repeat<transfers_before(MFMA_INDEX + 1) - FIRST>([&](auto i) INLINE {
             if constexpr (FIRST + i < REQUESTS)
                 request<(SLOT + STAGES - 1) % STAGES, FIRST + i>(block + (STAGES - 1) * STAGE_BLOCKS);
             else
@@ -204,7 +212,7 @@ template <class PieceFeed, class ScaleFeed> struct Pipeline {
             if (IN_GROUP < GROUP_OPERANDS && (!LAST_GROUP || STAGES_BEHIND >= 0))
                 read<(SLOT + LAST_GROUP) % STAGES>((GROUP + 1) % GROUPS, IN_GROUP);
             if constexpr (!DRAINING)
-                do_chores<SLOT, i>(block);
+                issue_transfers<SLOT, i>(block);
         });
     }
 
@@ -235,12 +243,13 @@ template <class PieceFeed, class ScaleFeed> struct Pipeline {
     }
 };
 
-/* One workgroup's whole job. */
-template <class PieceFeed, class ScaleFeed> DEVICE void compute_tile(const mxfp4_kernel_args &args) {
-    Tile tile(args, STAGE_BLOCKS);
-    WaveTile own(args, tile);
-    Pipeline<PieceFeed, ScaleFeed>(args, tile).run(tile.first_block, own.sums);
-    own.write(tile.output(args));
+/* A workgroup computes a tile of HEIGHT rows and WIDTH columns. A bf16 product has no scales to feed. */
+template <u32 HEIGHT, u32 WIDTH, template <u32> class PieceFeed, template <u32> class ScaleFeed, class Tile>
+DEVICE void pipeline_tile(const Tile &tile) {
+    typedef conditional<BF16_PRODUCT, NoFeed<HEIGHT>, ScaleFeed<HEIGHT>> Scales;
+    WaveTile<HEIGHT, WIDTH / WAVES> own(tile);
+    Pipeline<HEIGHT, WIDTH / WAVES, PieceFeed<HEIGHT>, Scales>(tile).run(tile.first_block, own.sums);
+    own.template write<Tile::PARTIAL>(tile.output());
 }
 
 #endif

@@ -6,7 +6,7 @@ local model = require "model"
 ---@return Design
 local function design(p, op)
   local result = common.pipeline_design(p, op, 0)
-  result.quantizes_first = op.quantizes
+  result.quantizes_first = model.quantizes(op)
   return result
 end
 
@@ -37,8 +37,8 @@ return {
   ---@param p table<string, integer>
   ---@param op table
   legal = function(p, op)
-    local area, bf16 = p.tile_m * p.tile_n, model.multiplies_bf16(op)
-    local deepest = (p.tile_m <= 64 and 4 or 3) - (bf16 and p.tile_m > 64 and 1 or 0)
+    local area, stage_bytes = p.tile_m * p.tile_n, 32 * p.tile_m * model.product_bits(op)
+    local deepest = p.tile_m <= 64 and 4 or stage_bytes <= 32768 and 3 or 2
     local shallow = p.stages == 2 and area == 256 * 256
     return common.check {
       { p.tile_n >= p.waves * p.mfma, "a wave's tile is narrower than the MFMA" },
@@ -63,11 +63,12 @@ return {
   ---@param op table
   describe = function(p, op)
     local description = common.describe(p, op, design(p, op), "ascending")
-    if op.quantizes then
+    if model.quantizes(op) then
       local rows = p.tile_m < 128 and 8 or 32
       description.defines = { QUANTIZER_ROWS = rows }
       table.insert(description.launches, 1, common.quantizing_launch("_quantize", rows))
-      table.insert(description.workspace, { scale = 4096 + 256, m = 32, k = 256 }) -- codes and scales
+      local chunk_bytes = math.tointeger(32 * 256 * model.product_bytes(op)) -- of codes and scales
+      table.insert(description.workspace, { scale = chunk_bytes, m = 32, k = 256 })
     end
     return description
   end,

@@ -2,5 +2,8 @@
 #include "quantize.h"
 
 KERNEL(, QUANTIZER_THREADS) {
-    quantize_rows<ROWS>(args);
+    RowRange rows = quantizer_rows<ROWS>(args.m);
+    u32 blocks = args.k / BLOCK_K;
+    quantize_rows<ROWS>({args.a, args.a_stride, blocks, rows}, blocks, OPTION_ROUNDING(args.options),
+                        {args.c, args.c_stride, blocks, rows}, DenseScales(args.workspace, args, rows));
 }

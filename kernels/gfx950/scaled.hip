@@ -7,7 +7,7 @@
  * Loads run DEPTH steps of 128 k ahead. Past a wave's share of K they give zeros, which add nothing. K is
  * split between WAVES_K waves, which add up in LDS, and SPLIT_K workgroups, which a second launch adds up.
  * Both orders are fixed. */
-#include "output.h"
+#include "dense_tile.h"
 #include "scaled_operands.h"
 
 constexpr u32 FRAGMENTS_M = TILE_M / 16, FRAGMENTS_N = TILE_N / 16 / WAVES_N; /* of a wave */
@@ -30,8 +30,8 @@ struct Rows {
     float scale;
 };
 
+/* A wave's place in its workgroup. */
 struct Place {
-    u32 first_row, first_column, split; /* of the workgroup */
     u32 wave_n, wave_k;
 
     METHOD u32 column(u32 fragment) const {
@@ -55,13 +55,14 @@ struct Loader {
     ScaleReader<B_SCALE, GROUP_ROWS> b_scales;
     u32 steps, first_k, end_k;
 
-    METHOD Loader(const mxfp4_kernel_args &args, Place at)
-        : at(at), a(args.a, args.a_stride, at.first_row, args.m),
-          b(args.b, args.b_stride, at.first_column, args.n),
-          a_scales(args.a_scale, args.a_scale_row_stride, args.a_scale_group_stride, at.first_row, args.m),
-          b_scales(args.b_scale, args.b_scale_row_stride, args.b_scale_group_stride, at.first_column, args.n),
+    METHOD Loader(const mxfp4_kernel_args &args, const DenseTile<> &tile, Place at)
+        : at(at), a(args.a, args.a_stride, tile.rows.first, args.m),
+          b(args.b, args.b_stride, tile.first_column, args.n),
+          a_scales(args.a_scale, args.a_scale_row_stride, args.a_scale_group_stride, tile.rows.first, args.m),
+          b_scales(args.b_scale, args.b_scale_row_stride, args.b_scale_group_stride, tile.first_column,
+                   args.n),
           steps(ceil_div(args.k, STEP_K * WAVES_K * SPLIT_K)),
-          first_k((at.split * WAVES_K + at.wave_k) * steps * STEP_K),
+          first_k((tile.share * WAVES_K + at.wave_k) * steps * STEP_K),
           end_k(min(first_k + steps * STEP_K, args.k)) {}
 
     METHOD Step read(u32 index) const {
@@ -181,31 +182,20 @@ DEVICE void add_waves(Totals &totals, Place at) {
     }
 }
 
-DEVICE void store_totals(const mxfp4_kernel_args &args, Totals &totals, Place at) {
-    u32 rows = min(args.m - at.first_row, TILE_M), starts[FRAGMENTS_N];
-    Output output = SPLIT_K > 1 ? partial_output(args, at.split, at.first_row, rows)
-                                : final_output(args, at.first_row, rows);
-    UNROLL for (u32 j = 0; j < FRAGMENTS_N; j++) starts[j] = at.first_column + at.column(j) + lane_quad() * 4;
-    Bias bias(args, starts, SPLIT_K == 1);
-    UNROLL for (u32 i = 0; i < FRAGMENTS_M; i++) {
-        UNROLL for (u32 j = 0; j < FRAGMENTS_N; j++) totals[i][j] += bias.quad(j);
-        output.write<CACHED>(16 * i + lane_row(), starts, totals[i]);
-    }
+DEVICE void store_totals(const DenseTile<> &tile, Totals &totals, Place at) {
+    MatrixOutput<> output = tile.output();
+    Epilogue<FRAGMENTS_N> epilogue(
+        tile, [&](int j) INLINE { return tile.first_column + at.column(j) + lane_quad() * 4; });
+    UNROLL for (u32 i = 0; i < FRAGMENTS_M; i++) epilogue.finish(output, 16 * i + lane_row(), totals[i]);
 }
 
 KERNEL(, WAVES_N * WAVES_K * WAVE) {
-    Place at = {group_y() * TILE_M, group_x() * TILE_N, SPLIT_K > 1 ? group_z() : 0, wave_index() % WAVES_N,
-                wave_index() / WAVES_N % WAVES_K};
+    DenseTile<> tile(args, WAVES_K * STEP_K / BLOCK_K);
+    Place at = {wave_index() % WAVES_N, wave_index() / WAVES_N % WAVES_K};
     Totals totals = {};
-    multiply_share(totals, Loader(args, at));
+    multiply_share(totals, Loader(args, tile, at));
     if (WAVES_K > 1)
         add_waves(totals, at);
     if (at.wave_k == 0)
-        store_totals(args, totals, at);
+        store_totals(tile, totals, at);
 }
-
-#if SPLIT_K > 1
-KERNEL(_reduce, WAVE) {
-    reduce_shares<SPLIT_K, CACHED>(args);
-}
-#endif

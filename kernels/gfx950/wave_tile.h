@@ -1,57 +1,67 @@
-/* In the middle and prefill families, a wave has all the tile's rows and WAVE_N of its columns. This holds
- * its sums, and takes them to C. */
+/* In pipeline.h's loop, a wave has all HEIGHT rows of the tile and WIDTH of its columns. This holds the
+ * wave's sums, and takes them through the epilogue. */
 #ifndef GFX950_WAVE_TILE_H
 #define GFX950_WAVE_TILE_H
 
-#include "tile.h"
+#include "epilogue.h"
+#include "fragment.h"
 
-constexpr int WAVE_N = TILE_N / WAVES, N_FRAGMENTS = WAVE_N / MFMA, ROW_QUADS = N_FRAGMENTS * FRAGMENT_QUADS;
+/* A row of LDS as an output, in bf16. */
+struct LineOutput {
+    void *line;
 
-/* A small tile keeps its sums in vector registers, where clang has no reason to copy them. So does a
- * workgroup of eight waves, to which clang 22 gives too few accumulator registers. */
-constexpr bool LARGE_TILE = TILE_M * WAVE_N > 64 * WAVE;
-constexpr register_file SUMS_FILE = LARGE_TILE && WAVES <= 4 ? ACCUMULATOR_FILE : VECTOR_FILE;
-
-typedef Sums WaveSums[M_FRAGMENTS][N_FRAGMENTS];
-
-struct WaveColumns {
-    u32 first, quads[ROW_QUADS];
-
-    METHOD WaveColumns(const Tile &tile) : first(tile.first_column + wave_index() * WAVE_N) {
-        UNROLL for (int i = 0; i < ROW_QUADS; i++) quads[i] = first + quad_column(i);
+    template <int COUNT> METHOD void write(u32, const u32 (&)[COUNT], const f32x4 (&quads)[COUNT]) const {
+        UNROLL for (int i = 0; i < COUNT; i++) at<u32x2>(line, quad_column(i) * 2) = quad_as_bf16(quads[i]);
     }
 };
 
-struct WaveTile {
-    WaveColumns columns;
-    Bias<ROW_QUADS> bias;
-    WaveSums sums = {};
+/* The wave's MFMA rows of LDS, each padded against bank conflicts. */
+template <u32 ROW_PIECES> DEVICE auto &lds_lines() {
+    SHARED u32x4 lines[WAVES][MFMA][ROW_PIECES + 1];
+    return lines[wave_index()];
+}
 
-    METHOD WaveTile(const mxfp4_kernel_args &args, const Tile &tile)
-        : columns(tile), bias(args, columns.quads, SPLIT_K == 1) {
+template <u32 HEIGHT, u32 WIDTH> struct WaveTile {
+    static constexpr int M_FRAGMENTS = HEIGHT / MFMA, N_FRAGMENTS = WIDTH / MFMA;
+    static constexpr int ROW_QUADS = N_FRAGMENTS * FRAGMENT_QUADS;
+
+    /* A small tile keeps its sums in vector registers, where clang has no reason to copy them. So does a
+     * workgroup of eight waves, to which clang 22 gives too few accumulator registers. */
+    static constexpr bool LARGE = HEIGHT * WIDTH > 64 * WAVE;
+    static constexpr register_file FILE = LARGE && WAVES <= 4 ? ACCUMULATOR_FILE : VECTOR_FILE;
+
+    u32 first_column;
+    Epilogue<ROW_QUADS> epilogue;
+    Sums sums[M_FRAGMENTS][N_FRAGMENTS] = {};
+
+    template <class Tile>
+    METHOD WaveTile(const Tile &tile)
+        : first_column(tile.first_column + wave_index() * WIDTH),
+          epilogue(tile, [&](int quad) INLINE { return first_column + quad_column(quad); }) {
         pin_sums();
     }
 
-    METHOD void write(const Output &output) {
-        constexpr bool LARGE = TILE_M >= 64 && WAVE_N >= 32 && SPLIT_K == 1;
+    /* Partial sums need no conversion, so they are always written by the unrolled loop. */
+    template <bool PARTIAL, class Output> METHOD void write(const Output &output) {
+        constexpr bool TALL = HEIGHT >= 64 && WIDTH >= 32 && !PARTIAL;
         pin_sums();
-        if constexpr (LARGE) {
+        if constexpr (TALL && Output::IS_DENSE) {
             bool whole_pieces = output.type == TYPE_BF16 && output.whole_quads && output.columns % 8 == 0;
             if (__builtin_expect(whole_pieces, true))
                 return write_lines(output);
         }
-        if constexpr (LARGE && MFMA == 16)
+        if constexpr (TALL && MFMA == 16)
             return write_compactly(output);
         UNROLL for (int m = 0; m < M_FRAGMENTS; m++) {
             f32x4 quads[ROW_QUADS];
             take(m, quads);
-            write_quads(output, m, quads);
+            epilogue.finish(output, m * MFMA + lane_row(), quads);
         }
     }
 
   private:
     METHOD void pin_row(int m) {
-        UNROLL for (int n = 0; n < N_FRAGMENTS; n++) pin_in<SUMS_FILE>(sums[m][n]);
+        UNROLL for (int n = 0; n < N_FRAGMENTS; n++) pin_in<FILE>(sums[m][n]);
     }
 
     METHOD void pin_sums() {
@@ -68,53 +78,46 @@ struct WaveTile {
         }
     }
 
-    METHOD void write_quads(const Output &output, u32 m, f32x4 (&quads)[ROW_QUADS]) const {
-        UNROLL for (int i = 0; i < ROW_QUADS; i++) quads[i] += bias.quad(i);
-        output.write<OUTPUT_POLICY>(m * MFMA + lane_row(), columns.quads, quads);
-    }
-
-    /* A loop, because every type and alignment unrolled over a large tile is a third of the kernel's size. */
-    METHOD void write_compactly(const Output &output) {
+    /* A loop, because an output's every case unrolled over a large tile is a third of the kernel's size. */
+    template <class Output> METHOD void write_compactly(const Output &output) {
         f32x4 quads[ROW_QUADS] = {};
         NO_UNROLL for (u32 m = 0; m < M_FRAGMENTS; m++) {
             UNROLL for (u32 which = 0; which < M_FRAGMENTS; which++) {
                 if (opaque(m) == which)
                     take(which, quads);
             }
-            write_quads(output, m, quads);
+            epilogue.finish(output, m * MFMA + lane_row(), quads);
         }
     }
 
-    METHOD void write_to_line(int m, void *line) {
-        f32x4 quads[ROW_QUADS];
-        take(m, quads);
-        UNROLL for (int i = 0; i < ROW_QUADS; i++) {
-            f32x4 quad = quads[i] + bias.quad(i);
-            at<u32x2>(line, quad_column(i) * 2) = {pack_bf16(quad[0], quad[1]), pack_bf16(quad[2], quad[3])};
+    /* Neighbouring lanes hold different rows, so each would store to a cache line of its own. The wave
+     * transposes its fragments in LDS instead, where its accesses keep their order without a barrier. */
+    METHOD void write_lines(const MatrixOutput<> &output) {
+        constexpr u32 ROW_PIECES = WIDTH / 8, ROUNDS = MFMA * ROW_PIECES / WAVE;
+        static_assert(ROUNDS * WAVE == MFMA * ROW_PIECES,
+                      "a row of fragments must be whole rounds of pieces");
+        auto &lines = lds_lines<ROW_PIECES>();
+        auto row = [](u32 round) INLINE { return (round * WAVE + lane_index()) / ROW_PIECES; };
+        auto piece = [](u32 round) INLINE { return (round * WAVE + lane_index()) % ROW_PIECES; };
+        u32 offsets[ROUNDS];
+        UNROLL for (u32 i = 0; i < ROUNDS; i++) {
+            u32 column = first_column + piece(i) * 8;
+            offsets[i] = output.row_offset(row(i)) + (column < output.columns ? column * 2 : NOWHERE);
         }
-    }
-
-    /* Neighbouring lanes hold different rows, so each would store to a cache line of its own. The wave turns
-     * its fragments round in LDS instead, where its accesses keep their order without a barrier. */
-    METHOD void write_lines(const Output &output) {
-        constexpr u32 ROW_PIECES = WAVE_N / 8, ROUND_ROWS = WAVE / ROW_PIECES;
-        constexpr u32 ROUNDS = ceil_div(MFMA, ROUND_ROWS);
-        SHARED u32x4 lines[WAVES][MFMA][ROW_PIECES + 1];
-        auto &own = lines[wave_index()];
-        u32 row = lane_index() / ROW_PIECES, piece = lane_index() % ROW_PIECES;
-        u32 column = columns.first + piece * 8;
-        u32 offset = row * output.stride + (column < output.columns ? column * 2 : NOWHERE);
         UNROLL for (int m = 0; m <= M_FRAGMENTS; m++) {
             /* The fragments before are on their way from LDS while these are converted. */
             u32x4 pieces[ROUNDS];
-            UNROLL for (u32 i = 0; m > 0 && i < ROUNDS; i++) pieces[i] = own[row + i * ROUND_ROWS][piece];
+            UNROLL for (u32 i = 0; m > 0 && i < ROUNDS; i++) pieces[i] = lines[row(i)][piece(i)];
             memory_order_fence();
-            if (m < M_FRAGMENTS)
-                write_to_line(m, own[lane_row()]);
+            if (m < M_FRAGMENTS) {
+                f32x4 quads[ROW_QUADS];
+                take(m, quads);
+                epilogue.finish(LineOutput{lines[lane_row()]}, lane_row(), quads);
+            }
             memory_order_fence();
             UNROLL for (u32 i = 0; m > 0 && i < ROUNDS; i++) {
-                store<OUTPUT_POLICY>(output.memory,
-                                     offset + ((m - 1) * MFMA + i * ROUND_ROWS) * output.stride, pieces[i]);
+                store<OUTPUT_POLICY>(output.memory, offsets[i] + output.row_offset((m - 1) * MFMA),
+                                     pieces[i]);
             }
         }
     }

@@ -2,7 +2,9 @@
 #ifndef GFX950_WEIGHTS_H
 #define GFX950_WEIGHTS_H
 
-#include "tile.h"
+#include "fragment.h"
+
+constexpr int WEIGHT_POLICY = STREAM_WEIGHTS ? STREAMING : CACHED;
 
 /* An MFMA's scale: one byte of a word. */
 template <int INDEX, class Word> struct ScaleByte {
@@ -17,14 +19,6 @@ template <int BYTE, class Word> DEVICE auto scale_in_byte(Word word) {
         return ScaleByte<0, Word>{Word(word >> 8 * BYTE)};
 }
 
-template <int BYTES> struct unsigned_of {
-    typedef u8 type;
-};
-
-template <> struct unsigned_of<2> {
-    typedef u16 type;
-};
-
 /* One step of a wave's FRAGMENTS fragments. */
 template <int FRAGMENTS> struct Weights {
     /* The scales of rows 16 apart are neighbours, so two small fragments share a load. */
@@ -33,7 +27,7 @@ template <int FRAGMENTS> struct Weights {
 
     u32x4 codes[FRAGMENTS];
     /* Kept as narrow as they are loaded: widening them there would wait for the load. */
-    typedef typename unsigned_of<SHARING>::type Scales;
+    typedef conditional<SHARING == 2, u16, u8> Scales;
     Scales scales[SCALE_LOADS];
 
     template <int FRAGMENT> METHOD auto scale() const {
@@ -49,44 +43,36 @@ template <int FRAGMENTS> struct Weights {
     }
 };
 
-#ifdef FIXED_N
-constexpr bool WHOLE_TILE_COLUMNS = FIXED_N % TILE_N == 0;
-#else
-constexpr bool WHOLE_TILE_COLUMNS = false;
-#endif
-
 /* Loads steps in ascending order of K. */
 template <int FRAGMENTS> struct WeightReader {
     typedef Weights<FRAGMENTS> Step;
-    static constexpr u32 PANEL_ROWS = 16, PANEL_BLOCK_BYTES = PANEL_ROWS * PIECE_BYTES;
 
-    buffer codes, scales;
+    buffer codes[FRAGMENTS], scales[Step::SCALE_LOADS];
     u32 code_offsets[FRAGMENTS], scale_offsets[Step::SCALE_LOADS];
 
     WeightReader() = default;
 
     /* The wave's first fragment is `wave_column` columns into the tile. */
-    METHOD WeightReader(const mxfp4_kernel_args &args, const Tile &tile, u32 wave_column) {
-        u32 blocks = args.k / BLOCK_K, panel_bytes = blocks * PANEL_BLOCK_BYTES;
-        u32 columns = WHOLE_TILE_COLUMNS ? TILE_N : min(TILE_N, args.n - tile.first_column);
-        codes = row_buffer(args.b, panel_bytes, tile.first_column / PANEL_ROWS, ceil_div(columns, PANEL_ROWS),
-                           panel_bytes);
-        scales = chunk_buffer(args.b_scale, blocks, tile.first_column, columns);
+    template <class B> METHOD WeightReader(const B &b, u32 wave_column) {
         UNROLL for (int i = 0; i < FRAGMENTS; i++) {
-            u32 row = wave_column + i * MFMA + lane_row();
-            code_offsets[i] = row / PANEL_ROWS * panel_bytes + lane_block() * PANEL_BLOCK_BYTES +
-                              row % PANEL_ROWS * PIECE_BYTES;
-            if (i % Step::SHARING == 0)
+            const PackedWeights &source = b.holding(i * MFMA);
+            u32 row = b.row_of(wave_column + i * MFMA + lane_row());
+            codes[i] = source.codes;
+            code_offsets[i] = row / PANEL_ROWS * (source.blocks * PANEL_BLOCK_BYTES) +
+                              lane_block() * PANEL_BLOCK_BYTES + row % PANEL_ROWS * PIECE_BYTES;
+            if (i % Step::SHARING == 0) {
+                scales[i / Step::SHARING] = source.scales;
                 scale_offsets[i / Step::SHARING] =
-                    packed_row_offset(tile.first_column % CHUNK_ROWS + row, blocks) +
+                    packed_row_offset(source.first_in_chunk + row, source.blocks) +
                     packed_block_offset(lane_block());
+            }
         }
     }
 
     /* Must precede the loads of a step that may reach `end_block`. */
     METHOD void clip(u32 block, u32 end_block) {
-        retire_unless(block + lane_block() < end_block, code_offsets);
-        retire_unless(block + lane_block() < end_block, scale_offsets);
+        mask_unless(block + lane_block() < end_block, code_offsets);
+        mask_unless(block + lane_block() < end_block, scale_offsets);
     }
 
     /* Issues one of the Step::LOADS loads of the step at `block`. */
@@ -103,10 +89,10 @@ template <int FRAGMENTS> struct WeightReader {
     METHOD void request(Step &step, int index, u32 code_base, u32 scale_base, u32 skip) const {
         int fragment = index - Step::SCALE_LOADS;
         if (fragment >= 0)
-            step.codes[fragment] = load<u32x4, WEIGHT_POLICY>(codes, code_offsets[fragment],
+            step.codes[fragment] = load<u32x4, WEIGHT_POLICY>(codes[fragment], code_offsets[fragment],
                                                               code_base + skip * PANEL_BLOCK_BYTES);
         else
-            step.scales[index] = load<typename Step::Scales>(scales, scale_offsets[index],
+            step.scales[index] = load<typename Step::Scales>(scales[index], scale_offsets[index],
                                                              scale_base + packed_block_offset(skip));
     }
 };

@@ -60,12 +60,13 @@ loop_row() {
     echo "| $1 | $(count loop_instructions) | $(count loop_mfmas) | $ratio | $(count loop_lds_conflicts) | $2 |"
 }
 
+# prefill_row OPERATION LIMIT
 prefill_row() {
     local kernel spilled
     kernel=$(counted "$build/gfx950/call" 256 256 16384 "prefill_$1_m256_n256")
     spilled=$(spills "$kernel")
     loop_row "$1, $(short_name "$kernel")" "$spilled"
-    expect "$(count loop_instructions) <= 2 * $(count loop_mfmas)" "$1: at most 2 instructions an MFMA"
+    expect "100 * $(count loop_instructions) <= $2 * $(count loop_mfmas)" "$1: at most $2 instructions in 100 MFMAs"
     expect "$(count loop_lds_conflicts) == 0 && spilled == 0" "$1: no bank conflicts or spills"
 }
 
@@ -80,8 +81,10 @@ done <<<"$shapes"
 echo
 echo "| Main loop | Instructions | MFMAs | Instructions an MFMA | LDS bank conflicts | Spills |"
 echo "|---|---|---|---|---|---|"
-prefill_row w4a4
-prefill_row w4a4_prequant
+prefill_row w4a4 200
+prefill_row w4a4_prequant 200
+prefill_row w4a8 300
+prefill_row w4a8_prequant 300
 if [[ -n ${AITER_KERNELS:-} ]]; then
     counted "$build/sim/run-aiter" fp4 256 256 256 256 16384
     loop_row "aiter 256x256" "-"

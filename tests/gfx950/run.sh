@@ -28,6 +28,11 @@ check_embedded_code() {
             expect_code "$name" "$code" 'v_mfma_scale_f32_.*cbsz:4 blgp:4'
             expect_code "$name" "$code" v_cvt_scalef32_pk_fp4_bf16
             ;;
+        *_w4a8_prequant_*) expect_code "$name" "$code" 'v_mfma_scale_f32_.*cbsz:4$' ;;
+        *_w4a8_*)
+            expect_code "$name" "$code" 'v_mfma_scale_f32_.*cbsz:4$'
+            expect_code "$name" "$code" v_cvt_scalef32_pk_fp8_bf16
+            ;;
         *_w4a16_*) expect_code "$name" "$code" v_cvt_scalef32_pk_bf16_fp4 ;;
         esac
         [[ $name != *_prefill_* ]] || expect_code "$name" "$code" 'buffer_load_dwordx4 .* lds'

@@ -3,6 +3,7 @@
 
 #include "abi.h"
 #include "archive_kernel.h"
+#include "operation.h"
 
 /* One kernel, opened. */
 typedef struct subject {
@@ -48,7 +49,7 @@ static problem *solve(const subject *kernel, problem_spec spec, mxfp4_gemm_args 
 static void check_far_rows(const subject *kernel, mxfp4_type c_type, size_t c_bytes) {
     enum { M = 530, N = 24, K = 64, STRIDE = MXFP4_MAX_ROW_BYTES };
     static uint8_t dense[M * N * sizeof(float)];
-    size_t a_bits = OP_A_TYPE(kernel->general->operation) == TYPE_FP4 ? 4 : 16;
+    size_t a_bits = mxfp4_type_bits(OP_A_TYPE(kernel->general->operation));
     size_t a_row = K * a_bits / 8, c_row = N * c_bytes;
     mxfp4_gemm_args args;
     problem *made =
@@ -96,6 +97,7 @@ static void stage_counts(const subject *kernel) {
                              .n = 8,
                              .k = 256 * stages + 32 * (1 + stages % 8),
                              .seed = stages,
+                             .a_scales_128 = stages % 2,
                              .a_scale_layout = stages % 2 ? MXFP4_LAYOUT_PACKED : MXFP4_LAYOUT_PLAIN};
         assert_right(kernel, verify_spec(&spec, kernel->context));
     }
