@@ -36,6 +36,12 @@ class Entry(NamedTuple):
 Column = Callable[[Any], Iterable[Variant]]
 
 
+def describe(error: Exception) -> str:
+    """On one line. A compiler's message ends with its cause, so a long one loses its middle."""
+    text = " ".join(str(error).split())
+    return f"{type(error).__name__}: {text if len(text) <= 600 else f'{text[:300]} ... {text[-300:]}'}"
+
+
 def enter(variant: Variant, problem: Problem) -> Entry:
     graph = Graph(variant.call, problem.arguments(variant.copies))
     variant.check(graph.result())

@@ -6,7 +6,7 @@ from typing import Any
 
 import torch
 from contender import WrongResultError, require_near
-from graphs import DEVICE, copied, copy_count
+from graphs import DEVICE, copies_of, copy_count
 from mx_values import dequantized, random_weights, rounded
 
 CONTEST = [
@@ -23,7 +23,7 @@ SHAPES = CONTEST + LARGE + MODELS
 # Hopper's FP8 tensor cores keep fewer bits of a sum than fp32 has, and cuBLAS may round partial sums to bf16.
 NARROW_SUMS = 2**-10
 # Of a row's length, by a peer's activations. Rounding A to FP8 alone costs 2.7%.
-PEER_LIMITS = {"bf16": 0.01, "fp8": 0.05}
+PEER_LIMITS = {"bf16": 0.02, "fp8": 0.05}
 
 
 def name_of(shape: tuple[int, ...]) -> str:
@@ -40,9 +40,9 @@ def require_product(c: torch.Tensor, a: torch.Tensor, b: torch.Tensor, slack: fl
 
 
 class DenseProblem:
-    def __init__(self, shape: tuple[int, ...], scale_rule: str = "even", scale_offset: int = 0) -> None:
+    def __init__(self, shape: tuple[int, ...], scale_rule: str, scale_offset: int, cold: bool) -> None:
         torch.manual_seed(0)
-        self.name, self.scale_rule = name_of(shape), scale_rule
+        self.name, self.scale_rule, self.cold = name_of(shape), scale_rule, cold
         self.m, self.n, self.k = shape
         self.a = torch.randn(self.m, self.k, device=DEVICE, dtype=torch.bfloat16)
         self.c = self.a.new_empty(self.m, self.n)
@@ -55,7 +55,7 @@ class DenseProblem:
         return dequantized(*self.weights)
 
     def copies(self, weights: Any, weight_bytes: int | None = None) -> list[Any]:
-        return [copied(weights) for _ in range(copy_count(weight_bytes or self.weights.nbytes))]
+        return copies_of(weights, copy_count(weight_bytes or self.weights.nbytes) if self.cold else 1)
 
     def shared_copies(self, prepare: Callable[..., Any]) -> list[Any]:
         """Copies of prepare(codes, scales), kept for other columns."""

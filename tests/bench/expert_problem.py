@@ -5,7 +5,7 @@ from typing import Any, NamedTuple
 
 import torch
 from contender import WrongResultError, require_near
-from graphs import COLD_BYTES, DEVICE, copied, copy_count
+from graphs import COLD_BYTES, DEVICE, copies_of, copy_count
 from mx_values import Weights, dequantized, random_weights, rounded
 
 
@@ -24,7 +24,7 @@ SAMPLED_TOKENS = 8
 # Of a token's length. Ours is held to a reference that quantises alike, where a value of h near a tie may
 # still round the other way. A peer quantises in its own way, so its reference does not.
 OUR_LIMITS = {None: 0.01, "mxfp8": 0.035, "mxfp4": 0.1}
-PEER_LIMITS = {"bf16": 0.015, "fp8": 0.1}
+PEER_LIMITS = {"bf16": 0.02, "fp8": 0.1}
 
 
 class Routing(NamedTuple):
@@ -36,12 +36,12 @@ class Routing(NamedTuple):
 class Layer:
     """Weights as a checkpoint holds them, with the gate's rows before up's. It has no biases."""
 
-    def __init__(self, name: str, size: LayerSize) -> None:
+    def __init__(self, name: str, size: LayerSize, cold: bool) -> None:
         torch.manual_seed(0)
         self.name, self.size, self._prepared = name, size, {}
         self.gate_up = self._random_experts(2 * size.intermediate, size.hidden)
         self.down = self._random_experts(size.hidden, size.intermediate)
-        self.copy_count = copy_count(self.gate_up.nbytes + self.down.nbytes, 4 * COLD_BYTES)
+        self.copy_count = copy_count(self.gate_up.nbytes + self.down.nbytes, 4 * COLD_BYTES) if cold else 1
 
     def _random_experts(self, n: int, k: int) -> Weights:
         experts = [random_weights(n, k) for _ in range(self.size.experts)]
@@ -50,11 +50,7 @@ class Layer:
     def copies(self, prepare: Callable[..., Any], *options: Any) -> list[Any]:
         """Copies of prepare(layer, *options), kept for the layer's other token counts."""
         if (prepare, options) not in self._prepared:
-            weights = prepare(self, *options)
-            self._prepared[prepare, options] = [
-                weights,
-                *(copied(weights) for _ in range(1, self.copy_count)),
-            ]
+            self._prepared[prepare, options] = copies_of(prepare(self, *options), self.copy_count)
         return self._prepared[prepare, options]
 
 

@@ -1,5 +1,6 @@
 """Times calls on cold weights: one CUDA graph of back-to-back calls, each on weights that are not in L2."""
 
+import copy
 import statistics
 from collections.abc import Callable, Sequence
 from typing import Any
@@ -15,9 +16,9 @@ def copy_count(weight_bytes: int, total_bytes: int = COLD_BYTES) -> int:
     return max(2, -(-total_bytes // weight_bytes))
 
 
-def copied(weights: Any) -> Any:
-    """The same weights at other addresses: a tensor, or tuples and dictionaries that hold tensors."""
-    return torch.utils._pytree.tree_map_only(torch.Tensor, torch.clone, weights)
+def copies_of(weights: Any, count: int) -> list[Any]:
+    """The weights, and the same at other addresses. They may be any object that holds tensors."""
+    return [weights, *(copy.deepcopy(weights) for _ in range(1, count))]
 
 
 class Graph:

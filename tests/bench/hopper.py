@@ -13,13 +13,14 @@ from pathlib import Path
 import columns
 import torch
 import triton
-from contender import Column, Entry, Problem, enter, fastest
+from contender import Column, Entry, Problem, describe, enter, fastest
 from dense_problem import CONTEST, SHAPES, DenseProblem, name_of
 from expert_problem import LAYERS, ROUTINGS, TOKENS, ExpertProblem, Layer, LayerSize
 from graphs import median_microseconds
 from launch_profile import print_launches
 from mx_values import FP4_ADDENDS
 from other_build import OtherBuild
+from precompile import precompile
 from tables import Cell, ResultsFile, Row, print_tables
 
 import mxfp4_tuned
@@ -30,7 +31,7 @@ def enter_column(name: str, column: Column, problem: Problem) -> tuple[list[Entr
     entries, errors = [], []
 
     def report(where: str, error: Exception) -> None:
-        message = f"{where}{type(error).__name__}: {' '.join(str(error).split())[:400]}"
+        message = where + describe(error)
         if name in columns.OURS:
             raise SystemExit(f"{name} failed at {problem.name}: {message}") from error
         errors.append(message)
@@ -63,12 +64,15 @@ def measure(problem: Problem, chosen: dict[str, Column], options: argparse.Names
 
 
 def dense_problems(options: argparse.Namespace) -> Iterator[Problem]:
-    return (DenseProblem(shape, options.scale_rule, options.scale_offset) for shape in options.shapes)
+    return (
+        DenseProblem(shape, options.scale_rule, options.scale_offset, not options.compile)
+        for shape in options.shapes
+    )
 
 
 def expert_problems(options: argparse.Namespace) -> Iterator[Problem]:
     for name, size in options.layers:
-        layer = Layer(name, size)
+        layer = Layer(name, size, not options.compile)
         yield from (ExpertProblem(layer, tokens, options.routing) for tokens in options.tokens)
 
 
@@ -121,6 +125,11 @@ def parse_options() -> argparse.Namespace:
     add("--out", type=Path, help="the folder for bench-dense.csv and bench-experts.csv; default: the build's")
     add("--profile", action="store_true", help="print each launch's time and the gap before it")
     add("--verbose", action="store_true", help="print our kernels, and each peer's fastest variant")
+    add(
+        "--compile",
+        action="store_true",
+        help="time nothing: compile the peers in parallel, into their caches",
+    )
     add = parser.add_argument_group("the expert layer").add_argument
     layers_help = f"{', '.join(LAYERS)}, or EXPERTS,TOP_K,HIDDEN,INTERMEDIATE"
     add("--layers", nargs="+", type=layer, default=list(LAYERS.items()), help=layers_help)
@@ -139,13 +148,19 @@ def main() -> None:
     mxfp4_tuned.use_library(options.build)
     card = torch.cuda.get_device_name()
     print(f"{card}, CUDA {torch.version.cuda}, PyTorch {torch.__version__}, Triton {triton.__version__}")
+    names = columns.installed(options.columns)
+    if options.compile:
+        tables = {"experts": (expert_problems, columns.experts), "dense": (dense_problems, columns.dense)}
+        peers = [name for name in names if name in columns.COMPILED]
+        precompile([(tables[table][0](options), tables[table][1](peers)) for table in options.tables])
+        return
     if options.out:
         options.out.mkdir(parents=True, exist_ok=True)
     beside = options.beside and OtherBuild(options.beside)
-    if "experts" in options.tables and (chosen := columns.experts(options.columns)):
+    if "experts" in options.tables and (chosen := columns.experts(names)):
         rows = run_table("experts", expert_problems(options), chosen, f"{options.routing} routing", options)
         print_tables("Layer, tokens", rows, {})
-    if "dense" in options.tables and (chosen := columns.dense(options.columns, beside)):
+    if "dense" in options.tables and (chosen := columns.dense(names, beside)):
         inputs = f"{options.scale_rule} rule, weight scales +{options.scale_offset}"
         rows = run_table("dense", dense_problems(options), chosen, inputs, options)
         print_tables("M,N,K", rows, {"the first six": [name_of(shape) for shape in CONTEST]})
