@@ -63,7 +63,9 @@ expect_released_hazards() {
     make -s tuner TARGET=gfx950 BUILD="$BUILD"
     MXFP4_ROOT=$old "$BUILD/mxfp4-tune" emit --out "$old/table"
     ! MXFP4_ROOT=$old "$BUILD/mxfp4-tune" embed --table "$old/table" --list 2>"$old/log" || fail "the hazard scan passed 0.1.0"
-    [[ $(grep -c 'wait-state hazard' "$old/log") == 4 ]] || fail "the hazard scan did not flag four kernels: $(cat "$old/log")"
+    # Those sources describe a kernel for any operation on MXFP4 weights, but that version had no W4A8.
+    [[ $(grep -v _w4a8_ "$old/log" | grep -c 'wait-state hazard') == 4 ]] ||
+        fail "the hazard scan did not flag four kernels: $(cat "$old/log")"
 }
 
 TRITON_CACHE_DIR=$tools/triton-cache TRITON_DEFAULT_FP_FUSION=1 "$python" -B tests/sim/triton/compile.py "$tools/kernels"
