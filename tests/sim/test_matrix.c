@@ -30,8 +30,8 @@ static const matrix_case cases[] = {
 };
 
 /* The kernel loads v8 to v41 from this, and stores v24 to v39. A's scale is byte 1, and B's byte 2. */
-enum { FIRST_REGISTER = 8, OPERAND_REGISTERS = 8, ACCUMULATOR = 16, SCALES = 32, REGISTERS = 34 };
-typedef uint32_t register_file[REGISTERS][64];
+enum { FIRST_REGISTER = 8, OPERAND_REGISTERS = 8, ACCUMULATOR = 16, SCALES = 32, USED_REGISTERS = 34 };
+typedef uint32_t register_file[USED_REGISTERS][64];
 
 static bool is_scaled(const matrix_case *c) {
     return strstr(c->mnemonic, "scale") != NULL;
