@@ -10,9 +10,11 @@ enum {
     mxfp4_cpu_dot_w4a4_prequant_m16_n64_sk1_simd1_index,
     mxfp4_cpu_dot_w4a8_m16_n64_sk1_simd1_index,
     mxfp4_cpu_dot_w4a8_prequant_m16_n64_sk1_simd1_index,
-    mxfp4_cpu_experts_w4a16_m16_n32_dn256_simd1_index,
-    mxfp4_cpu_experts_w4a4_m16_n32_dn256_simd1_index,
-    mxfp4_cpu_experts_w4a8_m16_n32_dn256_simd1_index,
+    mxfp4_cpu_experts_w4a16_m16_n32_dn256_f0_simd1_index,
+    mxfp4_cpu_experts_w4a16_m48_n32_dn256_f1_simd1_index,
+    mxfp4_cpu_experts_w4a4_m16_n32_dn256_f0_simd1_index,
+    mxfp4_cpu_experts_w4a8_m16_n32_dn256_f0_simd1_index,
+    mxfp4_cpu_fma_w4a16_m48_n64_simd1_index,
     mxfp4_cpu_quantize_w4a4_r8_index,
 };
 
@@ -22,9 +24,11 @@ extern const unsigned char mxfp4_cpu_dot_w4a4_m16_n64_sk1_simd1_code[];
 extern const unsigned char mxfp4_cpu_dot_w4a4_prequant_m16_n64_sk1_simd1_code[];
 extern const unsigned char mxfp4_cpu_dot_w4a8_m16_n64_sk1_simd1_code[];
 extern const unsigned char mxfp4_cpu_dot_w4a8_prequant_m16_n64_sk1_simd1_code[];
-extern const unsigned char mxfp4_cpu_experts_w4a16_m16_n32_dn256_simd1_code[];
-extern const unsigned char mxfp4_cpu_experts_w4a4_m16_n32_dn256_simd1_code[];
-extern const unsigned char mxfp4_cpu_experts_w4a8_m16_n32_dn256_simd1_code[];
+extern const unsigned char mxfp4_cpu_experts_w4a16_m16_n32_dn256_f0_simd1_code[];
+extern const unsigned char mxfp4_cpu_experts_w4a16_m48_n32_dn256_f1_simd1_code[];
+extern const unsigned char mxfp4_cpu_experts_w4a4_m16_n32_dn256_f0_simd1_code[];
+extern const unsigned char mxfp4_cpu_experts_w4a8_m16_n32_dn256_f0_simd1_code[];
+extern const unsigned char mxfp4_cpu_fma_w4a16_m48_n64_simd1_code[];
 extern const unsigned char mxfp4_cpu_quantize_w4a4_r8_code[];
 #pragma GCC visibility pop
 
@@ -38,7 +42,7 @@ static const mxfp4_kernel builtin_kernels[] = {
         {{"mxfp4_cpu_dot_w4a16_m16_n64_sk1_simd1_prepare", {{1, 4, 0, 0, 0}, {1, 0, 0, 0, 0}, {1, 0, 0, 0, 0}}, 1, 0, 0, false},
          {"mxfp4_cpu_dot_w4a16_m16_n64_sk1_simd1", {{1, 0, 64, 0, 0}, {1, 16, 0, 0, 0}, {1, 0, 0, 0, 0}}, 1, 0, 0, false}},
         {{152, 1, 0, 32, 0}},
-        {16, 64, 1, 32, 1, 0, 3000, 200, 21.504F, 0, 0, 0, 1}, {0}},
+        {16, 64, 1, 32, 1, 0, 3000, 200, 26.88F, 0, 0, 0, 1}, {0}},
     [mxfp4_cpu_dot_w4a4_m16_n64_sk1_simd1_index] = {
         "mxfp4_cpu_dot_w4a4_m16_n64_sk1_simd1",
         mxfp4_cpu_dot_w4a4_m16_n64_sk1_simd1_code,
@@ -46,7 +50,7 @@ static const mxfp4_kernel builtin_kernels[] = {
         {{"mxfp4_cpu_dot_w4a4_m16_n64_sk1_simd1_prepare", {{1, 4, 0, 0, 0}, {1, 0, 0, 0, 0}, {1, 0, 0, 0, 0}}, 1, 0, 0, false},
          {"mxfp4_cpu_dot_w4a4_m16_n64_sk1_simd1", {{1, 0, 64, 0, 0}, {1, 16, 0, 0, 0}, {1, 0, 0, 0, 0}}, 1, 0, 0, false}},
         {{44, 1, 0, 32, 0}},
-        {16, 64, 1, 32, 1, 0, 3000, 200, 9.216F, 0, 0, 0, 1}, {0}},
+        {16, 64, 1, 32, 1, 0, 3000, 200, 13.568F, 0, 0, 0, 1}, {0}},
     [mxfp4_cpu_dot_w4a4_prequant_m16_n64_sk1_simd1_index] = {
         "mxfp4_cpu_dot_w4a4_prequant_m16_n64_sk1_simd1",
         mxfp4_cpu_dot_w4a4_prequant_m16_n64_sk1_simd1_code,
@@ -54,7 +58,7 @@ static const mxfp4_kernel builtin_kernels[] = {
         {{"mxfp4_cpu_dot_w4a4_prequant_m16_n64_sk1_simd1_prepare", {{1, 4, 0, 0, 0}, {1, 0, 0, 0, 0}, {1, 0, 0, 0, 0}}, 1, 0, 0, false},
          {"mxfp4_cpu_dot_w4a4_prequant_m16_n64_sk1_simd1", {{1, 0, 64, 0, 0}, {1, 16, 0, 0, 0}, {1, 0, 0, 0, 0}}, 1, 0, 0, false}},
         {{44, 1, 0, 32, 0}},
-        {16, 64, 1, 32, 1, 0, 3000, 200, 9.216F, 0, 0, 0, 1}, {0}},
+        {16, 64, 1, 32, 1, 0, 3000, 200, 13.568F, 0, 0, 0, 1}, {0}},
     [mxfp4_cpu_dot_w4a8_m16_n64_sk1_simd1_index] = {
         "mxfp4_cpu_dot_w4a8_m16_n64_sk1_simd1",
         mxfp4_cpu_dot_w4a8_m16_n64_sk1_simd1_code,
@@ -62,7 +66,7 @@ static const mxfp4_kernel builtin_kernels[] = {
         {{"mxfp4_cpu_dot_w4a8_m16_n64_sk1_simd1_prepare", {{1, 4, 0, 0, 0}, {1, 0, 0, 0, 0}, {1, 0, 0, 0, 0}}, 1, 0, 0, false},
          {"mxfp4_cpu_dot_w4a8_m16_n64_sk1_simd1", {{1, 0, 64, 0, 0}, {1, 16, 0, 0, 0}, {1, 0, 0, 0, 0}}, 1, 0, 0, false}},
         {{116, 1, 0, 32, 0}},
-        {16, 64, 1, 32, 1, 0, 3000, 200, 17.408F, 0, 0, 0, 1}, {0}},
+        {16, 64, 1, 32, 1, 0, 3000, 200, 21.76F, 0, 0, 0, 1}, {0}},
     [mxfp4_cpu_dot_w4a8_prequant_m16_n64_sk1_simd1_index] = {
         "mxfp4_cpu_dot_w4a8_prequant_m16_n64_sk1_simd1",
         mxfp4_cpu_dot_w4a8_prequant_m16_n64_sk1_simd1_code,
@@ -70,40 +74,59 @@ static const mxfp4_kernel builtin_kernels[] = {
         {{"mxfp4_cpu_dot_w4a8_prequant_m16_n64_sk1_simd1_prepare", {{1, 4, 0, 0, 0}, {1, 0, 0, 0, 0}, {1, 0, 0, 0, 0}}, 1, 0, 0, false},
          {"mxfp4_cpu_dot_w4a8_prequant_m16_n64_sk1_simd1", {{1, 0, 64, 0, 0}, {1, 16, 0, 0, 0}, {1, 0, 0, 0, 0}}, 1, 0, 0, false}},
         {{116, 1, 0, 32, 0}},
-        {16, 64, 1, 32, 1, 0, 3000, 200, 17.408F, 0, 0, 0, 1}, {0}},
-    [mxfp4_cpu_experts_w4a16_m16_n32_dn256_simd1_index] = {
-        "mxfp4_cpu_experts_w4a16_m16_n32_dn256_simd1",
-        mxfp4_cpu_experts_w4a16_m16_n32_dn256_simd1_code,
+        {16, 64, 1, 32, 1, 0, 3000, 200, 21.76F, 0, 0, 0, 1}, {0}},
+    [mxfp4_cpu_experts_w4a16_m16_n32_dn256_f0_simd1_index] = {
+        "mxfp4_cpu_experts_w4a16_m16_n32_dn256_f0_simd1",
+        mxfp4_cpu_experts_w4a16_m16_n32_dn256_f0_simd1_code,
         4,
-        {{"mxfp4_cpu_experts_w4a16_m16_n32_dn256_simd1_prepare", {{1, 4, 0, 0, 0}, {1, 0, 0, 0, 0}, {1, 0, 0, 0, 0}}, 1, 0, 0, false},
-         {"mxfp4_cpu_experts_w4a16_m16_n32_dn256_simd1", {{1, 0, 32, 0, 0}, {1, 16, 0, 0, 3}, {1, 0, 0, 0, 0}}, 1, 0, 0, false},
-         {"mxfp4_cpu_experts_w4a16_m16_n32_dn256_simd1_down", {{1, 0, 0, 256, 0}, {1, 16, 0, 0, 3}, {1, 0, 0, 0, 0}}, 1, 0, 0, false},
-         {"mxfp4_cpu_experts_w4a16_m16_n32_dn256_simd1_combine", {{1, 4, 0, 0, 0}, {1, 0, 0, 0, 0}, {1, 0, 0, 0, 0}}, 1, 0, 0, false}},
+        {{"mxfp4_cpu_experts_w4a16_m16_n32_dn256_f0_simd1_prepare", {{1, 4, 0, 0, 0}, {1, 0, 0, 0, 0}, {1, 0, 0, 0, 0}}, 1, 0, 0, false},
+         {"mxfp4_cpu_experts_w4a16_m16_n32_dn256_f0_simd1", {{1, 0, 32, 0, 0}, {1, 16, 0, 0, 3}, {1, 0, 0, 0, 0}}, 1, 0, 0, false},
+         {"mxfp4_cpu_experts_w4a16_m16_n32_dn256_f0_simd1_down", {{1, 0, 0, 256, 0}, {1, 16, 0, 0, 3}, {1, 0, 0, 0, 0}}, 1, 0, 0, false},
+         {"mxfp4_cpu_experts_w4a16_m16_n32_dn256_f0_simd1_combine", {{1, 4, 0, 0, 0}, {1, 0, 0, 0, 0}, {1, 0, 0, 0, 0}}, 1, 0, 0, false}},
         {{2, 1, 0, 1, 1}, {152, 1, 0, 32, 0}, {152, 1, 32, 0, 1}, {72, 16, 0, 0, 3}},
-        {16, 64, 1, 32, 1, 0, 3000, 200, 21.504F, 0, 0, 0, 0},
-        {16, 256, 1, 32, 1, 0, 3000, 200, 86.016F, 0, 0, 0, 0}},
-    [mxfp4_cpu_experts_w4a4_m16_n32_dn256_simd1_index] = {
-        "mxfp4_cpu_experts_w4a4_m16_n32_dn256_simd1",
-        mxfp4_cpu_experts_w4a4_m16_n32_dn256_simd1_code,
+        {16, 64, 1, 32, 1, 0, 3000, 200, 26.88F, 0, 0, 0, 0},
+        {16, 256, 1, 32, 1, 0, 3000, 200, 107.52F, 0, 0, 0, 0}},
+    [mxfp4_cpu_experts_w4a16_m48_n32_dn256_f1_simd1_index] = {
+        "mxfp4_cpu_experts_w4a16_m48_n32_dn256_f1_simd1",
+        mxfp4_cpu_experts_w4a16_m48_n32_dn256_f1_simd1_code,
         4,
-        {{"mxfp4_cpu_experts_w4a4_m16_n32_dn256_simd1_prepare", {{1, 4, 0, 0, 0}, {1, 0, 0, 0, 0}, {1, 0, 0, 0, 0}}, 1, 0, 0, false},
-         {"mxfp4_cpu_experts_w4a4_m16_n32_dn256_simd1", {{1, 0, 32, 0, 0}, {1, 16, 0, 0, 3}, {1, 0, 0, 0, 0}}, 1, 0, 0, false},
-         {"mxfp4_cpu_experts_w4a4_m16_n32_dn256_simd1_down", {{1, 0, 0, 256, 0}, {1, 16, 0, 0, 3}, {1, 0, 0, 0, 0}}, 1, 0, 0, false},
-         {"mxfp4_cpu_experts_w4a4_m16_n32_dn256_simd1_combine", {{1, 4, 0, 0, 0}, {1, 0, 0, 0, 0}, {1, 0, 0, 0, 0}}, 1, 0, 0, false}},
+        {{"mxfp4_cpu_experts_w4a16_m48_n32_dn256_f1_simd1_prepare", {{1, 4, 0, 0, 0}, {1, 0, 0, 0, 0}, {1, 0, 0, 0, 0}}, 1, 0, 0, false},
+         {"mxfp4_cpu_experts_w4a16_m48_n32_dn256_f1_simd1", {{1, 0, 32, 0, 0}, {1, 48, 0, 0, 3}, {1, 0, 0, 0, 0}}, 1, 0, 0, false},
+         {"mxfp4_cpu_experts_w4a16_m48_n32_dn256_f1_simd1_down", {{1, 0, 0, 256, 0}, {1, 48, 0, 0, 3}, {1, 0, 0, 0, 0}}, 1, 0, 0, false},
+         {"mxfp4_cpu_experts_w4a16_m48_n32_dn256_f1_simd1_combine", {{1, 4, 0, 0, 0}, {1, 0, 0, 0, 0}, {1, 0, 0, 0, 0}}, 1, 0, 0, false}},
+        {{2, 1, 0, 1, 1}, {128, 1, 0, 32, 0}, {128, 1, 32, 0, 1}, {200, 48, 0, 0, 3}},
+        {48, 64, 1, 32, 1, 0, 3000, 200, 24.32F, 0, 0, 0, 0},
+        {48, 256, 1, 32, 1, 0, 3000, 200, 97.28F, 0, 0, 0, 0}},
+    [mxfp4_cpu_experts_w4a4_m16_n32_dn256_f0_simd1_index] = {
+        "mxfp4_cpu_experts_w4a4_m16_n32_dn256_f0_simd1",
+        mxfp4_cpu_experts_w4a4_m16_n32_dn256_f0_simd1_code,
+        4,
+        {{"mxfp4_cpu_experts_w4a4_m16_n32_dn256_f0_simd1_prepare", {{1, 4, 0, 0, 0}, {1, 0, 0, 0, 0}, {1, 0, 0, 0, 0}}, 1, 0, 0, false},
+         {"mxfp4_cpu_experts_w4a4_m16_n32_dn256_f0_simd1", {{1, 0, 32, 0, 0}, {1, 16, 0, 0, 3}, {1, 0, 0, 0, 0}}, 1, 0, 0, false},
+         {"mxfp4_cpu_experts_w4a4_m16_n32_dn256_f0_simd1_down", {{1, 0, 0, 256, 0}, {1, 16, 0, 0, 3}, {1, 0, 0, 0, 0}}, 1, 0, 0, false},
+         {"mxfp4_cpu_experts_w4a4_m16_n32_dn256_f0_simd1_combine", {{1, 4, 0, 0, 0}, {1, 0, 0, 0, 0}, {1, 0, 0, 0, 0}}, 1, 0, 0, false}},
         {{2, 1, 0, 1, 1}, {44, 1, 0, 32, 0}, {44, 1, 32, 0, 1}, {72, 16, 0, 0, 3}},
-        {16, 64, 1, 32, 1, 0, 3000, 200, 9.216F, 0, 0, 0, 0},
-        {16, 256, 1, 32, 1, 0, 3000, 200, 36.864F, 0, 0, 0, 0}},
-    [mxfp4_cpu_experts_w4a8_m16_n32_dn256_simd1_index] = {
-        "mxfp4_cpu_experts_w4a8_m16_n32_dn256_simd1",
-        mxfp4_cpu_experts_w4a8_m16_n32_dn256_simd1_code,
+        {16, 64, 1, 32, 1, 0, 3000, 200, 13.568F, 0, 0, 0, 0},
+        {16, 256, 1, 32, 1, 0, 3000, 200, 54.272F, 0, 0, 0, 0}},
+    [mxfp4_cpu_experts_w4a8_m16_n32_dn256_f0_simd1_index] = {
+        "mxfp4_cpu_experts_w4a8_m16_n32_dn256_f0_simd1",
+        mxfp4_cpu_experts_w4a8_m16_n32_dn256_f0_simd1_code,
         4,
-        {{"mxfp4_cpu_experts_w4a8_m16_n32_dn256_simd1_prepare", {{1, 4, 0, 0, 0}, {1, 0, 0, 0, 0}, {1, 0, 0, 0, 0}}, 1, 0, 0, false},
-         {"mxfp4_cpu_experts_w4a8_m16_n32_dn256_simd1", {{1, 0, 32, 0, 0}, {1, 16, 0, 0, 3}, {1, 0, 0, 0, 0}}, 1, 0, 0, false},
-         {"mxfp4_cpu_experts_w4a8_m16_n32_dn256_simd1_down", {{1, 0, 0, 256, 0}, {1, 16, 0, 0, 3}, {1, 0, 0, 0, 0}}, 1, 0, 0, false},
-         {"mxfp4_cpu_experts_w4a8_m16_n32_dn256_simd1_combine", {{1, 4, 0, 0, 0}, {1, 0, 0, 0, 0}, {1, 0, 0, 0, 0}}, 1, 0, 0, false}},
+        {{"mxfp4_cpu_experts_w4a8_m16_n32_dn256_f0_simd1_prepare", {{1, 4, 0, 0, 0}, {1, 0, 0, 0, 0}, {1, 0, 0, 0, 0}}, 1, 0, 0, false},
+         {"mxfp4_cpu_experts_w4a8_m16_n32_dn256_f0_simd1", {{1, 0, 32, 0, 0}, {1, 16, 0, 0, 3}, {1, 0, 0, 0, 0}}, 1, 0, 0, false},
+         {"mxfp4_cpu_experts_w4a8_m16_n32_dn256_f0_simd1_down", {{1, 0, 0, 256, 0}, {1, 16, 0, 0, 3}, {1, 0, 0, 0, 0}}, 1, 0, 0, false},
+         {"mxfp4_cpu_experts_w4a8_m16_n32_dn256_f0_simd1_combine", {{1, 4, 0, 0, 0}, {1, 0, 0, 0, 0}, {1, 0, 0, 0, 0}}, 1, 0, 0, false}},
         {{2, 1, 0, 1, 1}, {116, 1, 0, 32, 0}, {116, 1, 32, 0, 1}, {72, 16, 0, 0, 3}},
-        {16, 64, 1, 32, 1, 0, 3000, 200, 17.408F, 0, 0, 0, 0},
-        {16, 256, 1, 32, 1, 0, 3000, 200, 69.632F, 0, 0, 0, 0}},
+        {16, 64, 1, 32, 1, 0, 3000, 200, 21.76F, 0, 0, 0, 0},
+        {16, 256, 1, 32, 1, 0, 3000, 200, 87.04F, 0, 0, 0, 0}},
+    [mxfp4_cpu_fma_w4a16_m48_n64_simd1_index] = {
+        "mxfp4_cpu_fma_w4a16_m48_n64_simd1",
+        mxfp4_cpu_fma_w4a16_m48_n64_simd1_code,
+        2,
+        {{"mxfp4_cpu_fma_w4a16_m48_n64_simd1_prepare", {{1, 4, 0, 0, 0}, {1, 0, 0, 0, 0}, {1, 0, 0, 0, 0}}, 1, 0, 0, false},
+         {"mxfp4_cpu_fma_w4a16_m48_n64_simd1", {{1, 0, 64, 0, 0}, {1, 48, 0, 0, 0}, {1, 0, 0, 0, 0}}, 1, 0, 0, false}},
+        {{128, 1, 0, 32, 0}},
+        {48, 64, 1, 32, 1, 0, 3000, 200, 24.32F, 0, 0, 0, 1}, {0}},
     [mxfp4_cpu_quantize_w4a4_r8_index] = {
         "mxfp4_cpu_quantize_w4a4_r8",
         mxfp4_cpu_quantize_w4a4_r8_code,
@@ -129,18 +152,20 @@ static const mxfp4_general builtin_generals[] = {
     {op_w4a4, mxfp4_cpu_dot_w4a4_m16_n64_sk1_simd1_index, 0, 4294967295, 0, 4294967295, true, 0, 0},
     {op_w4a4_prequant, mxfp4_cpu_dot_w4a4_prequant_m16_n64_sk1_simd1_index, 0, 4294967295, 0, 4294967295, true, 0, 0},
     {op_w4a16, mxfp4_cpu_dot_w4a16_m16_n64_sk1_simd1_index, 0, 4294967295, 0, 4294967295, true, 0, 0},
+    {op_w4a16, mxfp4_cpu_fma_w4a16_m48_n64_simd1_index, 12, 4294967295, 0, 4294967295, false, 0, 0},
     {op_w4a8, mxfp4_cpu_dot_w4a8_m16_n64_sk1_simd1_index, 0, 4294967295, 0, 4294967295, true, 0, 0},
     {op_w4a8_prequant, mxfp4_cpu_dot_w4a8_prequant_m16_n64_sk1_simd1_index, 0, 4294967295, 0, 4294967295, true, 0, 0},
-    {op_moe_w4a16, mxfp4_cpu_experts_w4a16_m16_n32_dn256_simd1_index, 0, 4294967295, 0, 4294967295, true, 0, 0},
-    {op_moe_w4a8, mxfp4_cpu_experts_w4a8_m16_n32_dn256_simd1_index, 0, 4294967295, 0, 4294967295, true, 0, 0},
-    {op_moe_w4a4, mxfp4_cpu_experts_w4a4_m16_n32_dn256_simd1_index, 0, 4294967295, 0, 4294967295, true, 0, 0},
+    {op_moe_w4a16, mxfp4_cpu_experts_w4a16_m16_n32_dn256_f0_simd1_index, 0, 4294967295, 0, 4294967295, true, 0, 0},
+    {op_moe_w4a16, mxfp4_cpu_experts_w4a16_m48_n32_dn256_f1_simd1_index, 0, 4294967295, 0, 4294967295, false, 12, 0},
+    {op_moe_w4a8, mxfp4_cpu_experts_w4a8_m16_n32_dn256_f0_simd1_index, 0, 4294967295, 0, 4294967295, true, 0, 0},
+    {op_moe_w4a4, mxfp4_cpu_experts_w4a4_m16_n32_dn256_f0_simd1_index, 0, 4294967295, 0, 4294967295, true, 0, 0},
 };
 
 const mxfp4_table mxfp4_builtin_table = {
     .kernels = builtin_kernels,
-    .kernel_count = 9,
+    .kernel_count = 11,
     .generals = builtin_generals,
-    .general_count = 8,
+    .general_count = 10,
     .rows = NULL,
     .row_count = 0,
     .quantizer = mxfp4_cpu_quantize_w4a4_r8_index,

@@ -1,4 +1,4 @@
-/* The form in which the main loop takes A. A byte multiply-add does four times the work of a float's, and
+/* A as digit_loop.h takes it. A byte multiply-add does four times the work of a float's, and
  * FP4 weights are small integers. So a block of A is written exactly in fixed point, and its 32 numbers are
  * cut into planes of signed 8-bit digits:
  *
@@ -12,6 +12,7 @@
 #define MXFP4_CPU_DIGITS_H
 
 #include "rounding.h"
+#include "weights.h"
 
 enum {
     /* What is multiplied: TYPE_BF16, TYPE_FP8 or TYPE_FP4. */
@@ -28,18 +29,21 @@ enum {
     WEIGHT_OFFSET = 12
 };
 
-typedef struct digit_block {
+struct a_block {
     float half_unit; /* since the weights are doubled */
     uint32_t planes;
     /* What takes WEIGHT_OFFSET out again: for digits 0 and 1 of every four, and for digits 2 and 3. */
     int16_t corrections[MAX_PLANES][2];
-    union {
-        int8_t digits[MAX_PLANES][BLOCK]; /* in integer_block's order */
-        float floats[MAX_PLANES * BLOCK / sizeof(float)];
-    };
-} digit_block;
+    int8_t digits[MAX_PLANES][BLOCK]; /* in integer_block's order; or as many floats, in their place */
+};
 
-_Static_assert(sizeof(digit_block) == DIGIT_BLOCK_BYTES, "digits.lua sizes the workspace");
+ALWAYS_INLINE bool is_in_floats(const a_block *block) {
+    return __builtin_expect(A_VALUES == TYPE_BF16 && block->planes == IN_FLOATS, false);
+}
+
+ALWAYS_INLINE float float_at(const a_block *block, int i) {
+    return load_fp32((const unsigned char *)block->digits, i);
+}
 
 /* The exponent is from -149 to 127. A block of zeros gets no subnormal, which some processors are slow at. */
 ALWAYS_INLINE float unit_value(int exponent, bool is_zero) {
@@ -52,20 +56,20 @@ ALWAYS_INLINE int32_t with_sign(int32_t magnitude, int32_t sign) {
     return (magnitude ^ sign) - sign;
 }
 
-ALWAYS_INLINE void store_plane(const int32_t digits[BLOCK], int plane, digit_block *block) {
-    int32_t sums[4] = {0};
-    for (int i = 0; i < BLOCK; i++)
+ALWAYS_INLINE void store_plane(const int32_t digits[BLOCK], int plane, a_block *block) {
+    int32_t both_sums = 0; /* in one integer, so that one reduction makes them */
+    for (int i = 0; i < BLOCK; i++) {
         block->digits[plane][i] = (int8_t)digits[i];
-    for (int i = 0; i < BLOCK; i += 4)
-        for (int j = 0; j < 4; j++)
-            sums[j] += digits[i + j];
-    block->corrections[plane][0] = (int16_t)(-WEIGHT_OFFSET * (sums[0] + sums[1]));
-    block->corrections[plane][1] = (int16_t)(-WEIGHT_OFFSET * (sums[2] + sums[3]));
+        both_sums += digits[i] * (i & 2 ? 0x10000 : 1);
+    }
+    int16_t first_sum = (int16_t)both_sums;
+    block->corrections[plane][0] = (int16_t)(-WEIGHT_OFFSET * first_sum);
+    block->corrections[plane][1] = (int16_t)(-WEIGHT_OFFSET * ((both_sums - first_sum) >> 16));
 }
 
 /* The magnitudes have FIXED_BITS, of which at most 8 are significant. */
 ALWAYS_INLINE void cut_into_planes(const int32_t magnitudes[BLOCK], const int32_t signs[BLOCK],
-                                   digit_block *block) {
+                                   a_block *block) {
     int32_t high[BLOCK], low[BLOCK], used_bits = 0;
     for (int i = 0; i < BLOCK; i++) {
         /* The low digit is subtracted, since 255 * 128 would otherwise carry the high one to 128. */
@@ -86,7 +90,7 @@ ALWAYS_INLINE void cut_into_planes(const int32_t magnitudes[BLOCK], const int32_
     block->planes = plane;
 }
 
-ALWAYS_INLINE void digits_from_integers(const integer_block *integers, digit_block *block) {
+ALWAYS_INLINE void a_block_from_integers(const integer_block *integers, a_block *block) {
     small_float format = small_float_of(A_VALUES);
     int exponent = (int)integers->scale - 127 - format.fraction_bits;
     int32_t values[BLOCK], any = 0;
@@ -107,7 +111,7 @@ ALWAYS_INLINE void digits_from_integers(const integer_block *integers, digit_blo
     block->half_unit = integers->scale == NAN_SCALE ? __builtin_nanf("") : unit_value(exponent - 1, !any);
 }
 
-ALWAYS_INLINE void digits_from_unrounded(const void *values, digit_block *block) {
+ALWAYS_INLINE void a_block_from_unrounded(const void *values, a_block *block) {
     bf16_block bf16;
     load_bf16_block(values, &bf16);
     int32_t top = bf16_exponent(bf16.largest), magnitudes[BLOCK], lost = bf16.largest >= BF16_INFINITY;
@@ -118,9 +122,10 @@ ALWAYS_INLINE void digits_from_unrounded(const void *values, digit_block *block)
         lost |= whole ^ magnitudes[i] << shift;
     }
     if (lost) {
-        for (int i = 0; i < MAX_PLANES * BLOCK / 4; i++)
-            block->floats[i] =
-                float_from_bits((uint32_t)(bf16.magnitudes[i] | (bf16.signs[i] & 0x8000)) << 16);
+        uint32_t floats[BLOCK];
+        for (int i = 0; i < BLOCK; i++)
+            floats[i] = (uint32_t)(bf16.magnitudes[i] | (bf16.signs[i] & 0x8000)) << 16;
+        memcpy(block->digits, floats, sizeof block->digits);
         block->planes = IN_FLOATS;
         return;
     }
@@ -129,13 +134,13 @@ ALWAYS_INLINE void digits_from_unrounded(const void *values, digit_block *block)
 }
 
 /* Rounds as the operation says; `rounding` is the scale rule's r. */
-ALWAYS_INLINE void digits_from_bf16(const void *values, unsigned rounding, digit_block *block) {
+ALWAYS_INLINE void a_block_from_bf16(const void *values, unsigned rounding, a_block *block) {
     if (A_VALUES == TYPE_BF16) {
-        digits_from_unrounded(values, block);
+        a_block_from_unrounded(values, block);
     } else {
         integer_block rounded;
         round_block(A_VALUES, values, rounding, &rounded);
-        digits_from_integers(&rounded, block);
+        a_block_from_integers(&rounded, block);
     }
 }
 

@@ -1,5 +1,5 @@
 -- The dense product with MXFP4 weights; dot.c describes the launches.
-local digits = require "digits"
+local panel = require "panel"
 
 return {
   source = "dot.c",
@@ -19,7 +19,7 @@ return {
   describe = function(p, op)
     local columns, rows = { n = p.tile_n }, { m = p.tile_m }
     local launches = {
-      { suffix = "_prepare", grid = { { m = digits.PREPARE_ROWS } } },
+      { suffix = "_prepare", grid = { { m = panel.PREPARE_ROWS } } },
       { suffix = "", grid = { columns, rows, { scale = p.split_k } } },
     }
     local partial_sums = nil
@@ -27,13 +27,13 @@ return {
       partial_sums = { scale = 4 * p.split_k, m = 1, n = 1 }
       table.insert(launches, { suffix = "_reduce", grid = { columns, rows } })
     end
-    local cost = digits.cost(p, op, p.tile_n)
+    local cost = panel.cost(p, op, p.tile_n)
     cost.split_k, cost.c_ns = p.split_k, p.split_k
     return {
       launches = launches,
-      workspace = { { scale = digits.block_bytes(op), m = 1, k = 32 }, partial_sums },
+      workspace = { { scale = panel.block_bytes(p, op), m = 1, k = 32 }, partial_sums },
       partial_sums = partial_sums,
-      defines = digits.defines(op),
+      defines = panel.defines(p, op),
       order = "blocks_in_" .. p.split_k,
       cost = cost,
     }

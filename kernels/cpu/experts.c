@@ -1,7 +1,7 @@
 /* The expert layer. Both products run panel.h's loop over a tile of one expert's slots.
  *
- *   _prepare   turns x into digits, and its first workgroup also sorts the slots into tiles;
- *   (gate_up)  makes TILE_N columns of h for a tile, and leaves them as digits;
+ *   _prepare   converts x for that loop, and its first workgroup also sorts the slots into tiles;
+ *   (gate_up)  makes TILE_N columns of h for a tile, and leaves them converted likewise;
  *   _down      makes DOWN_TILE_N columns of each slot's result, in bf16;
  *   _combine   weights a token's results and adds them, in the order of its slots. */
 #include "gate.h"
@@ -14,14 +14,14 @@ _Static_assert(TILE_N % BLOCK == 0, "a workgroup rounds whole blocks of h");
 /* In the order of the workspace. */
 typedef struct buffers {
     unsigned char *results; /* a row for each slot */
-    digit_block *x;         /* for each token */
-    digit_block *h;         /* for each slot */
+    a_block *x;             /* for each token */
+    a_block *h;             /* for each slot */
     row_tile *tiles;
 } buffers;
 
 ALWAYS_INLINE buffers buffers_of(const mxfp4_moe_kernel_args *args) {
     buffers at = {.results = args->workspace};
-    at.x = (digit_block *)(at.results + (size_t)slot_count(args) * args->hidden * 2);
+    at.x = (a_block *)(at.results + (size_t)slot_count(args) * args->hidden * 2);
     at.h = at.x + (size_t)args->tokens * (args->hidden / BLOCK);
     at.tiles = (row_tile *)(at.h + (size_t)slot_count(args) * (args->intermediate / BLOCK));
     return at;
@@ -29,8 +29,8 @@ ALWAYS_INLINE buffers buffers_of(const mxfp4_moe_kernel_args *args) {
 
 /* `codes` and `scales` hold a matrix of n x k for each expert. A row of `a` serves `slots_per_row` slots. */
 ALWAYS_INLINE panel_task expert_task(const row_tile *rows, const unsigned char *codes,
-                                     const unsigned char *scales, unsigned n, unsigned k,
-                                     const digit_block *a, unsigned slots_per_row) {
+                                     const unsigned char *scales, unsigned n, unsigned k, const a_block *a,
+                                     unsigned slots_per_row) {
     unsigned blocks = k / BLOCK;
     size_t first_row = (size_t)rows->expert * n;
     panel_task task = {.rows = rows->count,
@@ -50,8 +50,8 @@ ALWAYS_INLINE void prepare(const mxfp4_moe_kernel_args *args, const unsigned wor
     unsigned first_token = workgroup[0] * PREPARE_ROWS, blocks = args->hidden / BLOCK;
     for (size_t token = first_token; token < at_most(first_token + PREPARE_ROWS, args->tokens); token++)
         for (unsigned block = 0; block < blocks; block++)
-            digits_from_bf16(args->x + token * args->x_stride + 2 * BLOCK * block,
-                             OPTION_ROUNDING(args->options), &at.x[token * blocks + block]);
+            a_block_from_bf16(args->x + token * args->x_stride + 2 * BLOCK * block,
+                              OPTION_ROUNDING(args->options), &at.x[token * blocks + block]);
 }
 
 /* A panel of the gate (half 0) or of up (half 1), with its bias. `column` is h's. */
@@ -80,8 +80,8 @@ ALWAYS_INLINE void gate_up(const mxfp4_moe_kernel_args *args, const unsigned wor
                 apply_gate(args, sums[0][row], sums[1][row], &h[row][offset]);
         }
         for (unsigned row = 0; row < task.rows; row++)
-            digits_from_bf16(h[row], OPTION_ROUNDING(args->options),
-                             &at.h[((size_t)work.rows.rows[row] * args->intermediate + column) / BLOCK]);
+            a_block_from_bf16(h[row], OPTION_ROUNDING(args->options),
+                              &at.h[((size_t)work.rows.rows[row] * args->intermediate + column) / BLOCK]);
     }
 }
 
