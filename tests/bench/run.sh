@@ -10,6 +10,9 @@ export PYTHONPATH=$PWD/lib/python${PYTHONPATH:+:$PYTHONPATH}
 if [[ $target == sm_90 ]] && python=$(find_python torch triton ml_dtypes); then
     exec "$python" tests/bench/hopper.py "$build" "${@:3}"
 fi
+if [[ $target == cpu ]] && python=$(find_python torch ml_dtypes); then
+    exec "$python" tests/bench/cpu.py "$build" "${@:3}"
+fi
 "$build/mxfp4-tune" bench
 if [[ $target == gfx950 ]] && python=$(find_python torch aiter ml_dtypes); then
     MXFP4_TUNED_LIBRARY=$build "$python" tests/bench/aiter_peer.py || [[ $? == 77 ]]
