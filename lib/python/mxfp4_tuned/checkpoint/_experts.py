@@ -104,7 +104,7 @@ class ExpertLayer:
         ]
         tensors = [torch.empty(shape, dtype=torch.uint8, device="cpu") for shape in shapes]
         biases = [torch.zeros(count, n, dtype=torch.float32, device="cpu") for n in (2 * width, hidden)]
-        activations, biased = self.activations(), False
+        activations, biased = self.activations(), set()
         stack = self._read_stack() if self.stacked else None
         for index, expert in enumerate(chosen):
             if stack:
@@ -112,7 +112,9 @@ class ExpertLayer:
             else:
                 parts = self._read_separate(expert)
             self._check(expert, parts, activations)
-            biased |= any(part.bias is not None for part in parts)
+            biased.add(tuple(part.bias is not None for part in parts))
+            if len(biased) > 1:
+                raise self._layer.error(f"has other biases in expert {expert} than in those before it")
             for half, part in enumerate(parts[:2]):
                 for whole, piece in zip((*tensors[:2], biases[0]), _rows(part, rows)[:3], strict=True):
                     if piece is not None:
@@ -122,7 +124,7 @@ class ExpertLayer:
             tensors[3][index] = down.scales[:, blocks.start : blocks.stop]
             if down.bias is not None and tp_rank == 0:  # the ranks' outputs are added up
                 biases[1][index] = down.bias
-        return ExpertWeights._make((*tensors, *(biases if biased else (None, None)), activations))
+        return ExpertWeights._make((*tensors, *(biases if any(biased.pop()) else (None, None)), activations))
 
     def _local_experts(self, expert_map: Sequence[int]) -> list[int]:
         local = sorted((index, expert) for expert, index in enumerate(expert_map) if index >= 0)

@@ -64,6 +64,7 @@ class LayerTensors:
     def __init__(self, files: TensorFiles, name: str) -> None:
         self.files, self.name = files, name
         self._left = set(files.starting_with(f"{name}."))
+        self.taken: list[str] = []
 
     def __contains__(self, part: str) -> bool:
         return f"{self.name}.{part}" in self.files
@@ -73,6 +74,7 @@ class LayerTensors:
 
     def take(self, part: str) -> Tensor:
         self.skip(part)
+        self.taken.append(part)
         return self.files.read(f"{self.name}.{part}")
 
     def header(self, part: str) -> tuple[str, tuple[int, ...]]:

@@ -90,7 +90,9 @@ def read_linear(layer: LayerTensors, dialect: Dialect) -> LinearWeights:
         raise layer.error(f"has weights of shape {tuple(codes.shape)}; expected [N, K/2]")
     n, k = len(codes), 2 * codes.shape[1]
     bias = take_bias(layer, "bias", (n,))
-    return LinearWeights(codes, scales, bias, activations, take_transforms(layer, dialect, n, k))
+    transforms = take_transforms(layer, dialect, n, k)
+    layer.refuse_untaken()
+    return LinearWeights(codes, scales, bias, activations, transforms)
 
 
 def linear_size(layer: LayerTensors) -> tuple[int, int]:
@@ -102,9 +104,7 @@ def linear_size(layer: LayerTensors) -> tuple[int, int]:
 
 
 def take_transforms(layer: LayerTensors, dialect: Dialect, n: int, k: int) -> Transforms:
-    """The last step of reading a layer: no tensor may be left after it."""
     gain, input_matrix, output_matrix = transforms = dialect.transforms(layer, n, k)
-    layer.refuse_untaken()
     if gain is not None and gain.shape != (k,):
         raise layer.error(f"has an input_prescale of shape {tuple(gain.shape)}; expected ({k},)")
     for matrix, features in ((input_matrix, k), (output_matrix, n)):

@@ -67,12 +67,12 @@ class Checkpoint:
         quantized_parts(layer)
         return self._dialect.activations(layer)
 
-    def transforms(self, name: str) -> Transforms:
-        """Those of a linear layer that is not quantised, which a checkpoint may rotate all the same."""
+    def transforms(self, name: str) -> tuple[Transforms, list[str]]:
+        """Those of a linear layer, which a checkpoint may rotate whether it is quantised or not; and the
+        parts of the layer that they were read from."""
         layer = LayerTensors(self.tensors, name)
-        n, k = layer.header("weight")[1]
-        layer.skip("weight", "bias")
-        return take_transforms(layer, self._dialect, n, k)
+        n, k = linear_size(layer) if self.is_quantized(name) else layer.header("weight")[1]
+        return take_transforms(layer, self._dialect, n, k), layer.taken
 
     def linear(self, names: str | Sequence[str]) -> LinearWeights:
         """One MXFP4 layer; or several joined along N, as q, k and v are."""
