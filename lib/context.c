@@ -26,6 +26,11 @@ mxfp4_status mxfp4_open_table(int device, const mxfp4_table *table, mxfp4_contex
     return status;
 }
 
+void mxfp4_use_openmp(mxfp4_context *context) {
+    if (context && context->device.use_openmp)
+        context->device.use_openmp(context->runtime);
+}
+
 void mxfp4_close(mxfp4_context *context) {
     if (!context)
         return;

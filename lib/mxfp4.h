@@ -126,6 +126,12 @@ typedef struct mxfp4_context mxfp4_context;
  * The cpu target has device 0 alone. On failure *context is NULL. */
 mxfp4_status mxfp4_open(int device, mxfp4_context **context);
 
+/* On the cpu target, later calls run on the threads of the program's OpenMP runtime, which would otherwise
+ * spin on the cores that ours need. Call it before sharing the context, and not in a process forked from one
+ * that used OpenMP, where OpenMP hangs. It does nothing on a GPU, without OpenMP, or under MXFP4_NUM_THREADS.
+ */
+void mxfp4_use_openmp(mxfp4_context *context);
+
 /* Accepts NULL. Work enqueued through the context, and graphs that captured it, must be done with. */
 void mxfp4_close(mxfp4_context *context);
 

@@ -9,7 +9,8 @@ typedef struct mxfp4_runtime mxfp4_runtime;
 
 typedef struct mxfp4_device_info {
     char name[256];
-    uint32_t compute_units; /* on the cpu target, its threads */
+    uint32_t compute_units;                     /* on the cpu target, its threads */
+    void (*use_openmp)(mxfp4_runtime *runtime); /* set by the cpu target alone */
 } mxfp4_device_info;
 
 typedef struct mxfp4_module {

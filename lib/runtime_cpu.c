@@ -2,12 +2,9 @@
 #include "cpu/entry.h"
 #include "integers.h"
 #include "runtime.h"
+#include "thread_pool.h"
 
 #include <dlfcn.h>
-#include <pthread.h>
-#include <sched.h>
-#include <signal.h>
-#include <stdatomic.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -17,63 +14,38 @@
 #include <cpuid.h>
 #endif
 
-enum { MAX_THREADS = 256 };
-
 typedef struct job {
     const mxfp4_cpu_entry *entry;
     const void *args;
     const uint64_t *grid;
+    uint64_t workgroups;
     _Atomic uint64_t next_workgroup;
-    int helpers, max_helpers; /* pool threads inside it; under the runtime's lock */
 } job;
 
 struct mxfp4_runtime {
-    pthread_mutex_t lock;
-    pthread_cond_t job_offered, helper_left;
-    job *offered;
-    bool closing;
+    thread_pool pool;
     pid_t process;               /* a forked child has none of the threads */
     int (*openmp_threads)(void); /* omp_get_max_threads, where calls follow it */
-    uint32_t thread_count;
-    pthread_t threads[MAX_THREADS];
+    /* GOMP_parallel, where calls run on OpenMP's threads. LLVM's and Intel's runtimes have it too. */
+    void (*openmp_parallel)(void (*run)(void *), void *argument, unsigned threads, unsigned flags);
 };
 
 const char *mxfp4_target(void) {
     return "cpu";
 }
 
-static void run_workgroups(job *work) {
-    const uint64_t *grid = work->grid;
-    for (uint64_t i; (i = atomic_fetch_add(&work->next_workgroup, 1)) < grid[0] * grid[1] * grid[2];)
+/* Returns false once none is left. */
+static bool run_next_workgroup(job *work) {
+    const uint64_t *grid = work->grid, i = work->next_workgroup++;
+    if (i < work->workgroups)
         work->entry->run(work->args,
                          (unsigned[3]){i % grid[0], i / grid[0] % grid[1], i / grid[0] / grid[1]});
+    return i < work->workgroups;
 }
 
-/* Called, and returns, under the lock. Whoever finds the job exhausted withdraws it. */
-static void take_part(mxfp4_runtime *runtime, job *work) {
-    pthread_mutex_unlock(&runtime->lock);
-    run_workgroups(work);
-    pthread_mutex_lock(&runtime->lock);
-    if (runtime->offered == work)
-        runtime->offered = NULL;
-}
-
-static void *help(void *argument) {
-    mxfp4_runtime *runtime = argument;
-    pthread_mutex_lock(&runtime->lock);
-    while (!runtime->closing) {
-        job *work = runtime->offered;
-        if (!work || work->helpers >= work->max_helpers) {
-            pthread_cond_wait(&runtime->job_offered, &runtime->lock);
-            continue;
-        }
-        work->helpers++;
-        take_part(runtime, work);
-        if (--work->helpers == 0)
-            pthread_cond_broadcast(&runtime->helper_left);
+static void run_workgroups(void *work) {
+    while (run_next_workgroup(work)) {
     }
-    pthread_mutex_unlock(&runtime->lock);
-    return NULL;
 }
 
 static void name_processor(char *name, size_t bytes) {
@@ -126,7 +98,6 @@ static uint32_t thread_setting(const char *variable) {
     return count > 0 ? smaller(count, MAX_THREADS) : 0;
 }
 
-/* Fewer threads than were wanted only costs speed. */
 static void start_threads(mxfp4_runtime *runtime) {
     cpu_set_t cores;
     bool knows_cores = find_cores(&cores);
@@ -137,20 +108,12 @@ static void start_threads(mxfp4_runtime *runtime) {
     }
     if (!wanted)
         wanted = knows_cores ? smaller(CPU_COUNT(&cores), MAX_THREADS) : 1;
+    pool_open(&runtime->pool, wanted - 1, knows_cores ? &cores : NULL);
+}
 
-    /* The program's signals are not for our threads. */
-    sigset_t all, previous;
-    sigfillset(&all);
-    pthread_sigmask(SIG_SETMASK, &all, &previous);
-    for (; runtime->thread_count + 1 < wanted; runtime->thread_count++) {
-        pthread_t *thread = &runtime->threads[runtime->thread_count];
-        if (pthread_create(thread, NULL, help, runtime) != 0)
-            break;
-        pthread_setname_np(*thread, "mxfp4");
-        if (knows_cores)
-            pthread_setaffinity_np(*thread, sizeof cores, &cores);
-    }
-    pthread_sigmask(SIG_SETMASK, &previous, NULL);
+static void use_openmp(mxfp4_runtime *runtime) {
+    if (runtime->openmp_threads)
+        find_openmp("GOMP_parallel", (void *)&runtime->openmp_parallel);
 }
 
 mxfp4_status mxfp4_runtime_open(int device, mxfp4_runtime **result, mxfp4_device_info *info) {
@@ -159,30 +122,19 @@ mxfp4_status mxfp4_runtime_open(int device, mxfp4_runtime **result, mxfp4_device
     mxfp4_runtime *runtime = calloc(1, sizeof *runtime);
     if (!runtime)
         return MXFP4_ERROR_OUT_OF_MEMORY;
-    pthread_mutex_init(&runtime->lock, NULL);
-    pthread_cond_init(&runtime->job_offered, NULL);
-    pthread_cond_init(&runtime->helper_left, NULL);
     runtime->process = getpid();
     start_threads(runtime);
 
     name_processor(info->name, sizeof info->name);
-    info->compute_units = runtime->thread_count + 1;
+    info->compute_units = runtime->pool.thread_count + 1;
+    info->use_openmp = use_openmp;
     *result = runtime;
     return MXFP4_OK;
 }
 
 void mxfp4_runtime_close(mxfp4_runtime *runtime) {
-    if (runtime->process == getpid()) {
-        pthread_mutex_lock(&runtime->lock);
-        runtime->closing = true;
-        pthread_cond_broadcast(&runtime->job_offered);
-        pthread_mutex_unlock(&runtime->lock);
-        for (uint32_t i = 0; i < runtime->thread_count; i++)
-            pthread_join(runtime->threads[i], NULL);
-        pthread_cond_destroy(&runtime->job_offered);
-        pthread_cond_destroy(&runtime->helper_left);
-        pthread_mutex_destroy(&runtime->lock);
-    }
+    if (runtime->process == getpid())
+        pool_close(&runtime->pool);
     free(runtime);
 }
 
@@ -214,19 +166,19 @@ mxfp4_status mxfp4_runtime_launch(mxfp4_runtime *runtime, void *function, const 
     (void)args_bytes;
     (void)launch;
     (void)stream;
-    job work = {.entry = function, .args = args, .grid = grid};
-    if (grid[0] * grid[1] * grid[2] > 1 && runtime->process == getpid())
-        work.max_helpers = runtime->openmp_threads ? runtime->openmp_threads() - 1 : MAX_THREADS;
-    if (work.max_helpers < 1) {
+    job work = {.entry = function, .args = args, .grid = grid, .workgroups = grid[0] * grid[1] * grid[2]};
+    int threads = 1;
+    if (work.workgroups > 1 && runtime->process == getpid())
+        threads = runtime->openmp_threads ? runtime->openmp_threads() : MAX_THREADS;
+    if (threads < 2) {
         run_workgroups(&work);
-        return MXFP4_OK;
+    } else if (runtime->openmp_parallel) {
+        runtime->openmp_parallel(run_workgroups, &work, 0, 0);
+    } else {
+        /* While another call has the pool, this one goes on alone. */
+        pool_task task = {run_workgroups, &work, threads - 1};
+        while (!pool_try_run(&runtime->pool, &task) && run_next_workgroup(&work)) {
+        }
     }
-    pthread_mutex_lock(&runtime->lock);
-    runtime->offered = &work;
-    pthread_cond_broadcast(&runtime->job_offered);
-    take_part(runtime, &work);
-    while (work.helpers)
-        pthread_cond_wait(&runtime->helper_left, &runtime->lock);
-    pthread_mutex_unlock(&runtime->lock);
-    return MXFP4_OK; /* NOLINT(clang-analyzer-core.StackAddressEscape): take_part withdrew the job. */
+    return MXFP4_OK;
 }

@@ -133,14 +133,14 @@ def check(case, column, result, answer):
         raise SystemExit(f"{column} is wrong at {case}: a relative error of {error:.3g}")
 
 
-def microseconds(calls):
+def microseconds(calls, clock):
     """Each call's time. The contenders take turns, so that a busy spell of the machine falls on all."""
     turns, times = {column: itertools.cycle(calls[column][::-1]) for column in calls}, {c: [] for c in calls}
     for _, column in itertools.product(range(ROUNDS), calls):
-        end = time.perf_counter() + BURST_SECONDS
-        while (start := time.perf_counter()) < end:
+        end = clock() + BURST_SECONDS
+        while (start := clock()) < end:
             next(turns[column])()
-            times[column].append(1e6 * (time.perf_counter() - start))
+            times[column].append(1e6 * (clock() - start))
     return times
 
 
@@ -156,6 +156,7 @@ def main():
     options = parser.parse_args()
     mxfp4_tuned.use_library(options.build)
     threads, statistic = torch.get_num_threads(), min if options.fastest else statistics.median
+    clock = time.thread_time if threads == 1 else time.perf_counter  # the first leaves out other programs
     ggml = options.ggml and Ggml(options.ggml, threads)
     peer = f"ggml {ggml.version().decode()}" if ggml else "skipped: llama.cpp, which --ggml finds"
     print(f"{threads} threads, {statistic.__name__} microseconds; PyTorch {torch.__version__}; {peer}")
@@ -169,7 +170,7 @@ def main():
             calls = {column: each for column, each in calls.items() if each}
             for column, each in calls.items():
                 check(f"{name}, {tokens} tokens", column, each[0](), answer)
-            times = microseconds(calls)
+            times = microseconds(calls, clock)
             rows.append(
                 [name, tokens, *(f"{statistic(times[c]):.0f}" if c in times else "" for c in COLUMNS)]
             )

@@ -15,7 +15,7 @@ refuse "holds Lua, tuner or harness code" "$(nm "$archive" | grep -iE ' (lua|tun
 
 # With no more than these it cannot read a file, print, abort, start a compiler or need a C++ runtime.
 allowed='mxfp4_.*|(c|m)alloc|free|qsort|(__)?(mem(cpy|set|move|cmp)|snprintf)(_chk)?|str(cmp|len|c?spn)|dl(open|sym)'
-allowed+='|pthread_.*|sigfillset|getpid|secure_getenv|getenv|(__isoc23_)?strtol|sched_getaffinity|__sched_cpucount|__cpu_model|__cpu_indicator_init'
+allowed+='|pthread_.*|sigfillset|getpid|clock_gettime|sched_yield|secure_getenv|getenv|(__isoc23_)?strtol|sched_getaffinity|__sched_cpucount|__cpu_model|__cpu_indicator_init'
 allowed+='|__stack_chk_fail|_GLOBAL_OFFSET_TABLE_'
 refuse "needs more than it should" "$(grep -vxE "$allowed" <<<"$needed" || true)"
 refuse "needs symbols that it lacks" "$(comm -23 <(grep '^mxfp4_' <<<"$needed") <(echo "$defined"))"

@@ -10,6 +10,8 @@ for suite in reference harness arguments dispatch picks archive; do
 done
 build/cpu-asan/mxfp4-tune check
 build/cpu-asan/mxfp4-tune sweep --family dot --sample 9
+build/cpu-asan/mxfp4-tune sweep --family fma --sample 3
+build/cpu-asan/mxfp4-tune sweep --family experts --sample 3
 
 for target in cpu gfx950 sm_90; do
     if can_build $target; then

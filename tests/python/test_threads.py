@@ -57,3 +57,34 @@ def test_openmps_pinning_leaves_us_every_core_and_its_limit_holds():
     cores, slept = run(openmp=True, OMP_PROC_BIND="close")
     assert cores == [CORES] * (min(len(CORES), 256) - 1)
     assert slept
+
+
+# OpenMP has run, and has a second thread, before the first call.
+SHARING_PROGRAM = """
+import ctypes, os, pathlib, signal, sys, time
+openmp = ctypes.CDLL(sys.argv[1], ctypes.RTLD_GLOBAL)
+openmp.GOMP_parallel(openmp.omp_get_thread_num, None, 0, 0)
+if sys.argv[2] == "forked" and os.fork():
+    sys.exit(os.wait()[1] != 0)
+signal.alarm(60)
+import numpy as np, mxfp4_tuned as mx
+a, weights = np.ones((64, 512), "bfloat16"), mx.quantize(np.ones((512, 512), "bfloat16"), layout="packed")
+tasks = pathlib.Path("/proc/self/task").iterdir()
+(helper,) = [task for task in tasks if (task / "comm").read_text() == "mxfp4\\n"]
+def switches_once_asleep():
+    while "sleeping" not in (status := (helper / "status").read_text()):
+        time.sleep(0.01)
+    return [line for line in status.splitlines() if "ctxt" in line]
+before = switches_once_asleep()
+assert (mx.gemm(a, weights) == 512).all()
+print("openmp" if switches_once_asleep() == before else "own")
+"""
+
+
+@pytest.mark.parametrize(("process", "threads"), [("started", "openmp"), ("forked", "own")])
+def test_calls_share_openmps_threads_unless_a_fork_lost_them(process, threads):
+    runtime = ctypes.util.find_library("gomp") or pytest.skip("there is no libgomp")
+    kept = {name: value for name, value in os.environ.items() if not name.startswith(("OMP_", "MXFP4_NUM"))}
+    environment = kept | {"PYTHONPATH": str(ROOT / "lib/python"), "OMP_NUM_THREADS": "2"}
+    command = [sys.executable, "-c", SHARING_PROGRAM, runtime, process]
+    assert subprocess.check_output(command, env=environment, text=True).strip() == threads

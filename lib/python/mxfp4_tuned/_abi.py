@@ -115,6 +115,7 @@ _PROTOTYPES: dict[str, tuple[type, list[type]]] = {
     "mxfp4_origin_string": (c_char_p, [c_int]),
     "mxfp4_target": (c_char_p, []),
     "mxfp4_open": (c_int, [c_int, POINTER(c_void_p)]),
+    "mxfp4_use_openmp": (None, [c_void_p]),
     "mxfp4_gemm": (c_int, [c_void_p, POINTER(GemmArgs)]),
     "mxfp4_workspace_bytes": (c_int, [c_void_p, POINTER(GemmArgs), POINTER(c_size_t)]),
     "mxfp4_explain": (c_int, [c_void_p, POINTER(GemmArgs), POINTER(Explanation)]),

@@ -113,6 +113,16 @@ def context_for(device: Device) -> Context:
     return _contexts.get(device) or _open(device)
 
 
+def _is_forked() -> bool:
+    """Whether this process came of a fork without an exec. Its OpenMP may then wait for threads it lacks."""
+    forked_without_exec = 0x40  # Linux's PF_FORKNOEXEC, in the ninth field
+    try:
+        flags = Path("/proc/self/stat").read_bytes().rpartition(b")")[2].split()[6]
+    except OSError:
+        return True
+    return bool(int(flags) & forked_without_exec)
+
+
 def _open(device: Device) -> Context:
     with _lock:
         library = library_for(target_of(device))
@@ -120,6 +130,8 @@ def _open(device: Device) -> Context:
             handle = ctypes.c_void_p()
             status = library.functions.mxfp4_open(device.number, handle)
             library.check(status, f"opening {device} with the {library.target} build")
+            if library.target == "cpu" and not _is_forked():
+                library.functions.mxfp4_use_openmp(handle)
             library.contexts[device.number] = Context(library, handle.value or 0)
         context = _contexts[device] = library.contexts[device.number]
         return context
