@@ -2,6 +2,7 @@
 
 import copy
 import statistics
+import time
 from collections.abc import Callable, Sequence
 from typing import Any
 
@@ -49,7 +50,9 @@ class Graph:
         self.graph.replay()
         end.record()
         end.synchronize()
-        return 1000 * start.elapsed_time(end) / self.calls
+        milliseconds = start.elapsed_time(end)
+        time.sleep(2 * milliseconds / 1000)  # as the tuner does: without a rest, the power limit lowers the clock
+        return 1000 * milliseconds / self.calls
 
 
 def median_microseconds(graphs: dict[str, Graph], replays: int) -> dict[str, float]:

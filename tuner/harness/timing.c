@@ -5,6 +5,7 @@
 
 #include <math.h>
 #include <stdlib.h>
+#include <time.h>
 
 /* Calls this long hide their launch, so they need no graph. That matters where a pass over all the copies
  * would take far longer than a sample should. */
@@ -71,6 +72,21 @@ static bool replay_untimed(stopwatch *self) {
     return device_graph_launch(self->graph, self->source.stream);
 }
 
+/* Large products without a break take a GPU to its power limit within 0.1 s, and its clock then wanders up to
+ * 15% lower, for the next candidates too. So it rests for as long as it has worked. */
+static struct timespec rested_at;
+
+static void wait_until_rested(void) {
+    clock_nanosleep(CLOCK_MONOTONIC, TIMER_ABSTIME, &rested_at, NULL);
+}
+
+static void start_rest(double busy_us) {
+    clock_gettime(CLOCK_MONOTONIC, &rested_at);
+    long long nanoseconds = rested_at.tv_nsec + llround(1e3 * busy_us);
+    rested_at.tv_sec += nanoseconds / 1000000000;
+    rested_at.tv_nsec = nanoseconds % 1000000000;
+}
+
 static bool time_calls(stopwatch *self, double *total) {
     if (self->flushes && !flush_caches(self->source.weights))
         return false;
@@ -84,12 +100,15 @@ bool stopwatch_sample(stopwatch *self, double *microseconds_a_call) {
     /* Calls that differ, and are timed one at a time, all take their turn. */
     size_t rounds = self->source.cycle.inputs && !self->graph ? self->source.cycle.calls : 1;
     double total = 0;
+    wait_until_rested();
     for (size_t round = 0; round < rounds; round++) {
         double microseconds;
         if (!time_calls(self, &microseconds))
             return false;
         total += microseconds;
     }
+    if (self->source.on_real_gpu)
+        start_rest(self->graph ? 2 * total : total);
     *microseconds_a_call = total / (double)(rounds * self->calls);
     return true;
 }
