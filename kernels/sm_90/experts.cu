@@ -31,23 +31,6 @@ DEVICE bool is_idle(const expert_tile &tile) {
     return !tile.rows;
 }
 
-/* With few tokens the memory would idle between the products. So each of a tile's workgroups, as it ends the
- * first, requests its part of the expert's second weights. */
-DEVICE void prefetch_down(const mxfp4_moe_kernel_args &args, const expert_tile &tile) {
-    mxfp4_kernel_args down = down_product(args, tile.expert);
-    if (thread_index() >= 32 || (unsigned long long)slot_count(args) * down.n * (down.k / 2) > PREFETCH_BYTES)
-        return;
-    unsigned parts = 32 * SPLIT * divide_up(2 * args.intermediate, TILE_N);
-    unsigned part = 32 * (tile.first_column / TILE_N * SPLIT + tile.rank) + thread_index();
-    auto prefetch = [&](const unsigned char *all, unsigned bytes) {
-        unsigned each = divide_up(bytes / 256, parts) * 256;
-        if (part * each < bytes)
-            prefetch_to_l2(all + part * each, smaller(each, bytes - part * each));
-    };
-    prefetch(down.b, down.n * (down.k / 2));
-    prefetch(down.b_scale, packed_scale_rows(down.n, down.k / 32));
-}
-
 #if SORTS
 KERNEL(_sort, SORT_THREADS, 1, 1, mxfp4_moe_kernel_args) {
     follow_previous_launch();
@@ -80,11 +63,7 @@ KERNEL(, THREADS, RESIDENT, SPLIT, mxfp4_moe_kernel_args) {
     mxfp4_kernel_args product = gate_up_product(args, tile.expert);
     run_pipeline<gate_up_layout>(
         product, tile, warp_index(), [&] { return output::share_out(product, tile); },
-        [&](const gated_share &share) {
-            if (PREFETCHES)
-                prefetch_down(args, tile);
-            output::store(args, tile, share);
-        });
+        [&](const gated_share &share) { output::store(args, tile, share); });
 }
 
 KERNEL(_down, DOWN_THREADS, DOWN_RESIDENT, DOWN_SPLIT, mxfp4_moe_kernel_args) {

@@ -5,7 +5,6 @@ local plan = require "pipeline_plan"
 
 local divide_up, STAGE_K = common.divide_up, common.STAGE_K
 local SORT_THREADS, COMBINE_THREADS = 1024, 128
-local PREFETCH_BYTES = 24 << 20 -- half of the L2 cache
 
 ---@param p table<string, integer>
 ---@return integer
@@ -46,7 +45,9 @@ local function legal(p)
   if p.tile_n % (64 * p.split) ~= 0 then return false, "a workgroup would own part of a block of h" end
   if p.sorts == 0 and (p.tile_m > 16 or p.producers == 0) then return false, "that many rows deserve a sort" end
   if p.warp_mma == 1 and p.tile_m > 32 then return false, "tall tiles need wgmma" end
-  if p.prefetches == 1 and p.sorts == 1 then return false, "that many experts' weights outgrow the cache" end
+  if p.producers > 0 and p.producers ~= (p.most_resident == 3 and 2 or 4) then
+    return false, "three workgroups have registers for two producers each, and fewer for four"
+  end
   if p.tile_m > 32 and (p.producers > 0 or p.groups_k * p.split * p.down_groups_k * p.down_split > 1) then
     return false, "tall tiles are many, and need neither producers nor a split of K"
   end
@@ -69,10 +70,11 @@ local function product_suits(one, tiles, n, k, units)
   local parts, stages = one.split * one.groups_k, divide_up(k, STAGE_K)
   local streams = one.tile_n // 16 * one.groups_k * math.min(one.resident, math.ceil(workgroups))
   if one.tile_n * divide_up(n, one.tile_n) > 1.1 * n + 63 or 2 * parts > stages + 1 then return false end
-  if one.tile_m > 32 then return one.tile_n > 64 and (streams >= 12 or one.tile_m > 64) end
-  if workgroups > 3 * one.resident then return parts == 1 and one.tile_n > 64 and streams >= 16 end
-  if workgroups > one.resident then return parts <= 2 and one.split == 1 and streams >= 16 end
-  return (workgroups > 0.65 or one.tile_n == 64) and (streams >= 16 or stages < 8 and parts * 2 >= stages)
+  if one.tile_m > 32 then return one.tile_n > 64 and (streams >= 16 or one.tile_m > 64) end
+  if workgroups > 3 * one.resident then return parts == 1 and one.tile_n > 64 and streams >= 24 end
+  if workgroups > one.resident then return parts <= 2 and one.split == 1 and streams >= 24 end
+  if workgroups / math.ceil(workgroups) < 0.75 and one.tile_n > 64 then return false end
+  return streams >= 24 or streams >= 8 and parts >= math.min(4, (stages + 1) // 2)
 end
 
 ---@param p table<string, integer>
@@ -82,13 +84,14 @@ local function suits(p, _, shape)
   local slots = shape.m * shape.top_k
   local experts = shape.experts * (1 - (1 - 1 / shape.experts) ^ slots)
   local rows = slots / experts
-  if p.sorts == 0 and (slots > 256 or p.tile_m > 8 and rows < 4) or p.sorts == 1 and slots < 64 then
+  if p.sorts == 0 and (slots > 128 or p.tile_m > 8 and rows < 4) or p.sorts == 1 and slots < 48 then
     return false
   end
   if p.tile_m > math.max(8, 4.5 * rows) or p.tile_m < math.min(128, 1.3 * rows) then return false end
-  if p.producers == 0 and slots < 256 or p.producers > 0 and p.tile_m > 16 then return false end
-  if p.producers > 0 and p.producers ~= (p.most_resident == 3 and 2 or 4) then return false end
-  if p.prefetches == 1 and experts * shape.n * shape.k / 2 > PREFETCH_BYTES then return false end
+  if p.warp_mma ~= ((p.tile_m <= 16 or p.tile_m == 32 and rows < 8) and 1 or 0) then return false end
+  if p.producers == 0 and slots < 256 or p.producers > 0 and p.tile_m > (slots < 256 and 16 or 8) then
+    return false
+  end
   local tiles = math.max(experts, slots / p.tile_m)
   return product_suits(product(p, ""), tiles, 2 * shape.n, shape.k, shape.compute_units)
     and product_suits(product(p, "down_"), tiles, shape.k, shape.n, shape.compute_units)
@@ -114,7 +117,7 @@ end
 ---@param down table<string, integer>
 ---@return table<string, integer>
 local function defines(gate_up, down)
-  local all = { COMBINE_THREADS = COMBINE_THREADS, PREFETCH_BYTES = PREFETCH_BYTES, DOWN_PRODUCERS = 0 }
+  local all = { COMBINE_THREADS = COMBINE_THREADS, DOWN_PRODUCERS = 0 }
   for prefix, one in pairs { [""] = gate_up, DOWN_ = down } do
     for name, value in pairs(plan.defines(one)) do
       all[prefix .. name] = value
@@ -169,7 +172,6 @@ return {
   parameters = {
     { name = "tile_m", tag = "m", values = { 8, 16, 32, 64, 96, 128, 192, 256 } },
     { name = "warp_mma", tag = "w", values = { 0, 1 } },
-    { name = "prefetches", tag = "f", values = { 0, 1 } },
     { name = "sorts", tag = "o", values = { 0, 1 } },
     { name = "producers", tag = "p", values = { 0, 2, 4 } },
     { name = "most_resident", tag = "r", values = { 1, 2, 3 } },
