@@ -26,9 +26,11 @@ local function suits(p, op, shape)
   if p.tile_m >= 2 * shape.m and p.tile_m > 8 or shape.m > p.tile_m or parts > stages then return false end
   if p.fixed_shape == 1 and not (brief and waves <= 1) then return false end
   if p.stages ~= math.min(common.divide_up(stages, parts), warps <= 8 and 3 or 2) then return false end
-  if p.producers == 0 and brief or p.producers == 8 and (p.tile_m == 8 or op.a.type ~= "bf16") then return false end
-  if warps < (stages < 8 and 4 or 12) or p.warp_n == 16 and (waves > 1 or p.groups_k < 2) then return false end
-  if waves < 0.6 and p.tile_n > 32 or waves > p.resident and (p.split > 2 or p.tile_n < 128) then return false end
+  if p.producers == 0 and brief then return false end
+  if p.producers == 8 and (p.tile_m == 8 or op.a.type ~= "bf16") then return false end
+  if p.warp_n == 16 and (waves > 1 or p.groups_k < 2) then return false end
+  if warps < (stages < 8 and 4 or 12) or waves < 0.6 and p.tile_n > 32 then return false end
+  if waves > p.resident and (p.split > 2 or p.tile_n < 128) then return false end
   return p.resident == 1 and waves <= 1 or p.resident > 1 and waves > p.resident - 1
 end
 

@@ -10,8 +10,8 @@ local SORT_THREADS, COMBINE_THREADS = 1024, 128
 ---@return integer
 local function record_bytes(p) return 4 * (4 + p.tile_m) end
 
----One product's parameters for pipeline_plan, with as many resident workgroups as fit, up to p.most_resident, and
----then rings as deep as pay: few warps need more loads in flight each.
+---One product's parameters for pipeline_plan: as many resident workgroups as fit, up to p.most_resident,
+---and then deeper rings if the warps are few, since each must keep more loads in flight.
 ---@param p table<string, integer>
 ---@param prefix string
 ---@return table<string, integer>?, string?
@@ -43,7 +43,9 @@ end
 ---@return boolean, string?
 local function legal(p)
   if p.tile_n % (64 * p.split) ~= 0 then return false, "a workgroup would own part of a block of h" end
-  if p.sorts == 0 and (p.tile_m > 16 or p.producers == 0) then return false, "that many rows deserve a sort" end
+  if p.sorts == 0 and (p.tile_m > 16 or p.producers == 0) then
+    return false, "that many rows deserve a sort"
+  end
   if p.warp_mma == 1 and p.tile_m > 32 then return false, "tall tiles need wgmma" end
   if p.producers > 0 and p.producers ~= (p.most_resident == 3 and 2 or 4) then
     return false, "three workgroups have registers for two producers each, and fewer for four"
@@ -55,7 +57,7 @@ local function legal(p)
   if not gate_up then return false, reason end
   local down, down_reason = product(p, "down_")
   if not down then return false, down_reason end
-  return math.max(gate_up.resident, down.resident) == p.most_resident, "neither product has room for that many"
+  return math.max(gate_up.resident, down.resident) == p.most_resident, "no room for that many workgroups"
 end
 
 ---Whether a product's tile is worth trying, where `tiles` of rows are expected.
@@ -122,7 +124,9 @@ local function defines(gate_up, down)
     for name, value in pairs(plan.defines(one)) do
       all[prefix .. name] = value
     end
-    all[prefix .. "WARP_N"], all[prefix .. "STAGES"], all[prefix .. "RESIDENT"] = one.warp_n, one.stages, one.resident
+    for _, name in ipairs { "warp_n", "stages", "resident" } do
+      all[prefix .. name:upper()] = one[name]
+    end
   end
   all.WARP_MMA, all.DOWN_WARP_MMA = nil, nil
   return all
@@ -139,7 +143,8 @@ local function describe(p)
     launches[#launches + 1] = description
   end
   if p.sorts == 1 then
-    launch("_sort", { threads = SORT_THREADS, shared_bytes = 8 * SORT_THREADS + 128, grid = { { scale = 1 } } })
+    local shared_bytes = 8 * SORT_THREADS + 128
+    launch("_sort", { threads = SORT_THREADS, shared_bytes = shared_bytes, grid = { { scale = 1 } } })
     workspace[#workspace + 1] = { scale = record_bytes(p), rows = rows, m = tile_rows }
   end
   if p.producers == 0 then

@@ -16,9 +16,8 @@ local function suits(p, _, shape)
   if p.split * p.groups_k > common.divide_up(shape.k, STAGE_K) then return false end
   -- Rings deeper than two pay only where they hold all of K, or where few warps have one.
   if p.warp_n > 16 and brief then return false end
-  if p.stages ~= math.min(stages, 2) and p.stages ~= stages and not (p.stages == 4 and plan.consumers(p) == 4) then
-    return false
-  end
+  local few_warps = p.stages == 4 and plan.consumers(p) == 4
+  if p.stages ~= math.min(stages, 2) and p.stages ~= stages and not few_warps then return false end
   if p.fixed_shape == 1 and not (brief and waves <= 1) then return false end
   if p.split > 1 and waves > (brief and p.resident or 2) then return false end
   if waves < 0.3 and (p.tile_n > 64 or p.tile_m > 32) or p.split > 1 and p.tile_n > 64 and waves < 0.7 then

@@ -1,6 +1,6 @@
 -- Plans one product on pipeline.h's main loop: its threads, shared memory and cost. `p` has tile_m, tile_n,
--- warp_n, groups_k, split, producers, stages and resident, and may have warp_mma and reserved_bytes (of shared
--- memory).
+-- warp_n, groups_k, split, producers, stages and resident, and may have warp_mma and reserved_bytes
+-- (of shared memory).
 local common = require "common"
 
 local STAGE_K = common.STAGE_K

@@ -33,7 +33,8 @@ local function resources(log, launches)
   local by_suffix, shared_bytes, occupancy = registers_by_suffix(log), 0, 32
   for _, launch in ipairs(launches) do
     local bytes = static_bytes + (launch.shared_bytes or 0)
-    local warps = 4 * math.min(16, 64 // math.max(1, common.divide_up(by_suffix[launch.suffix or ""] or 0, 8)))
+    local own_registers = by_suffix[launch.suffix or ""] or 0
+    local warps = 4 * math.min(16, 64 // math.max(1, common.divide_up(own_registers, 8)))
     local by_memory = common.resident_by_memory(bytes)
     shared_bytes = math.max(shared_bytes, bytes)
     occupancy = math.min(occupancy, warps // common.divide_up(launch.threads, 32), by_memory)

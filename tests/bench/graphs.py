@@ -10,6 +10,7 @@ import torch
 
 DEVICE = "cuda"
 COLD_BYTES = 256 << 20
+SAMPLE_MICROSECONDS = 1000  # long enough to hide the 2.5 us between two graphs
 
 
 def copy_count(weight_bytes: int, total_bytes: int = COLD_BYTES) -> int:
@@ -23,12 +24,22 @@ def copies_of(weights: Any, count: int) -> list[Any]:
 
 
 class Graph:
-    """One call for each tuple of arguments. Needs a current stream other than the default one."""
+    """Passes over the tuples of arguments, with a call for each.
+
+    The current stream must be other than the default one, and the only one that the process uses: kernels on
+    a second stream add 0.3 us to every later launch.
+    """
 
     def __init__(self, call: Callable[..., torch.Tensor], arguments: Sequence[tuple[Any, ...]]) -> None:
-        self.graph, self.calls = torch.cuda.CUDAGraph(), len(arguments)
         self.memory = call, arguments  # the graph holds addresses alone
         call(*arguments[0])  # compiles and loads kernels, which a capture forbids
+        self._capture(call, arguments)
+        passes = int(SAMPLE_MICROSECONDS / (self.sample() * self.calls))
+        if passes > 1:
+            self._capture(call, list(arguments) * passes)
+
+    def _capture(self, call: Callable[..., torch.Tensor], arguments: Sequence[tuple[Any, ...]]) -> None:
+        self.graph, self.calls = torch.cuda.CUDAGraph(), len(arguments)
         self.graph.capture_begin()
         try:
             for earlier in arguments[:-1]:
@@ -51,7 +62,7 @@ class Graph:
         end.record()
         end.synchronize()
         milliseconds = start.elapsed_time(end)
-        time.sleep(2 * milliseconds / 1000)  # as the tuner does: without a rest, the power limit lowers the clock
+        time.sleep(2 * milliseconds / 1000)  # without a rest, the power limit would lower the clock
         return 1000 * milliseconds / self.calls
 
 

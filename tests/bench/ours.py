@@ -39,14 +39,13 @@ def dense(operation: str, overlap: bool, problem: DenseProblem) -> Iterator[Vari
 
 def _pack_layer(layer: Layer) -> PackedExperts:
     """Packing goes through the host, so threads share the experts."""
-    torch.cuda.synchronize()  # their streams are not ours
     shares = [tensor.chunk(PACKING_THREADS) for tensor in (*layer.gate_up, *layer.down)]
-    with ThreadPoolExecutor(PACKING_THREADS) as pool:
+    stream = torch.cuda.current_stream()  # Graph says why there must be no other
+    with ThreadPoolExecutor(PACKING_THREADS, initializer=torch.cuda.set_stream, initargs=(stream,)) as pool:
         parts = list(pool.map(mxfp4_tuned.pack_experts, *shares))
     fields = [
         torch.cat(field) if torch.is_tensor(field[0]) else field[0] for field in zip(*parts, strict=True)
     ]
-    torch.cuda.synchronize()
     return PackedExperts(*fields)
 
 

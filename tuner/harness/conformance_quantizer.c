@@ -43,13 +43,13 @@ static verdict quantize_on_device(mxfp4_context *context, mxfp4_quantize_args ar
     void *x = device_duplicate(args.x, 2 * ((args.m - 1) * args.x_stride + args.k));
     uint8_t *output = device_duplicate(image, bytes);
     verdict result = device_verdict();
-    if (x && output) {
+    if (x && output && device_own_stream(&args.stream)) {
         args.size = sizeof args;
         args.x = x;
         args.codes = output;
         args.scales = output + scales_start(&args);
         mxfp4_status status = mxfp4_quantize(context, &args);
-        if (!device_wait(NULL) || !device_download(image, output, bytes))
+        if (!device_wait(args.stream) || !device_download(image, output, bytes))
             result = device_verdict();
         else
             result = status == MXFP4_OK ? (verdict){0} : status_verdict(status);

@@ -34,6 +34,13 @@ void *device_duplicate(const void *source, size_t bytes) {
     return NULL;
 }
 
+bool device_own_stream(void **stream) {
+    static _Thread_local void *own;
+    bool ok = own || device_stream_create(&own);
+    *stream = own;
+    return ok;
+}
+
 bool device_identify(int index, device_facts *facts) {
     *facts = (device_facts){0};
     mxfp4_runtime *runtime;

@@ -42,6 +42,10 @@ bool device_copy(void *destination, const void *source, size_t bytes);
 
 bool device_fill(void *destination, int byte, size_t bytes, void *stream); /* enqueues */
 
+/* The calling thread's stream, which is never destroyed. All of a tune's work goes there: once a process has
+ * launched kernels on several streams, Hopper takes 0.3 us longer over every launch of a graph, for good. */
+bool device_own_stream(void **stream);
+
 bool device_stream_create(void **stream);
 void device_stream_destroy(void *stream);
 bool device_wait(void *stream);

@@ -11,7 +11,7 @@
 #define CUDA_FUNCTIONS(X) \
     X(cuInit) X(cuDriverGetVersion) X(cuGetErrorString) X(cuDeviceGetCount) X(cuDeviceGet) \
     X(cuDeviceGetAttribute) X(cuDevicePrimaryCtxRetain) X(cuCtxSetCurrent) X(cuMemAlloc) X(cuMemFree) \
-    X(cuMemcpy) X(cuMemsetD8Async) X(cuStreamCreate) X(cuStreamDestroy) X(cuStreamSynchronize) \
+    X(cuMemcpyAsync) X(cuMemsetD8Async) X(cuStreamCreate) X(cuStreamDestroy) X(cuStreamSynchronize) \
     X(cuStreamBeginCapture) X(cuStreamEndCapture) X(cuGraphInstantiateWithFlags) X(cuGraphLaunch) \
     X(cuGraphDestroy) X(cuGraphExecDestroy) X(cuEventCreate) X(cuEventRecord) X(cuEventSynchronize) \
     X(cuEventElapsedTime) X(cuEventDestroy)
@@ -74,9 +74,11 @@ void device_free(void *memory) {
         cuda.cuMemFree((uintptr_t)memory);
 }
 
-/* cuMemcpy may return early, and our streams do not wait for the null stream. */
 bool device_copy(void *destination, const void *source, size_t bytes) {
-    return CALL(cuMemcpy, (uintptr_t)destination, (uintptr_t)source, bytes) && device_wait(NULL);
+    void *stream;
+    return device_own_stream(&stream) &&
+           CALL(cuMemcpyAsync, (uintptr_t)destination, (uintptr_t)source, bytes, stream) &&
+           device_wait(stream);
 }
 
 bool device_upload(void *destination, const void *source, size_t bytes) {

@@ -58,7 +58,7 @@ void *problem_allocate(const problem_kind *kind, const problem_spec *spec, size_
         return NULL;
     self->kind = kind;
     self->spec = *spec;
-    if (device_stream_create(&self->stream))
+    if (device_own_stream(&self->stream))
         return self;
     free(self);
     return NULL;
@@ -80,7 +80,6 @@ void problem_destroy(problem *self) {
     for (size_t i = 0; i < self->workspace_count; i++)
         device_free(self->workspaces[i]);
     device_free(self->output.memory);
-    device_stream_destroy(self->stream);
     free(self);
 }
 
