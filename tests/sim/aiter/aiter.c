@@ -8,6 +8,7 @@
 #include "core/message.h"
 #include "support/files.h"
 
+enum { SLOT_A = 2, SLOT_A_SCALE = 17 }; /* of an fp4 kernel */
 enum { MAX_SLOTS = 24, MAX_BUFFERS = 6, PADDED_ROWS = 256 };
 
 /* Each argument takes 16 bytes. */
@@ -110,7 +111,7 @@ static size_t fp4_arguments(const aiter_gemm *g, const matrix *a, const matrix *
                             slot *slots) {
     enum {
         D,
-        A = 2,
+        A = SLOT_A,
         B,
         ALPHA,
         BETA,
@@ -120,7 +121,7 @@ static size_t fp4_arguments(const aiter_gemm *g, const matrix *a, const matrix *
         M = 14,
         N,
         K,
-        A_SCALE,
+        A_SCALE = SLOT_A_SCALE,
         B_SCALE,
         A_SCALE_STRIDE,
         B_SCALE_STRIDE = 21,
@@ -193,46 +194,89 @@ static size_t count_wrong(const aiter_gemm *g, const matrix *a, const matrix *b,
     return wrong;
 }
 
+static sim_launch prepare_launch(const aiter_gemm *g, const matrix *a, const matrix *b, buffers *all,
+                                 slot *slots) {
+    bool fp4 = g->format == AITER_FP4;
+    uint64_t c = upload(all, NULL, round_up(g->m, 32) * g->n * sizeof(uint16_t), 0);
+    return (sim_launch){
+        .grid = {(g->n + g->tile_n - 1) / g->tile_n, (g->m + g->tile_m - 1) / g->tile_m, 1},
+        .block = {256, 1, 1},
+        .arguments = slots,
+        .argument_bytes = (fp4 ? fp4_arguments : fp8_arguments)(g, a, b, c, all, slots) * sizeof *slots,
+        .waived = SIM_WAIVE_UNCONFIRMED | (fp4 ? SIM_WAIVE_M0_WAIT_STATE : SIM_WAIVE_WAIT_STATES)};
+}
+
+static void free_buffers(buffers *all) {
+    while (all->count)
+        sim_free(all->addresses[--all->count]);
+}
+
 static sim_status run_kernel(sim_kernel *kernel, const aiter_gemm *g, aiter_outcome *outcome) {
     bool fp4 = g->format == AITER_FP4;
     matrix a = (fp4 ? random_fp4 : random_fp8)(g->m, g->k, false),
            b = (fp4 ? random_fp4 : random_fp8)(g->n, g->k, true);
     buffers all = {0};
     slot slots[MAX_SLOTS] = {{0}};
-    uint64_t c = upload(&all, NULL, round_up(g->m, 32) * g->n * sizeof(uint16_t), 0);
-    sim_launch launch = {
-        .grid = {(g->n + g->tile_n - 1) / g->tile_n, (g->m + g->tile_m - 1) / g->tile_m, 1},
-        .block = {256, 1, 1},
-        .arguments = slots,
-        .argument_bytes = (fp4 ? fp4_arguments : fp8_arguments)(g, &a, &b, c, &all, slots) * sizeof *slots,
-        .waived = SIM_WAIVE_UNCONFIRMED | (fp4 ? SIM_WAIVE_M0_WAIT_STATE : SIM_WAIVE_WAIT_STATES)};
+    sim_launch launch = prepare_launch(g, &a, &b, &all, slots);
     sim_status status = sim_run(kernel, &launch, &outcome->counts);
-    outcome->wrong = count_wrong(g, &a, &b, c);
-    while (all.count)
-        sim_free(all.addresses[--all.count]);
+    outcome->wrong = count_wrong(g, &a, &b, all.addresses[0]);
+    free_buffers(&all);
     free_matrix(&a);
     free_matrix(&b);
     return status;
 }
 
-sim_status aiter_run(const char *folder, const aiter_gemm *gemm, aiter_outcome *outcome) {
-    bool fp4 = gemm->format == AITER_FP4;
-    if (!gemm->m || !gemm->n || !gemm->k || !gemm->tile_m || !gemm->tile_n || gemm->k % 256 ||
-        gemm->n % (fp4 ? 32 : 128))
-        return report(SIM_REFUSED, "aiter's kernel cannot do M=%u, N=%u, K=%u", gemm->m, gemm->n, gemm->k);
+sim_status aiter_load(const char *folder, const aiter_gemm *gemm, sim_module **module) {
     char path[4096];
     snprintf(path, sizeof path, "%s/%s_BpreShuffle_%ux%u.co", folder,
-             fp4 ? "f4gemm_bf16_per1x32Fp4" : "fp8gemm_bf16_blockscale", gemm->tile_m, gemm->tile_n);
+             gemm->format == AITER_FP4 ? "f4gemm_bf16_per1x32Fp4" : "fp8gemm_bf16_blockscale", gemm->tile_m,
+             gemm->tile_n);
     void *image = read_whole_file(path);
     if (!image)
         return report(SIM_REFUSED, "cannot read %s", path);
-    sim_module *module;
-    sim_status status = sim_load(image, 0, &module);
+    sim_status status = sim_load(image, 0, module);
     free(image);
+    if (status != SIM_OK || sim_find_kernel(*module, NULL))
+        return status;
+    sim_unload(*module);
+    return report(SIM_REFUSED, "%s holds no kernel", path);
+}
+
+static sim_status check_shape(const aiter_gemm *gemm) {
+    if (!gemm->m || !gemm->n || !gemm->k || !gemm->tile_m || !gemm->tile_n || gemm->k % 256 ||
+        gemm->n % (gemm->format == AITER_FP4 ? 32 : 128))
+        return report(SIM_REFUSED, "aiter's kernel cannot do M=%u, N=%u, K=%u", gemm->m, gemm->n, gemm->k);
+    return SIM_OK;
+}
+
+sim_status aiter_run(const char *folder, const aiter_gemm *gemm, aiter_outcome *outcome) {
+    sim_module *module = NULL;
+    sim_status status = check_shape(gemm);
+    if (status == SIM_OK)
+        status = aiter_load(folder, gemm, &module);
     if (status != SIM_OK)
         return status;
-    sim_kernel *kernel = sim_find_kernel(module, NULL);
-    status = kernel ? run_kernel(kernel, gemm, outcome) : report(SIM_REFUSED, "%s holds no kernel", path);
+    status = run_kernel(sim_find_kernel(module, NULL), gemm, outcome);
     sim_unload(module);
+    return status;
+}
+
+static matrix blank_fp4(size_t rows, size_t k) {
+    return (matrix){.code_bytes = rows * k / 2, .scale_bytes = round_up(rows, PADDED_ROWS) * k / 32};
+}
+
+sim_status aiter_profile(sim_module *module, const aiter_gemm *gemm, bool a_is_cached,
+                         launch_profile *profile) {
+    if (check_shape(gemm) != SIM_OK)
+        return SIM_REFUSED;
+    matrix a = blank_fp4(gemm->m, gemm->k), b = blank_fp4(gemm->n, gemm->k);
+    buffers all = {0};
+    slot slots[MAX_SLOTS] = {{0}};
+    sim_launch launch = prepare_launch(gemm, &a, &b, &all, slots);
+    sim_status status = profile_launch(sim_find_kernel(module, NULL), &launch, profile);
+    for (buffer_use *buffer = profile->buffers; buffer < profile->buffers + profile->buffer_count; buffer++)
+        buffer->cached = a_is_cached && (buffer->address == slots[SLOT_A].value ||
+                                         buffer->address == slots[SLOT_A_SCALE].value);
+    free_buffers(&all);
     return status;
 }

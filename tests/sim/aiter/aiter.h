@@ -3,7 +3,7 @@
 #ifndef SIM_AITER_H
 #define SIM_AITER_H
 
-#include "sim.h"
+#include "clock/profile.h"
 
 typedef struct {
     enum { AITER_FP4, AITER_FP8 } format;
@@ -19,5 +19,13 @@ typedef struct {
 /* Loads the kernel from `folder`, and runs it on seeded random codes and scales. See sim_message on failure.
  */
 sim_status aiter_run(const char *folder, const aiter_gemm *gemm, aiter_outcome *outcome);
+
+/* aiter's tuner times a kernel on this many copies of its buffers in turn (perftest, in test_common.py). */
+enum { AITER_COPIES = 101 };
+
+sim_status aiter_load(const char *folder, const aiter_gemm *gemm, sim_module **module);
+/* Profiles an fp4 kernel for the clock, on zeros. */
+sim_status aiter_profile(sim_module *module, const aiter_gemm *gemm, bool a_is_cached,
+                         launch_profile *profile);
 
 #endif

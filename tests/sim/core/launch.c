@@ -47,7 +47,7 @@ static void set_argument(machine *m, argument_place place, const void *value) {
     }
 }
 
-static void set_arguments(machine *m) {
+void set_arguments(machine *m) {
     const sim_launch *launch = m->launch;
     uint64_t hidden[HIDDEN_KINDS] = {[HIDDEN_DYNAMIC_LDS] = launch->dynamic_lds_bytes};
     for (int axis = 0; axis < 3; axis++) {
@@ -121,7 +121,7 @@ static void set_thread_ids(wave *w) {
     write_vector(w, REG_V0, exec, ids, NULL, 0);
 }
 
-static void start_wave(wave *w) {
+void start_wave(wave *w) {
     const sim_kernel *kernel = w->machine->kernel;
     w->serial = memory_new_wave();
     w->state = WAVE_RUNNING;

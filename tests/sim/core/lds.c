@@ -70,6 +70,10 @@ static void check_bounds(const wave *w, const lanes addresses, const transfer *t
 }
 
 void lds_read(wave *w, const lanes addresses, transfer *t) {
+    if (w->machine->tracer) {
+        w->machine->tracer->local(w, addresses, t, NULL);
+        return;
+    }
     lds_state *lds = &w->machine->lds;
     uint32_t ordered[WRITERS] = {0}, *read = lds->read + w->index * cell_count(lds), any_taint[4] = {0};
     const uint32_t ticket = w->issued[COUNTER_LDS], bytes = t->bytes, shift = lds->cell_shift,
@@ -130,6 +134,10 @@ static void write_run(wave *w, uint32_t at, const transfer *t, int first_lane, i
 }
 
 void lds_write(wave *w, const lanes addresses, const transfer *t, counter which) {
+    if (w->machine->tracer) {
+        w->machine->tracer->local(w, addresses, NULL, t);
+        return;
+    }
     uint32_t ordered[WRITERS] = {0}, stamp = w->issued[which] << STAMP_TICKET_SHIFT | w->index << 1 | which;
     find_ordered(w, which, ordered);
     check_bounds(w, addresses, t);

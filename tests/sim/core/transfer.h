@@ -9,7 +9,7 @@ enum { WIDTH_BYTES = 0xFF, WIDTH_SIGNED = 0x100, WIDTH_HIGH_HALF = 0x200 };
 
 enum { TRANSFER_BYTES = 16 };
 
-typedef struct {
+typedef struct transfer {
     uint64_t mask;
     unsigned bytes; /* a lane */
     origin origin;  /* if zero, `taint` is not filled in */

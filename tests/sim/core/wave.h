@@ -61,7 +61,16 @@ typedef struct {
     uint32_t *read;      /* for each cell and wave: a ticket */
 } lds_state;
 
+/* Takes over the vector accesses of a launch that runs for its timing alone, and unchecked (clock/trace.c).
+ */
+struct transfer;
 typedef struct {
+    void (*global)(wave *w, const uint64_t *addresses, const uint8_t *in_range, struct transfer *loaded);
+    void (*local)(wave *w, const lanes addresses, struct transfer *read, const struct transfer *written);
+} access_tracer;
+
+typedef struct {
+    const access_tracer *tracer; /* or NULL */
     sim_kernel *kernel;
     const sim_launch *launch;
     const char *defect; /* MXFP4_SIM_DEFECT; NULL for a sound chip */
@@ -103,6 +112,10 @@ struct wave {
 
 /* Where kernels see their arguments: no allocation is ever there. */
 #define ARGUMENT_ADDRESS 0xB00000000000ULL
+
+/* launch.c */
+void set_arguments(machine *m);
+void start_wave(wave *w);
 
 /* wave.c */
 void run_wave(wave *w);

@@ -169,7 +169,10 @@ static void deliver_to_lds(wave *w, const instruction *in, const transfer *t) {
 static void finish_load(wave *w, const instruction *in, const addressing *from) {
     transfer t;
     begin_transfer(w, &t);
-    load(w, from, &t);
+    if (w->machine->tracer)
+        w->machine->tracer->global(w, from->addresses, from->in_range, &t);
+    else
+        load(w, from, &t);
     issue(w, in, COUNTER_VECTOR);
     if (in->traits & TRAIT_LOADS_TO_LDS && has_defect(w, "lds-load-bounds"))
         EACH_LANE(lane) {
@@ -182,6 +185,10 @@ static void finish_load(wave *w, const instruction *in, const addressing *from) 
 }
 
 static void finish_store(wave *w, const instruction *in, const addressing *to, const operand *data) {
+    if (w->machine->tracer) {
+        w->machine->tracer->global(w, to->addresses, to->in_range, NULL);
+        return;
+    }
     transfer t;
     begin_transfer(w, &t);
     transfer_from_registers(w, &t, data->reg);
