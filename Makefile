@@ -3,7 +3,7 @@ SHELL := bash
 .SHELLFLAGS := -o pipefail -c
 
 ifeq ($(origin TARGET),undefined)
-ifneq ($(filter tune tuner lib check bench install build,$(or $(MAKECMDGOALS),lib)),)
+ifneq ($(filter tune fit tuner lib check bench install build,$(or $(MAKECMDGOALS),lib)),)
 TARGET := $(shell scripts/pick-target.sh)
 endif
 endif
@@ -24,7 +24,7 @@ tuner := $(BUILD)/mxfp4-tune
 # Two ninjas in one folder would spoil each other's logs.
 ninja := flock $(BUILD) ninja -C $(BUILD) -f $(CURDIR)/build.ninja
 
-.PHONY: lib tune tuner check bench counts install dist test lint build configure clean help
+.PHONY: lib tune fit tuner check bench counts install dist test lint build configure clean help
 .NOTPARALLEL:
 
 lib: configure ## the archive, from TABLE (default: the last one given, or generated/TARGET); needs no GPU
@@ -39,6 +39,12 @@ tune: tuner ## tunes CONFIG or SHAPES into TABLE, then builds, checks and times 
 	$(tuner) check
 	$(tuner) bench
 	@echo "Tuned for $(if $(filter cpu,$(TARGET)),the CPU,$(TARGET)): link $(BUILD)/libmxfp4_tuned.a ($$(tail -n 1 $(BUILD)/tune.txt))"
+
+fit: tuner ## surveys this device, chooses TABLE's general kernels for it, then builds and checks the archive
+	$(tuner) survey --out $(TABLE) $(if $(BUDGET),--budget $(BUDGET))
+	$(tuner) fit --out $(TABLE)
+	@$(ninja) library mxfp4-probe portable
+	$(tuner) check
 
 tuner: configure ## mxfp4-tune alone
 	@$(ninja) mxfp4-tune

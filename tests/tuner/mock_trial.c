@@ -4,12 +4,14 @@
  *
  *   MOCK_LOG=FILE                 gets that line for each request
  *   MOCK_TIMES=PART=US,...        the first that matches; else a time that depends on kernel and shape
+ *   MOCK_MODEL=1                  else a time that the cost model could give, with other constants
  *   MOCK_NOISE=SEED               adds 3% of normal noise
  *   MOCK_WRONG, MOCK_ABORT, MOCK_HANG, MOCK_SLOW, MOCK_OTHER_BITS, MOCK_UNKNOWN_INSTRUCTION =MATCH
  *   MOCK_KILL, MOCK_INTERRUPT =MATCH     sends the tuner SIGKILL, or SIGINT
  *   MOCK_PAUSE=MATCH              stops its process group, once; that sample then includes the pause
  *   MOCK_UNPLUG=MATCH             aborts, and that device never opens again
  *   MOCK_DEVICES, MOCK_NAME, MOCK_UNITS, MOCK_SIMULATED, MOCK_ODD_DEVICE    what the devices are */
+#include "catalog/general_file.h"
 #include "random.h"
 #include "support/system.h"
 #include "worker/trial.h"
@@ -60,10 +62,21 @@ static double uniform(void) {
     return ((double)(next_random(&noise_state) >> 11) + 0.5) * 0x1p-53;
 }
 
-static double time_of(const char *line) {
+/* The cost model's time, with each term wrong by a factor that depends on the kernel. */
+static double modelled_us(const trial_request *request) {
+    mxfp4_kernel kernel = request->subject.kernel;
+    uint64_t state = hash_string(HASH_START, request->subject.name);
+    for (size_t term = 0; term < KERNEL_TERMS; term++)
+        *cost_term(&kernel, term) *= 1.5F + (float)(next_random(&state) % 1000) / 1000;
+    return mxfp4_estimate_call_ns(&kernel, setting("MOCK_UNITS", 4), &request->size) / 1000;
+}
+
+static double time_of(const trial_request *request, const char *line) {
     const char *given = match("MOCK_TIMES", line);
     uint64_t state = hash_string(HASH_START, strchr(line, ' '));
     double microseconds = given ? strtod(given + 1, NULL) : 10 + (double)(next_random(&state) % 1000) / 100;
+    if (!given && getenv("MOCK_MODEL") && request->kind == TRIAL_TIME)
+        microseconds = modelled_us(request);
     if (!getenv("MOCK_NOISE"))
         return microseconds;
     double radius = sqrt(-2 * log(uniform()));
@@ -110,5 +123,6 @@ trial_reply trial_serve(const trial_request *request) {
     }
     if (match("MOCK_WRONG", line))
         return (trial_reply){.verdict = {OUTCOME_WRONG, "C[0,0] is <1>, not \"2\""}};
-    return (trial_reply){.microseconds = time_of(line), .digest = match("MOCK_OTHER_BITS", line) != NULL};
+    return (trial_reply){.microseconds = time_of(request, line),
+                         .digest = match("MOCK_OTHER_BITS", line) != NULL};
 }

@@ -94,7 +94,7 @@ static void after_a_kill_the_same_command_resumes(void **state) {
     fails("MOCK_KILL='" THIRD_SHAPE "' flock alive \"$TUNER\" tune five.lua --out out");
     succeeds("flock -w 30 alive true");
     succeeds("cmp before out/dispatch_table.h; truncate -s -40 out/journal.csv");
-    long finished = count_lines("out/journal.csv", "^8,48,64,.*,[0-9a-f]{16},[0-9a-f]{16},,$");
+    long finished = count_lines("out/journal.csv", "^8,48,64,.*,[0-9a-f]{16},[0-9a-f]{16},4,,$");
     assert_in_range(finished, 5, 22);
     resumes_as_if_unbroken();
     assert_int_equal(count_lines("log", "x(80|64)x64"), 0);

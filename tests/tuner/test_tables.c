@@ -197,7 +197,9 @@ static void expert_layers_that_differ_in_one_size_keep_apart(void **state) {
     says(succeeds("%s --out out", tune), "4 of 4 shapes are already tuned");
     assert_int_equal(count_lines("out/results.csv", ",w4a4,0,8,32,64,,,measured"), 1);
     assert_int_equal(
-        count_lines("out/results.csv", ",moe_w4a16,0,8,32,64,(16,2,.*_t2|16,4,.*_t4|32,2,.*_t8),[123].000"),
+        count_lines(
+            "out/results.csv",
+            ",moe_w4a16,0,8,32,64,(16,2,.*_t2|16,4,.*_t4|32,2,.*_t8),[123].000,.*,graph,uniform.skewed,"),
         3);
     assert_int_equal(count_lines("out/journal.csv", "screen,.*_layer_.*,16,4$"), 4);
     assert_int_equal(count_lines("out/dispatch_table.h", "experts = 16, .top_k = 4}, .*_t4_index"), 1);

@@ -90,6 +90,7 @@ catalog *catalog_open(const char *root) {
     state->folder = format_string("%s/kernels/%s", root, target_name());
     state->sandbox = script_open(state->folder, INSTRUCTIONS_A_STEP);
     script_run(state->sandbox, state->folder, read_target, target);
+    use_general_file(target, state->folder);
     return target;
 }
 
@@ -106,6 +107,11 @@ void catalog_close(catalog *target) {
         family_free(target->families.items[i]);
     if (state->quantizer_family)
         family_free(state->quantizer_family);
+    for (size_t i = 0; i < state->general_sources.count; i++) {
+        free(state->general_sources.items[i].folder);
+        free(state->general_sources.items[i].rows.items);
+    }
+    free(state->general_sources.items);
     script_close(state->sandbox);
     free(state->folder);
     free(state);

@@ -37,8 +37,12 @@ roofline device_roofline(const catalog *target, uint32_t operation, const char *
 typedef struct general_set {
     ARRAY_OF(mxfp4_general) rules;
     ARRAY_OF(configuration *) kernels;
-    ARRAY_OF(mxfp4_kernel) table_kernels;
+    ARRAY_OF(mxfp4_kernel) table_kernels; /* with their fitted costs */
 } general_set;
+
+/* FOLDER/general.csv, if there is one, then gives the general kernels of the operations that it has. The
+ * others come from the one beside target.lua, or else from target.lua. Call it before general_kernels. */
+void use_general_file(const catalog *target, const char *folder);
 
 const general_set *general_kernels(const catalog *target, uint32_t operation);
 bool is_general_kernel(const configuration *kernel);

@@ -4,14 +4,21 @@
 #define TUNER_CATALOG_STATE_H
 
 #include "catalog.h"
+#include "general_file.h"
 #include "support/map.h"
+
+typedef struct general_source {
+    char *folder;
+    general_rows rows;
+} general_source;
 
 typedef struct catalog_state {
     script *sandbox;
     char *folder;
-    int description;      /* target.lua's table, in the Lua registry */
-    map configurations;   /* by name */
-    map generals, spaces; /* by operation, each from its first use on */
+    int description;                          /* target.lua's table, in the Lua registry */
+    map configurations;                       /* by name */
+    map generals, spaces;                     /* by operation, each from its first use on */
+    ARRAY_OF(general_source) general_sources; /* a later one takes precedence */
     family *quantizer_family;
 } catalog_state;
 

@@ -1,4 +1,4 @@
-/* The general kernels that target.lua lists for each operation. */
+/* The general kernels of each operation: those that were fitted, or else those that target.lua lists. */
 #include "catalog_state.h"
 
 #include <stdlib.h>
@@ -36,6 +36,59 @@ static void check_invariant_orders(lua_State *lua, const general_set *set) {
     }
 }
 
+void use_general_file(const catalog *target, const char *folder) {
+    APPEND(&target->state->general_sources, (general_source){copy_string(folder), load_general_rows(folder)});
+}
+
+static configuration *find_general(lua_State *lua, const catalog *target, const general_row *row) {
+    for (size_t i = 0; i < target->families.count; i++) {
+        point at = {.family = target->families.items[i], .operation = row->rule.operation};
+        uint32_t n = 0, k = 0;
+        if (parse_configuration_name(row->kernel, &at, &n, &k) && !has_fixed_shape(&at) &&
+            family_supports(lua, at.family, at.operation) && point_is_legal(lua, &at, NULL))
+            return intern_configuration(lua, &at, 0, 0);
+    }
+    return NULL;
+}
+
+static void add_fitted(general_set *set, const general_row *row, configuration *kernel) {
+    mxfp4_general rule = row->rule;
+    rule.kernel = (uint32_t)set->kernels.count;
+    mxfp4_kernel fitted = kernel->kernel;
+    for (size_t term = 0; term < KERNEL_TERMS; term++)
+        if (row->terms[term] > 0)
+            *cost_term(&fitted, term) = (float)row->terms[term];
+    APPEND(&set->rules, rule);
+    APPEND(&set->kernels, kernel);
+    APPEND(&set->table_kernels, fitted);
+}
+
+/* Returns false where the file has no rows for the operation, or an upgrade has outdated them. */
+static bool read_fitted(lua_State *lua, const catalog *target, const general_source *source,
+                        uint32_t operation, general_set *set) {
+    bool invariant = false;
+    for (const general_row *row = source->rows.items; row < source->rows.items + source->rows.count; row++) {
+        if (!is_row_for(row, operation))
+            continue;
+        configuration *kernel = find_general(lua, target, row);
+        if (!kernel) {
+            note(
+                "warning: %s/general.csv is not used for %s, since %s no longer exists; `mxfp4-tune fit` chooses anew",
+                source->folder, operation_name(operation), row->kernel);
+            set->rules.count = set->kernels.count = set->table_kernels.count = 0;
+            return false;
+        }
+        add_fitted(set, row, kernel);
+        invariant |= row->rule.batch_invariant;
+    }
+    uint64_t unserved = first_unserved_m(set->rules.items, set->rules.count, invariant);
+    if (set->rules.count && unserved <= UINT32_MAX)
+        fatal("%s/general.csv leaves some calls of %s at M = %llu without a kernel", source->folder,
+              operation_name(operation), (unsigned long long)unserved);
+    check_invariant_orders(lua, set);
+    return set->rules.count;
+}
+
 static void list_generals(lua_State *lua, void *argument) {
     query *question = argument;
     uint32_t operation = question->size.operation;
@@ -45,6 +98,10 @@ static void list_generals(lua_State *lua, void *argument) {
         return;
     general_set *set = question->answer = allocate(1, sizeof *set);
     map_put(sets, operation_name(operation), set);
+    const catalog_state *state = question->target->state;
+    for (size_t i = state->general_sources.count; i-- > 0;)
+        if (read_fitted(lua, question->target, &state->general_sources.items[i], operation, set))
+            return;
     static const char *const listers[] = {[MXFP4_KIND_DENSE] = "general",
                                           [MXFP4_KIND_EXPERTS] = "general_experts"};
     if (!push_target_function(lua, question->target, listers[mxfp4_kind_of(operation)]))

@@ -6,6 +6,8 @@
 #include "input/options.h"
 
 int command_tune(const catalog *target, const options *given);
+int command_survey(const catalog *target, const options *given);
+int command_fit(const catalog *target, const options *given);
 int command_shapes(const catalog *target, const options *given);
 int command_operations(const catalog *target, const options *given);
 int command_devices(const catalog *target, const options *given);

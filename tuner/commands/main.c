@@ -21,6 +21,11 @@ static const command commands[] = {
     {"tune", "[CONFIG.lua]", 0, 1, command_tune,
      SHAPE_OPTIONS "stale family match out budget trials search timing retune devices shard timeout jobs ",
      "find the fastest kernel for each shape, and write results.csv and dispatch_table.h"},
+    {"survey", "[CONFIG.lua]", 0, 1, command_survey,
+     " shapes shape operation family match out budget trials timing devices shard timeout jobs ",
+     "time kernels that serve any shape over many shapes (default: configs/survey.lua), for fit"},
+    {"fit", "[DIR...]", 0, SIZE_MAX, command_fit, " operation out jobs ",
+     "choose the general kernels from the journals in these folders (default: --out); needs no GPU"},
     {"shapes", "FILE", 1, 1, command_shapes, "", "print the shapes of a CSV or Lua file, one M,N,K a line"},
     {"operations", "", 0, 0, command_operations, "", "print the operations that this target has kernels for"},
     {"devices", "", 0, 0, command_devices, "",
@@ -74,6 +79,7 @@ static int run(const command *chosen, int count, char **words) {
         fatal("usage: mxfp4-tune %s %s (--help lists the options)", chosen->name, chosen->operands);
     (void)signal(SIGXFSZ, SIG_IGN); /* a limit on file size is then an error like a full disk */
     catalog *target = catalog_open(source_root());
+    use_general_file(target, table_folder(strstr(chosen->accepted, " table ") ? given.table : given.out));
     int status = chosen->run(target, &given);
     catalog_close(target);
     if (fflush(stdout) != 0)

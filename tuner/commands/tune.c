@@ -9,29 +9,12 @@
 #include <stdio.h>
 #include <stdlib.h>
 
-enum { INTERRUPTED_STATUS = 130 };
-
 typedef ARRAY_OF(device_worker) device_worker_list;
-
-static void interrupt(int signal_number) {
-    (void)signal_number;
-    interrupted = true;
-    cancel_commands(); /* the signal may have been for us alone, or have come before a compiler started */
-}
-
-/* The first signal saves what is finished; the same signal again ends the tuner at once. */
-static void catch_interruptions(void) {
-    struct sigaction action = {.sa_handler = interrupt, .sa_flags = (int)(SA_RESETHAND | SA_RESTART)};
-    sigaction(SIGINT, &action, NULL);
-    sigaction(SIGTERM, &action, NULL);
-}
 
 static device_worker_list open_devices(const config *settings) {
     const options *given = settings->given;
-    device_worker blank = {.settings = settings, .runner.timeout = given->timeout}, first = blank;
-    first.runner.device = given->devices.count ? given->devices.items[0] : 0;
-    if (!worker_start(&first.runner, &first.trouble))
-        fatal("%s", first.trouble.message);
+    device_worker first = open_first_device(settings),
+                  blank = {.settings = settings, .runner.timeout = given->timeout};
     int present = first.runner.greeting.device_count;
     device_worker_list devices = {0};
     APPEND(&devices, first);

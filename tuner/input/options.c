@@ -190,6 +190,13 @@ bool wants_family(const options *given, const char *name) {
     return !given->families.count;
 }
 
+bool wants_operation(const options *given, uint32_t operation) {
+    for (size_t i = 0; i < given->operations.count; i++)
+        if (given->operations.items[i] == operation)
+            return true;
+    return !given->operations.count;
+}
+
 bool wants_kernel(const options *given, const char *name) {
     return !given->match || strstr(name, given->match);
 }

@@ -26,7 +26,8 @@ void print_options(const char *accepted);
 /* `chosen`, or else generated/TARGET. */
 const char *table_folder(const char *chosen);
 
-/* By --family, and by --match. */
+/* By --operation, by --family, and by --match. */
+bool wants_operation(const options *given, uint32_t operation);
 bool wants_family(const options *given, const char *name);
 bool wants_kernel(const options *given, const char *name);
 

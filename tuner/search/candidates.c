@@ -57,8 +57,8 @@ static candidate *find_candidate(const candidate_set *all, const configuration *
     return NULL;
 }
 
-static void include_regardless(const config *settings, candidate_set *all, configuration *kernel,
-                               uint32_t compute_units) {
+void include_candidate(const config *settings, candidate_set *all, configuration *kernel,
+                       uint32_t compute_units) {
     if (find_candidate(all, kernel))
         return;
     candidate added = make_candidate(settings, kernel, &all->size, compute_units);
@@ -71,7 +71,7 @@ void set_incumbent(const config *settings, candidate_set *all, configuration *ke
     if (!kernel)
         return;
     const configuration *fallback = all->fallback->kernel;
-    include_regardless(settings, all, kernel, compute_units);
+    include_candidate(settings, all, kernel, compute_units);
     all->fallback = find_candidate(all, fallback);
     all->incumbent = find_candidate(all, kernel);
 }
@@ -97,7 +97,7 @@ static void plan_candidates(const config *settings, batch *planned, candidate_se
     free(suits);
     if (settings->accept_function)
         script_run(settings->sandbox, settings->path, keep_accepted, &(acceptance){settings, all});
-    include_regardless(settings, all, fallback, compute_units);
+    include_candidate(settings, all, fallback, compute_units);
     SORT(&all->candidates, compare_estimates);
     all->fallback = find_candidate(all, fallback);
 }

@@ -25,7 +25,7 @@ typedef struct candidate_set {
 
 enum { BATCH_SHAPES = 16 };
 
-/* Shapes of one pair, which share their weights on the device and their fixed-shape kernels. */
+/* Shapes of one layer, which share their weights on the device and their fixed-shape kernels. */
 typedef struct batch {
     size_t count;
     candidate_set sets[BATCH_SHAPES];
@@ -38,6 +38,10 @@ size_t batch_length(const shape *shapes, size_t count);
 
 batch *plan_batch(const config *settings, const shape *shapes, size_t count, uint32_t compute_units);
 void batch_free(batch *planned);
+
+/* Adds the kernel if it is missing, whatever the config allows. Pointers into the set do not survive that. */
+void include_candidate(const config *settings, candidate_set *set, configuration *kernel,
+                       uint32_t compute_units);
 
 /* Makes the kernel, which may be NULL, the set's incumbent, and adds it if it is missing. */
 void set_incumbent(const config *settings, candidate_set *set, configuration *kernel, uint32_t compute_units);

@@ -1,10 +1,34 @@
 #include "device_worker.h"
 
+#include "support/system.h"
+
 #include <math.h>
+#include <signal.h>
 
 enum { START_ATTEMPTS = 3, SAMPLE_ATTEMPTS = 3 };
 
 atomic_bool interrupted;
+
+static void interrupt(int signal_number) {
+    (void)signal_number;
+    interrupted = true;
+    cancel_commands(); /* the signal may have been for us alone, or have come before a compiler started */
+}
+
+void catch_interruptions(void) {
+    struct sigaction action = {.sa_handler = interrupt, .sa_flags = (int)(SA_RESETHAND | SA_RESTART)};
+    sigaction(SIGINT, &action, NULL);
+    sigaction(SIGTERM, &action, NULL);
+}
+
+device_worker open_first_device(const config *settings) {
+    const options *given = settings->given;
+    device_worker first = {.settings = settings, .runner.timeout = given->timeout};
+    first.runner.device = given->devices.count ? given->devices.items[0] : 0;
+    if (!worker_start(&first.runner, &first.trouble))
+        fatal("%s", first.trouble.message);
+    return first;
+}
 
 bool is_halted(const device_worker *self) {
     return interrupted || self->state != DEVICE_WORKING;
@@ -46,16 +70,18 @@ static void write_entry(device_worker *self, const candidate *who, const char *r
                         const char *reason) {
     if (is_halted(self))
         return;
-    journal_append(self->log, &(journal_entry){.size = self->all->size,
-                                               .round = round,
-                                               .kernel = who->kernel->name,
-                                               .status = who->status,
-                                               .median_us = time.median,
-                                               .spread_us = time.spread,
-                                               .estimate_us = who->estimate_ns / 1000,
-                                               .reason = reason,
-                                               .source_hash = who->kernel->source_hash,
-                                               .setup = self->setup});
+    journal_append(self->log,
+                   &(journal_entry){.size = self->all->size,
+                                    .round = round,
+                                    .kernel = who->kernel->name,
+                                    .status = who->status,
+                                    .median_us = time.median,
+                                    .spread_us = time.spread,
+                                    .estimate_us = who->estimate_ns / 1000,
+                                    .reason = reason,
+                                    .source_hash = who->kernel->source_hash,
+                                    .setup = self->setup,
+                                    .compute_units = self->runner.greeting.facts.info.compute_units});
 }
 
 void record_time(device_worker *self, const candidate *who, const char *round, summary time) {

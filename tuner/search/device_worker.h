@@ -10,6 +10,11 @@
 /* Set by a signal. Device workers then run nothing more, and record nothing more. */
 extern atomic_bool interrupted;
 
+enum { INTERRUPTED_STATUS = 130 };
+
+/* The first signal sets `interrupted`; the same signal again ends the tuner at once. */
+void catch_interruptions(void);
+
 typedef enum device_state {
     DEVICE_WORKING,
     DEVICE_SETUP_FAILED, /* the shape's operands could not be set up */
@@ -25,6 +30,9 @@ typedef struct device_worker {
     failure trouble;    /* why it is not working */
     candidate_set *all; /* the shape in hand */
 } device_worker;
+
+/* The first of --devices, or device 0, with its worker running. */
+device_worker open_first_device(const config *settings);
 
 bool is_halted(const device_worker *self);
 bool is_simulated(const device_worker *self);

@@ -11,7 +11,6 @@ static const float PARAMETER_DEVIATION = 0.05F;   /* of each parameter's own eff
 static const float INTERACTION_DEVIATION = 0.15F; /* of their joint effect */
 static const float NOISE_DEVIATION = 0.02F;
 static const float OCTAVES_TO_FORGET = 5; /* summed over the parameters */
-static const float OPTIMISM = 3;          /* standard deviations; with fewer, slow neighbours hide a winner */
 static const double SLOWEST_RATIO = 2.5;  /* how much slower than the best still tells the model anything */
 static const double REJECTION_RATIO = 1.5;
 
@@ -142,14 +141,14 @@ static void update_means(guide *model) {
     free(means);
 }
 
-long guide_propose(guide *model, const bool *allowed) {
+long guide_propose(guide *model, const bool *allowed, float optimism) {
     if (!model->means_are_current)
         update_means(model);
     long best = -1;
     float best_hope = 0;
     for (size_t i = 0; i < model->count; i++) {
         const site *each = &model->sites[i];
-        float hope = each->mean - OPTIMISM * sqrtf(fmaxf(each->variance, 0));
+        float hope = each->mean - optimism * sqrtf(fmaxf(each->variance, 0));
         if (!each->chosen && (!allowed || allowed[i]) && (best < 0 || hope < best_hope)) {
             best = (long)i;
             best_hope = hope;

@@ -17,8 +17,9 @@ typedef struct guide guide;
 guide *guide_create(const guide_point *points, size_t count);
 void guide_destroy(guide *model);
 
-/* The best point that is allowed and has not been chosen, or -1. */
-long guide_propose(guide *model, const bool *allowed);
+/* Of the allowed points that have not been chosen, the fastest if each turned out `optimism` standard
+ * deviations better than predicted; or -1. */
+long guide_propose(guide *model, const bool *allowed, float optimism);
 
 /* From here on it proposes points unlike this one, even before its time is known. */
 void guide_choose(guide *model, size_t index);

@@ -1,240 +1,141 @@
 #include "screen.h"
 
 #include "catalog/compile.h"
+#include "measure.h"
 #include "strategy.h"
-#include "support/map.h"
 #include "support/system.h"
 
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>
 
-enum {
-    SAMPLE_US = 200,
-    SAMPLES = 3,
-    FEWEST_TRIALS = 6,
-    CHECKED_ELEMENTS = 1 << 21,
-    FEWEST_CHECKED_ROWS = 261
-};
+enum { FEWEST_TRIALS = 6 };
 
-/* One sample is enough for a candidate that is this much slower than the best. */
-static const double HOPELESS_RATIO = 1.5;
-
-typedef struct memory {
-    uint64_t source_hash;
-    candidate_status status;
-    double microseconds;
-} memory;
-
-typedef struct screening {
-    device_worker *at;
+typedef struct search_run {
+    screening screen;
     const screen_terms *terms;
     search *state;
-    map memories; /* by kernel */
-    ARRAY_OF(candidate *) pending;
-    size_t timed, tried, expected;
-    double best;
+    ARRAY_OF(candidate *) pending; /* proposed, and with the compilers */
+    size_t expected;
     bool ran_to_end; /* the strategy had nothing more to propose */
-} screening;
+} search_run;
 
-static void remember(const journal_entry *entry, void *argument) {
-    map *memories = argument;
-    if (entry->status == STATUS_OK && strcmp(entry->round, "screen") != 0)
-        return;
-    memory *known = map_get(memories, entry->kernel);
-    if (!known)
-        map_put(memories, entry->kernel, known = allocate(1, sizeof *known));
-    *known = (memory){entry->source_hash, entry->status, entry->median_us};
-}
-
-static const memory *recall(const screening *round, const candidate *who) {
-    const memory *known = map_get(&round->memories, who->kernel->name);
-    return known && known->source_hash == who->kernel->source_hash ? known : NULL;
-}
-
-/* Limits change and a failure to compile may pass, so those verdicts are reached anew, but written down only
- * once. */
-static void turn_away(screening *round, candidate *who, candidate_status why, const char *reason) {
-    const memory *known = recall(round, who);
-    who->tried = true;
-    who->status = why;
-    if (!known || known->status != why || why == STATUS_COMPILE)
-        reject_candidate(round->at, who, "screen", why, reason);
-}
-
-static void turn_away_over_cap(screening *round) {
-    candidate_set *all = round->at->all;
+static void reject_over_cap(search_run *run) {
+    candidate_set *all = run->screen.at->all;
     for (candidate *each = all->candidates.items; each < all->candidates.items + all->candidates.count;
          each++) {
-        round->expected += !each->over_cap;
+        run->expected += !each->over_cap;
         if (!each->over_cap || each == all->fallback)
             continue;
         failure why;
         refuse(&why, "partial_sums_bytes: %llu, over the limit of %llu",
                (unsigned long long)partial_sum_bytes(each->kernel, &all->size),
-               (unsigned long long)round->at->settings->partial_sums_bytes);
-        turn_away(round, each, STATUS_GATE, why.message);
+               (unsigned long long)run->screen.at->settings->partial_sums_bytes);
+        reject_unrun(&run->screen, each, STATUS_GATE, why.message);
     }
 }
 
-/* Checking a large output takes far longer than timing it, so all but the finalists get a ragged part. */
-static uint32_t checked_rows(const shape *size) {
-    uint32_t columns = shape_kind(size) == MXFP4_KIND_EXPERTS ? size->k : size->n;
-    uint32_t rows = (CHECKED_ELEMENTS / columns) | 1;
-    rows = rows < FEWEST_CHECKED_ROWS ? FEWEST_CHECKED_ROWS : rows;
-    return size->m < 2 * rows ? size->m : rows;
-}
-
-static void measure(screening *round, candidate *who) {
-    device_worker *at = round->at;
-    uint32_t rows = checked_rows(&at->all->size);
-    if (!verify_candidate(at, who, "screen", rows, 1))
-        return;
-    who->fully_verified = rows == at->all->size.m;
-    double samples[SAMPLES];
-    size_t count = 0;
-    do {
-        if (!sample_candidate(at, who, "screen", SAMPLE_US, &samples[count++]))
-            return;
-    } while (count < SAMPLES && samples[0] < HOPELESS_RATIO * round->best && !is_simulated(at));
-    summary time = summarize(samples, count);
-    who->microseconds = time.median;
-    record_time(at, who, "screen", time);
-}
-
-static bool stands(const screening *round, const memory *known) {
-    if (!known || known->status == STATUS_COMPILE || known->status == STATUS_GATE)
-        return false;
-    return known->status == STATUS_OK || known->status == STATUS_WRONG || !round->at->settings->given->retune;
-}
-
-static void try_candidate(screening *round, candidate *who) {
-    const compiled *code = compile(who->kernel);
-    const memory *known = recall(round, who);
-    failure why;
-    if (code->error) {
-        turn_away(round, who, STATUS_COMPILE, code->error);
-    } else if ((who != round->at->all->fallback || code->hazard) &&
-               !passes_gate(code, &round->at->settings->limits, &why)) {
-        turn_away(round, who, STATUS_GATE, why.message);
-    } else if (stands(round, known)) {
-        who->status = known->status;
-        who->microseconds = known->microseconds;
-    } else {
-        measure(round, who);
-    }
-    who->tried = true;
-    round->tried++;
-    if (who->status == STATUS_OK) {
-        round->timed++;
-        round->best = fmin(round->best, who->microseconds);
-    }
-}
-
-static bool may_propose(const screening *round) {
-    uint64_t trials = round->at->settings->trials;
-    return !trials || round->timed + round->pending.count < trials;
+static bool may_propose(const search_run *run) {
+    uint64_t trials = run->screen.at->settings->trials;
+    return !trials || run->screen.timed + run->pending.count < trials;
 }
 
 /* Takes it off the list. */
-static candidate *take_compiled(screening *round) {
-    candidate **pending = round->pending.items, *ready = NULL;
+static candidate *take_compiled(search_run *run) {
+    candidate **pending = run->pending.items, *ready = NULL;
     size_t kept = 0;
-    for (size_t i = 0; i < round->pending.count; i++) {
+    for (size_t i = 0; i < run->pending.count; i++) {
         if (!ready && request_compilation(pending[i]->kernel, COMPILE_NOW))
             ready = pending[i];
         else
             pending[kept++] = pending[i];
     }
-    round->pending.count = kept;
+    run->pending.count = kept;
     return ready;
 }
 
 /* On the cpu target a compiler would disturb the timing. */
-static void await_pending(screening *round) {
-    for (size_t i = 0; i < round->pending.count; i++)
-        request_compilation(round->pending.items[i]->kernel, COMPILE_NOW);
-    for (size_t i = 0; i < round->pending.count; i++)
-        compile(round->pending.items[i]->kernel);
+static void await_pending(search_run *run) {
+    for (size_t i = 0; i < run->pending.count; i++)
+        request_compilation(run->pending.items[i]->kernel, COMPILE_NOW);
+    for (size_t i = 0; i < run->pending.count; i++)
+        compile(run->pending.items[i]->kernel);
 }
 
 /* Proposes no further ahead than it takes to keep the compilers busy. */
-static candidate *next_ready(screening *round) {
-    candidate *ready = take_compiled(round);
-    while (!ready && round->pending.count < round->terms->window && may_propose(round)) {
-        candidate *proposed = search_propose(round->state);
+static candidate *next_ready(search_run *run) {
+    candidate *ready = take_compiled(run);
+    while (!ready && run->pending.count < run->terms->window && may_propose(run)) {
+        candidate *proposed = search_propose(run->state);
         if (!proposed)
             break;
         if (request_compilation(proposed->kernel, COMPILE_NOW))
             ready = proposed;
         else
-            APPEND(&round->pending, proposed);
+            APPEND(&run->pending, proposed);
     }
     if (target_is_host())
-        await_pending(round);
-    else if (!ready && !round->at->settings->trials)
-        ready = search_propose_compiled(round->state);
+        await_pending(run);
+    else if (!ready && !run->screen.at->settings->trials)
+        ready = search_propose_compiled(run->state);
     return ready;
 }
 
-static bool is_out_of_time(const screening *round) {
-    return seconds_now() > (round->timed < FEWEST_TRIALS ? round->terms->patience : round->terms->deadline);
+static bool is_out_of_time(const search_run *run) {
+    return seconds_now() > (run->screen.timed < FEWEST_TRIALS ? run->terms->patience : run->terms->deadline);
 }
 
-static void include_first_guesses(screening *round) {
-    candidate_set *all = round->at->all;
-    search_include(round->state, all->fallback);
-    APPEND(&round->pending, all->fallback);
+static void include_first_guesses(search_run *run) {
+    candidate_set *all = run->screen.at->all;
+    search_include(run->state, all->fallback);
+    APPEND(&run->pending, all->fallback);
     if (all->incumbent && !all->incumbent->proposed && !all->incumbent->over_cap) {
-        search_include(round->state, all->incumbent);
-        APPEND(&round->pending, all->incumbent);
+        search_include(run->state, all->incumbent);
+        APPEND(&run->pending, all->incumbent);
     }
-    if (!round->terms->hint || round->at->settings->search != SEARCH_GUIDED || !may_propose(round))
+    if (!run->terms->hint || run->screen.at->settings->search != SEARCH_GUIDED || !may_propose(run))
         return;
     for (candidate *each = all->candidates.items; each < all->candidates.items + all->candidates.count;
          each++) {
-        if (!each->proposed && !each->over_cap && strcmp(each->kernel->name, round->terms->hint) == 0) {
-            search_include(round->state, each);
-            APPEND(&round->pending, each);
+        if (!each->proposed && !each->over_cap && strcmp(each->kernel->name, run->terms->hint) == 0) {
+            search_include(run->state, each);
+            APPEND(&run->pending, each);
         }
     }
 }
 
-static void run_search(screening *round) {
-    uint64_t trials = round->at->settings->trials;
-    include_first_guesses(round);
+static void run_search(search_run *run) {
+    uint64_t trials = run->screen.at->settings->trials;
+    include_first_guesses(run);
     if (target_is_host())
-        await_pending(round);
-    while (!is_halted(round->at) && !is_out_of_time(round)) {
-        candidate *ready = next_ready(round);
+        await_pending(run);
+    while (!is_halted(run->screen.at) && !is_out_of_time(run)) {
+        candidate *ready = next_ready(run);
         if (ready) {
-            try_candidate(round, ready);
-            search_observe(round->state, ready);
-            round->terms->progress(round->terms->progress_argument,
-                                   fmax((double)round->tried / (double)(round->expected + 1),
-                                        trials ? (double)round->timed / (double)(trials + 1) : 0));
-        } else if (!round->pending.count) {
-            round->ran_to_end = may_propose(round);
+            screen_candidate(&run->screen, ready, true);
+            search_observe(run->state, ready);
+            run->terms->progress(run->terms->progress_argument,
+                                 fmax((double)run->screen.tried / (double)(run->expected + 1),
+                                      trials ? (double)run->screen.timed / (double)(trials + 1) : 0));
+        } else if (!run->pending.count) {
+            run->ran_to_end = may_propose(run);
             break;
         } else if (!target_is_host()) {
             await_any_compilation();
         }
     }
-    for (size_t i = 0; i < round->pending.count; i++)
-        withdraw_compilation(round->pending.items[i]->kernel);
+    for (size_t i = 0; i < run->pending.count; i++)
+        withdraw_compilation(run->pending.items[i]->kernel);
 }
 
 /* An earlier run may have timed candidates that this search did not reach. */
-static void finish_screening(screening *round) {
-    candidate_set *all = round->at->all;
+static void finish_screening(search_run *run) {
+    candidate_set *all = run->screen.at->all;
     for (candidate *each = all->candidates.items; each < all->candidates.items + all->candidates.count;
          each++) {
-        const memory *known = each->tried ? NULL : recall(round, each);
-        bool close =
-            known && known->status == STATUS_OK && known->microseconds < HOPELESS_RATIO * round->best;
-        if ((close || ((each == all->fallback || each == all->incumbent) && !each->tried)) &&
-            !is_halted(round->at))
-            try_candidate(round, each);
+        bool needed = each == all->fallback || each == all->incumbent || was_close(&run->screen, each);
+        if (needed && !each->tried && !is_halted(run->screen.at))
+            screen_candidate(&run->screen, each, true);
     }
 }
 
@@ -246,20 +147,14 @@ static bool has_untried(const candidate_set *all) {
 }
 
 bool screen_candidates(device_worker *self, const screen_terms *terms) {
-    screening round = {.at = self, .terms = terms, .best = INFINITY};
+    search_run run = {.screen = begin_screening(self), .terms = terms};
     candidate_set *all = self->all;
-    for (candidate *each = all->candidates.items; each < all->candidates.items + all->candidates.count;
-         each++) {
-        each->proposed = each->tried = each->fully_verified = false; /* another device may have begun on it */
-        each->status = STATUS_OK;
-    }
-    journal_visit_shape(self->log, &all->size, self->setup, remember, &round.memories);
-    turn_away_over_cap(&round);
-    round.state = search_create(self->settings, all);
-    run_search(&round);
-    finish_screening(&round);
-    search_destroy(round.state);
-    map_free(&round.memories, free);
-    free(round.pending.items);
-    return round.ran_to_end || !has_untried(all);
+    reject_over_cap(&run);
+    run.state = search_create(self->settings, all);
+    run_search(&run);
+    finish_screening(&run);
+    search_destroy(run.state);
+    end_screening(&run.screen);
+    free(run.pending.items);
+    return run.ran_to_end || !has_untried(all);
 }

@@ -5,10 +5,13 @@
 
 #include <stdlib.h>
 
+/* In standard deviations. With less, slow neighbours hide a winner from a search. */
+static const float OPTIMISM = 3, SLIGHT_OPTIMISM = 1;
+
 struct search {
     const config *settings;
     candidate_set *all;
-    size_t next; /* in the field, or in `asked` */
+    size_t next; /* in the candidates, or in `asked` */
     guide *model;
     bool *allowed;
 
@@ -18,7 +21,7 @@ struct search {
     bool returned;
 };
 
-static bool is_open(const candidate *each) {
+bool is_open(const candidate *each) {
     return each->wanted && !each->over_cap && !each->proposed;
 }
 
@@ -137,11 +140,11 @@ static void start_guide(search *state) {
     free(points);
 }
 
-static candidate *next_guided(search *state, bool only_compiled) {
+static candidate *next_guided(search *state, bool only_compiled, float optimism) {
     candidate *candidates = state->all->candidates.items;
     for (size_t i = 0; i < state->all->candidates.count; i++)
         state->allowed[i] = is_open(&candidates[i]) && (!only_compiled || is_compiled(candidates[i].kernel));
-    long index = guide_propose(state->model, state->allowed);
+    long index = guide_propose(state->model, state->allowed, optimism);
     return index < 0 ? NULL : &candidates[index];
 }
 
@@ -188,11 +191,15 @@ static candidate *included(search *state, candidate *chosen) {
 candidate *search_propose(search *state) {
     if (state->coroutine)
         return included(state, next_scripted(state));
-    return included(state, state->model ? next_guided(state, false) : next_in_turn(state));
+    return included(state, state->model ? next_guided(state, false, OPTIMISM) : next_in_turn(state));
 }
 
 candidate *search_propose_compiled(search *state) {
-    return state->model ? included(state, next_guided(state, true)) : NULL;
+    return state->model ? included(state, next_guided(state, true, OPTIMISM)) : NULL;
+}
+
+candidate *search_propose_likeliest(search *state) {
+    return state->model ? included(state, next_guided(state, false, SLIGHT_OPTIMISM)) : NULL;
 }
 
 void search_observe(search *state, const candidate *tried) {

@@ -15,6 +15,12 @@ candidate *search_propose(search *state);
 /* Likewise, for a device that would otherwise wait for a compiler. */
 candidate *search_propose_compiled(search *state);
 
+/* Likewise, but the one that is most likely to be fast, rather than the one that would teach most. */
+candidate *search_propose_likeliest(search *state);
+
+/* Whether it may still be proposed. */
+bool is_open(const candidate *each);
+
 /* Marks the caller's own choice as proposed. */
 void search_include(search *state, candidate *chosen);
 

@@ -72,6 +72,15 @@ static void add_kernel(text *out, const mxfp4_kernel *kernel) {
     text_printf(out, "},\n");
 }
 
+/* A general kernel has the costs that the library picks by. */
+static const mxfp4_kernel *table_entry(const table_layout *table, const configuration *kernel) {
+    const general_set *generals = general_kernels(table->catalog, kernel->at.operation);
+    for (size_t i = 0; i < generals->kernels.count; i++)
+        if (generals->kernels.items[i] == kernel)
+            return &generals->table_kernels.items[i];
+    return &kernel->kernel;
+}
+
 /* Rows name their kernels, so that adding one changes no other line. */
 static void add_kernels(text *out, const table_layout *table) {
     text_printf(out, "enum {\n");
@@ -87,7 +96,7 @@ static void add_kernels(text *out, const table_layout *table) {
         " * workspace; costs. An extent is {scale, m, n, k, rows}. */\n"
         "static const mxfp4_kernel builtin_kernels[] = {\n");
     for (size_t i = 0; i < table->kernels.count; i++)
-        add_kernel(out, &table->kernels.items[i]->kernel);
+        add_kernel(out, table_entry(table, table->kernels.items[i]));
     text_printf(out, "};\n\n");
 }
 

@@ -9,12 +9,13 @@
 #include <string.h>
 #include <unistd.h>
 
-enum { ROUND = 5, KERNEL, STATUS, MEDIAN, SPREAD, ESTIMATE, REASON, HASH, SETUP, FIRST_COLUMNS };
+enum { ROUND = 5, KERNEL, STATUS, MEDIAN, SPREAD, ESTIMATE, REASON, HASH, SETUP, UNITS, FIRST_COLUMNS };
 
 /* A journal grows by whole lines, so these keep their places. The shape's other fields follow them. */
 static const char *const first_columns[FIRST_COLUMNS] = {
-    "m",      "n",         "k",         "operation",   "batch_invariant", "round",       "kernel",
-    "status", "median_us", "spread_us", "estimate_us", "reason",          "source_hash", "setup"};
+    "m",           "n",      "k",           "operation", "batch_invariant",
+    "round",       "kernel", "status",      "median_us", "spread_us",
+    "estimate_us", "reason", "source_hash", "setup",     "compute_units"};
 
 static struct {
     int count;
@@ -78,6 +79,9 @@ bool parse_journal_entry(const csv_reader *reader, journal_entry *entry) {
         if (field >= 0 && !parse_field(field, csv_cell(reader, i), &entry->size.fields[field]))
             return false;
     }
+    uint64_t units = 0;
+    if (parse_integer(csv_cell(reader, UNITS), 1, UINT32_MAX, &units))
+        entry->compute_units = (uint32_t)units;
     failure ignored;
     return entry->status < STATUS_COUNT && check_shape(&entry->size, &ignored) &&
            parse_journal_time(csv_cell(reader, MEDIAN), &entry->median_us) &&
@@ -158,6 +162,7 @@ void journal_append(journal *log, const journal_entry *entry) {
     csv_add_text(&line, entry->reason);
     csv_add_hash(&line, entry->source_hash);
     csv_add_hash(&line, entry->setup);
+    csv_add_integer(&line, entry->compute_units);
     add_shape_cells(&line, &entry->size, FIRST_COLUMNS, columns.count);
     csv_end_row(&line);
     pthread_mutex_lock(&log->lock);

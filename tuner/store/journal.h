@@ -15,7 +15,8 @@ typedef struct journal_entry {
     double median_us, spread_us, estimate_us;
     const char *reason;
     uint64_t source_hash;
-    uint64_t setup; /* see setup_hash */
+    uint64_t setup;         /* see setup_hash */
+    uint32_t compute_units; /* 0 where the line does not say */
 } journal_entry;
 
 /* What must be the same for an earlier measurement to stand: the row's device, compiler and timing method. */

@@ -2,6 +2,7 @@
 
 #include "catalog/compile.h"
 #include "header.h"
+#include "routing.h"
 #include "support/csv.h"
 #include "support/map.h"
 #include "support/system.h"
@@ -85,18 +86,23 @@ static bool is_narrowed(const config *settings) {
            settings->given->families.count || settings->given->match;
 }
 
+result blank_device_row(const config *settings, const device_facts *facts) {
+    result row = blank_result(&(shape){0}, settings->partial_sums_bytes);
+    row.device = csv_stored_text(facts->info.name);
+    row.compute_units = facts->info.compute_units;
+    row.origin = facts->simulated ? MXFP4_ORIGIN_SIMULATED : MXFP4_ORIGIN_MEASURED;
+    row.compiler = compiler_name();
+    row.timing = timing_method_name(settings->timing);
+    row.search = is_narrowed(settings) ? EXTENT_NARROWED : EXTENT_WHOLE;
+    return row;
+}
+
 result_store *store_open(const char *folder, const config *settings, const device_facts *facts) {
     result_store *store = allocate(1, sizeof *store);
     pthread_mutex_init(&store->lock, NULL);
     store->folder = folder;
     store->settings = settings;
-    store->blank = blank_result(&(shape){0}, settings->partial_sums_bytes);
-    store->blank.device = csv_stored_text(facts->info.name);
-    store->blank.compute_units = facts->info.compute_units;
-    store->blank.origin = facts->simulated ? MXFP4_ORIGIN_SIMULATED : MXFP4_ORIGIN_MEASURED;
-    store->blank.compiler = compiler_name();
-    store->blank.timing = timing_method_name(settings->timing);
-    store->blank.search = is_narrowed(settings) ? EXTENT_NARROWED : EXTENT_WHOLE;
+    store->blank = blank_device_row(settings, facts);
     store->found = load_results(folder);
     refresh_rows(settings->catalog, &store->found);
     store->finished_path = format_string("%s/finished.csv", folder);
@@ -125,6 +131,7 @@ void store_close(result_store *store) {
 result store_blank_row(const result_store *store, const shape *size) {
     result row = store->blank;
     row.size = *size;
+    row.routing = shape_kind(size) == MXFP4_KIND_EXPERTS ? TIMED_ROUTING : "";
     return row;
 }
 

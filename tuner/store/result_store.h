@@ -7,13 +7,15 @@
 #include "input/config.h"
 #include "results.h"
 
+/* A row for this device, compiler and timing method, without a shape or a kernel. */
+result blank_device_row(const config *settings, const device_facts *facts);
+
 typedef struct result_store result_store;
 
 result_store *store_open(const char *folder, const config *settings, const device_facts *facts);
 void store_close(result_store *store);
 
-/* A row for this device, compiler and timing method, from a search that was not cut short, without a kernel.
- */
+/* The same, at a shape. */
 result store_blank_row(const result_store *store, const shape *size);
 
 /* Appends the shapes whose rows, for this device or for none, are stale or outdated. */

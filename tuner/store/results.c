@@ -13,6 +13,7 @@ enum { FORMAT_VERSION = 1, FILE_MIB = 512 };
 typedef enum cell_type {
     CELL_VERSION,
     CELL_TEXT,
+    CELL_OPTIONAL_TEXT,
     CELL_NAME,
     CELL_SIZE,
     CELL_COUNT,
@@ -46,6 +47,7 @@ static const column columns[] = {
     {"spread_us", CELL_TIME, AT(spread_us)},
     {"samples", CELL_COUNT, AT(samples)},
     {"timing", CELL_TEXT, AT(timing)},
+    {"routing", CELL_OPTIONAL_TEXT, AT(routing)},
     {"default_kernel", CELL_TEXT, AT(default_kernel)},
     {"default_us", CELL_TIME, AT(default_us)},
     {"unconstrained_us", CELL_TIME, AT(unconstrained_us)},
@@ -69,7 +71,8 @@ static int shape_field(const column *which) {
 /* A file that lacks such a column reads as if its cells were empty. A row that needs one of the shape's is
  * then refused by name. */
 static bool is_optional(const column *which) {
-    return which->type == CELL_EXTENT || which->type == CELL_OPTIONAL_HASH || which->type == CELL_SHAPE_FIELD;
+    return which->type == CELL_OPTIONAL_TEXT || which->type == CELL_EXTENT ||
+           which->type == CELL_OPTIONAL_HASH || which->type == CELL_SHAPE_FIELD;
 }
 
 void add_field_cell(text *out, const shape *size, int field) {
@@ -90,6 +93,7 @@ result blank_result(const shape *size, uint64_t partial_sums_limit) {
                     .kernel = "",
                     .compiler = "",
                     .timing = "",
+                    .routing = "",
                     .default_kernel = "",
                     .partial_sums_limit = partial_sums_limit,
                     .date = ""};
@@ -162,9 +166,10 @@ static bool parse_cell(const char *cell, char separator, const column *which, re
     switch (type) {
     case CELL_VERSION: return is_number && number == FORMAT_VERSION;
     case CELL_TEXT:
+    case CELL_OPTIONAL_TEXT:
     case CELL_NAME:
         *(const char **)field = keep_string(cell);
-        return type == CELL_TEXT || is_identifier(cell);
+        return type != CELL_NAME || is_identifier(cell);
     case CELL_SIZE: *(uint32_t *)field = (uint32_t)number; return is_number;
     case CELL_COUNT: return parse_integer(cell, 0, INT64_MAX, field);
     case CELL_HASH: return parse_hash(cell, field);
@@ -181,6 +186,7 @@ static void format_cell(text *out, const column *which, const result *row) {
     switch (which->type) {
     case CELL_VERSION: csv_add_integer(out, FORMAT_VERSION); break;
     case CELL_TEXT:
+    case CELL_OPTIONAL_TEXT:
     case CELL_NAME: csv_add_text(out, *(const char *const *)field); break;
     case CELL_SIZE: csv_add_integer(out, *(const uint32_t *)field); break;
     case CELL_COUNT: csv_add_integer(out, *(const uint64_t *)field); break;

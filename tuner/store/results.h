@@ -25,6 +25,7 @@ typedef struct result {
     uint64_t source_hash, code_hash; /* the second is 0 where it is unknown */
     bool code_unchanged;             /* what refresh_rows found; it is not stored */
     const char *compiler, *timing;
+    const char *routing; /* what an expert layer was timed on */
     double median_us, spread_us;
     uint64_t samples;
     const char *default_kernel;

@@ -1,0 +1,227 @@
+/* mxfp4-tune fit: from journals to general.csv, and the header that follows from it. */
+#include "catalog/compile.h"
+#include "catalog/general_file.h"
+#include "commands.h"
+#include "fit/validation.h"
+#include "store/header.h"
+#include "support/system.h"
+
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/stat.h>
+
+enum { OPERATION_BYTES = 512 << 10, ARCHIVE_BYTES = 4 << 20 };
+
+/* Of the default archive: for the library's own code, and for tuned kernels. */
+enum { RESERVED_BYTES = 512 << 10 };
+
+enum { MOST_KERNELS = 96, FEWEST_TIMINGS = 3 };
+
+/* General kernels serve every shape, so a journal must have seen a fair range of them. */
+enum { FEWEST_LAYERS = 10, LOW_M = 4, HIGH_M = 256 };
+
+typedef ARRAY_OF(journal *) journals;
+typedef ARRAY_OF(uint64_t) setup_list;
+
+static journals open_journals(const word_list *operands, const char *folder) {
+    journals logs = {0};
+    for (size_t i = 0; i < larger(operands->count, 1); i++) {
+        const char *source = operands->count ? operands->items[i] : folder;
+        char *path = format_string("%s/journal.csv", source);
+        if (!file_exists(path))
+            fatal("there is no %s; `mxfp4-tune survey --out %s` makes one", path, source);
+        APPEND(&logs, journal_open(source, false));
+        free(path);
+    }
+    return logs;
+}
+
+static void note_setup(const journal_entry *entry, void *argument) {
+    APPEND((setup_list *)argument, entry->setup);
+}
+
+static int compare_setups(const void *a, const void *b) {
+    return ORDER_OF(*(const uint64_t *)a, *(const uint64_t *)b);
+}
+
+/* Times from different devices, compilers or methods cannot be compared, so the one with most shapes counts.
+ */
+static uint64_t main_setup(const journals *logs) {
+    setup_list setups = {0};
+    for (size_t i = 0; i < logs->count; i++)
+        journal_list(logs->items[i], note_setup, &setups);
+    SORT(&setups, compare_setups);
+    uint64_t commonest = 0;
+    size_t most = 0;
+    for (size_t i = 0, run = 0; i < setups.count; i++) {
+        run = i > 0 && setups.items[i] == setups.items[i - 1] ? run + 1 : 1;
+        commonest = run > most ? setups.items[i] : commonest;
+        most = larger(most, run);
+    }
+    if (most < setups.count)
+        note("warning: left out %zu shape%s timed with another device, compiler or method than the other %zu",
+             setups.count - most, plural(setups.count - most), most);
+    free(setups.items);
+    return commonest;
+}
+
+static bool is_wide_enough(const timings *data) {
+    size_t layers = 0;
+    uint32_t least = UINT32_MAX, most = 0;
+    for (size_t i = 0; i < data->shapes.count; i++) {
+        const shape *size = &data->shapes.items[i].size;
+        layers += i == 0 || !mxfp4_same_layer(&data->shapes.items[i - 1].size, size);
+        least = smaller(least, size->m);
+        most = larger(most, size->m);
+    }
+    bool wide = layers >= FEWEST_LAYERS && least <= LOW_M && most >= HIGH_M;
+    if (layers && !wide)
+        note(
+            "%s keeps its general kernels: it was timed on %zu layer%s at M from %u to %u, and a fit needs %d "
+            "layers and M from %d to %d",
+            operation_name(data->operation), layers, plural(layers), least, most, FEWEST_LAYERS, LOW_M,
+            HIGH_M);
+    return wide;
+}
+
+static uint64_t code_bytes(configuration *kernel) {
+    struct stat status;
+    const char *path = compile_or_exit(kernel)->path;
+    if (stat(path, &status) != 0)
+        fatal("cannot read %s", path);
+    return (uint64_t)status.st_size;
+}
+
+/* The operations of the default archive share it evenly, so that fitting one later never overfills it. */
+static uint64_t room_for(const catalog *target, uint32_t operation) {
+    uint32_t operations[MXFP4_MAX_OPERATIONS];
+    size_t sharers = 0;
+    for (size_t i = 0, count = mxfp4_list_operations(operations); i < count; i++)
+        sharers += operations[i] & OP_PACKED && general_kernels(target, operations[i])->rules.count;
+    uint64_t share = (ARCHIVE_BYTES - RESERVED_BYTES) / larger(sharers, 1);
+    return operation & OP_PACKED ? smaller(share, OPERATION_BYTES) : OPERATION_BYTES;
+}
+
+static uint64_t bytes_of(const timings *data, const rule_list *rules) {
+    uint64_t bytes = 0;
+    for (size_t i = 0; i < rules->count; i++)
+        request_compilation(data->kernels.items[rules->items[i].kernel].kernel, COMPILE_NOW);
+    for (size_t i = 0; i < rules->count; i++)
+        bytes += code_bytes(data->kernels.items[rules->items[i].kernel].kernel);
+    return bytes;
+}
+
+/* Only a compiler tells a kernel's size, so this lowers the limit on their number until they fit. */
+static rule_list select_within(const timings *data, const bool *training, const fitted_costs *costs,
+                               selection_limits *limits) {
+    uint64_t room = room_for(data->catalog, data->operation);
+    for (;;) {
+        rule_list rules = select_kernels(data, training, costs, *limits);
+        uint64_t bytes = bytes_of(data, &rules);
+        if (bytes <= room || rules.count == 1)
+            return rules;
+        limits->most_kernels = rules.count * room / bytes;
+        free(rules.items);
+    }
+}
+
+static int compare_rules(const void *a, const void *b) {
+    const mxfp4_general *left = a, *right = b;
+    int order = ORDER_OF(left->min_m + left->min_rows, right->min_m + right->min_rows);
+    return order ? order : ORDER_OF(left->kernel, right->kernel);
+}
+
+static void replace_rows(general_rows *rows, const timings *data, const fitted_costs *costs,
+                         rule_list *rules) {
+    size_t kept = 0;
+    for (size_t i = 0; i < rows->count; i++)
+        if (!is_row_for(&rows->items[i], data->operation))
+            rows->items[kept++] = rows->items[i];
+    rows->count = kept;
+    SORT(rules, compare_rules);
+    for (const mxfp4_general *rule = rules->items; rule < rules->items + rules->count; rule++) {
+        general_row row = {keep_string(data->kernels.items[rule->kernel].kernel->name), *rule, {0}};
+        for (size_t term = 0; term < KERNEL_TERMS; term++)
+            row.terms[term] = *cost_term(&costs->kernels[rule->kernel], term);
+        APPEND(rows, row);
+    }
+}
+
+static void print_speeds(const char *label, speeds found) {
+    char sizes[MXFP4_SHAPE_TEXT_BYTES];
+    printf("  %-22s", label);
+    if (found.count)
+        printf("%5.1f%% in the geometric mean, 19 in 20 at %.1f%% or more, %.1f%% at worst (%s)",
+               100 * found.mean, 100 * found.low, 100 * found.worst,
+               mxfp4_sizes_text(&found.worst_shape, ",", sizes));
+    if (found.untimed)
+        printf("%sat %zu shape%s the pick was never timed", found.count ? "; " : "", found.untimed,
+               plural(found.untimed));
+    printf("\n");
+}
+
+static bool fit_operation(const timings *data, general_rows *rows) {
+    bool *training = memset(allocate(data->shapes.count, sizeof(bool)), true, data->shapes.count);
+    fitted_costs costs = fit_costs(data, training);
+    selection_limits limits = {MOST_KERNELS, FEWEST_TIMINGS};
+    rule_list rules = select_within(data, training, &costs, &limits);
+    if (rules.count) {
+        printf(
+            "%s: %zu of %zu kernels, in %llu KiB, from %zu shapes. Of the speed of the fastest that was timed:\n",
+            operation_name(data->operation), rules.count, data->kernels.count,
+            (unsigned long long)bytes_of(data, &rules) >> 10, data->shapes.count);
+        print_speeds("before", present_speeds(data));
+        print_speeds("now, on unseen layers", held_out_speeds(data, limits));
+        (void)fflush(stdout);
+        replace_rows(rows, data, &costs, &rules);
+    } else {
+        note("%s keeps its general kernels: the journal has no sound kernel that can serve all its calls",
+             operation_name(data->operation));
+    }
+    free(rules.items);
+    fitted_costs_free(&costs);
+    free(training);
+    return rules.count;
+}
+
+/* A catalog reads its general kernels once, so this takes a new one. */
+static bool rewrite_header(const char *folder) {
+    catalog *refitted = catalog_open(source_root());
+    use_general_file(refitted, folder);
+    result_list rows = load_results(folder);
+    refresh_rows(refitted, &rows);
+    bool written = write_header(refitted, folder, &rows);
+    free(rows.items);
+    catalog_close(refitted);
+    return written;
+}
+
+int command_fit(const catalog *target, const options *given) {
+    const char *folder = table_folder(given->out);
+    journals logs = open_journals(&given->operands, folder);
+    uint64_t setup = main_setup(&logs);
+    lock_folder(folder);
+    general_rows rows = load_general_rows(folder);
+    start_compilers((int)given->jobs, false);
+    uint32_t operations[MXFP4_MAX_OPERATIONS];
+    size_t fitted = 0;
+    for (size_t i = 0, count = mxfp4_list_operations(operations); i < count; i++) {
+        if (!wants_operation(given, operations[i]))
+            continue;
+        timings data = load_timings(target, logs.items, logs.count, setup, operations[i]);
+        fitted += is_wide_enough(&data) && fit_operation(&data, &rows);
+        timings_free(&data);
+    }
+    if (fitted)
+        save_general_rows(folder, &rows);
+    else
+        note("No operation was fitted; `mxfp4-tune survey` times what a fit needs");
+    bool written = fitted && rewrite_header(folder);
+    stop_compilers();
+    for (size_t i = 0; i < logs.count; i++)
+        journal_close(logs.items[i]);
+    free((void *)logs.items);
+    free(rows.items);
+    return !written;
+}

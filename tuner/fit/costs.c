@@ -1,0 +1,210 @@
+/* Least squares on the logarithm of time, in two levels. One factor for each term corrects a family's own
+ * formulas; then each kernel may depart from its family as far as its own measurements warrant. */
+#include "costs.h"
+
+#include "catalog/general_file.h"
+
+#include <math.h>
+#include <stdlib.h>
+
+enum { ALTERNATIONS = 4, STEPS = 5, HALVINGS = 5 };
+
+/* Standard deviations, of logarithms. */
+static const double MEASUREMENT_DEVIATION = 0.03, SHAPE_DEVIATION = 0.03;
+static const double FAMILY_DEVIATION = 2, KERNEL_DEVIATION = 0.15;
+
+static const double DERIVATIVE_STEP = 0.02, LONGEST_STEP = 1;
+
+/* A kernel that is slower than this, beside the best, is not going to be picked, and counts for less. */
+static const double CLOSE_RATIO = 1.2;
+
+typedef double vector[KERNEL_TERMS];
+
+typedef struct regression {
+    const timings *data;
+    const bool *training;
+    const float *shape_factors;
+    const mxfp4_kernel *priors;
+    const size_t *members; /* the kernels that share the unknowns, which are the logarithms of factors */
+    size_t member_count;
+    double deviation;
+} regression;
+
+static mxfp4_kernel scaled(mxfp4_kernel kernel, const vector logarithms) {
+    for (size_t term = 0; term < KERNEL_TERMS; term++)
+        *cost_term(&kernel, term) *= (float)exp(logarithms[term]);
+    return kernel;
+}
+
+static double log_estimate(const timings *data, const mxfp4_kernel *kernel, size_t shape_index) {
+    return logf(
+        fmaxf(mxfp4_estimate_call_ns(kernel, data->compute_units, &data->shapes.items[shape_index].size), 1));
+}
+
+static double weight_of(const timings *data, timing time) {
+    return pow(fmin(1, CLOSE_RATIO * data->shapes.items[time.shape].best_ns / time.ns), 4) /
+           pow(MEASUREMENT_DEVIATION, 2);
+}
+
+/* The loss is pseudo-Huber: quadratic for small errors and linear for outliers. This is its curvature's
+ * divisor. */
+static double softness(double error) {
+    return hypot(1, error / MEASUREMENT_DEVIATION);
+}
+
+typedef struct normal_equations {
+    vector matrix[KERNEL_TERMS], right;
+} normal_equations;
+
+static void add_equation(normal_equations *system, const vector slopes, double error, double weight) {
+    for (size_t i = 0; i < KERNEL_TERMS; i++) {
+        system->right[i] += weight * slopes[i] * error;
+        for (size_t j = 0; j < KERNEL_TERMS && slopes[i] != 0; j++)
+            system->matrix[i][j] += weight * slopes[i] * slopes[j];
+    }
+}
+
+static void differentiate(const timings *data, mxfp4_kernel *kernel, size_t shape_index, double at,
+                          vector slopes) {
+    for (size_t term = 0; term < KERNEL_TERMS; term++) {
+        float *value = cost_term(kernel, term), before = *value;
+        *value *= (float)(1 + DERIVATIVE_STEP);
+        slopes[term] = before > 0 ? (log_estimate(data, kernel, shape_index) - at) / DERIVATIVE_STEP : 0;
+        *value = before;
+    }
+}
+
+/* Also fills `system`, where there is one, for a Gauss-Newton step from there. */
+static double loss_at(const regression *task, const vector unknowns, normal_equations *system) {
+    const timings *data = task->data;
+    double loss = 0, stiffness = pow(task->deviation, -2);
+    for (size_t term = 0; term < KERNEL_TERMS; term++) {
+        vector slopes = {0};
+        slopes[term] = 1;
+        loss += stiffness * unknowns[term] * unknowns[term] / 2;
+        if (system)
+            add_equation(system, slopes, -unknowns[term], stiffness);
+    }
+    for (size_t i = 0; i < task->member_count; i++) {
+        const timed_kernel *timed = &data->kernels.items[task->members[i]];
+        mxfp4_kernel kernel = scaled(task->priors[task->members[i]], unknowns);
+        for (const timing *time = timed->timings.items; time < timed->timings.items + timed->timings.count;
+             time++) {
+            if (!task->training[time->shape])
+                continue;
+            double estimate = log_estimate(data, &kernel, time->shape), weight = weight_of(data, *time);
+            double error = logf(time->ns / task->shape_factors[time->shape]) - estimate;
+            loss += weight * pow(MEASUREMENT_DEVIATION, 2) * (softness(error) - 1);
+            if (!system)
+                continue;
+            vector slopes;
+            differentiate(data, &kernel, time->shape, estimate, slopes);
+            add_equation(system, slopes, error, weight / softness(error));
+        }
+    }
+    return loss;
+}
+
+/* Leaves the solution in `right`. The matrix is positive definite, so it needs no pivoting. */
+static void solve(normal_equations *system) {
+    for (size_t pivot = 0; pivot < KERNEL_TERMS; pivot++) {
+        for (size_t row = 0; row < KERNEL_TERMS; row++) {
+            double factor = row == pivot ? 0 : system->matrix[row][pivot] / system->matrix[pivot][pivot];
+            for (size_t column = pivot; column < KERNEL_TERMS; column++)
+                system->matrix[row][column] -= factor * system->matrix[pivot][column];
+            system->right[row] -= factor * system->right[pivot];
+        }
+    }
+    for (size_t row = 0; row < KERNEL_TERMS; row++)
+        system->right[row] /= system->matrix[row][row];
+}
+
+/* Returns whether the loss fell. */
+static bool take_step(const regression *task, vector unknowns) {
+    normal_equations system = {0};
+    double loss = loss_at(task, unknowns, &system), longest = LONGEST_STEP;
+    solve(&system);
+    for (size_t term = 0; term < KERNEL_TERMS; term++)
+        longest = fmax(longest, fabs(system.right[term]));
+    for (int halving = 0; halving < HALVINGS; halving++) {
+        vector moved;
+        for (size_t term = 0; term < KERNEL_TERMS; term++)
+            moved[term] = unknowns[term] + ldexp(system.right[term] * LONGEST_STEP / longest, -halving);
+        if (loss_at(task, moved, NULL) >= loss)
+            continue;
+        for (size_t term = 0; term < KERNEL_TERMS; term++)
+            unknowns[term] = moved[term];
+        return true;
+    }
+    return false;
+}
+
+static void regress(const regression *task, int steps, vector unknowns) {
+    while (steps-- > 0 && take_step(task, unknowns))
+        continue;
+}
+
+static void correct_family(regression task, const family *owner, mxfp4_kernel *priors) {
+    ARRAY_OF(size_t) members = {0};
+    for (size_t i = 0; i < task.data->kernels.count; i++)
+        if (task.data->kernels.items[i].kernel->at.family == owner)
+            APPEND(&members, i);
+    task.members = members.items;
+    task.member_count = members.count;
+    task.deviation = FAMILY_DEVIATION;
+    vector unknowns = {0};
+    regress(&task, ALTERNATIONS * STEPS, unknowns);
+    for (size_t i = 0; i < members.count; i++)
+        priors[members.items[i]] = scaled(priors[members.items[i]], unknowns);
+    free(members.items);
+}
+
+static void fit_shape_factors(const timings *data, const bool *training, fitted_costs *costs) {
+    struct {
+        double errors, weights;
+    } *sums = allocate(data->shapes.count, sizeof *sums);
+    for (size_t i = 0; i < data->kernels.count; i++) {
+        for (size_t j = 0; j < data->kernels.items[i].timings.count; j++) {
+            timing time = data->kernels.items[i].timings.items[j];
+            double error = logf(time.ns) - log_estimate(data, &costs->kernels[i], time.shape);
+            double weight = weight_of(data, time) / softness(error - logf(costs->shape_factors[time.shape]));
+            sums[time.shape].errors += weight * error;
+            sums[time.shape].weights += weight;
+        }
+    }
+    for (size_t i = 0; i < data->shapes.count; i++)
+        if (training[i])
+            costs->shape_factors[i] =
+                (float)exp(sums[i].errors / (sums[i].weights + pow(SHAPE_DEVIATION, -2)));
+    free(sums);
+}
+
+fitted_costs fit_costs(const timings *data, const bool *training) {
+    size_t count = data->kernels.count;
+    fitted_costs costs = {allocate(count, sizeof(mxfp4_kernel)), allocate(data->shapes.count, sizeof(float))};
+    mxfp4_kernel *priors = allocate(count, sizeof *priors);
+    vector *departures = allocate(count, sizeof *departures);
+    for (size_t i = 0; i < count; i++)
+        priors[i] = data->kernels.items[i].kernel->kernel;
+    for (size_t i = 0; i < data->shapes.count; i++)
+        costs.shape_factors[i] = 1;
+    regression task = {data, training, costs.shape_factors, priors, NULL, 1, KERNEL_DEVIATION};
+    for (size_t i = 0; i < data->catalog->families.count; i++)
+        correct_family(task, data->catalog->families.items[i], priors);
+    for (int round = 0; round < ALTERNATIONS; round++) {
+        for (size_t i = 0; i < count; i++) {
+            task.members = &i;
+            regress(&task, STEPS, departures[i]);
+            costs.kernels[i] = scaled(priors[i], departures[i]);
+        }
+        fit_shape_factors(data, training, &costs);
+    }
+    free(departures);
+    free(priors);
+    return costs;
+}
+
+void fitted_costs_free(fitted_costs *costs) {
+    free(costs->kernels);
+    free(costs->shape_factors);
+}
