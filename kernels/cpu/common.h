@@ -39,6 +39,13 @@ ALWAYS_INLINE uint16_t load_16_bits(const unsigned char *from, size_t index) {
     return bits;
 }
 
+/* Element 2 * pair + odd. Through the pair's word, even and odd elements vectorise without shuffles. */
+ALWAYS_INLINE uint32_t load_half_of_pair(const unsigned char *from, size_t pair, bool odd) {
+    uint32_t word;
+    memcpy(&word, from + 4 * pair, sizeof word);
+    return odd == (__BYTE_ORDER__ == __ORDER_LITTLE_ENDIAN__) ? word >> 16 : word & 0xFFFF;
+}
+
 ALWAYS_INLINE float load_bf16(const unsigned char *from, size_t index) {
     return float_from_bits((uint32_t)load_16_bits(from, index) << 16);
 }

@@ -35,7 +35,7 @@ ALWAYS_INLINE float add_block(const a_block *a, const int8_t weights[BLOCK], flo
     if (MAIN_PLANES == 2)
         dot = 256 * dot - plane_dot(a->digits[MAIN_PLANES - 1], weights);
     sum += (float)dot * term_scale(unit, weight_scale);
-    for (unsigned plane = MAIN_PLANES; plane < at_most(a->planes, MAX_PLANES); plane++) {
+    for (unsigned plane = MAIN_PLANES; plane < MAX_PLANES && plane < a->planes; plane++) {
         unit *= LOW_PLANE_STEP;
         sum += (float)plane_dot(a->digits[plane], weights) * term_scale(unit, weight_scale);
     }

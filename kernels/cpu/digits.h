@@ -14,9 +14,16 @@
 #include "rounding.h"
 #include "weights.h"
 
+/* What is multiplied: TYPE_BF16, TYPE_FP8 or TYPE_FP4. */
+#if OP_A_ROUNDS_TO(OPERATION) == TYPE_FP4
+enum { A_VALUES = TYPE_FP4 };
+#elif OP_A_ROUNDS_TO(OPERATION) == TYPE_FP8
+enum { A_VALUES = TYPE_FP8 };
+#else
+enum { A_VALUES = OP_A_TYPE(OPERATION) };
+#endif
+
 enum {
-    /* What is multiplied: TYPE_BF16, TYPE_FP8 or TYPE_FP4. */
-    A_VALUES = OP_A_ROUNDS_TO(OPERATION) ? OP_A_ROUNDS_TO(OPERATION) : OP_A_TYPE(OPERATION),
     MAIN_PLANES = A_VALUES == TYPE_FP4 ? 1 : 2,
     MAX_PLANES = A_VALUES == TYPE_FP4   ? 1
                  : A_VALUES == TYPE_FP8 ? 3

@@ -15,8 +15,8 @@ ALWAYS_INLINE void a_block_from_bf16(const void *restrict values, unsigned round
                                      a_block *restrict block) {
     (void)rounding;
     for (int i = 0; i < BLOCK / 2; i++) {
-        block->values[i] = load_bf16(values, 2 * i);
-        block->values[BLOCK / 2 + i] = load_bf16(values, 2 * i + 1);
+        block->values[i] = float_from_bits(load_half_of_pair(values, i, false) << 16);
+        block->values[BLOCK / 2 + i] = float_from_bits(load_half_of_pair(values, i, true) << 16);
     }
 }
 

@@ -31,7 +31,7 @@ enum { BF16_INFINITY = 0x7F80 };
 
 ALWAYS_INLINE void load_bf16_block(const void *values, bf16_block *block) {
     for (int i = 0; i < BLOCK / 2; i++) {
-        uint32_t even = load_16_bits(values, 2 * i), odd = load_16_bits(values, 2 * i + 1);
+        uint32_t even = load_half_of_pair(values, i, false), odd = load_half_of_pair(values, i, true);
         block->magnitudes[i] = (int32_t)(even & 0x7FFF);
         block->magnitudes[BLOCK / 2 + i] = (int32_t)(odd & 0x7FFF);
         block->signs[i] = -(int32_t)(even >> 15);

@@ -110,7 +110,7 @@ class PackExpertsArgs(ctypes.Structure):
     )
 
 
-_PROTOTYPES: dict[str, tuple[type, list[type]]] = {
+_PROTOTYPES: dict[str, tuple[type | None, list[type]]] = {
     "mxfp4_status_string": (c_char_p, [c_int]),
     "mxfp4_origin_string": (c_char_p, [c_int]),
     "mxfp4_target": (c_char_p, []),
