@@ -107,6 +107,22 @@ static void a_table_without_a_fit_gets_the_shipped_one(void **state) {
         "'yes' is not a valid batch_invariant");
 }
 
+static void an_operation_can_borrow_anothers_survey(void **state) {
+    (void)state;
+    write_families();
+    const char *printed = succeeds(
+        SURVEY
+        "--operation w4a4 --out out; cd root/kernels/cpu;"
+        "printf '#if OPERATION != %u && TILE_M == 4\\n#pragma message \"registers=999\"\\n#endif\\n' >>other.c;"
+        "cd -; tune fit --like w4a4_prequant:w4a4 --out out; tune embed --table out --out kernels.o",
+        OP_W4A4);
+    says(printed, "shapes of w4a4, so their own speed is not known");
+    assert_true(count_lines("out/general.csv", "^w4a4,.*_m4_") > 0);
+    assert_true(count_lines("out/general.csv", "^w4a4_prequant,mxfp4_cpu_tiled_w4a4_prequant_") > 2);
+    assert_int_equal(count_lines("out/general.csv", "^w4a4_prequant,.*_m4_"), 0);
+    says(fails("tune fit --like moe_w4a4:w4a4 --out out"), "only one of them is an expert layer");
+}
+
 static void a_narrow_journal_is_refused(void **state) {
     (void)state;
     says(fails("tune fit --out out"), "there is no out/journal.csv");
@@ -122,6 +138,7 @@ int main(void) {
         MOCK_SCENARIO(a_fit_keeps_what_calls_rely_on),
         MOCK_SCENARIO(general_kernels_stay_within_their_room),
         MOCK_SCENARIO(a_table_without_a_fit_gets_the_shipped_one),
+        MOCK_SCENARIO(an_operation_can_borrow_anothers_survey),
         MOCK_SCENARIO(a_narrow_journal_is_refused),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

@@ -106,22 +106,40 @@ static uint64_t room_for(const catalog *target, uint32_t operation) {
 static uint64_t bytes_of(const timings *data, const rule_list *rules) {
     uint64_t bytes = 0;
     for (size_t i = 0; i < rules->count; i++)
-        request_compilation(data->kernels.items[rules->items[i].kernel].kernel, COMPILE_NOW);
-    for (size_t i = 0; i < rules->count; i++)
         bytes += code_bytes(data->kernels.items[rules->items[i].kernel].kernel);
     return bytes;
 }
 
+/* A kernel may have changed since it was timed, or have been lent. Returns whether all pass the gate; those
+ * that do not lose their timings. */
+static bool gate_chosen(timings *data, const rule_list *rules) {
+    bool passed = true;
+    for (size_t i = 0; i < rules->count; i++)
+        request_compilation(data->kernels.items[rules->items[i].kernel].kernel, COMPILE_NOW);
+    for (size_t i = 0; i < rules->count; i++) {
+        timed_kernel *timed = &data->kernels.items[rules->items[i].kernel];
+        failure why;
+        if (passes_gate(compile_or_exit(timed->kernel), &data->catalog->limits, &why))
+            continue;
+        note("left out %s: %s", timed->kernel->name, why.message);
+        timed->timings.count = 0;
+        passed = false;
+    }
+    return passed;
+}
+
 /* Only a compiler tells a kernel's size, so this lowers the limit on their number until they fit. */
-static rule_list select_within(const timings *data, const bool *training, const fitted_costs *costs,
+static rule_list select_within(timings *data, const bool *training, const fitted_costs *costs,
                                selection_limits *limits) {
     uint64_t room = room_for(data->catalog, data->operation);
     for (;;) {
         rule_list rules = select_kernels(data, training, costs, *limits);
-        uint64_t bytes = bytes_of(data, &rules);
-        if (bytes <= room || rules.count == 1)
-            return rules;
-        limits->most_kernels = rules.count * room / bytes;
+        if (gate_chosen(data, &rules)) {
+            uint64_t bytes = bytes_of(data, &rules);
+            if (bytes <= room || rules.count == 1)
+                return rules;
+            limits->most_kernels = rules.count * room / bytes;
+        }
         free(rules.items);
     }
 }
@@ -161,19 +179,41 @@ static void print_speeds(const char *label, speeds found) {
     printf("\n");
 }
 
-static bool fit_operation(const timings *data, general_rows *rows) {
+static void print_fit(const timings *data, uint32_t source, const rule_list *rules, selection_limits limits) {
+    size_t count = 0;
+    for (size_t i = 0; i < data->kernels.count; i++)
+        count += data->kernels.items[i].timings.count;
+    printf("%s: %zu kernels in %llu KiB, from %zu timings of %zu kernels at %zu shapes",
+           operation_name(data->operation), rules->count, (unsigned long long)bytes_of(data, rules) >> 10,
+           count, data->kernels.count, data->shapes.count);
+    if (source != data->operation) {
+        printf(" of %s, so their own speed is not known\n", operation_name(source));
+    } else {
+        printf("\n  Beside the fastest kernel that was timed at each shape:\n");
+        print_speeds("before", present_speeds(data));
+        print_speeds("now, on unseen layers", held_out_speeds(data, limits));
+    }
+    (void)fflush(stdout);
+}
+
+/* The operation whose timings it is fitted to. */
+static uint32_t source_of(const options *given, uint32_t operation) {
+    for (size_t i = 0; i < given->loans.count; i++)
+        if (given->loans.items[i].borrower == operation)
+            return given->loans.items[i].lender;
+    return operation;
+}
+
+static bool fit_operation(timings *data, uint32_t operation, general_rows *rows) {
+    uint32_t source = data->operation;
+    if (source != operation)
+        lend_timings(data, operation);
     bool *training = memset(allocate(data->shapes.count, sizeof(bool)), true, data->shapes.count);
     fitted_costs costs = fit_costs(data, training);
     selection_limits limits = {MOST_KERNELS, FEWEST_TIMINGS};
     rule_list rules = select_within(data, training, &costs, &limits);
     if (rules.count) {
-        printf(
-            "%s: %zu of %zu kernels, in %llu KiB, from %zu shapes. Of the speed of the fastest that was timed:\n",
-            operation_name(data->operation), rules.count, data->kernels.count,
-            (unsigned long long)bytes_of(data, &rules) >> 10, data->shapes.count);
-        print_speeds("before", present_speeds(data));
-        print_speeds("now, on unseen layers", held_out_speeds(data, limits));
-        (void)fflush(stdout);
+        print_fit(data, source, &rules, limits);
         replace_rows(rows, data, &costs, &rules);
     } else {
         note("%s keeps its general kernels: the journal has no sound kernel that can serve all its calls",
@@ -209,8 +249,8 @@ int command_fit(const catalog *target, const options *given) {
     for (size_t i = 0, count = mxfp4_list_operations(operations); i < count; i++) {
         if (!wants_operation(given, operations[i]))
             continue;
-        timings data = load_timings(target, logs.items, logs.count, setup, operations[i]);
-        fitted += is_wide_enough(&data) && fit_operation(&data, &rows);
+        timings data = load_timings(target, logs.items, logs.count, setup, source_of(given, operations[i]));
+        fitted += is_wide_enough(&data) && fit_operation(&data, operations[i], &rows);
         timings_free(&data);
     }
     if (fitted)

@@ -108,6 +108,37 @@ timings load_timings(const catalog *target, journal *const *logs, size_t log_cou
     return data;
 }
 
+static void lend_kernel(timings *data, timed_kernel *timed, uint32_t operation) {
+    point at = timed->kernel->at;
+    at.operation = operation;
+    char name[KERNEL_NAME_BYTES];
+    name_configuration(&at, 0, 0, name);
+    failure ignored;
+    configuration *twin = find_configuration(data->catalog, name, operation, &ignored);
+    if (!twin) {
+        timed->timings.count = 0;
+        return;
+    }
+    for (timing *time = timed->timings.items; time < timed->timings.items + timed->timings.count; time++) {
+        timed_shape *where = &data->shapes.items[time->shape];
+        time->ns *=
+            fmaxf(mxfp4_estimate_call_ns(&twin->kernel, data->compute_units, &where->size), 1) /
+            fmaxf(mxfp4_estimate_call_ns(&timed->kernel->kernel, data->compute_units, &where->size), 1);
+        where->best_ns = fminf(where->best_ns, time->ns);
+    }
+    timed->kernel = twin;
+}
+
+void lend_timings(timings *data, uint32_t operation) {
+    data->operation = operation;
+    for (size_t i = 0; i < data->shapes.count; i++) {
+        data->shapes.items[i].size.operation = operation;
+        data->shapes.items[i].best_ns = INFINITY;
+    }
+    for (size_t i = 0; i < data->kernels.count; i++)
+        lend_kernel(data, &data->kernels.items[i], operation);
+}
+
 void timings_free(timings *data) {
     for (size_t i = 0; i < data->kernels.count; i++)
         free(data->kernels.items[i].timings.items);

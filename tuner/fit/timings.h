@@ -32,6 +32,10 @@ timings load_timings(const catalog *target, journal *const *logs, size_t log_cou
                      uint32_t operation);
 void timings_free(timings *data);
 
+/* Makes them stand in for those of another operation of the same kind. Each kernel becomes the one with the
+ * same parameters, where there is one, and its times change in the ratio of the two kernels' estimates. */
+void lend_timings(timings *data, uint32_t operation);
+
 /* 0 where it was not timed there. */
 float timed_ns(const timed_kernel *kernel, size_t shape_index);
 

@@ -57,6 +57,21 @@ static void read_operation(const option *which, const char *value, options *pars
     APPEND(&parsed->operations, operation);
 }
 
+static void read_loan(const option *which, const char *value, options *parsed) {
+    char *borrower = copy_string(value), *lender = borrower;
+    strsep(&lender, ":");
+    loan pair = {0};
+    failure why;
+    if (!lender)
+        fatal("--%s takes %s, not '%s'", which->name, which->value_name, value);
+    if (!find_operation(borrower, &pair.borrower, &why) || !find_operation(lender, &pair.lender, &why))
+        fatal("--%s: %s", which->name, why.message);
+    if (mxfp4_kind_of(pair.borrower) != mxfp4_kind_of(pair.lender))
+        fatal("--%s %s: only one of them is an expert layer", which->name, value);
+    APPEND(&parsed->loans, pair);
+    free(borrower);
+}
+
 /* Returns how many there were. */
 static size_t read_integers(const option *which, const char *value, const char *separators, uint64_t *numbers,
                             size_t fewest, size_t most) {
@@ -110,6 +125,8 @@ static const option known[] = {
      "one shape, or TOKENS,INTERMEDIATE,HIDDEN,EXPERTS,TOP_K; may be repeated"},
     {"stale", NULL, read_switch, FIELD(stale), "the shapes whose kernels have changed since they were tuned"},
     {"operation", "NAME", read_operation, 0, "operand formats, such as w4a16; may be repeated"},
+    {"like", "NAME:OTHER", read_loan, 0,
+     "fit an operation to another's timings, as in w4a8:w4a4; may be repeated"},
     {"batch-invariant", NULL, read_switch, FIELD(batch_invariant), "for calls that set batch_invariant"},
     {"family", "NAME", read_another_word, FIELD(families), "only this kernel family; may be repeated"},
     {"match", "TEXT", read_word, FIELD(match), "only configurations whose name holds this text"},

@@ -6,9 +6,14 @@
 
 typedef ARRAY_OF(const char *) word_list;
 
+typedef struct loan {
+    uint32_t borrower, lender; /* operations */
+} loan;
+
 typedef struct options {
     word_list operands, shape_files, families;
     ARRAY_OF(uint32_t) operations;
+    ARRAY_OF(loan) loans; /* --like */
     ARRAY_OF(int) devices;
     shape_list shapes; /* --shape: sizes alone */
     const char *out, *table, *compare, *match, *timing, *search;
