@@ -6,7 +6,7 @@ import torch
 from torch import Tensor
 
 from .._operand import BLOCK
-from ._layer import Dialect, LayerTensors, LinearWeights, Transforms
+from ._layer import Activations, Dialect, LayerTensors, LinearWeights, Transforms
 from ._settings import CheckpointError
 
 CODE_NAMES = ("weight_packed", "weight")
@@ -60,18 +60,25 @@ def take_bias(layer: LayerTensors, part: str, shape: Sequence[int]) -> Tensor | 
     return bias.to(torch.float32, copy=True)
 
 
-def fuse(names: Sequence[str], layers: Sequence[LinearWeights]) -> LinearWeights:
-    first = layers[0]
-    for name, layer in zip(names, layers, strict=True):
-        if layer.codes.shape[1] != first.codes.shape[1]:
-            difference = f"K is {2 * first.codes.shape[1]} and {2 * layer.codes.shape[1]}"
-        elif layer.activations != first.activations:
-            difference = f"their activations are {tuple(first.activations)} and {tuple(layer.activations)}"
-        elif not layer.transforms.same_as(first.transforms):
+def require_alike(names: Sequence[str], settings: Sequence[tuple[Activations, Transforms]]) -> None:
+    """Layers can be joined only if they treat their input alike."""
+    for name, (activations, transforms) in zip(names, settings, strict=True):
+        if activations != settings[0][0]:
+            difference = f"their activations are {tuple(settings[0][0])} and {tuple(activations)}"
+        elif not transforms.same_as(settings[0][1]):
             difference = "their rotations differ"
         else:
             continue
         raise CheckpointError(f"{names[0]} and {name} cannot be joined: {difference}")
+
+
+def fuse(names: Sequence[str], layers: Sequence[LinearWeights]) -> LinearWeights:
+    first = layers[0]
+    require_alike(names, [(layer.activations, layer.transforms) for layer in layers])
+    if len(sizes := {2 * layer.codes.shape[1] for layer in layers}) > 1:
+        raise CheckpointError(
+            f"{', '.join(names)} cannot be joined: K is {' and '.join(map(str, sorted(sizes)))}"
+        )
     biases = [
         torch.zeros(len(part.codes), device="cpu") if part.bias is None else part.bias for part in layers
     ]
@@ -93,6 +100,14 @@ def read_linear(layer: LayerTensors, dialect: Dialect) -> LinearWeights:
     transforms = take_transforms(layer, dialect, n, k)
     layer.refuse_untaken()
     return LinearWeights(codes, scales, bias, activations, transforms)
+
+
+def read_settings(layer: LayerTensors, dialect: Dialect) -> tuple[Activations, Transforms]:
+    """As read_linear(), for a caller that loads the weights and the bias by other means."""
+    layer.skip(*quantized_parts(layer), "bias")
+    settings = dialect.activations(layer), take_transforms(layer, dialect, *linear_size(layer))
+    layer.refuse_untaken()
+    return settings
 
 
 def linear_size(layer: LayerTensors) -> tuple[int, int]:

@@ -12,7 +12,17 @@ from ._experts import EXPERT_NAME, ExpertLayer, ExpertWeights
 from ._files import TensorFiles
 from ._gates import gate_of
 from ._layer import Activations, LayerTensors, LinearWeights, Transforms
-from ._linear import CODE_NAMES, first_of, fuse, linear_size, quantized_parts, read_linear, take_transforms
+from ._linear import (
+    CODE_NAMES,
+    first_of,
+    fuse,
+    linear_size,
+    quantized_parts,
+    read_linear,
+    read_settings,
+    require_alike,
+    take_transforms,
+)
 from ._problems import Problem, dense_problems, expert_problems
 
 _FLOAT_DTYPES = ("BF16", "F16", "F32", "F64")
@@ -60,6 +70,21 @@ class Checkpoint:
         """The names of the linear layers that are quantised, outside the experts."""
         split = (name.rpartition(".") for name in self.tensors.names if not EXPERT_NAME.match(name))
         return [layer for layer, _, part in split if part in CODE_NAMES and self.is_quantized(layer)]
+
+    @functools.cached_property
+    def float_layers(self) -> list[str]:
+        """The names of the float matrices outside the experts, embeddings included."""
+        names = (
+            name for name in self.tensors.names if name.endswith(".weight") and not EXPERT_NAME.match(name)
+        )
+        matrices = (name.removesuffix(".weight") for name in names if len(self.tensors.header(name)[1]) == 2)
+        return [name for name in matrices if not self.is_quantized(name)]
+
+    def linear_settings(self, names: Sequence[str]) -> tuple[Activations, Transforms]:
+        """What linear() gives beside the weights and the bias, which it does not read."""
+        settings = [read_settings(LayerTensors(self.tensors, name), self._dialect) for name in names]
+        require_alike(names, settings)
+        return settings[0]
 
     def activations(self, name: str) -> Activations:
         """Those of an MXFP4 linear layer, without reading its weights."""

@@ -44,7 +44,7 @@ def _forward(
         x = x * gain.to(x.dtype)
     if input_matrix is not None:
         x = rotate(x, input_matrix, input_outer_matrix)
-    if bias is not None and bias.dtype != torch.float32:
+    if bias is not None and bias.dtype not in (torch.float32, torch.bfloat16):
         bias = bias.float()
     y = gemm(x.bfloat16(), Operand(codes, scales, layout="packed", rows=n), bias, out_dtype=dtype, **options)
     return y if output_matrix is None else rotate(y, output_matrix)
@@ -110,7 +110,7 @@ class Linear(PackedModule):
 
     def forward(self, input: Tensor) -> Tensor:
         if torch.compiler.is_compiling() or not is_plain_call(input) or self._parameters:
-            return self._call_operator(input)
+            return self.with_bias(input, self.bias)
         # Buffers can be replaced behind a module's back, so their addresses are part of the key.
         buffers = self._buffers
         bias = buffers.get("bias")
@@ -124,7 +124,7 @@ class Linear(PackedModule):
         )
         if call := self._bound_calls.get(key):
             return call(input)
-        output = self._call_operator(input)
+        output = self.with_bias(input, self.bias)
         if self._can_bind():
             if len(self._bound_calls) >= _MAX_BOUND_CALLS:
                 self._bound_calls.clear()
@@ -135,10 +135,11 @@ class Linear(PackedModule):
         names = ("quantize_a", "scale_rule", "batch_invariant", "overlap_previous")
         return {name: getattr(self, name) for name in names}
 
-    def _call_operator(self, x: Tensor) -> Tensor:
+    def with_bias(self, x: Tensor, bias: Tensor | None) -> Tensor:
+        """The layer's operator, with `bias` in place of its own."""
         transforms = (self.input_gain, self.input_matrix, self.input_outer_matrix, self.output_matrix)
         weights = (self.packed_weight, self.packed_scale, self.out_features)
-        return _forward(x, weights, self.bias, transforms, self._options())
+        return _forward(x, weights, bias, transforms, self._options())
 
     def _can_bind(self) -> bool:
         """Whether the library can take the buffers as they are, with nothing to do around it."""

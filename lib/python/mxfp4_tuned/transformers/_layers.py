@@ -125,15 +125,10 @@ class LayerLoader:
         return SeparateExperts(original, layers)
 
     def _plan_rotated_floats(self) -> None:
-        files = self._checkpoint.tensors
-        for layer in (name.removesuffix(".weight") for name in files.names if name.endswith(".weight")):
-            if ".experts." in layer or (name := self._finder.linear(layer, quantized=False)) in (
-                None,
-                *self._makers,
-            ):
+        for layer in self._checkpoint.float_layers:
+            if (name := self._finder.linear(layer, quantized=False)) is None:
                 continue
-            module = self._model.get_submodule(name)
-            if isinstance(module, nn.Embedding) or len(files.header(f"{layer}.weight")[1]) != 2:
+            if isinstance(module := self._model.get_submodule(name), nn.Embedding):
                 continue
             transforms, parts = self._checkpoint.transforms(layer)
             if transforms.empty:
