@@ -1,7 +1,7 @@
 import os
-import tomllib
 
 import pytest
+import tomllib
 
 from reference import ROOT
 

@@ -1,5 +1,5 @@
 #!/usr/bin/env bash
-# run.sh [PYTEST_ARGUMENT...]   the plugin inside the vLLM that PYTHON has. Each case starts a server on loopback.
+# check.sh [PYTEST_ARGUMENT...]   the plugin inside the vLLM that PYTHON has. Most cases start a server.
 set -euo pipefail
 cd "$(dirname "$0")/../.."
 source tests/python/environment.sh
