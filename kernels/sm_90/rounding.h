@@ -59,19 +59,21 @@ template <unsigned TYPE> DEVICE unsigned unscaled_values(unsigned pair, unsigned
 }
 
 /* Replaces a lane's PAIRS of each of COUNT blocks by what they dequantise to. Most blocks need neither
- * saturating, which only the floor rule leaves to do, nor scaling down so that round_pair stays finite. A
+ * saturating, which only the floor rule leaves to do, nor scaling into round_pair's range. A
  * FAST caller has ruled the first out, and must discard the pairs if this returns nonzero. */
 template <unsigned TYPE, int PAIRS, int COUNT, bool FAST>
 DEVICE unsigned round_blocks(unsigned (*pairs)[PAIRS], unsigned rounding) {
-    unsigned peaks[(COUNT + 1) / 2], exponents[(COUNT + 1) / 2], huge = 0;
+    unsigned peaks[(COUNT + 1) / 2], exponents[(COUNT + 1) / 2], extreme = 0;
     UNROLL for (unsigned i = 0; i < COUNT; i += 2) {
         peaks[i / 2] = block_peaks<PAIRS>(pairs[i], pairs[smaller(i + 1, COUNT - 1)]);
         exponents[i / 2] =
             max_u16x2((peaks[i / 2] + twice(rounding)) & twice(0xFF80), twice(TOP_EXPONENT<TYPE> << 7));
-        huge |= exponents[i / 2] + twice(0x0800);
+        extreme |= exponents[i / 2] + twice(0x0800);
+        if (TYPE == TYPE_FP8) /* a peak between 0 and 2^-112, whose threshold would be subnormal */
+            extreme |= (peaks[i / 2] + twice(0x7FFF)) ^ (peaks[i / 2] + twice(0x8000 - (15 << 7)));
     }
-    huge &= twice(0x8000);
-    if (!FAST && RARELY(any_lane(huge || rounding == 0))) {
+    extreme &= twice(0x8000);
+    if (!FAST && RARELY(any_lane(extreme || rounding == 0))) {
         UNROLL for (int i = 0; i < COUNT; i++) {
             unsigned byte = scale_byte<TYPE>(peaks[i / 2] >> i % 2 * 16 & 0xFFFF, rounding);
             UNROLL for (unsigned &pair : pairs[i]) pair = unscaled_values<TYPE>(pair, byte);
@@ -83,7 +85,7 @@ DEVICE unsigned round_blocks(unsigned (*pairs)[PAIRS], unsigned rounding) {
         unsigned thresholds = mul_bf16x2(exponents[i / 2], THRESHOLD<TYPE>);
         UNROLL for (unsigned &pair : pairs[i]) pair = round_pair<TYPE>(pair, spread_half(thresholds, i % 2));
     }
-    return huge;
+    return extreme;
 }
 
 #endif

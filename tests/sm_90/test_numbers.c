@@ -66,17 +66,24 @@ static double value_of(const blocks *from, size_t row, size_t k) {
 }
 
 /* The contract leaves out subnormal values, and blocks with one that overflows. */
+static void assert_row_shows(const double *wanted, size_t row, const float *shown, size_t k_stride) {
+    bool overflows = false;
+    for (size_t k = 0; k < BLOCK; k++)
+        overflows |= fabs(wanted[k]) > FLT_MAX;
+    for (size_t k = 0; k < BLOCK && !overflows; k++) {
+        double right = wanted[k], got = shown[k * k_stride];
+        bool subnormal = right != 0 && fabs(right) < FLT_MIN;
+        if (!subnormal && (isnan(right) ? !isnan(got) : got != right))
+            fail_msg("row %zu, k %zu: %a, not %a", row, k, got, right);
+    }
+}
+
 static void assert_product_shows(const blocks *wanted, size_t row_stride, size_t k_stride) {
     for (size_t row = 0; row < wanted->count; row++) {
-        bool overflows = false;
+        double block[BLOCK];
         for (size_t k = 0; k < BLOCK; k++)
-            overflows |= fabs(value_of(wanted, row, k)) > FLT_MAX;
-        for (size_t k = 0; k < BLOCK && !overflows; k++) {
-            double right = value_of(wanted, row, k), got = product[row * row_stride + k * k_stride];
-            bool subnormal = right != 0 && fabs(right) < FLT_MIN;
-            if (!subnormal && (isnan(right) ? !isnan(got) : got != right))
-                fail_msg("row %zu, scale %d, k %zu: %a, not %a", row, wanted->scales[row], k, got, right);
-        }
+            block[k] = value_of(wanted, row, k);
+        assert_row_shows(block, row, product + row * row_stride, k_stride);
     }
 }
 
@@ -107,8 +114,9 @@ static void every_code_under_every_scale(void **state) {
 }
 
 /* Each row has a peak, and 31 of the values below it. At the exponents where something changes they cover
- * six binades; at the others, one row samples those. Returns the number of rows. */
-static size_t fill_with_peaks(void) {
+ * six binades, from `skipped` binades below the peak; at the others, one row samples those. Returns the
+ * number of rows. */
+static size_t fill_with_peaks(uint32_t skipped) {
     static const uint16_t mantissas[] = {0x00, 0x40, 0x5F, 0x60, 0x7F};
     size_t rows = 0;
     for (uint32_t exponent = 0; exponent < 256; exponent++) {
@@ -117,7 +125,7 @@ static size_t fill_with_peaks(void) {
             uint32_t peak = exponent << 7 | mantissas[i];
             for (uint32_t pass = 0; pass < (edge ? 25U : 1U); pass++, rows++)
                 for (uint32_t k = 0; k < BLOCK; k++) {
-                    uint32_t below = k ? 25 * k - (pass + exponent) % 25 : 0,
+                    uint32_t below = k ? 128 * skipped + 25 * k - (pass + exponent) % 25 : 0,
                              sign = (k + pass) % 3 ? 0 : 0x8000;
                     values[rows][(k + rows) % BLOCK] = (below < peak ? peak - below : 0) | sign;
                 }
@@ -128,7 +136,7 @@ static size_t fill_with_peaks(void) {
 
 static void quantising_at_every_exponent(void **state) {
     (void)state;
-    expected.count = fill_with_peaks();
+    expected.count = fill_with_peaks(0);
     for (mxfp4_scale_rule rule = MXFP4_RULE_EVEN; rule <= MXFP4_RULE_CEIL; rule++) {
         for (size_t row = 0; row < expected.count; row++)
             expected.scales[row] = reference_quantize(values[row], rule, expected.codes[row]);
@@ -136,6 +144,24 @@ static void quantising_at_every_exponent(void **state) {
             multiply((mxfp4_gemm_args){.scale_rule = rule, .batch_invariant = invariant}, expected.count,
                      NULL, &identity, invariant ? expected.count : FEW_ROWS);
             assert_product_shows(&expected, BLOCK, 1);
+        }
+    }
+}
+
+static void rounding_to_mxfp8_at_every_exponent(void **state) {
+    (void)state;
+    for (uint32_t skipped = 0; skipped <= 18; skipped += 6) {
+        size_t rows = fill_with_peaks(skipped);
+        for (mxfp4_scale_rule rule = MXFP4_RULE_EVEN; rule <= MXFP4_RULE_CEIL; rule++) {
+            multiply((mxfp4_gemm_args){.scale_rule = rule, .quantize_a = MXFP4_TYPE_FP8}, rows, NULL,
+                     &identity, rows);
+            for (size_t row = 0; row < rows; row++) {
+                double block[BLOCK];
+                for (size_t k = 0; k < BLOCK; k++)
+                    block[k] = decode_number(TYPE_BF16, values[row][k]);
+                round_block(TYPE_FP8, rule, block);
+                assert_row_shows(block, row, product + row * BLOCK, 1);
+            }
         }
     }
 }
@@ -161,6 +187,7 @@ static int tear_down(void **state) {
 
 int main(void) {
     const struct CMUnitTest tests[] = {cmocka_unit_test(every_code_under_every_scale),
-                                       cmocka_unit_test(quantising_at_every_exponent)};
+                                       cmocka_unit_test(quantising_at_every_exponent),
+                                       cmocka_unit_test(rounding_to_mxfp8_at_every_exponent)};
     return cmocka_run_group_tests_name("sm_90 numbers", tests, set_up, tear_down);
 }
