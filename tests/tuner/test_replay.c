@@ -1,5 +1,6 @@
-/* The guided search, replayed on the times of an exhaustive tune on a GPU. `test-replay FILE` replays another
- * fixture of record.sh. */
+/* The guided search, replayed on the times of exhaustive tunes on a GPU. Its constants were set on
+ * recorded.csv. unseen.csv, with another card and other families, is what can show that they fit that file
+ * alone. */
 #include "core/testing.h"
 #include "search/strategy.h"
 #include "support/csv.h"
@@ -13,15 +14,18 @@
 enum { SHAPE, FAMILY, PARAMETERS, ESTIMATE, TIME, IS_DEFAULT };
 enum { SHARE_OF_TRIALS = 5, FIXTURE_MIB = 64 };
 
-/* A fifth of fewer is too few trials to learn from; such shapes are printed, but not judged. */
-enum { FEWEST_CANDIDATES = 100 };
+/* The search needs some trials to learn from, and a shape with few more candidates than that shows nothing.
+ */
+enum { FEWEST_TRIALS = 20, FEWEST_CANDIDATES = 50 };
 
 static const double MOST_REGRET = 1.02;
 
 /* How many proposals are with the compilers before the first is timed: with a full cache, and on 8 cores. */
 static const size_t windows[] = {1, 8};
 
-static const char *fixture;
+typedef struct misses {
+    size_t guided, by_estimate;
+} misses;
 
 static configuration *read_kernel(const csv_reader *reader, map *families) {
     family *owner = map_get(families, csv_cell(reader, FAMILY));
@@ -75,33 +79,37 @@ static double replay(candidate_set *all, search_kind kind, size_t trials, size_t
     return best;
 }
 
-/* Prints how far behind the exhaustive best each search ends, and returns the guided search's worst, or 0. */
-static double judge(candidate_set *all, const char *name) {
+/* Prints how far behind the exhaustive best each search ends, and counts those that end too far behind. */
+static void judge(candidate_set *all, const char *name, misses *counts) {
     size_t timed = 0;
     for (size_t i = 0; i < all->candidates.count; i++)
         timed += all->candidates.items[i].status == STATUS_OK;
-    size_t trials = timed / SHARE_OF_TRIALS;
-    double best = replay(all, SEARCH_EXHAUSTIVE, SIZE_MAX, 1), worst = 0;
-    printf("%-22s %4zu of %4zu trials: by estimate +%4.1f%%; guided", name, trials, timed,
-           100 * (replay(all, SEARCH_EXHAUSTIVE, trials, 1) / best - 1));
+    if (timed < FEWEST_CANDIDATES)
+        return;
+    size_t trials = larger(timed / SHARE_OF_TRIALS, FEWEST_TRIALS);
+    double best = replay(all, SEARCH_EXHAUSTIVE, SIZE_MAX, 1);
+    double regret = replay(all, SEARCH_EXHAUSTIVE, trials, 1) / best;
+    counts->by_estimate += regret > MOST_REGRET;
+    printf("%-30s %4zu of %4zu trials: by estimate +%4.1f%%; guided", name, trials, timed,
+           100 * (regret - 1));
     for (size_t i = 0; i < COUNT(windows); i++) {
-        double regret = replay(all, SEARCH_GUIDED, trials, windows[i]) / best;
+        regret = replay(all, SEARCH_GUIDED, trials, windows[i]) / best;
         printf(" +%.1f%%", 100 * (regret - 1));
-        worst = fmax(worst, regret);
+        counts->guided += regret > MOST_REGRET;
     }
-    printf("%s\n", timed < FEWEST_CANDIDATES ? " (too few candidates to judge)" : "");
-    return timed < FEWEST_CANDIDATES ? 0 : worst;
+    printf("\n");
 }
 
 static void a_fifth_of_the_trials_comes_within_two_percent(void **state) {
-    (void)state;
+    char fixture[4096];
+    format_into(fixture, sizeof fixture, "%s/tests/tuner/%s", source_root(), (const char *)*state);
     text contents = {0};
     failure why;
     if (!read_file(fixture, (size_t)FIXTURE_MIB << 20, &contents, &why))
         fail_msg("%s", why.message);
     csv_reader reader = {.at = contents.items, .separator = ','};
     map families = {0};
-    size_t judged = 0, missed = 0;
+    misses counts = {0};
     csv_next_row(&reader); /* the header */
     for (bool more = csv_next_row(&reader); more;) {
         const char *name = keep_string(csv_cell(&reader, SHAPE));
@@ -113,9 +121,7 @@ static void a_fifth_of_the_trials_comes_within_two_percent(void **state) {
         }
         assert_true(fallback < all.candidates.count);
         all.fallback = &all.candidates.items[fallback];
-        double regret = judge(&all, name);
-        judged += regret > 0;
-        missed += regret > MOST_REGRET;
+        judge(&all, name, &counts);
         for (size_t i = 0; i < all.candidates.count; i++)
             free(all.candidates.items[i].kernel);
         free(all.candidates.items);
@@ -123,14 +129,14 @@ static void a_fifth_of_the_trials_comes_within_two_percent(void **state) {
     map_free(&families, free);
     csv_reader_free(&reader);
     free(contents.items);
-    assert_true(judged > 0);
-    assert_int_equal(missed, 0);
+    assert_int_equal(counts.guided, 0);
+    assert_true(counts.by_estimate > 0); /* or a search that learns nothing would pass */
 }
 
-int main(int count, char **arguments) {
-    char path[4096];
-    format_into(path, sizeof path, "%s/tests/tuner/recorded.csv", source_root());
-    fixture = keep_string(count > 1 ? arguments[1] : path);
-    const struct CMUnitTest tests[] = {cmocka_unit_test(a_fifth_of_the_trials_comes_within_two_percent)};
+int main(void) {
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test_prestate(a_fifth_of_the_trials_comes_within_two_percent, "recorded.csv"),
+        cmocka_unit_test_prestate(a_fifth_of_the_trials_comes_within_two_percent, "unseen.csv"),
+    };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
