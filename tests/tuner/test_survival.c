@@ -214,7 +214,7 @@ static void a_slow_first_shape_does_not_starve_the_second(void **state) {
     allowance seconds;
     assert_true(progress_begin(&clock, &seconds) && seconds.search > 90 && seconds.search <= 100);
     progress_end(&clock, NULL, 200);
-    assert_true(progress_begin(&clock, &seconds) && seconds.search == 0 && seconds.patience == 100);
+    assert_true(progress_begin(&clock, &seconds) && seconds.search == 0 && seconds.first_trials == 100);
 }
 
 int main(void) {

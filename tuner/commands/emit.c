@@ -1,4 +1,4 @@
-/* mxfp4-tune emit: the header from the results, which it can first mend and add default rows to. */
+/* mxfp4-tune emit: writes the header from the results, after demoting stale rows and adding default ones. */
 #include "catalog/compile.h"
 #include "commands.h"
 #include "search/candidates.h"

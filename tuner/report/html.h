@@ -1,4 +1,4 @@
-/* The report's page furniture: plain HTML and SVG, with no script and nothing to fetch. */
+/* The report's elements: plain HTML and SVG, with no script and nothing to fetch. */
 #ifndef TUNER_HTML_H
 #define TUNER_HTML_H
 

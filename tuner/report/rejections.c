@@ -14,14 +14,14 @@ typedef struct cause {
     shape previous;
 } cause;
 
-typedef struct tally {
+typedef struct rejection_counts {
     const journal *log;
     map has_row; /* by the shape's name */
     shape_list without_row;
     ARRAY_OF(cause) causes;
-} tally;
+} rejection_counts;
 
-static cause *cause_of(tally *self, const record *rejected) {
+static cause *cause_of(rejection_counts *self, const record *rejected) {
     static const char *const names[STATUS_COUNT] = {
         [STATUS_COMPILE] = "Does not compile",  [STATUS_GATE] = "Limit on ", [STATUS_WRONG] = "Wrong result",
         [STATUS_REFUSED] = "Refused at launch", [STATUS_FAULT] = "Fault",    [STATUS_HANG] = "Hang"};
@@ -35,7 +35,7 @@ static cause *cause_of(tally *self, const record *rejected) {
     return &self->causes.items[self->causes.count - 1];
 }
 
-static void count_rejections(tally *self, const shape *size, uint64_t setup) {
+static void count_rejections(rejection_counts *self, const shape *size, uint64_t setup) {
     history past = load_history(self->log, size, setup);
     for (size_t i = 0; i < past.records.count; i++) {
         const record *each = past.records.items[i];
@@ -51,7 +51,7 @@ static void count_rejections(tally *self, const shape *size, uint64_t setup) {
 }
 
 static void count_if_without_row(const journal_entry *entry, void *argument) {
-    tally *self = argument;
+    rejection_counts *self = argument;
     char name[SHAPE_NAME_BYTES];
     if (map_get(&self->has_row, shape_name(&entry->size, name)))
         return;
@@ -91,7 +91,7 @@ static void add_cause(text *out, const cause *why) {
 }
 
 void add_rejections(text *out, const result_list *rows, const journal *log) {
-    tally self = {.log = log};
+    rejection_counts self = {.log = log};
     char name[SHAPE_NAME_BYTES];
     for (size_t i = 0; i < rows->count; i++) {
         const result *row = &rows->items[i];

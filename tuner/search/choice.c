@@ -21,8 +21,7 @@ static double relative_spread(summary time) {
     return time.spread / time.median;
 }
 
-/* One spread can be small by luck, so each counts for no less than the mean of all that were timed together.
- */
+/* One kernel's spread can be small by luck, so none counts for less than the mean of all in the round. */
 static bool beats(summary a, summary b, double mean_spread, size_t samples) {
     double spread = hypot(fmax(relative_spread(a), mean_spread), fmax(relative_spread(b), mean_spread));
     double margin = fmax(SMALLEST_GAIN, STANDARD_ERRORS * MEDIAN_ERROR * spread / sqrt((double)samples));

@@ -1,4 +1,5 @@
-/* Picks a winner from finalists that were timed in alternation, without crowning noise. */
+/* Picks a winner from finalists that were timed in alternation, and takes no difference within the noise for
+ * a gain. */
 #ifndef TUNER_CHOICE_H
 #define TUNER_CHOICE_H
 

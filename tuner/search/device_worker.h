@@ -1,4 +1,5 @@
-/* One device's side of a tune: its worker, kept supplied with the problem of the shape in hand. */
+/* Runs candidates on one device: it restarts the worker process when that dies, keeps the current shape's
+ * operands set up in it, and journals every outcome. */
 #ifndef TUNER_DEVICE_WORKER_H
 #define TUNER_DEVICE_WORKER_H
 
@@ -28,7 +29,7 @@ typedef struct device_worker {
     worker runner;
     device_state state;
     failure trouble;    /* why it is not working */
-    candidate_set *all; /* the shape in hand */
+    candidate_set *all; /* the current shape */
 } device_worker;
 
 /* The first of --devices, or device 0, with its worker running. */
@@ -41,7 +42,7 @@ bool is_simulated(const device_worker *self);
 bool prepare_device(device_worker *self);
 
 /* These return false where the device worker has halted, or the candidate has failed: that is then its
- * status, and is in the journal under `round`. The size in a request is the shape in hand at `m` rows. */
+ * status, and is in the journal under `round`. The size in a request is the current shape at `m` rows. */
 bool run_trial(device_worker *self, candidate *who, const char *round, uint32_t m, trial_request request,
                trial_result *answer);
 bool verify_candidate(device_worker *self, candidate *who, const char *round, uint32_t m, int runs);

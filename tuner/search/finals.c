@@ -21,45 +21,45 @@ enum {
 /* How far behind the best of the screening a candidate may be, and go on. */
 static const double HEAT_RATIO = 1.25, HELD_RATIO = 1.05;
 
-typedef struct entrant {
+typedef struct member {
     candidate *who;
     double samples[FINAL_SAMPLES];
     summary time;
-} entrant;
+} member;
 
-typedef struct race {
-    entrant entrants[HEAT_SIZE];
+typedef struct timing_round {
+    member members[HEAT_SIZE];
     size_t count, samples;
-} race;
+} timing_round;
 
 typedef ARRAY_OF(candidate *) ranking;
 
-static void enter(race *line, candidate *who) {
-    for (size_t i = 0; i < line->count; i++)
-        if (line->entrants[i].who == who)
+static void add_member(timing_round *group, candidate *who) {
+    for (size_t i = 0; i < group->count; i++)
+        if (group->members[i].who == who)
             return;
-    line->entrants[line->count++].who = who;
+    group->members[group->count++].who = who;
 }
 
-/* Each round starts one place further on, so that neither drift nor a predecessor favours anyone. Those
- * who fail are dropped. */
-static void run_race(device_worker *self, race *line, const char *round, double sample_us) {
-    for (size_t sample = 0; sample < line->samples; sample++) {
-        for (size_t i = 0; i < line->count; i++) {
-            entrant *each = &line->entrants[(i + sample) % line->count];
+/* Each pass over the members starts one place further on, so that neither a drifting clock nor the kernel
+ * that ran before favours any. Members that fail are dropped. */
+static void time_in_rotation(device_worker *self, timing_round *group, const char *round, double sample_us) {
+    for (size_t sample = 0; sample < group->samples; sample++) {
+        for (size_t i = 0; i < group->count; i++) {
+            member *each = &group->members[(i + sample) % group->count];
             if (each->who->status == STATUS_OK)
                 sample_candidate(self, each->who, round, sample_us, &each->samples[sample]);
         }
     }
     size_t kept = 0;
-    for (entrant *each = line->entrants; each < line->entrants + line->count; each++) {
+    for (member *each = group->members; each < group->members + group->count; each++) {
         if (each->who->status != STATUS_OK || is_halted(self))
             continue;
-        each->time = summarize(each->samples, line->samples);
+        each->time = summarize(each->samples, group->samples);
         record_time(self, each->who, round, each->time);
-        line->entrants[kept++] = *each;
+        group->members[kept++] = *each;
     }
-    line->count = kept;
+    group->count = kept;
 }
 
 static int compare_screened(const void *a, const void *b) {
@@ -68,8 +68,8 @@ static int compare_screened(const void *a, const void *b) {
     return order ? order : ORDER_OF(left, right);
 }
 
-static int compare_entrants(const void *a, const void *b) {
-    const entrant *left = a, *right = b;
+static int compare_medians(const void *a, const void *b) {
+    const member *left = a, *right = b;
     int order = ORDER_OF(left->time.median, right->time.median);
     return order ? order : ORDER_OF(left->who, right->who);
 }
@@ -89,56 +89,57 @@ static bool is_within(const ranking *ranked, size_t index, double ratio) {
            ranked->items[index]->microseconds <= ratio * ranked->items[0]->microseconds;
 }
 
-/* Puts the leaders in a better order, where there are more of them than places in the final. */
+/* Where more candidates are close than the final has places, times them again to rank them better. */
 static void run_heat(device_worker *self, ranking *ranked) {
-    race heat = {.samples = HEAT_SAMPLES};
+    timing_round heat = {.samples = HEAT_SAMPLES};
     while (heat.count < HEAT_SIZE && is_within(ranked, heat.count, HEAT_RATIO))
-        enter(&heat, ranked->items[heat.count]);
+        add_member(&heat, ranked->items[heat.count]);
     if (heat.count <= CHALLENGERS || is_simulated(self))
         return;
     size_t started = heat.count;
-    run_race(self, &heat, "heat", HEAT_SAMPLE_US);
-    sort_items(heat.entrants, heat.count, sizeof(entrant), compare_entrants);
+    time_in_rotation(self, &heat, "heat", HEAT_SAMPLE_US);
+    sort_items(heat.members, heat.count, sizeof(member), compare_medians);
     for (size_t i = 0; i < heat.count; i++)
-        ranked->items[i] = heat.entrants[i].who;
+        ranked->items[i] = heat.members[i].who;
     memmove(ranked->items + heat.count, ranked->items + started,
             (ranked->count - started) * sizeof(candidate *));
     ranked->count -= started - heat.count;
 }
 
-static bool qualifies(device_worker *self, candidate *who) {
+static bool verify_in_full(device_worker *self, candidate *who) {
     if (who->status == STATUS_OK && !who->fully_verified)
         who->fully_verified = verify_candidate(self, who, "final", self->all->size.m, 1);
     return who->status == STATUS_OK && who->fully_verified;
 }
 
-static void enter_finalists(device_worker *self, result_store *store, const ranking *ranked, race *final) {
+static void add_finalists(device_worker *self, result_store *store, const ranking *ranked,
+                          timing_round *final) {
     size_t places = is_simulated(self) ? 1 : CHALLENGERS, next = 0;
     for (; next < ranked->count && final->count < places; next++) {
         candidate *each = ranked->items[next];
-        if (final->count && each->microseconds > HEAT_RATIO * final->entrants[0].who->microseconds)
+        if (final->count && each->microseconds > HEAT_RATIO * final->members[0].who->microseconds)
             break;
-        if (qualifies(self, each))
-            enter(final, each);
+        if (verify_in_full(self, each))
+            add_member(final, each);
     }
     for (; next < ranked->count && !is_simulated(self); next++) {
         if (is_within(ranked, next, HELD_RATIO) && store_holds(store, ranked->items[next]->kernel) &&
-            qualifies(self, ranked->items[next])) {
-            enter(final, ranked->items[next]);
+            verify_in_full(self, ranked->items[next])) {
+            add_member(final, ranked->items[next]);
             break;
         }
     }
     candidate *incumbent = self->all->incumbent;
-    if (incumbent && incumbent != self->all->fallback && qualifies(self, incumbent))
-        enter(final, incumbent);
-    if (qualifies(self, self->all->fallback))
-        enter(final, self->all->fallback);
+    if (incumbent && incumbent != self->all->fallback && verify_in_full(self, incumbent))
+        add_member(final, incumbent);
+    if (verify_in_full(self, self->all->fallback))
+        add_member(final, self->all->fallback);
 }
 
-static size_t final_samples(const device_worker *self, const race *final) {
+static size_t final_samples(const device_worker *self, const timing_round *final) {
     if (is_simulated(self) || !final->count)
         return 1;
-    double affordable = FINALIST_US / final->entrants[0].who->microseconds;
+    double affordable = FINALIST_US / final->members[0].who->microseconds;
     return (size_t)fmax(FEWEST_FINAL_SAMPLES, fmin(FINAL_SAMPLES, affordable));
 }
 
@@ -156,10 +157,10 @@ static configuration *unconstrained_kernel(const device_worker *self, result_sto
     return kernel && !compile(kernel)->error && !compile(kernel)->hazard ? kernel : NULL;
 }
 
-static const entrant *find_entrant(const race *line, const configuration *kernel) {
-    for (size_t i = 0; kernel && i < line->count; i++)
-        if (strcmp(line->entrants[i].who->kernel->name, kernel->name) == 0)
-            return &line->entrants[i];
+static const member *find_member(const timing_round *group, const configuration *kernel) {
+    for (size_t i = 0; kernel && i < group->count; i++)
+        if (strcmp(group->members[i].who->kernel->name, kernel->name) == 0)
+            return &group->members[i];
     return NULL;
 }
 
@@ -173,7 +174,7 @@ static bool conforms(device_worker *self, result_store *store, candidate *who) {
     return true;
 }
 
-/* A family's word that two kernels share an order of summation is put to the test. */
+/* Tests the family's claim that it sums in the default's order. */
 static bool matches_default_bits(device_worker *self, candidate *who) {
     trial_request request = {.kind = TRIAL_DIGEST};
     trial_result own, expected;
@@ -186,7 +187,8 @@ static bool matches_default_bits(device_worker *self, candidate *who) {
     return own.digest == expected.digest;
 }
 
-/* The range that it has beside its neighbours, and the widest that it can have without them. */
+/* Verifies it at the ends of the range of M that its row will serve, and of the wider range that it would get
+ * if the neighbouring rows were deleted. */
 static bool serves_its_range(device_worker *self, const result_store *store, candidate *who) {
     const shape *size = &self->all->size;
     uint32_t lower_m = 0, higher_m = 0;
@@ -213,22 +215,22 @@ static bool passes_checks(device_worker *self, result_store *store, candidate *w
            (!self->all->size.batch_invariant || matches_default_bits(self, who));
 }
 
-static const entrant *pick(const device_worker *self, result_store *store, const race *final,
-                           const candidate *outsider) {
+static const member *pick(const device_worker *self, result_store *store, const timing_round *final,
+                          const candidate *ordinary_call) {
     contender contenders[HEAT_SIZE];
     for (size_t i = 0; i < final->count; i++) {
-        const candidate *who = final->entrants[i].who;
-        contenders[i] = (contender){.time = final->entrants[i].time,
+        const candidate *who = final->members[i].who;
+        contenders[i] = (contender){.time = final->members[i].time,
                                     .held = store_holds(store, who->kernel),
-                                    .eligible = !who->over_cap && who != outsider,
+                                    .eligible = !who->over_cap && who != ordinary_call,
                                     .is_default = who == self->all->fallback};
     }
     int index = choose_winner(contenders, final->count, final->samples);
-    return index >= 0 && (size_t)index < final->count ? &final->entrants[index] : NULL;
+    return index >= 0 && (size_t)index < final->count ? &final->members[index] : NULL;
 }
 
-static void fill_row(const device_worker *self, const race *final, const entrant *winner,
-                     const candidate *outsider, result *row) {
+static void fill_row(const device_worker *self, const timing_round *final, const member *winner,
+                     const candidate *ordinary_call, result *row) {
     const candidate_set *all = self->all;
     row->kernel = keep_string(winner->who->kernel->name);
     row->source_hash = winner->who->kernel->source_hash;
@@ -238,8 +240,8 @@ static void fill_row(const device_worker *self, const race *final, const entrant
         row->candidates += all->candidates.items[i].tried && all->candidates.items[i].status == STATUS_OK;
     if (is_simulated(self))
         return;
-    const entrant *fallback = find_entrant(final, all->fallback->kernel);
-    const entrant *ordinary = find_entrant(final, outsider->kernel);
+    const member *fallback = find_member(final, all->fallback->kernel);
+    const member *ordinary = find_member(final, ordinary_call->kernel);
     row->median_us = winner->time.median;
     row->spread_us = winner->time.spread;
     row->samples = final->samples;
@@ -249,7 +251,7 @@ static void fill_row(const device_worker *self, const race *final, const entrant
     row->unconstrained_us = steady && ordinary && is_steady(ordinary->time) ? ordinary->time.median : 0;
 }
 
-/* Without a sound default, a batch-invariant shape has no order to keep to. */
+/* A batch-invariant winner is compared with the default, bit for bit, so that must be sound. */
 static bool can_go_on(const device_worker *self) {
     return !is_halted(self) && (!self->all->size.batch_invariant || self->all->fallback->status == STATUS_OK);
 }
@@ -257,26 +259,27 @@ static bool can_go_on(const device_worker *self) {
 bool run_finals(device_worker *self, result_store *store, result *row) {
     ranking ranked = rank_challengers(self->all);
     run_heat(self, &ranked);
-    candidate outsider = {0};
+    candidate ordinary_call = {0};
     if (self->all->size.batch_invariant && !is_simulated(self))
-        outsider.kernel = unconstrained_kernel(self, store);
+        ordinary_call.kernel = unconstrained_kernel(self, store);
     bool decided = false;
-    while (!decided && can_go_on(self)) { /* each turn rejects a candidate, or is the last */
-        race final = {0};
-        enter_finalists(self, store, &ranked, &final);
+    while (!decided && can_go_on(self)) { /* repeats only after rejecting a candidate */
+        timing_round final = {0};
+        add_finalists(self, store, &ranked, &final);
         final.samples = final_samples(self, &final);
-        if (outsider.kernel && !find_entrant(&final, outsider.kernel) && qualifies(self, &outsider))
-            enter(&final, &outsider);
+        if (ordinary_call.kernel && !find_member(&final, ordinary_call.kernel) &&
+            verify_in_full(self, &ordinary_call))
+            add_member(&final, &ordinary_call);
         size_t started = final.count;
-        run_race(self, &final, "final", FINAL_SAMPLE_US);
+        time_in_rotation(self, &final, "final", FINAL_SAMPLE_US);
         if (final.count < started)
             continue;
-        const entrant *winner = pick(self, store, &final, &outsider);
+        const member *winner = pick(self, store, &final, &ordinary_call);
         if (!winner)
             break;
         decided = passes_checks(self, store, winner->who);
         if (decided)
-            fill_row(self, &final, winner, &outsider, row);
+            fill_row(self, &final, winner, &ordinary_call, row);
     }
     free(ranked.items);
     return decided;

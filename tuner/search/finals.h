@@ -1,5 +1,5 @@
-/* From a screened field to its winner: the closest are timed again in alternation, and the winner is checked
- * over all that it will be given. */
+/* From the screened candidates to a winner: the fastest are timed again in rotation, and the winner is
+ * verified over the range of M that it will serve. */
 #ifndef TUNER_FINALS_H
 #define TUNER_FINALS_H
 

@@ -11,38 +11,39 @@ enum { SAMPLE_US = 200, SAMPLES = 3, CHECKED_ELEMENTS = 1 << 21, FEWEST_CHECKED_
 /* One sample is enough for a candidate that is this much slower than the best. */
 static const double HOPELESS_RATIO = 1.5;
 
-typedef struct memory {
+typedef struct past_outcome {
     uint64_t source_hash;
     candidate_status status;
     double microseconds;
-} memory;
+} past_outcome;
 
-static void remember(const journal_entry *entry, void *argument) {
-    map *memories = argument;
+static void note_outcome(const journal_entry *entry, void *argument) {
+    map *past = argument;
     if (entry->status == STATUS_OK && strcmp(entry->round, "screen") != 0)
         return;
-    memory *known = map_get(memories, entry->kernel);
+    past_outcome *known = map_get(past, entry->kernel);
     if (!known)
-        map_put(memories, entry->kernel, known = allocate(1, sizeof *known));
-    *known = (memory){entry->source_hash, entry->status, entry->median_us};
+        map_put(past, entry->kernel, known = allocate(1, sizeof *known));
+    *known = (past_outcome){entry->source_hash, entry->status, entry->median_us};
 }
 
-static const memory *recall(const screening *round, const candidate *who) {
-    const memory *known = map_get(&round->memories, who->kernel->name);
+static const past_outcome *recall(const screening *round, const candidate *who) {
+    const past_outcome *known = map_get(&round->past, who->kernel->name);
     return known && known->source_hash == who->kernel->source_hash ? known : NULL;
 }
 
-/* Limits change and a failure to compile may pass, so those verdicts are reached anew, but written down only
- * once. */
+/* The gate's limits may change between runs, so it is applied anew each time, but a repeated rejection is not
+ * journalled again. */
 void reject_unrun(screening *round, candidate *who, candidate_status why, const char *reason) {
-    const memory *known = recall(round, who);
+    const past_outcome *known = recall(round, who);
     who->tried = true;
     who->status = why;
     if (!known || known->status != why || why == STATUS_COMPILE)
         reject_candidate(round->at, who, "screen", why, reason);
 }
 
-/* Checking a large output takes far longer than timing it, so all but the finalists get a ragged part. */
+/* Checking a large output takes far longer than timing it, so the screen checks only its first rows, an odd
+ * number. */
 static uint32_t checked_rows(const shape *size) {
     uint32_t columns = shape_kind(size) == MXFP4_KIND_EXPERTS ? size->k : size->n;
     uint32_t rows = (CHECKED_ELEMENTS / columns) | 1;
@@ -67,7 +68,7 @@ static void measure(screening *round, candidate *who, bool verify) {
     record_time(at, who, "screen", time);
 }
 
-static bool still_holds(const screening *round, const memory *known) {
+static bool still_holds(const screening *round, const past_outcome *known) {
     if (!known || known->status == STATUS_COMPILE || known->status == STATUS_GATE)
         return false;
     return known->status == STATUS_OK || known->status == STATUS_WRONG || !round->at->settings->given->retune;
@@ -84,7 +85,7 @@ static void count_tried(screening *round, candidate *who) {
 
 void screen_candidate(screening *round, candidate *who, bool verify) {
     const compiled *code = compile(who->kernel);
-    const memory *known = recall(round, who);
+    const past_outcome *known = recall(round, who);
     failure why;
     if (code->error) {
         reject_unrun(round, who, STATUS_COMPILE, code->error);
@@ -101,7 +102,7 @@ void screen_candidate(screening *round, candidate *who, bool verify) {
 }
 
 bool recall_candidate(screening *round, candidate *who) {
-    const memory *known = recall(round, who);
+    const past_outcome *known = recall(round, who);
     if (!known || known->status == STATUS_COMPILE)
         return false;
     who->status = known->status;
@@ -111,7 +112,7 @@ bool recall_candidate(screening *round, candidate *who) {
 }
 
 bool was_close(const screening *round, const candidate *who) {
-    const memory *known = recall(round, who);
+    const past_outcome *known = recall(round, who);
     return known && known->status == STATUS_OK && known->microseconds < HOPELESS_RATIO * round->best;
 }
 
@@ -123,10 +124,10 @@ screening begin_screening(device_worker *at) {
         each->proposed = each->tried = each->fully_verified = false; /* another device may have begun on it */
         each->status = STATUS_OK;
     }
-    journal_visit_shape(at->log, &all->size, at->setup, remember, &round.memories);
+    journal_visit_shape(at->log, &all->size, at->setup, note_outcome, &round.past);
     return round;
 }
 
 void end_screening(screening *round) {
-    map_free(&round->memories, free);
+    map_free(&round->past, free);
 }

@@ -7,7 +7,7 @@
 
 typedef struct screening {
     device_worker *at;
-    map memories; /* the journal's outcomes, by kernel */
+    map past; /* the journal's outcomes, by kernel */
     size_t tried, timed;
     double best; /* in microseconds */
 } screening;

@@ -8,7 +8,7 @@
 static const double LAST_START = 1.05;
 
 /* A shape whose first candidates are slow to compile may take this many times its share of the budget. */
-static const double PATIENCE = 3;
+static const double FIRST_TRIALS_SHARES = 3;
 
 static const double TERMINAL_INTERVAL = 0.2, LOG_INTERVAL = 15;
 
@@ -19,9 +19,9 @@ bool progress_begin(progress *clock, allowance *seconds) {
     double turns = ceil((double)(clock->total - clock->begun) / (double)clock->devices);
     double search = fmax((clock->budget - elapsed) / turns - clock->overhead, 0);
     double even_share = clock->budget / ceil((double)clock->total / (double)clock->devices);
-    double patience = fmax(fmin(PATIENCE * search, search + clock->budget / 10), even_share);
-    *seconds =
-        clock->budget == 0 ? (allowance){INFINITY, INFINITY} : (allowance){search, fmax(search, patience)};
+    double first_trials = fmax(fmin(FIRST_TRIALS_SHARES * search, search + clock->budget / 10), even_share);
+    *seconds = clock->budget == 0 ? (allowance){INFINITY, INFINITY}
+                                  : (allowance){search, fmax(search, first_trials)};
     clock->begun += in_time;
     pthread_mutex_unlock(&clock->lock);
     return in_time;

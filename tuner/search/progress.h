@@ -17,13 +17,13 @@ typedef struct progress {
 /* In seconds; infinite without a budget. */
 typedef struct allowance {
     double search;
-    double patience; /* for the first few candidates, without which a shape would not be tuned at all */
+    double first_trials; /* a longer limit, for the first few candidates */
 } allowance;
 
 /* Begins a shape. False once the budget is spent. */
 bool progress_begin(progress *clock, allowance *seconds);
 
-/* Shows how far the shape in hand is. It takes a `progress`. */
+/* Shows how far the current shape is. It takes a `progress`. */
 void progress_update(void *argument, double fraction);
 
 /* `row` is NULL where the shape has failed. */

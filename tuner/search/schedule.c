@@ -13,7 +13,7 @@ enum { BATCHES_AHEAD = 3, GUESSES_AHEAD = 6 };
 
 typedef struct job {
     batch *work;
-    bool *unfit; /* for each device worker: it could not set up the shape that is next */
+    bool *setup_failed; /* for each device worker: it could not set up the shape that is next */
 } job;
 
 typedef struct schedule {
@@ -25,9 +25,9 @@ typedef struct schedule {
     pthread_cond_t changed;
     ARRAY_OF(job) queue;
     size_t worker_count;
-    bool *retired;         /* for each device_worker */
-    atomic_size_t working; /* devices that are not */
-    size_t busy;           /* those that hold a batch */
+    bool *retired;         /* for each device worker: its thread has ended */
+    atomic_size_t working; /* devices that have not retired */
+    size_t busy;           /* devices that hold a batch */
     bool planned;
     tune_outcome outcome;
 } schedule;
@@ -36,15 +36,15 @@ typedef struct device_thread {
     schedule *plan;
     device_worker *at;
     size_t index;
-    bool has_passed_on;
+    bool has_left_shapes;
     pthread_t thread;
 } device_thread;
 
-static void enter_schedule(schedule *plan) {
+static void lock_schedule(schedule *plan) {
     pthread_mutex_lock(&plan->lock);
 }
 
-static void leave_schedule(schedule *plan) {
+static void unlock_and_signal(schedule *plan) {
     pthread_cond_broadcast(&plan->changed);
     pthread_mutex_unlock(&plan->lock);
 }
@@ -70,31 +70,32 @@ static void count_shape(schedule *plan, const device_worker *at, bool decided) {
              at->state == DEVICE_SETUP_FAILED
                  ? at->trouble.message
                  : "every candidate was rejected; --retune tries those that crashed or hung again");
-    enter_schedule(plan);
+    lock_schedule(plan);
     plan->outcome.tuned += decided;
     plan->outcome.failed += !decided;
     plan->outcome.broken_defaults += fallback->tried && fallback->status != STATUS_OK;
-    leave_schedule(plan);
+    unlock_and_signal(plan);
 }
 
-static bool some_device_fits(const schedule *plan, const job *task) {
+static bool some_device_may_set_up(const schedule *plan, const job *task) {
     for (size_t i = 0; i < plan->worker_count; i++)
-        if (!plan->retired[i] && !task->unfit[i])
+        if (!plan->retired[i] && !task->setup_failed[i])
             return true;
     return false;
 }
 
-/* A device whose memory another program has taken fails fast, and must not use up the others' shapes. */
-static bool pass_on(device_thread *self, job *task) {
-    enter_schedule(self->plan);
-    task->unfit[self->index] = true;
-    bool passed = some_device_fits(self->plan, task);
-    leave_schedule(self->plan);
+/* Leaves a shape that this device cannot set up to the others, and returns whether any is left. Otherwise a
+ * device without free memory would fail its way through the whole queue. */
+static bool leave_to_others(device_thread *self, job *task) {
+    lock_schedule(self->plan);
+    task->setup_failed[self->index] = true;
+    bool passed = some_device_may_set_up(self->plan, task);
+    unlock_and_signal(self->plan);
     char name[SHAPE_NAME_BYTES];
-    if (passed && !self->has_passed_on)
+    if (passed && !self->has_left_shapes)
         note("device %d leaves %s, and any other shape that it cannot set up, to the others: %s",
              self->at->runner.device, shape_name(&self->at->all->size, name), self->at->trouble.message);
-    self->has_passed_on |= passed;
+    self->has_left_shapes |= passed;
     return passed;
 }
 
@@ -105,27 +106,28 @@ static bool tune_shape(device_thread *self, job *task, const char **hint) {
     allowance seconds;
     double begun = seconds_now();
     if (!progress_begin(&plan->clock, &seconds)) {
-        enter_schedule(plan);
+        lock_schedule(plan);
         plan->outcome.out_of_time = true;
-        leave_schedule(plan);
+        unlock_and_signal(plan);
         return false;
     }
     at->state = DEVICE_WORKING;
     prepare_device(at);
     double ready = seconds_now();
-    bool finished = screen_candidates(at, &(screen_terms){.deadline = ready + seconds.search,
-                                                          .patience = ready + seconds.patience,
-                                                          .window = compile_window(plan, plan->working),
-                                                          .hint = *hint,
-                                                          .progress = progress_update,
-                                                          .progress_argument = &plan->clock});
+    bool finished =
+        screen_candidates(at, &(screen_settings){.deadline = ready + seconds.search,
+                                                 .first_trials_deadline = ready + seconds.first_trials,
+                                                 .window = compile_window(plan, plan->working),
+                                                 .hint = *hint,
+                                                 .progress = progress_update,
+                                                 .progress_argument = &plan->clock});
     double searched = fmin(seconds_now() - ready, seconds.search);
     result row = store_blank_row(plan->store, &at->all->size);
     if (!finished)
         row.search = EXTENT_CUT_SHORT;
     bool decided = run_finals(at, plan->store, &row);
     if (!decided && (interrupted || at->state == DEVICE_LOST ||
-                     (at->state == DEVICE_SETUP_FAILED && pass_on(self, task)))) {
+                     (at->state == DEVICE_SETUP_FAILED && leave_to_others(self, task)))) {
         progress_give_back(&plan->clock);
         return false;
     }
@@ -138,7 +140,7 @@ static bool tune_shape(device_thread *self, job *task, const char **hint) {
     return true;
 }
 
-/* From the largest M down, since its problem serves the others. What is left stays in the batch. */
+/* From the largest M down, since its operands serve the smaller ones. Unfinished shapes stay in the batch. */
 static void tune_batch(device_thread *self, job *task) {
     const char *hint = NULL;
     for (batch *work = task->work; work->count && !interrupted; work->count--) {
@@ -146,20 +148,21 @@ static void tune_batch(device_thread *self, job *task) {
         if (!tune_shape(self, task, &hint))
             return;
         free(self->at->all->candidates.items);
-        memset(task->unfit, 0, self->plan->worker_count * sizeof(bool));
+        memset(task->setup_failed, 0, self->plan->worker_count * sizeof(bool));
     }
 }
 
 static void job_free(job *task) {
     batch_free(task->work);
-    free(task->unfit);
+    free(task->setup_failed);
 }
 
-/* One that fits no device worker goes to any, which then records its failure. */
+/* Takes the first job that this device has not failed to set up. A job that every device has failed goes to
+ * any, which then reports it. */
 static bool remove_job(schedule *plan, size_t worker_index, job *task) {
     for (size_t i = 0; i < plan->queue.count; i++) {
         job *each = &plan->queue.items[i];
-        if (each->unfit[worker_index] && some_device_fits(plan, each))
+        if (each->setup_failed[worker_index] && some_device_may_set_up(plan, each))
             continue;
         *task = *each;
         memmove(each, each + 1, (--plan->queue.count - i) * sizeof *each);
@@ -170,7 +173,7 @@ static bool remove_job(schedule *plan, size_t worker_index, job *task) {
 
 /* Waits while another device worker might still give a batch back. */
 static bool take_job(schedule *plan, size_t worker_index, job *task) {
-    enter_schedule(plan);
+    lock_schedule(plan);
     bool taken = false;
     while (!is_stopping(plan) && (plan->queue.count || !plan->planned || plan->busy)) {
         taken = remove_job(plan, worker_index, task);
@@ -179,7 +182,7 @@ static bool take_job(schedule *plan, size_t worker_index, job *task) {
         pthread_cond_wait(&plan->changed, &plan->lock);
     }
     plan->busy += taken;
-    leave_schedule(plan);
+    unlock_and_signal(plan);
     return taken;
 }
 
@@ -187,14 +190,14 @@ static void return_job(schedule *plan, job *task) {
     bool unfinished = task->work->count;
     if (!unfinished)
         job_free(task);
-    enter_schedule(plan);
+    lock_schedule(plan);
     if (unfinished)
         APPEND(&plan->queue, *task);
     plan->busy--;
-    leave_schedule(plan);
+    unlock_and_signal(plan);
 }
 
-static bool join(const schedule *plan, device_worker *at) {
+static bool start_like_first(const schedule *plan, device_worker *at) {
     if (!worker_start(&at->runner, &at->trouble))
         return false;
     const device_facts *facts = &at->runner.greeting.facts, *first = &plan->facts;
@@ -209,7 +212,7 @@ static void *run_device(void *argument) {
     device_thread *self = argument;
     schedule *plan = self->plan;
     device_worker *at = self->at;
-    bool joined = join(plan, at);
+    bool joined = start_like_first(plan, at);
     for (job task; joined && at->state != DEVICE_LOST && take_job(plan, self->index, &task);) {
         tune_batch(self, &task);
         return_job(plan, &task);
@@ -219,10 +222,10 @@ static void *run_device(void *argument) {
         progress_lose_device(&plan->clock);
     }
     worker_stop(&at->runner);
-    enter_schedule(plan);
+    lock_schedule(plan);
     plan->retired[self->index] = true;
     plan->working--;
-    leave_schedule(plan);
+    unlock_and_signal(plan);
     return NULL;
 }
 
@@ -246,11 +249,11 @@ static int compare_groups(const void *a, const void *b) {
 }
 
 static bool await_room(schedule *plan) {
-    enter_schedule(plan);
+    lock_schedule(plan);
     while (plan->queue.count >= BATCHES_AHEAD && !is_stopping(plan))
         pthread_cond_wait(&plan->changed, &plan->lock);
     bool wanted = !is_stopping(plan);
-    leave_schedule(plan);
+    unlock_and_signal(plan);
     return wanted;
 }
 
@@ -283,13 +286,13 @@ static void plan_batches(schedule *plan, const workload *shapes) {
             set_incumbent(plan->settings, set, store_incumbent(plan->store, &set->size),
                           plan->facts.info.compute_units);
         prefetch_batch(plan->settings, work);
-        enter_schedule(plan);
+        lock_schedule(plan);
         APPEND(&plan->queue, (job){work, allocate(plan->worker_count, sizeof(bool))});
-        leave_schedule(plan);
+        unlock_and_signal(plan);
     }
-    enter_schedule(plan);
+    lock_schedule(plan);
     plan->planned = true;
-    leave_schedule(plan);
+    unlock_and_signal(plan);
     free(groups.items);
 }
 

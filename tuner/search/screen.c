@@ -13,7 +13,7 @@ enum { FEWEST_TRIALS = 6 };
 
 typedef struct search_run {
     screening screen;
-    const screen_terms *terms;
+    const screen_settings *limits;
     search *state;
     ARRAY_OF(candidate *) pending; /* proposed, and with the compilers */
     size_t expected;
@@ -65,7 +65,7 @@ static void await_pending(search_run *run) {
 /* Proposes no further ahead than it takes to keep the compilers busy. */
 static candidate *next_ready(search_run *run) {
     candidate *ready = take_compiled(run);
-    while (!ready && run->pending.count < run->terms->window && may_propose(run)) {
+    while (!ready && run->pending.count < run->limits->window && may_propose(run)) {
         candidate *proposed = search_propose(run->state);
         if (!proposed)
             break;
@@ -82,7 +82,8 @@ static candidate *next_ready(search_run *run) {
 }
 
 static bool is_out_of_time(const search_run *run) {
-    return seconds_now() > (run->screen.timed < FEWEST_TRIALS ? run->terms->patience : run->terms->deadline);
+    return seconds_now() >
+           (run->screen.timed < FEWEST_TRIALS ? run->limits->first_trials_deadline : run->limits->deadline);
 }
 
 static void include_first_guesses(search_run *run) {
@@ -93,11 +94,11 @@ static void include_first_guesses(search_run *run) {
         search_include(run->state, all->incumbent);
         APPEND(&run->pending, all->incumbent);
     }
-    if (!run->terms->hint || run->screen.at->settings->search != SEARCH_GUIDED || !may_propose(run))
+    if (!run->limits->hint || run->screen.at->settings->search != SEARCH_GUIDED || !may_propose(run))
         return;
     for (candidate *each = all->candidates.items; each < all->candidates.items + all->candidates.count;
          each++) {
-        if (!each->proposed && !each->over_cap && strcmp(each->kernel->name, run->terms->hint) == 0) {
+        if (!each->proposed && !each->over_cap && strcmp(each->kernel->name, run->limits->hint) == 0) {
             search_include(run->state, each);
             APPEND(&run->pending, each);
         }
@@ -114,9 +115,9 @@ static void run_search(search_run *run) {
         if (ready) {
             screen_candidate(&run->screen, ready, true);
             search_observe(run->state, ready);
-            run->terms->progress(run->terms->progress_argument,
-                                 fmax((double)run->screen.tried / (double)(run->expected + 1),
-                                      trials ? (double)run->screen.timed / (double)(trials + 1) : 0));
+            run->limits->progress(run->limits->progress_argument,
+                                  fmax((double)run->screen.tried / (double)(run->expected + 1),
+                                       trials ? (double)run->screen.timed / (double)(trials + 1) : 0));
         } else if (!run->pending.count) {
             run->ran_to_end = may_propose(run);
             break;
@@ -146,8 +147,8 @@ static bool has_untried(const candidate_set *all) {
     return false;
 }
 
-bool screen_candidates(device_worker *self, const screen_terms *terms) {
-    search_run run = {.screen = begin_screening(self), .terms = terms};
+bool screen_candidates(device_worker *self, const screen_settings *limits) {
+    search_run run = {.screen = begin_screening(self), .limits = limits};
     candidate_set *all = self->all;
     reject_over_cap(&run);
     run.state = search_create(self->settings, all);

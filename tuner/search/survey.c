@@ -24,10 +24,10 @@ enum {
 /* A kernel is timed where its fitted estimate is within this ratio of the least. */
 static const float CLOSE_RATIO = 1.25F;
 
-typedef struct site {
+typedef struct survey_shape {
     shape size;
     bool explored;
-} site;
+} survey_shape;
 
 typedef struct survey {
     device_worker *device;
@@ -35,7 +35,7 @@ typedef struct survey {
     const char *folder;
     uint32_t compute_units;
     double deadline, last_report;
-    ARRAY_OF(site) sites;
+    ARRAY_OF(survey_shape) shapes;
     ARRAY_OF(configuration *) compiling;
     map winners;       /* the points that were fastest at some shape, whatever the operation */
     map verifications; /* by kernel: how many it has had */
@@ -101,7 +101,7 @@ static void request(survey *self, configuration *kernel) {
 }
 
 /* On the cpu target a compiler would disturb the timing. */
-static void await_quiet(survey *self) {
+static void await_compilers_on_host(survey *self) {
     while (target_is_host() && count_compiling(self) && !interrupted)
         await_any_compilation();
 }
@@ -119,7 +119,7 @@ static void request_promising(survey *self, candidate_set *set, search *state) {
     }
     for (candidate *next; self->compiling.count < most && (next = search_propose_likeliest(state));)
         request(self, next->kernel);
-    await_quiet(self);
+    await_compilers_on_host(self);
 }
 
 static void note_winner(survey *self, const candidate_set *set, const screening *round) {
@@ -183,8 +183,8 @@ static bool explore_shape(survey *self, candidate_set *set) {
 static void explore(survey *self) {
     for (bool more = true; more && !is_over(self); reopen_journal(self)) {
         more = false;
-        for (site *each = self->sites.items; each < self->sites.items + self->sites.count && !is_over(self);
-             each++) {
+        for (survey_shape *each = self->shapes.items;
+             each < self->shapes.items + self->shapes.count && !is_over(self); each++) {
             if (each->explored)
                 continue;
             shape invariant = each->size;
@@ -280,13 +280,13 @@ static void confirm_shape(survey *self, const shortlist *list, const shape *size
 static bool confirm(survey *self) {
     size_t before = self->timings;
     map shortlists = {0}; /* by operation */
-    for (size_t i = 0; i < self->sites.count && !is_over(self); i++) {
-        const shape *size = &self->sites.items[i].size;
+    for (size_t i = 0; i < self->shapes.count && !is_over(self); i++) {
+        const shape *size = &self->shapes.items[i].size;
         shortlist *list = map_get(&shortlists, operation_name(size->operation));
         if (!list)
             map_put(&shortlists, operation_name(size->operation),
                     list = make_shortlist(self, size->operation));
-        await_quiet(self);
+        await_compilers_on_host(self);
         confirm_shape(self, list, size);
     }
     map_free(&shortlists, shortlist_free);
@@ -296,8 +296,8 @@ static bool confirm(survey *self) {
 
 /* The layers come shuffled, so that a short budget thins every kind of shape alike. Within a layer the
  * largest M comes first, since its problem serves the others. */
-static int compare_sites(const void *a, const void *b) {
-    const shape *left = &((const site *)a)->size, *right = &((const site *)b)->size;
+static int compare_for_survey(const void *a, const void *b) {
+    const shape *left = &((const survey_shape *)a)->size, *right = &((const survey_shape *)b)->size;
     int order = ORDER_OF(mxfp4_hash_shape(left, 0), mxfp4_hash_shape(right, 0));
     return order ? order : compare_shapes(right, left);
 }
@@ -307,12 +307,12 @@ size_t survey_shapes(device_worker *device, const char *folder, double start) {
     survey self = {device, settings, folder, device->runner.greeting.facts.info.compute_units,
                    .last_report = start};
     for (size_t i = 0; i < settings->shapes.count; i++) {
-        APPEND(&self.sites, (site){.size = settings->shapes.items[i]});
+        APPEND(&self.shapes, (survey_shape){.size = settings->shapes.items[i]});
         request(&self, default_kernel(settings->catalog, &settings->shapes.items[i], self.compute_units));
     }
-    SORT(&self.sites, compare_sites);
+    SORT(&self.shapes, compare_for_survey);
     reopen_journal(&self);
-    await_quiet(&self);
+    await_compilers_on_host(&self);
     double budget = settings->budget > 0 ? settings->budget : INFINITY;
     self.deadline = start + EXPLORING_SHARE * budget;
     explore(&self);
@@ -324,6 +324,6 @@ size_t survey_shapes(device_worker *device, const char *folder, double start) {
     map_free(&self.winners, NULL);
     map_free(&self.verifications, free);
     free((void *)self.compiling.items);
-    free(self.sites.items);
+    free(self.shapes.items);
     return self.timings;
 }

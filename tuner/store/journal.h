@@ -1,5 +1,5 @@
 /* journal.csv: every measurement and rejection, appended as it happens (docs/results-format.md). Only the
- * places of its lines stay in memory. Any thread may use it. */
+ * offsets of its lines stay in memory. Any thread may use it. */
 #ifndef TUNER_JOURNAL_H
 #define TUNER_JOURNAL_H
 
@@ -19,7 +19,8 @@ typedef struct journal_entry {
     uint32_t compute_units; /* 0 where the line does not say */
 } journal_entry;
 
-/* What must be the same for an earlier measurement to stand: the row's device, compiler and timing method. */
+/* What must be the same for an earlier measurement to be used again: the row's device, compiler and timing
+ * method. */
 uint64_t setup_hash(const result *row);
 
 /* The entry's strings are the reader's. */

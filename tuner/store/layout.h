@@ -8,8 +8,8 @@ typedef struct m_range {
     uint32_t first, last;
 } m_range;
 
-/* What the winner at size->m serves, between the nearest tuned Ms, each 0 where there is none. It never
- * needs more partial sums than the limit. */
+/* The range of M that the winner at size->m serves. `lower_m` and `higher_m` are the nearest other tuned Ms,
+ * or 0. The range ends before the kernel would need more partial sums than the limit. */
 m_range serving_range(const shape *size, uint32_t lower_m, uint32_t higher_m, const configuration *kernel,
                       uint64_t partial_sums_limit);
 

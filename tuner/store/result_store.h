@@ -37,7 +37,7 @@ configuration *store_incumbent(const result_store *store, const shape *size);
 /* This device's row for the shape, if it has a current one. */
 bool store_find(result_store *store, const shape *size, result *row);
 
-/* The nearest Ms below and above that will have a row at this operation, N and K; 0 where there is none. */
+/* The nearest Ms below and above that will have a row for this layer; 0 where there is none. */
 void store_neighbours(const result_store *store, const shape *size, uint32_t *lower_m, uint32_t *higher_m);
 
 /* Whether the archive will hold the kernel anyway. */
