@@ -164,8 +164,9 @@ static bool first_wave_suffices(uint64_t workgroup, const wave_record *in_compan
 static bool note_if_idle(const workgroup_record *record, uint64_t workgroup, launch_profile *profile) {
     if (record->worked)
         return false;
-    if (!profile->idle.waves[0].count &&
-        (record = trace_workgroup(workgroup, (trace_limits){profile->waves, 0})))
+    record =
+        profile->idle.waves[0].count ? NULL : trace_workgroup(workgroup, (trace_limits){profile->waves, 0});
+    if (record)
         keep_trace(record, profile->waves, &profile->idle);
     return true;
 }

@@ -99,7 +99,8 @@ static void trace_global(wave *w, const uint64_t *addresses, const uint8_t *in_r
             continue;
         }
         if (!memory || address - memory->base >= memory->bytes) {
-            if (!(memory = allocation_holding(address, 1)))
+            memory = allocation_holding(address, 1);
+            if (!memory)
                 fault(w, "lane %d accesses %s, outside any allocation", (int)lane, memory_locate(address));
             buffer = buffer_index(w, memory);
         }
