@@ -1,5 +1,6 @@
--- The dense layers of known models, as one rank holds them. Any config can `require "presets"`:
+-- The layers of known models, as one rank holds them. Any config can `require "presets"`:
 --   presets.shapes { model = "llama-3.3-70b", tp = { 4, 8 }, m = { 1, 16, 64 }, layers = { "qkv", "o" } }
+--   presets.experts { model = "gpt-oss-120b", tp = 4, tokens = { 1, 16, 64 } }
 local presets = {}
 
 presets.decode_m = { 1, 2, 4, 8, 16, 24, 32, 48, 64, 96, 128, 256 }
@@ -87,6 +88,109 @@ function presets.shapes(request)
         operation = request.operation,
         batch_invariant = request.batch_invariant,
       }
+    end
+  end
+  return shapes
+end
+
+---@class ExpertLayer
+---@field experts integer
+---@field top_k integer
+---@field hidden integer
+---@field intermediate integer
+---@field operation string the checkpoint's own precision
+---@field shared boolean? has one shared expert in MXFP4, which an engine may append to the routed ones
+
+---@return ExpertLayer
+local function expert_layer(experts, top_k, hidden, intermediate, operation, shared)
+  return {
+    experts = experts,
+    top_k = top_k,
+    hidden = hidden,
+    intermediate = intermediate,
+    operation = operation,
+    shared = shared,
+  }
+end
+
+-- From each model's config.json. Those in W4A4 are MXFP4 only as Quark's conversions.
+---@type table<string, ExpertLayer>
+local EXPERT_MODELS = {
+  ["gpt-oss-20b"] = expert_layer(32, 4, 2880, 2880, "w4a16"),
+  ["gpt-oss-120b"] = expert_layer(128, 4, 2880, 2880, "w4a16"),
+  ["deepseek-r1"] = expert_layer(256, 8, 7168, 2048, "w4a4", true),
+  ["deepseek-v4-flash"] = expert_layer(256, 6, 4096, 2048, "w4a8"),
+  ["deepseek-v4-pro"] = expert_layer(384, 6, 7168, 3072, "w4a8"),
+  ["deepseek-v4.1-flash"] = expert_layer(384, 6, 5120, 2304, "w4a8"),
+  ["kimi-k2.5"] = expert_layer(384, 8, 7168, 2048, "w4a4", true),
+  ["kimi-k3"] = expert_layer(896, 16, 3584, 3072, "w4a8"),
+  ["qwen3-235b"] = expert_layer(128, 8, 4096, 1536, "w4a4"),
+  ["qwen3.5-397b"] = expert_layer(512, 10, 4096, 1024, "w4a4", true),
+  ["glm-5"] = expert_layer(256, 8, 6144, 2048, "w4a4", true),
+  ["minimax-m3"] = expert_layer(128, 4, 6144, 3072, "w4a4", true),
+}
+
+local EXPERT_KEYS =
+  { model = true, tp = true, ep = true, tokens = true, shared_expert = true, operation = true, batch_invariant = true }
+
+---The sizes that ranks get when each takes its share rounded up, and the last what is left.
+---@param count integer
+---@param ranks integer
+---@return integer[]
+local function leading_shares(count, ranks)
+  local most = (count + ranks - 1) // ranks
+  local rest = count - most * (ranks - 1)
+  if rest < 1 then error(("tp = %d leaves a rank without any of the %d blocks"):format(ranks, count), 3) end
+  return rest == most and { most } or { most, rest }
+end
+
+---The sizes that ranks get when they differ by one at most.
+---@param count integer
+---@param ranks integer
+---@return integer[]
+local function even_shares(count, ranks)
+  if ranks > count then error(("ep = %d leaves a rank without any of the %d experts"):format(ranks, count), 3) end
+  return count % ranks == 0 and { count // ranks } or { count // ranks + 1, count // ranks }
+end
+
+---@param value any
+---@param name string
+---@return integer[]
+local function degrees(value, name)
+  local list = as_list(value or 1)
+  for _, degree in ipairs(list) do
+    if math.type(degree) ~= "integer" or degree < 1 then
+      error(("%s must be a positive integer, or a list of them, not '%s'"):format(name, tostring(degree)), 3)
+    end
+  end
+  return list
+end
+
+---Tensor parallelism divides the intermediate size, in blocks of 32. Expert parallelism divides the experts.
+---@param request { model: string, tp: integer|integer[]?, ep: integer|integer[]?, tokens: integer|integer[]? }
+---@return table[] shapes
+function presets.experts(request)
+  for key in pairs(request) do
+    look_up(EXPERT_KEYS, key, "key")
+  end
+  local layer = look_up(EXPERT_MODELS, request.model, "model")
+  if request.shared_expert and not layer.shared then error(request.model .. " has no shared expert in MXFP4", 2) end
+  local shared, shapes = request.shared_expert and 1 or 0, {}
+  for _, tp in ipairs(degrees(request.tp, "tp")) do
+    for _, ep in ipairs(degrees(request.ep, "ep")) do
+      for _, blocks in ipairs(leading_shares(layer.intermediate // 32, tp)) do
+        for _, experts in ipairs(even_shares(layer.experts, ep)) do
+          shapes[#shapes + 1] = {
+            tokens = request.tokens or presets.decode_m,
+            hidden = layer.hidden,
+            intermediate = 32 * blocks,
+            experts = experts + shared,
+            top_k = layer.top_k + shared,
+            operation = request.operation or layer.operation,
+            batch_invariant = request.batch_invariant,
+          }
+        end
+      end
     end
   end
   return shapes

@@ -53,7 +53,7 @@ static void count_if_missed(mxfp4_context *context, const mxfp4_shape *shape, co
     bool tuned_here = row && row->compute_units == context->device.compute_units &&
                       row->origin != MXFP4_ORIGIN_STALE && row->origin != MXFP4_ORIGIN_DEFAULT;
     if (!tuned_here)
-        mxfp4_misses_count(misses, shape, 1);
+        mxfp4_misses_count(misses, shape);
 }
 
 /* The rows or tokens of one call that are launched together. */

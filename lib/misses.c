@@ -3,8 +3,7 @@
 #include <stdatomic.h>
 #include <stdlib.h>
 
-/* An M is busy when it has more than one in BUSY_SHARE of its octave's calls. */
-enum { COUNTERS = 4, BUSY_SHARE = 8, M_BITS = 25, M_MASK = (1 << M_BITS) - 1 };
+enum { COUNTERS = MXFP4_MS_AN_OCTAVE - 1, M_BITS = 25, M_MASK = (1 << M_BITS) - 1 };
 
 _Static_assert(MXFP4_MAX_TUNED_M <= M_MASK, "a counter holds any M");
 
@@ -67,11 +66,11 @@ static slot *slot_of(mxfp4_misses *misses, const mxfp4_shape *shape, uint32_t oc
 }
 
 /* Adds to a counter that is m's, or else one that is free. */
-static bool add_to_counter(slot *entry, uint32_t m, uint64_t calls, bool takes_free) {
+static bool add_to_counter(slot *entry, uint32_t m, bool takes_free) {
     for (int i = 0; i < COUNTERS; i++) {
         uint64_t seen = atomic_load(&entry->counters[i]);
         while ((seen & M_MASK) == m || (takes_free && seen >> M_BITS == 0)) {
-            uint64_t count = smaller((seen >> M_BITS) + calls, UINT64_MAX >> M_BITS);
+            uint64_t count = smaller((seen >> M_BITS) + 1, UINT64_MAX >> M_BITS);
             if (atomic_compare_exchange_weak(&entry->counters[i], &seen, count << M_BITS | m))
                 return true;
         }
@@ -80,33 +79,29 @@ static bool add_to_counter(slot *entry, uint32_t m, uint64_t calls, bool takes_f
 }
 
 /* Misra and Gries's count of frequent items. It is exact for up to COUNTERS different Ms. A further M
- * cancels calls of every counter, so no count is ever too high, and only frequent Ms keep one. */
-static void count_m(slot *entry, uint32_t m, uint64_t calls) {
-    while (calls && !add_to_counter(entry, m, calls, false) && !add_to_counter(entry, m, calls, true)) {
-        uint64_t cancelled = calls;
-        for (int i = 0; i < COUNTERS; i++)
-            cancelled = smaller(cancelled, atomic_load(&entry->counters[i]) >> M_BITS);
-        for (int i = 0; i < COUNTERS; i++) {
-            uint64_t seen = atomic_load(&entry->counters[i]);
-            if (seen >> M_BITS >= cancelled)
-                atomic_compare_exchange_strong(&entry->counters[i], &seen, seen - (cancelled << M_BITS));
-        }
-        calls -= cancelled;
+ * cancels a call of every counter, so no count is ever too high, and only frequent Ms keep one. */
+static void count_m(slot *entry, uint32_t m) {
+    if (add_to_counter(entry, m, false) || add_to_counter(entry, m, true))
+        return;
+    for (int i = 0; i < COUNTERS; i++) {
+        uint64_t seen = atomic_load(&entry->counters[i]);
+        if (seen >> M_BITS)
+            atomic_compare_exchange_strong(&entry->counters[i], &seen, seen - (UINT64_C(1) << M_BITS));
     }
 }
 
-void mxfp4_misses_count(mxfp4_misses *misses, const mxfp4_shape *shape, uint64_t calls) {
+void mxfp4_misses_count(mxfp4_misses *misses, const mxfp4_shape *shape) {
     uint32_t m = smaller(shape->m, MXFP4_MAX_TUNED_M);
-    slot *entry = slot_of(misses, shape, m > 1 ? 2U << (31 - __builtin_clz(m - 1)) : 1);
+    slot *entry = slot_of(misses, shape, mxfp4_octave_end(m));
     if (!entry) {
-        atomic_fetch_add(&misses->dropped_calls, calls);
+        atomic_fetch_add(&misses->dropped_calls, 1);
         return;
     }
     uint32_t largest = atomic_load(&entry->largest_m);
     while (largest < m && !atomic_compare_exchange_weak(&entry->largest_m, &largest, m))
         ;
-    atomic_fetch_add(&entry->calls, calls);
-    count_m(entry, m, calls);
+    atomic_fetch_add(&entry->calls, 1);
+    count_m(entry, m);
 }
 
 /* Appends up to COUNTERS + 1 tallies, and returns the end. It reads in the reverse of the order in which
@@ -117,7 +112,7 @@ static mxfp4_tally *list_octave(slot *entry, mxfp4_tally *next) {
         counters[i] = atomic_load(&entry->counters[i]);
     uint64_t calls = atomic_load(&entry->calls), unlisted = calls;
     for (int i = 0; i < COUNTERS; i++) {
-        if (counters[i] >> M_BITS <= calls / BUSY_SHARE)
+        if (counters[i] >> M_BITS <= calls / MXFP4_BUSY_SHARE)
             continue;
         *next = (mxfp4_tally){entry->octave, counters[i] >> M_BITS};
         next->shape.m = counters[i] & M_MASK;

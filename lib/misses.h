@@ -8,12 +8,19 @@
 
 #include "shape.h"
 
+/* An M is busy when it has more than one in MXFP4_BUSY_SHARE of its octave's calls. */
+enum { MXFP4_BUSY_SHARE = 8, MXFP4_MS_AN_OCTAVE = 5 };
+
+static inline uint32_t mxfp4_octave_end(uint32_t m) {
+    return m > 1 ? 2U << (31 - __builtin_clz(m - 1)) : 1;
+}
+
 typedef struct mxfp4_misses mxfp4_misses;
 
 /* With room for `capacity` octaves, over all layers. NULL without memory. Release it with free(). */
 mxfp4_misses *mxfp4_misses_create(size_t capacity);
 
-void mxfp4_misses_count(mxfp4_misses *misses, const mxfp4_shape *shape, uint64_t calls);
+void mxfp4_misses_count(mxfp4_misses *misses, const mxfp4_shape *shape);
 
 typedef struct mxfp4_tally {
     mxfp4_shape shape;

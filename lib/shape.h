@@ -52,15 +52,19 @@ extern const mxfp4_field mxfp4_fields[MXFP4_FIELD_COUNT];
 /* A layer is a shape without its M: the calls that share weights. These two are inline and unrolled, since
  * every call looks its layer up. */
 static inline bool mxfp4_same_layer(const mxfp4_shape *a, const mxfp4_shape *b) {
-#define MXFP4_FIELD_EQUAL(name, ...) &&(MXFP4_FIELD_##name == MXFP4_FIELD_m || a->name == b->name)
-    return true MXFP4_SHAPE_FIELDS(MXFP4_FIELD_EQUAL);
+#define MXFP4_FIELD_EQUAL(name, ...) same &= MXFP4_FIELD_##name == MXFP4_FIELD_m || a->name == b->name;
+    bool same = true;
+    MXFP4_SHAPE_FIELDS(MXFP4_FIELD_EQUAL)
+    return same;
 }
 
 /* Of the layer, and of `m` in place of the shape's own. */
 static inline uint64_t mxfp4_hash_shape(const mxfp4_shape *shape, uint32_t m) {
 #define MXFP4_FIELD_TERM(name, ...)                                                                          \
-    +(MXFP4_FIELD_##name == MXFP4_FIELD_m ? m : shape->name) * (scramble(MXFP4_FIELD_##name + 1) | 1)
-    return scramble(0 MXFP4_SHAPE_FIELDS(MXFP4_FIELD_TERM));
+    sum += (MXFP4_FIELD_##name == MXFP4_FIELD_m ? m : shape->name) * (scramble(MXFP4_FIELD_##name + 1) | 1);
+    uint64_t sum = 0;
+    MXFP4_SHAPE_FIELDS(MXFP4_FIELD_TERM)
+    return scramble(sum);
 }
 
 /* Both order by the fields in turn. The first ignores M, and the second takes it last. */

@@ -1,4 +1,4 @@
-/* Lists of shapes in CSV, as users have them (docs/configs.md). */
+/* Files of shapes, as users have them: tables and logs (docs/configs.md). */
 #ifndef TUNER_SHAPE_FILE_H
 #define TUNER_SHAPE_FILE_H
 
