@@ -4,6 +4,7 @@
 #include "recording_runtime.h"
 
 #include <pthread.h>
+#include <stdlib.h>
 
 enum { SMALL, LARGE, SPLIT, WINNER, OTHER_WINNER, KERNELS };
 enum { HERE = RECORDING_COMPUTE_UNITS, ELSEWHERE = 64, ANY = INT32_MAX };
@@ -17,7 +18,8 @@ static const mxfp4_general generals[] = {
     {OP_W4A4_PREQUANT, LARGE, 0, ANY, 0, ANY, true, 0, 0},
 };
 
-#define W4A4(M, N, K) {.operation = OP_W4A4, .m = (M), .n = (N), .k = (K)}
+#define W4A4(M, N, K)                                                                                        \
+    { .operation = OP_W4A4, .m = (M), .n = (N), .k = (K) }
 
 static const mxfp4_row rows[] = {
     {W4A4(1, 512, 4096), HERE, 1, 2, WINNER, MXFP4_ORIGIN_MEASURED, 3, "this card"},
@@ -217,6 +219,48 @@ static void the_miss_record_is_bounded(void **state) {
     assert_contains(text, "count\n8,64,32,w4a4,0,2\n16,64,32,w4a4,0,2\n# 6 further calls");
 }
 
+static void call_with_m(mxfp4_context *context, int64_t m, int64_t n, int64_t k, int times) {
+    mxfp4_gemm_args args = imaginary_call(m, n, k);
+    for (int i = 0; i < times; i++)
+        assert_status(mxfp4_gemm(context, &args), MXFP4_OK);
+}
+
+static void a_dynamic_m_gives_a_short_report_that_covers_it(void **state) {
+    assert_status(mxfp4_record_misses(*state, 32), MXFP4_OK);
+    for (int64_t m = 2; m <= 5000; m++)
+        call_with_m(*state, m, 64, 32, 1);
+    call_with_m(*state, 1, 64, 32, 1000);
+    call_with_m(*state, 300, 64, 32, 1000);
+    call_with_m(*state, 3, 96, 32, 1);
+    char text[1024];
+    assert_status(mxfp4_miss_report(*state, text, sizeof text, &(size_t){0}), MXFP4_OK);
+    assert_contains(text, "count\n1,64,32,w4a4,0,1000\n");
+    assert_contains(text, "\n300,64,32,");
+    assert_contains(text, "\n3,96,32,w4a4,0,1\n");
+    long rows = 0, calls = 0, previous = 1;
+    for (const char *line = strchr(text, '\n') + 1; *line; line = strchr(line, '\n') + 1, rows++) {
+        long m = strtol(line, NULL, 10);
+        assert_true(m <= 2 * previous); /* a winner serves down to half its M */
+        previous = m > previous ? m : previous;
+        calls += strtol(strstr(line, "w4a4,0,") + strlen("w4a4,0,"), NULL, 10);
+    }
+    assert_int_equal(previous, 5000);
+    assert_int_equal(calls, 4999 + 2001);
+    assert_in_range(rows, 16, 24);
+}
+
+static void rows_that_were_not_tuned_here_are_misses(void **state) {
+    assert_status(mxfp4_record_misses(*state, 8), MXFP4_OK);
+    call_with_m(*state, 17, 2112, 7168, 1); /* in a measured row's range */
+    call_with_m(*state, 4, 2624, 6144, 1);  /* stale */
+    call_with_m(*state, 32, 2624, 6144, 1); /* default */
+    call_with_m(*state, 32, 4096, 512, 1);  /* another device's */
+    char text[256];
+    assert_status(mxfp4_miss_report(*state, text, sizeof text, &(size_t){0}), MXFP4_OK);
+    assert_string_equal(strchr(text, '\n'),
+                        "\n4,2624,6144,w4a4,0,1\n32,2624,6144,w4a4,0,1\n32,4096,512,w4a4,0,1\n");
+}
+
 static void a_persistent_grid_is_capped(void **state) {
     kernels[WINNER].launches[0].grid[0].n = 8;
     explain(*state, imaginary_call(17, 2112, 7168), "winner", "range");
@@ -237,6 +281,8 @@ int main(void) {
                                        TEST(a_persistent_grid_is_capped),
                                        TEST(a_kernel_that_does_not_load_fails_the_open),
                                        TEST(misses_are_counted_across_threads),
+                                       TEST(a_dynamic_m_gives_a_short_report_that_covers_it),
+                                       TEST(rows_that_were_not_tuned_here_are_misses),
                                        TEST(the_miss_record_is_bounded)};
     return cmocka_run_group_tests_name("dispatch", tests, NULL, NULL);
 }

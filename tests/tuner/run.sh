@@ -3,6 +3,6 @@
 set -euo pipefail
 
 make -s build TARGET=cpu SANITIZE=address GOALS=tuner-tests
-for suite in inputs fuzz replay gain winners survival keeping tables fit real; do
+for suite in inputs shape_files fuzz replay gain winners survival keeping tables fit real; do
     build/cpu-asan/tuner/test-$suite
 done

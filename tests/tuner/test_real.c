@@ -81,6 +81,31 @@ static void the_record_of_misses_can_be_tuned_unedited(void **state) {
     mxfp4_close(context);
 }
 
+static void a_missed_layer_is_tuned_and_found_again_under_its_map(void **state) {
+    (void)state;
+    const problem_spec spec = {OP_W4A8 | OP_EXPERTS, 5, 64, 96,
+                               .layer = {4, 2, ROUTING_HOSTILE, .all_experts = 16}};
+    succeeds(TUNE "--operation w4a8 --shape 1,32,32,2,1");
+    mxfp4_context *context = open_table();
+    assert_status(mxfp4_record_misses(context, 8), MXFP4_OK);
+    assert_verified(verify_spec(&spec, context));
+    char report[256];
+    assert_status(mxfp4_miss_report(context, report, sizeof report, &(size_t){0}), MXFP4_OK);
+    assert_string_equal(report,
+                        "M,N,K,experts,top_k,operation,batch_invariant,count\n5,64,96,4,2,moe_w4a8,0,1\n");
+    mxfp4_close(context);
+
+    write_text("misses.csv", report);
+    succeeds(TUNE "--shapes misses.csv;" TUNE "--shapes misses.csv --batch-invariant");
+    assert_string_equal(row_in("out", 5, 64).routing, "uniform+skewed");
+    context = open_table();
+    assert_status(mxfp4_record_misses(context, 8), MXFP4_OK);
+    assert_verified(verify_spec(&spec, context));
+    assert_status(mxfp4_miss_report(context, report, sizeof report, &(size_t){0}), MXFP4_OK);
+    assert_string_equal(report, "M,N,K,operation,batch_invariant,count\n");
+    mxfp4_close(context);
+}
+
 /* Whether the first row has the same bits in every batch. */
 static bool first_row_is_steady(mxfp4_context *context, bool batch_invariant) {
     enum { N = 512, K = 7168 };
@@ -119,6 +144,7 @@ int main(void) {
         REAL_SCENARIO(broken_candidates_are_rejected_by_name),
         REAL_SCENARIO(an_untuned_shape_is_served_and_says_so),
         REAL_SCENARIO(the_record_of_misses_can_be_tuned_unedited),
+        REAL_SCENARIO(a_missed_layer_is_tuned_and_found_again_under_its_map),
         REAL_SCENARIO(a_batch_invariant_table_never_changes_a_row),
     };
     return device_open(0, &(device_facts){0}) ? cmocka_run_group_tests(tests, NULL, NULL) : 1;

@@ -6,7 +6,7 @@ enum { COPY_ALIGNMENT = 256 };
 
 struct cold_weights {
     problem *problem;
-    bool on_real_gpu;
+    bool on_real_gpu, simulated;
     uint8_t *memory; /* NULL where the problem's own weights are the only copy */
     size_t copies, copy_bytes, offsets[MAX_WEIGHT_ARRAYS];
     size_t next_call;
@@ -34,6 +34,7 @@ cold_weights *cold_weights_create(problem *source, const device_facts *facts) {
         return NULL;
     self->problem = source;
     self->on_real_gpu = facts->real_gpu;
+    self->simulated = facts->simulated;
     for (size_t i = 0; i < MAX_WEIGHT_ARRAYS; i++) {
         self->offsets[i] = self->copy_bytes;
         self->copy_bytes += round_up(source->weights[i].bytes, COPY_ALIGNMENT);
@@ -68,7 +69,7 @@ bool cold_calls_create(cold_calls *self, cold_weights *weights, mxfp4_context *c
     problem *source = weights->problem;
     *self = (cold_calls){.weights = weights,
                          .context = context,
-                         .cycle = {.copies = weights->copies},
+                         .cycle = {.copies = weights->copies, .brief = weights->simulated},
                          .stream = source->stream,
                          .on_real_gpu = weights->on_real_gpu};
     mxfp4_status status = problem_prepare_call(source, context, m, &self->call);

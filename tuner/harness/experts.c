@@ -295,7 +295,7 @@ static bool plan_cycle(const problem *self, int64_t m, size_t least_bytes, call_
     size_t experts_a_call =
         larger(smaller(size.top_k, size.experts), (size_t)(mxfp4_expected_experts(&shape) / 2));
     size_t for_cache = smaller(least_bytes / (experts_a_call * expert_bytes) + 2, MOST_TIMED_ROUTINGS);
-    cycle->calls = round_up(larger(least_timed_routings(size), for_cache), step);
+    cycle->calls = cycle->brief ? step : round_up(larger(least_timed_routings(size), for_cache), step);
     size_t bytes = (cycle->calls + 1) * slots * sizeof(int32_t);
     int32_t *ids = host_allocate(bytes);
     size_t *turns = host_allocate(cycle->copies * sizeof *turns);

@@ -35,6 +35,7 @@ struct problem {
  * those decide the time. */
 typedef struct call_cycle {
     size_t copies;
+    bool brief;   /* as few calls as will do, for a simulator */
     size_t calls; /* a multiple of `copies` */
     size_t bytes_read;
     void *inputs; /* on the device; NULL where one call is as good as another */
@@ -56,7 +57,8 @@ typedef struct problem_kind {
     size_t hostile_ways;
     bool (*turn_hostile)(problem *self, size_t way);
 
-    /* Given cycle->copies, fills in the rest, so that a cycle reads `least_bytes` of weights if it can. */
+    /* Given cycle->copies and cycle->brief, fills in the rest, so that a cycle reads `least_bytes` of weights
+     * if it can. */
     bool (*plan_cycle)(const problem *self, int64_t m, size_t least_bytes, call_cycle *cycle);
     void (*aim_call)(problem_call *call, const void *const *weights, const call_cycle *cycle, size_t index);
 } problem_kind;

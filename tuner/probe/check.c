@@ -61,13 +61,15 @@ static void check_rows(const device_facts *facts, mxfp4_context *context, time_t
     int left_out = 0;
     for (size_t i = 0; i < mxfp4_builtin_table.row_count && !totals->device_lost; i++) {
         const mxfp4_row *row = &mxfp4_builtin_table.rows[i];
-        if (facts->simulated ? (double)row->shape.m * row->shape.n * row->shape.k > LARGEST_SIMULATED_PRODUCTS
-                             : time(NULL) - start > ROW_DEADLINE_SECONDS) {
+        double matrices = row->shape.top_k ? 3.0 * row->shape.top_k : 1; /* a slot has gate, up and down */
+        if (facts->simulated
+                ? matrices * row->shape.m * row->shape.n * row->shape.k > LARGEST_SIMULATED_PRODUCTS
+                : time(NULL) - start > ROW_DEADLINE_SECONDS) {
             left_out++;
             continue;
         }
-        char subject[64];
-        snprintf(subject, sizeof subject, "row %u,%u,%u", row->shape.m, row->shape.n, row->shape.k);
+        char subject[MXFP4_SHAPE_TEXT_BYTES + 4], sizes[MXFP4_SHAPE_TEXT_BYTES];
+        snprintf(subject, sizeof subject, "row %s", mxfp4_sizes_text(&row->shape, ",", sizes));
         record(totals, subject, check_row(context, row));
     }
     if (left_out)
