@@ -237,8 +237,8 @@ static void a_dynamic_m_gives_a_short_report_that_covers_it(void **state) {
     assert_contains(text, "count\n1,64,32,w4a4,0,1000\n");
     assert_contains(text, "\n300,64,32,");
     assert_contains(text, "\n3,96,32,w4a4,0,1\n");
-    long rows = 0, calls = 0, previous = 1;
-    for (const char *line = strchr(text, '\n') + 1; *line; line = strchr(line, '\n') + 1, rows++) {
+    long lines = 0, calls = 0, previous = 1;
+    for (const char *line = strchr(text, '\n') + 1; *line; line = strchr(line, '\n') + 1, lines++) {
         long m = strtol(line, NULL, 10);
         assert_true(m <= 2 * previous); /* a winner serves down to half its M */
         previous = m > previous ? m : previous;
@@ -246,7 +246,7 @@ static void a_dynamic_m_gives_a_short_report_that_covers_it(void **state) {
     }
     assert_int_equal(previous, 5000);
     assert_int_equal(calls, 4999 + 2001);
-    assert_in_range(rows, 16, 24);
+    assert_in_range(lines, 16, 24);
 }
 
 static void rows_that_were_not_tuned_here_are_misses(void **state) {

@@ -65,17 +65,19 @@ bool flush_caches(cold_weights *self) {
            device_fill(self->flush_memory, 0x5A, self->flush_bytes, self->problem->stream);
 }
 
-bool cold_calls_create(cold_calls *self, cold_weights *weights, mxfp4_context *context, int64_t m) {
+bool cold_calls_create(cold_calls *self, cold_weights *weights, mxfp4_context *context, int64_t m,
+                       timing_method method) {
+    bool flushed = method == TIMING_FLUSH; /* then the cycle need not be long enough to empty the caches */
     problem *source = weights->problem;
     *self = (cold_calls){.weights = weights,
                          .context = context,
-                         .cycle = {.copies = weights->copies, .brief = weights->simulated},
+                         .cycle = {.copies = flushed ? 1 : weights->copies, .brief = weights->simulated},
                          .stream = source->stream,
                          .on_real_gpu = weights->on_real_gpu};
     mxfp4_status status = problem_prepare_call(source, context, m, &self->call);
     if (status != MXFP4_OK)
         return device_fail("%s", mxfp4_status_string(status));
-    bool planned = source->kind->plan_cycle(source, m, weights->flush_bytes, &self->cycle);
+    bool planned = source->kind->plan_cycle(source, m, flushed ? 0 : weights->flush_bytes, &self->cycle);
     self->fit_cache = self->cycle.bytes_read < weights->flush_bytes;
     return planned;
 }
@@ -93,7 +95,7 @@ bool cold_calls_enqueue(cold_calls *self, size_t count) {
         for (size_t i = 0; i < MAX_WEIGHT_ARRAYS; i++)
             arrays[i] =
                 weights->memory && source->weights[i].data
-                    ? weights->memory + index % weights->copies * weights->copy_bytes + weights->offsets[i]
+                    ? weights->memory + index % self->cycle.copies * weights->copy_bytes + weights->offsets[i]
                     : source->weights[i].data;
         source->kind->aim_call(&self->call, arrays, &self->cycle, index);
         mxfp4_status status = source->kind->run(self->context, &self->call);

@@ -18,7 +18,8 @@ typedef struct cold_calls {
 } cold_calls;
 
 /* On failure too, they are to be freed. */
-bool cold_calls_create(cold_calls *self, cold_weights *weights, mxfp4_context *context, int64_t m);
+bool cold_calls_create(cold_calls *self, cold_weights *weights, mxfp4_context *context, int64_t m,
+                       timing_method method);
 void cold_calls_free(cold_calls *self);
 
 /* The next `count` calls of the cycle. All that share the weights also share their place in it. */

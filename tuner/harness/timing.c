@@ -51,7 +51,7 @@ stopwatch *stopwatch_create(cold_weights *weights, mxfp4_context *context, int64
     stopwatch *self = host_allocate(sizeof *self);
     if (!self)
         return NULL;
-    bool ok = cold_calls_create(&self->source, weights, context, m);
+    bool ok = cold_calls_create(&self->source, weights, context, m, method);
     self->calls = 1;
     self->flushes = method == TIMING_FLUSH || self->source.fit_cache;
     double call_us = 0;
