@@ -3,43 +3,9 @@
  *   cpu:     cc -Ilib examples/gemm.c build/cpu/libmxfp4_tuned.a -pthread -ldl
  *   gfx950:  add -DUSE_HIP -D__HIP_PLATFORM_AMD__ -I/opt/rocm/include -L/opt/rocm/lib -lamdhip64
  *   sm_90:   add -DUSE_CUDA -I/usr/local/cuda/include -L/usr/local/cuda/lib64 -lcudart */
-#include <mxfp4.h>
-
-#include <stdio.h>
-#include <stdlib.h>
-#include <string.h>
-
-#if defined(USE_HIP)
-#include <hip/hip_runtime_api.h>
-#define ALLOCATE(pointer, bytes) (hipMalloc(pointer, bytes) == hipSuccess)
-#define COPY(to, from, bytes) (hipMemcpy(to, from, bytes, hipMemcpyDefault) == hipSuccess)
-#elif defined(USE_CUDA)
-#include <cuda_runtime_api.h>
-#define ALLOCATE(pointer, bytes) (cudaMalloc(pointer, bytes) == cudaSuccess)
-#define COPY(to, from, bytes) (cudaMemcpy(to, from, bytes, cudaMemcpyDefault) == cudaSuccess)
-#else
-#define ALLOCATE(pointer, bytes) ((*(pointer) = malloc(bytes)) != NULL)
-#define COPY(to, from, bytes) (memcpy(to, from, bytes) != NULL)
-#endif
+#include "device.h"
 
 enum { M = 4, N = 2880, K = 512 };
-
-static void require(int condition, const char *failure) {
-    if (!condition) {
-        fprintf(stderr, "error: %s\n", failure);
-        exit(1);
-    }
-}
-
-static void check(mxfp4_status status) {
-    require(status == MXFP4_OK, mxfp4_status_string(status));
-}
-
-static void *to_device(const void *host, size_t bytes) {
-    void *device;
-    require(ALLOCATE(&device, bytes + 1) && (!host || COPY(device, host, bytes)), "no device memory");
-    return device;
-}
 
 int main(void) {
     /* Row i of A holds 2^i in bf16. Row j of B holds code 2, which means 1, under a scale of 2^(j % 3). */

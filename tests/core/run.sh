@@ -5,7 +5,7 @@ set -euo pipefail
 source scripts/compilers.sh
 
 make -s build TARGET=cpu SANITIZE=address GOALS="core-tests mxfp4-probe"
-for suite in reference harness expert_harness arguments dispatch picks archive; do
+for suite in reference harness expert_harness arguments expert_arguments dispatch picks archive experts; do
     build/cpu-asan/core/test-$suite
 done
 build/cpu-asan/mxfp4-tune check
@@ -23,6 +23,9 @@ for target in cpu gfx950 sm_90; do
     fi
 done
 
-"$host_cc" -std=c11 -Wall -Wextra -Werror -Ilib examples/gemm.c build/cpu/libmxfp4_tuned.a -pthread -ldl -o build/cpu/example
-build/cpu/example
+for example in gemm experts; do
+    "$host_cc" -std=c11 -Wall -Wextra -Werror -Ilib examples/$example.c build/cpu/libmxfp4_tuned.a -pthread -ldl \
+        -o build/cpu/example
+    build/cpu/example
+done
 tests/core/packages.sh

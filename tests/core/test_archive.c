@@ -6,7 +6,7 @@
 
 #include <stdlib.h>
 
-static const uint32_t operations[] = {OP_W4A4, OP_W4A4_PREQUANT, OP_W4A16};
+static const uint32_t operations[] = {OP_W4A4, OP_W4A4_PREQUANT, OP_W4A16, OP_W4A8, OP_W4A8_PREQUANT};
 static mxfp4_context *context;
 static device_facts facts;
 
@@ -30,8 +30,9 @@ static void seeded_shapes_and_options(void **state) {
     int scale = facts.real_gpu ? 10 : 1;
     for (uint64_t seed = 0; seed < (facts.simulated ? 30U : 150U); seed++) {
         uint64_t random = seed;
-        problem_spec spec = {
-            .operation = operations[seed % 3], .seed = seed, .data = (problem_data)(seed % 5)};
+        problem_spec spec = {.operation = operations[seed % COUNT(operations)],
+                             .seed = seed,
+                             .data = (problem_data)(seed / COUNT(operations) % 6)};
         spec.m = 1 + (int64_t)(next_random(&random) % (seed % 4 ? 20 : 150 * scale));
         spec.n = 1 + (int64_t)(next_random(&random) % (300 * scale));
         spec.k = 32 * (1 + (int64_t)(next_random(&random) % (24 * scale)));
@@ -40,6 +41,7 @@ static void seeded_shapes_and_options(void **state) {
         spec.scale_rule = (mxfp4_scale_rule)(next_random(&random) % 4);
         spec.a_scale_layout = (mxfp4_layout)(next_random(&random) % 3);
         spec.batch_invariant = next_random(&random) % 4 == 0;
+        spec.a_scales_128 = next_random(&random) % 2;
         spec.strided = next_random(&random) % 2;
         verdict result = verify_spec(&spec, context);
         if (result.outcome != OUTCOME_OK)

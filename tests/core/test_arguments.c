@@ -115,6 +115,18 @@ static void no_operation_is_swapped_in(void **state) {
                 MXFP4_ERROR_MISALIGNED_A);
 }
 
+static void quantize_a_chooses_the_operation(void **state) {
+    (void)state;
+    assert_gemm(args.quantize_a = MXFP4_TYPE_BF16, MXFP4_OK);
+    assert_gemm(args.quantize_a = MXFP4_TYPE_FP4, MXFP4_OK);
+    assert_gemm(args.quantize_a = MXFP4_TYPE_FP8, MXFP4_ERROR_FORMAT_NOT_BUILT);
+    assert_gemm(args.quantize_a = MXFP4_TYPE_FP16, MXFP4_ERROR_QUANTIZE_A);
+    assert_gemm(args.quantize_a = MXFP4_TYPE_FP4 + (INT64_C(1) << 32), MXFP4_ERROR_QUANTIZE_A);
+    assert_gemm((args.quantize_a = MXFP4_TYPE_FP8, args.keep_a = 1), MXFP4_ERROR_QUANTIZE_A);
+    assert_gemm((args.quantize_a = MXFP4_TYPE_FP8, args.a_format.type = MXFP4_TYPE_FP4),
+                MXFP4_ERROR_QUANTIZE_A);
+}
+
 static void every_operation_can_be_asked_for(void **state) {
     (void)state;
     uint32_t operations[MXFP4_MAX_OPERATIONS], found;
@@ -191,8 +203,8 @@ static void quantiser(void **state) {
 
 static void each_status_has_its_own_text(void **state) {
     (void)state;
-    for (int a = MXFP4_OK; a <= MXFP4_ERROR_RECORDING; a++)
-        for (int b = a + 1; b <= MXFP4_ERROR_RECORDING + 1; b++)
+    for (int a = MXFP4_OK; a <= MXFP4_ERROR_OVERLAP; a++)
+        for (int b = a + 1; b <= MXFP4_ERROR_OVERLAP + 1; b++)
             assert_string_not_equal(mxfp4_status_string((mxfp4_status)a),
                                     mxfp4_status_string((mxfp4_status)b));
 }
@@ -203,6 +215,7 @@ int main(void) {
                                        cmocka_unit_test(an_empty_batch_needs_no_buffers),
                                        cmocka_unit_test(options),
                                        cmocka_unit_test(no_operation_is_swapped_in),
+                                       cmocka_unit_test(quantize_a_chooses_the_operation),
                                        cmocka_unit_test(every_operation_can_be_asked_for),
                                        cmocka_unit_test(defaults_mean_what_they_stand_for),
                                        cmocka_unit_test(scale_arrays),

@@ -82,9 +82,11 @@ static void skipped_work_is_caught(void **state) {
     (void)state;
     static sabotage *const faults[] = {skip_a_third_of_h,    drop_one_slot,       write_zeros,
                                        skip_last_block_of_x, take_another_expert, misweigh_by_two_percent};
-    for (size_t i = 0; i < COUNT(operations) * COUNT(faults); i++)
-        assert_caught(&(problem_spec){operations[i % 3], 3, 384, 256, .seed = i, .layer = {8, 2}},
-                      faults[i / 3]);
+    for (size_t i = 0; i < 2 * COUNT(operations) * COUNT(faults); i++) {
+        problem_spec spec = {operations[i % 3], 3, 384, 256, .seed = i, .layer = {8, 2}};
+        spec.layer.down_exponent = i % 2 ? -20 : 0; /* small outputs get no absolute tolerance */
+        assert_caught(&spec, faults[i / 6]);
+    }
 }
 
 /* The tolerance is widest where K is longest and the slots are most. */

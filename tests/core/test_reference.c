@@ -104,6 +104,37 @@ static void each_rule_has_its_threshold(void **state) {
                              cases[i].scales[rule]);
 }
 
+static void mxfp8_scales_follow_their_rules(void **state) {
+    (void)state;
+    static const struct {
+        double largest;
+        uint8_t even, floor, ceil;
+    } blocks[] = {{0, 0, 0, 0},         {0x1p-124, 0, 0, 0},  {256, 127, 127, 127}, {258, 127, 127, 128},
+                  {448, 127, 127, 128}, {450, 128, 127, 128}, {480, 128, 127, 128}, {1000, 129, 128, 129}};
+    for (size_t i = 0; i < COUNT(blocks); i++) {
+        assert_int_equal(reference_scale(TYPE_FP8, MXFP4_RULE_EVEN, blocks[i].largest), blocks[i].even);
+        assert_int_equal(reference_scale(TYPE_FP8, MXFP4_RULE_ROUND_UP, blocks[i].largest), blocks[i].even);
+        assert_int_equal(reference_scale(TYPE_FP8, MXFP4_RULE_FLOOR, blocks[i].largest), blocks[i].floor);
+        assert_int_equal(reference_scale(TYPE_FP8, MXFP4_RULE_CEIL, blocks[i].largest), blocks[i].ceil);
+    }
+}
+
+/* The bound of docs/numerics.md, for each bf16 value beside each largest one of a binade. */
+static void mxfp8_stays_within_its_bound_of_the_unquantised_value(void **state) {
+    (void)state;
+    for (uint32_t i = 0; i < 4 * 128; i++) {
+        mxfp4_scale_rule rule = (mxfp4_scale_rule)(i % 4);
+        uint32_t top = (127 << 7) + i / 4;
+        double largest = decode_number(TYPE_BF16, top), share = rule == MXFP4_RULE_FLOOR ? 0x1p-3 : 0x1p-4;
+        uint8_t scale = reference_scale(TYPE_FP8, rule, largest);
+        for (uint32_t bits = top - (24 << 7); bits <= top; bits++) {
+            double value = decode_number(TYPE_BF16, bits);
+            assert_true(fabs(round_under_scale(TYPE_FP8, scale, value) - value) <=
+                        fmax(share * value, 0x1p-17 * largest));
+        }
+    }
+}
+
 static void every_finite_code_survives_a_round_trip(void **state) {
     (void)state;
     const unsigned types[][2] = {{TYPE_BF16, 65536}, {TYPE_FP16, 65536}, {TYPE_FP4, 16},  {TYPE_FP8, 256},
@@ -132,11 +163,14 @@ static void exact_data_is_exact_at_the_longest_model_k(void **state) {
 }
 
 int main(void) {
-    const struct CMUnitTest tests[] = {cmocka_unit_test(quantiser_agrees_with_aiter),
-                                       cmocka_unit_test(product_agrees_with_float64),
-                                       cmocka_unit_test(ties_go_to_even),
-                                       cmocka_unit_test(each_rule_has_its_threshold),
-                                       cmocka_unit_test(every_finite_code_survives_a_round_trip),
-                                       cmocka_unit_test(exact_data_is_exact_at_the_longest_model_k)};
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(quantiser_agrees_with_aiter),
+        cmocka_unit_test(product_agrees_with_float64),
+        cmocka_unit_test(ties_go_to_even),
+        cmocka_unit_test(each_rule_has_its_threshold),
+        cmocka_unit_test(mxfp8_scales_follow_their_rules),
+        cmocka_unit_test(mxfp8_stays_within_its_bound_of_the_unquantised_value),
+        cmocka_unit_test(every_finite_code_survives_a_round_trip),
+        cmocka_unit_test(exact_data_is_exact_at_the_longest_model_k)};
     return cmocka_run_group_tests_name("reference", tests, NULL, NULL);
 }

@@ -30,13 +30,16 @@ static const char *read_back(const char *file) {
 
 static void aiters_expert_tables_are_read_by_their_columns(void **state) {
     (void)state;
-    assert_string_equal(
-        read_back(AITER_HEADER AITER_ROW("1,7168,256,257,9", FP4, FP4, "per_1x32,1,0,18.9,")
-                      AITER_ROW("2,7168,256,257,9", "torch.float8_e4m3fn", FP4, "per_1x32,1,0")
-                          AITER_ROW("3,7168,256,257,9", "torch.int8", "torch.int8", "per_Token,1,0,5,")
-                              AITER_ROW("4,7168,256,257,9", FP4, FP4, "per_1x32,0,0,5,") AITER_ROW(
-                                  "5,3072,512,128,4", "torch.bfloat16", FP4, "per_1x32,True,0,5,fallback")),
-        "1x256x7168x257x9 moe_w4a4;2x256x7168x257x9 moe_w4a8;5x512x3072x128x4 moe_w4a16;");
+    /* clang-format off */
+    static const char table[] = AITER_HEADER
+        AITER_ROW("1,7168,256,257,9", FP4, FP4, "per_1x32,1,0,18.9,")
+        AITER_ROW("2,7168,256,257,9", "torch.float8_e4m3fn", FP4, "per_1x32,1,0")
+        AITER_ROW("3,7168,256,257,9", "torch.int8", "torch.int8", "per_Token,1,0,5,")
+        AITER_ROW("4,7168,256,257,9", FP4, FP4, "per_1x32,0,0,5,")
+        AITER_ROW("5,3072,512,128,4", "torch.bfloat16", FP4, "per_1x32,True,0,5,fallback");
+    /* clang-format on */
+    assert_string_equal(read_back(table),
+                        "1x256x7168x257x9 moe_w4a4;2x256x7168x257x9 moe_w4a8;5x512x3072x128x4 moe_w4a16;");
     says(read_back(AITER_HEADER AITER_ROW("3,7168,256,8,2", "torch.bfloat16", "torch.bfloat16", "No,1,0")),
          "none of its shapes is an MXFP4");
     says(read_back(AITER_HEADER AITER_ROW("1,7168,250,8,2", FP4, FP4, "per_1x32,1")),
@@ -49,25 +52,27 @@ static void aiters_expert_tables_are_read_by_their_columns(void **state) {
 
 static void aiters_log_gives_its_mxfp4_shapes_once(void **state) {
     (void)state;
+    /* clang-format off */
+    static const char log[] =
+        "INFO 10-01 12:00:00 [core.py:77] \"Starting, 1 2 32\n"
+        "(Worker_TP0 pid=888) " MISS("M:8192, N:1024, K:3072", "a4w4_blockscale_tuned_gemm.csv")
+        "\033[1;36m(Worker_TP1 pid=889)\033[0m "
+        MISS("M:8192, N:1024, K:3072", "/tmp/aiter_configs/a4w4_blockscale_tuned_gemm.csv")
+        MISS("M:16, N:512, K:7168", "/a4w4/a8w8_blockscale_tuned_gemm.csv")
+        MISS("M:16, N:256, K:7168 dtype='torch.bfloat16' bias=False", "bf16_tuned_gemm.csv")
+        "[aiter] shape is B:16, M:4, N:128, K:512, not found tuned config in CKGEMM\n"
+        "[aiter] shape is M:7, N:64, K:256, found padded_M: 16, N:64, K:256 is tuned on cu_num = 256 in "
+            "a4w4_blockscale_tuned_gemm.csv, kernel name is k, splitK is 0!\r\n"
+        "[aiter] shape is M:9, N:64, K:2[aiter] import [module_gemm]\n"
+        "[aiter] [fused_moe] using 2stage default for ('gfx950', 256, 16, 7168, 256, 257, 9, "
+            "<ActivationType.Silu: 0>, 'torch.bfloat16', '" FP4 "', '" FP4 "', "
+            "'QuantType.per_1x32', True, False) \n"
+        "[aiter] [fused_moe] using 2stage (kernelName1='a', kernelName2='b') for (256, 32, 3072, 512, 128, "
+            "4, 'ActivationType.Swiglu', 'torch.bfloat16', 'torch.bfloat16', '" FP4 "', "
+            "'QuantType.per_1x32', True, False) \n";
+    /* clang-format on */
     assert_string_equal(
-        read_back(
-            "INFO 10-01 12:00:00 [core.py:77] \"Starting, 1 2 32\n"
-            "(Worker_TP0 pid=888) " MISS(
-                "M:8192, N:1024, K:3072",
-                "a4w4_blockscale_tuned_gemm.csv") "\033[1;36m(Worker_TP1 pid=889)\033[0m " MISS("M:8192, N:1024, K:3072",
-                                                                                                "/tmp/aiter_configs/a4w4_blockscale_tuned_gemm.csv")
-                MISS("M:16, N:512, K:7168", "/a4w4/a8w8_blockscale_tuned_gemm.csv") MISS(
-                    "M:16, N:256, K:7168 dtype='torch.bfloat16' bias=False",
-                    "bf16_tuned_gemm.csv") "[aiter] shape is B:16, M:4, N:128, K:512, not found tuned config in CKGEMM\n"
-                                           "[aiter] shape is M:7, N:64, K:256, found padded_M: 16, N:64, K:256 is tuned on cu_num = 256 in "
-                                           "a4w4_blockscale_tuned_gemm.csv, kernel name is k, splitK is 0!\r\n"
-                                           "[aiter] shape is M:9, N:64, K:2[aiter] import [module_gemm]\n"
-                                           "[aiter] [fused_moe] using 2stage default for ('gfx950', 256, 16, 7168, 256, 257, 9, "
-                                           "<ActivationType.Silu: 0>, 'torch.bfloat16', '" FP4 "', '" FP4
-                                           "', 'QuantType.per_1x32', True, False) \n"
-                                           "[aiter] [fused_moe] using 2stage (kernelName1='a', kernelName2='b') for (256, 32, 3072, 512, 128, 4, "
-                                           "'ActivationType.Swiglu', 'torch.bfloat16', 'torch.bfloat16', '" FP4
-                                           "', 'QuantType.per_1x32', True, False) \n"),
+        read_back(log),
         "8192x1024x3072 w4a4;7x64x256 w4a4;16x256x7168x257x9 moe_w4a4;32x512x3072x128x4 moe_w4a16;");
     says(read_back(MISS("M:16, N:512, K:7168", "a8w8_tuned_gemm.csv")), "none of its shapes is an MXFP4");
     says(read_back("\n" MISS("M:16, N:512, K:48", "a4w4.csv")), "f:2: K must be a multiple of 32");

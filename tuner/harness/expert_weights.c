@@ -49,7 +49,7 @@ bool expert_weights_create(expert_weights *self, const problem_spec *spec) {
     bool cancelled = layer->cancelled == CANCEL_GATE_UP;
     operand_role gate_up = {.exponent = cancelled ? 0 : gate_up_exponent(spec), .narrow = !cancelled};
     return operand_create(&self->gate_up, &self->gate_up_spec, &gate_up) &&
-           operand_create(&self->down, &self->down_spec, &(operand_role){0}) &&
+           operand_create(&self->down, &self->down_spec, &(operand_role){.exponent = layer->down_exponent}) &&
            copy_out(self, GATE_UP, self->gate_up.data, self->gate_up.data_bytes) &&
            copy_out(self, GATE_UP_SCALE, self->gate_up.scales, self->gate_up.scale_bytes) &&
            copy_out(self, DOWN, self->down.data, self->down.data_bytes) &&

@@ -35,6 +35,7 @@ typedef struct layer_spec {
     bool rows_in_halves, ids_are_int64;
     bool lacks_gate_up_bias, lacks_down_bias; /* in spite of a bias_type */
     bool in_place;                            /* y is x */
+    int down_exponent;                        /* the down weights' scales are multiplied by 2 to this power */
     cancelled_product cancelled;
 } layer_spec;
 
