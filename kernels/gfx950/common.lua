@@ -135,4 +135,30 @@ function common.pipeline_design(p, op, staged_bytes)
   }
 end
 
+---The same where A passes through registers.
+---@param p table<string, integer>
+---@param op table
+---@return Design
+function common.middle_design(p, op)
+  local result = common.pipeline_design(p, op, common.input_bytes(op))
+  result.quantize_instructions = model.quantizes(op) and 3.25 or 0
+  return result
+end
+
+---What decode.h needs.
+---@param p table<string, integer>
+---@param op table
+---@return Design
+function common.decode_design(p, op)
+  local batch_bytes = p.wave_k * (p.tile_m * common.input_bytes(op) + p.tile_n * 0.6)
+  return {
+    registers = math.ceil((p.tile_m * p.tile_n + batch_bytes / 4) / 64) + 32 + p.tile_n // 4,
+    lds_bytes = 4 * p.tile_m * p.tile_n * p.waves,
+    k_step = p.waves * p.wave_k,
+    k_in_flight = p.waves * p.wave_k,
+    pipelined = false,
+    quantize_instructions = model.quantizes(op) and (p.block_lanes == 4 and 3.5 or 2) or 0,
+  }
+end
+
 return common

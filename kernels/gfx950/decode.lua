@@ -10,21 +10,6 @@ local WAVE_KS = {
   [16] = { [256] = true, [512] = true },
 }
 
----@param p table<string, integer>
----@param op table
----@return Design
-local function design(p, op)
-  local batch_bytes = p.wave_k * (p.tile_m * common.input_bytes(op) + p.tile_n * 0.6)
-  return {
-    registers = math.ceil((p.tile_m * p.tile_n + batch_bytes / 4) / 64) + 32 + p.tile_n // 4,
-    lds_bytes = 4 * p.tile_m * p.tile_n * p.waves,
-    k_step = p.waves * p.wave_k,
-    k_in_flight = p.waves * p.wave_k,
-    pipelined = false,
-    quantize_instructions = model.quantizes(op) and (p.block_lanes == 1 and 2 or 3.5) or 0,
-  }
-end
-
 return {
   source = "decode.hip",
   parameters = common.parameters({
@@ -51,7 +36,7 @@ return {
       { p.tile_n ~= 96 or p.tile_m == 32 and model.quantizes(op), "96 columns only share out quantising" },
       { p.split_k == 1 or splits_well and batch_k * p.split_k == 8192, "the shares do not make 8192" },
       { p.block_lanes == 1 or may_share_blocks, "lanes share blocks to quantise them, in a few blends" },
-      { common.fits(p, design(p, op)), "a batch does not fit the registers, or the sums do not fit LDS" },
+      { common.fits(p, common.decode_design(p, op)), "a batch does not fit the registers, or the sums do not fit LDS" },
       { common.is_useful_blend(p, op), "this blend of knobs is not worth trying" },
     }
   end,
@@ -64,6 +49,6 @@ return {
   ---@param p table<string, integer>
   ---@param op table
   describe = function(p, op)
-    return common.describe(p, op, design(p, op), ("waves%d_by%d"):format(p.waves, p.wave_k))
+    return common.describe(p, op, common.decode_design(p, op), ("waves%d_by%d"):format(p.waves, p.wave_k))
   end,
 }

@@ -74,6 +74,8 @@ template <u32 HEIGHT> struct DirectFeed : PieceReader<HEIGHT, PRODUCT_TYPE, true
     template <class Tile> METHOD DirectFeed(const Tile &tile) : DirectFeed::PieceReader(tile.a()) {}
 
     template <int SLOT> METHOD void request(int round, u32 block) {
+        if (round == 0)
+            wave_offset = opaque(wave_offset); /* or clang keeps every round's address in a scalar register */
         load_to_lds(lds_pieces<SLOT>(), round * THREADS * PIECE_BYTES + wave_offset, this->memory,
                     this->offsets[round], block * this->BLOCK_BYTES);
     }
@@ -254,20 +256,20 @@ template <u32 HEIGHT> struct EitherScaleFeed {
     }
 };
 
-/* PairedScales, whose rows may be gathered. A lane loads the pairs of its word's two rows, and interleaves
- * them. */
+/* PairedScales, whose rows may be gathered. For each of its word's two rows, a lane loads the dword that
+ * holds its pair: a narrower load would cost an instruction to widen. It then interleaves the pairs. */
 template <u32 HEIGHT> struct ScalePairFeed {
     typedef ChunkMap<HEIGHT> Map;
     static constexpr int REQUESTS = 2 * Map::ROUNDS;
 
     buffer memory;
-    u32 offsets[REQUESTS];
-    u16 pairs[STAGES][REQUESTS];
+    u32 offsets[REQUESTS], pairs[STAGES][REQUESTS];
 
     template <class Tile> METHOD ScalePairFeed(const Tile &tile) : memory(tile.a_scales().memory) {
         auto scales = tile.a_scales();
         UNROLL for (int i = 0; i < REQUESTS; i++) {
-            offsets[i] = scales.row_offset(Map::row(i / 2) + i % 2 * 16) + scales.block_offset(Map::block());
+            offsets[i] =
+                scales.row_offset(Map::row(i / 2) + i % 2 * 16) + scales.block_offset(Map::block() & ~1);
         }
     }
 
@@ -277,12 +279,13 @@ template <u32 HEIGHT> struct ScalePairFeed {
 
     template <int SLOT> METHOD void request(int index, u32 block) {
         /* NOLINTNEXTLINE(clang-analyzer-security.ArrayBound): pipeline.h keeps `index` below REQUESTS. */
-        pairs[SLOT][index] = load<u16>(memory, offsets[index], block);
+        pairs[SLOT][index] = load<u32>(memory, offsets[index], block);
     }
 
     template <int SLOT> METHOD void deliver(u32 block, u32 end_block) {
-        constexpr u32 BOTH_BLOCKS = 0x05010400, FIRST_BLOCK = 0x0C0C0400;
-        u32 selector = block + Map::block() + 4 < end_block ? BOTH_BLOCKS : FIRST_BLOCK;
+        u32 both_blocks = 0x05010400 + Map::block() % 2 * 0x02020202,
+            first_block = 0x0C0C0000 | (both_blocks & 0xFFFF);
+        u32 selector = block + Map::block() + 4 < end_block ? both_blocks : first_block;
         UNROLL for (int i = 0; i < Map::ROUNDS; i++) {
             Map::template word<SLOT>(i) = select_bytes(pairs[SLOT][2 * i], pairs[SLOT][2 * i + 1], selector);
         }

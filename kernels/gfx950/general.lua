@@ -1,4 +1,5 @@
 -- The kernels that serve untuned shapes. Those that sum K in ascending order are batch-invariant.
+local experts = require "experts"
 local model = require "model"
 
 ---@param family string
@@ -28,9 +29,11 @@ local function kernel(family, tile_m, tile_n, own)
   return result
 end
 
+local general = {}
+
 ---@param op table
 ---@return table[]
-return function(op)
+function general.dense(op)
   if not op.packed then return require("scaled").general(op) end
   local bf16, bf16_a = model.multiplies_bf16(op), op.a.bits == 16
   local prefill_from = model.quantizes(op) and 33 or 1 -- so that small batches need no room for a quantised A
@@ -47,3 +50,36 @@ return function(op)
   end
   return kernels
 end
+
+---Up to a window of tokens, two launches; and three where the call is batch-invariant.
+---@param op table
+---@return table[]
+function general.experts(op)
+  local few, kernels = experts.FEW_TOKENS, {}
+  ---@param family string
+  ---@param own table<string, any>
+  local function add(family, own)
+    own.family, own.stream_weights, own.batch_invariant = family, 0, family ~= "experts_decode"
+    if family == "experts_prefill" then own.min_m = few + 1 else own.max_m = few end
+    table.insert(kernels, own)
+  end
+  ---@param down_split integer
+  ---@param min_n integer
+  ---@param max_n integer?
+  local function add_decode(down_split, min_n, max_n)
+    local own = { window = few, tile_n = 64, waves = 8, wave_k = 256, fused = 1, min_n = min_n, max_n = max_n }
+    own.down_tile_n, own.down_split, own.down_wave_k = 16, down_split, 512
+    add("experts_decode", own)
+  end
+  add_decode(1, 0, 1024)
+  add_decode(4, 1025)
+  add("experts_middle", { waves = 2, down_tile_n = 128, stages = 3 })
+  local bits = model.product_bits(op)
+  for _, tile_m in ipairs { 32, bits == 16 and 64 or 128, bits == 16 and 128 or 256 } do
+    local stages = tile_m * bits <= 1024 and 3 or 2
+    add("experts_prefill", { tile_m = tile_m, waves = 4, down_tile_n = 256, stages = stages })
+  end
+  return kernels
+end
+
+return general

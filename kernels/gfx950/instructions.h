@@ -91,11 +91,10 @@ template <int COUNT, class Body> DEVICE void repeat(Body body) {
 #define ENTRY_POINT(threads) extern "C" __attribute__((global, amdgpu_flat_work_group_size(threads, threads)))
 
 /* The arguments in memory. What is read through this is loaded then, and not at the entry point. */
-DEVICE auto arguments_in_memory() {
-    auto *arguments =
-        (const __attribute__((address_space(4))) mxfp4_kernel_args *)__builtin_amdgcn_kernarg_segment_ptr();
+template <class Arguments = mxfp4_kernel_args> DEVICE const Arguments *arguments_in_memory() {
+    auto *arguments = __builtin_amdgcn_kernarg_segment_ptr();
     asm volatile("" : "+s"(arguments));
-    return arguments;
+    return (const Arguments *)arguments;
 }
 
 /* Some firmware starts a wave with stale values in the arguments that it preloads into registers. */
@@ -163,6 +162,21 @@ DEVICE bool any_lane(bool condition) {
     return __builtin_amdgcn_ballot_w64(condition) != 0;
 }
 
+/* How many lanes the condition holds in: of all, and of those below this one. */
+DEVICE u32 count_lanes(bool condition) {
+    return __builtin_popcountll(__builtin_amdgcn_ballot_w64(condition));
+}
+
+DEVICE u32 count_lower_lanes(bool condition) {
+    u64 lanes = __builtin_amdgcn_ballot_w64(condition);
+    return __builtin_amdgcn_mbcnt_hi(lanes >> 32, __builtin_amdgcn_mbcnt_lo(lanes, 0));
+}
+
+/* `lane` must be the same in every lane. */
+DEVICE u32 from_lane(u32 value, u32 lane) {
+    return __builtin_amdgcn_readlane(value, lane);
+}
+
 /* The value of lane l ^ DISTANCE, where DISTANCE is 1 or 2. */
 template <int DISTANCE> DEVICE u32 from_partner(u32 value) {
     constexpr int LANES_1032 = 0xB1, LANES_2301 = 0x4E;
@@ -207,13 +221,9 @@ DEVICE u32 max_across_lane_groups(u32 value) {
     return max(both[0], both[1]);
 }
 
-/* Each byte of the selector picks a byte: 0 and 1 are those of `low`, 4 and 5 of `high`, and 12 is zero. */
-DEVICE u32 select_bytes(u16 low, u16 high, u32 selector) {
-    /* The upper halves are left undefined: clang would clear them after the load, and so wait for it. */
-    auto widen = [](u16 half) INLINE {
-        return bits_as<u32>(__builtin_shufflevector(u16x2(half), u16x2(half), 0, -1));
-    };
-    return __builtin_amdgcn_perm(widen(high), widen(low), selector);
+/* Each byte of the selector picks a byte: 0 to 3 are those of `low`, 4 to 7 of `high`, and 12 is zero. */
+DEVICE u32 select_bytes(u32 low, u32 high, u32 selector) {
+    return __builtin_amdgcn_perm(high, low, selector);
 }
 
 DEVICE u32 group_x() {

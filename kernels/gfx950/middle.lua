@@ -1,15 +1,6 @@
 local common = require "common"
 local model = require "model"
 
----@param p table<string, integer>
----@param op table
----@return Design
-local function design(p, op)
-  local result = common.pipeline_design(p, op, common.input_bytes(op))
-  result.quantize_instructions = model.quantizes(op) and 3.25 or 0
-  return result
-end
-
 return {
   source = "middle.hip",
   parameters = common.parameters({
@@ -33,7 +24,7 @@ return {
       { p.stages == deepest or shallow and plain, "the depth does not go with the tile" },
       { plain or p.tile_n == 128 and p.waves == 4, "split-K and the large MFMA are tried on one width" },
       { p.mfma == 16 or p.split_k == 1, "split-K is tried with the small MFMA" },
-      { common.fits(p, design(p, op)), "the stages do not fit the registers or LDS" },
+      { common.fits(p, common.middle_design(p, op)), "the stages do not fit the registers or LDS" },
       { common.is_useful_blend(p, op), "this blend of knobs is not worth trying" },
     }
   end,
@@ -42,5 +33,5 @@ return {
   suits = function(p, _, shape) return common.suits(p, shape) and shape.m <= 32 * p.tile_m end,
   ---@param p table<string, integer>
   ---@param op table
-  describe = function(p, op) return common.describe(p, op, design(p, op), "ascending") end,
+  describe = function(p, op) return common.describe(p, op, common.middle_design(p, op), "ascending") end,
 }

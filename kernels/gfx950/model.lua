@@ -81,7 +81,7 @@ local function k_ns(p, op, design)
   local matrix = p.tile_m * p.tile_n * model.product_bits(op) / 4 / FP4_PRODUCTS_PER_CYCLE / MATRIX_DUTY
   local vector = (p.tile_m * design.quantize_instructions + (bf16 and p.tile_n / 2 or 0)) / LANES_PER_CYCLE
   local a_bytes = op.a.bits == 16 and not design.quantizes_first and 2 or product_bytes
-  local fill = p.tile_m * a_bytes / A_BYTES_PER_CYCLE + p.tile_n * FP4_BYTES / MEMORY_BYTES_PER_CYCLE
+  local fill = (p.live_rows or p.tile_m) * a_bytes / A_BYTES_PER_CYCLE + p.tile_n * FP4_BYTES / MEMORY_BYTES_PER_CYCLE
   local lds = design.pipelined and p.waves * p.tile_m * product_bytes / LDS_BYTES_PER_CYCLE or 0
   return (matrix + vector) / CYCLES_PER_NS, math.max(fill, lds) / CYCLES_PER_NS
 end
@@ -113,6 +113,21 @@ function model.cost(p, op, design)
     a_ns = design.quantizes_first and (2 + model.product_bytes(op)) * BYTE_NS or 0,
     c_ns = (2 + (p.split_k > 1 and 8 * p.split_k or 0)) * BYTE_NS,
   }
+end
+
+---An expert layer's coefficients, from those of its two products.
+---@param gate_up table<string, number>
+---@param down table<string, number>
+---@param launches integer
+---@param fused boolean whether the slots' results stay out of memory
+---@return table
+function model.layer_cost(gate_up, down, launches, fused)
+  gate_up.fixed_ns = launches * (LAUNCH_NS + ARGUMENTS_NS + TRIP_NS) -- each first reads the routing
+  gate_up.c_ns = BYTE_NS -- two columns make a value of h
+  down.fixed_ns = 0
+  down.c_ns = fused and 0 or 4 * BYTE_NS
+  gate_up.down = down
+  return gate_up
 end
 
 return model

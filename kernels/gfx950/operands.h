@@ -22,7 +22,7 @@ template <int COUNT> DEVICE void mask_unless(bool in_range, u32 (&offsets)[COUNT
 /* Rows */
 
 /* The rows of a matrix that a tile uses. rows[i] is the tile's row i, counted from `first`; it is `count` or
- * more where the tile has no such row. These are consecutive; routing.h has gathered ones. */
+ * more where the tile has no such row. These are consecutive; window.h and sort.h have gathered ones. */
 struct RowRange {
     static constexpr bool CONSECUTIVE = true;
 

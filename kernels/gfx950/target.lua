@@ -1,3 +1,4 @@
+local general = require "general"
 local model = require "model"
 
 ---@param report string
@@ -35,9 +36,10 @@ local function resources(log, launches)
 end
 
 return {
-  families = { "decode", "middle", "prefill", "scaled" },
+  families = { "decode", "middle", "prefill", "scaled", "experts_decode", "experts_middle", "experts_prefill" },
   quantizer = { family = "quantize", rows = 16 },
-  general = require "general",
+  general = general.dense,
+  general_experts = general.experts,
   resources = resources,
   limits = { registers = 512, spills = 0, scratch_bytes = 0, shared_bytes = model.LDS_BYTES, occupancy = 1 },
   compute_units = model.COMPUTE_UNITS,

@@ -3,24 +3,10 @@
  * packed scales if A has any. */
 #include "abi.h"
 #include "archive_kernel.h"
-#include "device.h"
 #include "verify.h"
 
 #include <stdio.h>
 #include <stdlib.h>
-#include <string.h>
-
-static _Noreturn void give_up(const char *reason) {
-    fprintf(stderr, "error: %s\n", reason);
-    exit(1);
-}
-
-static const mxfp4_general *find_general(const char *part) {
-    for (size_t i = 0; i < mxfp4_builtin_table.general_count; i++)
-        if (strstr(general_kernel_name(&mxfp4_builtin_table.generals[i]), part))
-            return &mxfp4_builtin_table.generals[i];
-    give_up("the archive has no general kernel of that name");
-}
 
 int main(int argc, char **argv) {
     if (argc != 4 && argc != 5)
@@ -31,18 +17,12 @@ int main(int argc, char **argv) {
                          .n = strtoll(argv[2], NULL, 10),
                          .k = strtoll(argv[3], NULL, 10),
                          .a_scale_layout = MXFP4_LAYOUT_PACKED};
-    device_facts facts;
-    if (!device_open(0, &facts))
-        give_up(device_error());
-
     mxfp4_single_table table;
-    mxfp4_context *context;
+    mxfp4_context *context = open_for_counting(general, &table);
     mxfp4_gemm_args args = {.size = sizeof args, .m = spec.m, .n = spec.n, .k = spec.k};
     mxfp4_explanation explanation = {.size = sizeof explanation};
     describe_operation(spec.operation, &args);
-    mxfp4_status status = general ? open_general_kernel(general, &table, &context) : mxfp4_open(0, &context);
-    if (status == MXFP4_OK)
-        status = mxfp4_explain(context, &args, &explanation);
+    mxfp4_status status = mxfp4_explain(context, &args, &explanation);
     verdict result = status == MXFP4_OK ? verify_spec(&spec, context) : status_verdict(status);
     if (result.outcome != OUTCOME_OK)
         give_up(result.reason);

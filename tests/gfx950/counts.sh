@@ -6,7 +6,7 @@ cd "$(dirname "$0")/../.."
 # shellcheck source=tests/gfx950/common.sh
 source tests/gfx950/common.sh
 
-use_simulator mxfp4-tune gfx950/call sim/run-aiter
+use_simulator mxfp4-tune gfx950/call gfx950/layer sim/run-aiter
 export MXFP4_SIM_COUNTS=$build/gfx950/counts.txt
 misses=()
 
@@ -16,9 +16,9 @@ counted() {
     "$@"
 }
 
-# count KEY   prints that count of the last launch.
+# count KEY [LAUNCH]   prints that count of the last launch, or of the one whose name ends in LAUNCH.
 count() {
-    tail -n 1 "$MXFP4_SIM_COUNTS" | grep -oP "\\b$1=\\K\\d+"
+    grep -P "^kernel=\S*${2:-} " "$MXFP4_SIM_COUNTS" | tail -n 1 | grep -oP "\\b$1=\\K\\d+"
 }
 
 spills() {
@@ -53,21 +53,57 @@ contest_row() {
     echo "| $m,$n,$k | $(short_name "$kernel") | $launches | $groups | $spilled | $wave | $trips | $theirs |"
 }
 
-# loop_row LABEL SPILLS   describes the last launch's main loop.
+# loop_row LABEL SPILLS [LAUNCH]   describes a launch's main loop.
 loop_row() {
-    local ratio
-    ratio=$(awk "BEGIN { printf \"%.2f\", $(count loop_instructions) / $(count loop_mfmas) }")
-    echo "| $1 | $(count loop_instructions) | $(count loop_mfmas) | $ratio | $(count loop_lds_conflicts) | $2 |"
+    local instructions mfmas
+    instructions=$(count loop_instructions "${3:-}")
+    mfmas=$(count loop_mfmas "${3:-}")
+    echo "| $1 | $instructions | $mfmas | $(ratio "$instructions" "$mfmas") | $(count loop_lds_conflicts "${3:-}") | $2 |"
+}
+
+ratio() {
+    awk "BEGIN { printf \"%.2f\", $1 / $2 }"
+}
+
+# expect_loop LABEL KERNEL LIMIT [LAUNCH]   LIMIT is in instructions for 100 MFMAs.
+expect_loop() {
+    local spilled launch=${4:-}
+    spilled=$(spills "$2")
+    loop_row "$1" "$spilled" "$launch"
+    expect "100 * $(count loop_instructions "$launch") <= $3 * $(count loop_mfmas "$launch")" \
+        "$1: at most $3 instructions for 100 MFMAs"
+    expect "$(count loop_lds_conflicts "$launch") == 0 && spilled == 0" "$1: no bank conflicts or spills"
 }
 
 # prefill_row OPERATION LIMIT
 prefill_row() {
-    local kernel spilled
-    kernel=$(counted "$build/gfx950/call" 256 256 16384 "prefill_$1_m256_n256")
+    local kernel
+    kernel=$(counted "$build/gfx950/call" 256 256 8192 "gfx950_prefill_$1_m256_n256")
+    expect_loop "$1, 256x256" "$kernel" "$2"
+}
+
+# expert_loop_rows OPERATION TILE_M LIMIT   Each product in turn gets the long K.
+expert_loop_rows() {
+    local kernel part=experts_prefill_$1_m$2_
+    read -r kernel _ < <(counted "$build/gfx950/layer" "moe_$1" "$2" 32 4096 1 1 uniform "$part")
+    expect_loop "moe_$1, gate and up, $2x256" "$kernel" "$3" "$kernel"
+    counted "$build/gfx950/layer" "moe_$1" "$2" 4096 32 1 1 uniform "$part" >/dev/null
+    expect_loop "moe_$1, down, $2x256" "$kernel" "$3" _down
+}
+
+# few_tokens_row OPERATION TOKENS ROUTING   The layer is gpt-oss-20b's on one of 8 devices. In each product
+# the weights' codes are the largest array.
+few_tokens_row() {
+    local i=384 h=2880 kernel tiles launches spilled gate_up down
+    read -r kernel tiles < <(counted "$build/gfx950/layer" "moe_$1" "$2" $i $h 32 4 "$3")
+    launches=$(wc -l <"$MXFP4_SIM_COUNTS")
     spilled=$(spills "$kernel")
-    loop_row "$1, $(short_name "$kernel")" "$spilled"
-    expect "100 * $(count loop_instructions) <= $2 * $(count loop_mfmas)" "$1: at most $2 instructions in 100 MFMAs"
-    expect "$(count loop_lds_conflicts) == 0 && spilled == 0" "$1: no bank conflicts or spills"
+    gate_up=$(count largest_array_loaded "$kernel")
+    down=$(count largest_array_loaded _down)
+    expect "launches <= 2 && spilled == 0" "moe_$1, $2 tokens: two launches, no spills"
+    expect "gate_up == tiles * i * h && down == tiles * i * h / 2" "moe_$1, $2 tokens: weights read once a tile"
+    echo "| moe_$1 | $2 | $3 | $launches | $tiles | $(ratio $((gate_up + down)) $((tiles * i * h * 3 / 2))) |" \
+        "$(count round_trips "$kernel") + $(count round_trips _down) | $spilled |"
 }
 
 echo "| M,N,K | Kernel | Launches | Workgroups | Spills | Longest wave | Round trips |" \
@@ -85,12 +121,24 @@ prefill_row w4a4 200
 prefill_row w4a4_prequant 200
 prefill_row w4a8 300
 prefill_row w4a8_prequant 300
+expert_loop_rows w4a4 256 190
+expert_loop_rows w4a8 256 300
+expert_loop_rows w4a16 128 300
 if [[ -n ${AITER_KERNELS:-} ]]; then
     counted "$build/sim/run-aiter" fp4 256 256 256 256 16384
     loop_row "aiter 256x256" "-"
 else
     echo "skipped: aiter's kernels, since AITER_KERNELS is not set" >&2
 fi
+
+echo
+echo "| Layer | Tokens | Routing | Launches | Tiles | Reads of a tile's weights | Round trips | Spills |"
+echo "|---|---|---|---|---|---|---|---|"
+for operation in w4a16 w4a8 w4a4; do
+    few_tokens_row $operation 1 uniform
+done
+few_tokens_row w4a4 16 uniform
+few_tokens_row w4a4 16 one-expert
 
 for miss in "${misses[@]}"; do
     echo "missed: $miss" >&2

@@ -70,6 +70,7 @@ simulated() {
 check_embedded_code
 simulated "$tuner" check
 simulated "$build/gfx950/test-kernels"
+simulated "$build/gfx950/test-experts"
 simulated "$build/core/test-archive"
 tests/gfx950/whole-space.sh --sample 1 --seed 1 --family decode --family middle --family prefill --family quantize
 tests/gfx950/whole-space.sh --sample 1 --seed 1 --family scaled --operation fp8_fp32_1x128_by_fp8_fp32_128x128

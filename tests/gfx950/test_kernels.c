@@ -1,4 +1,4 @@
-/* What the conformance cases leave to this target, on each general kernel of the archive. */
+/* What the conformance cases leave to this target, on each dense general kernel of the archive. */
 #include "../core/testing.h"
 
 #include "abi.h"
@@ -22,6 +22,8 @@ static void open_subject(subject *kernel, const mxfp4_general *general) {
 static void on_each_kernel(void (*check)(const subject *)) {
     assert_true(mxfp4_builtin_table.general_count > 0);
     for (size_t i = 0; i < mxfp4_builtin_table.general_count; i++) {
+        if (mxfp4_kind_of(mxfp4_builtin_table.generals[i].operation) != MXFP4_KIND_DENSE)
+            continue;
         subject kernel;
         open_subject(&kernel, &mxfp4_builtin_table.generals[i]);
         check(&kernel);
@@ -159,7 +161,7 @@ static void batch_invariant_kernels_give_the_same_bits(void **state) {
     uint32_t operation = 0;
     for (size_t i = 0; i < mxfp4_builtin_table.general_count; i++) {
         const mxfp4_general *general = &mxfp4_builtin_table.generals[i];
-        if (!general->batch_invariant)
+        if (!general->batch_invariant || mxfp4_kind_of(general->operation) != MXFP4_KIND_DENSE)
             continue;
         subject kernel;
         mxfp4_gemm_args args;

@@ -21,6 +21,7 @@ typedef struct {
     uint64_t workgroups, waves;
     uint64_t instructions[SIM_UNITS];    /* by class, summed over all waves */
     uint64_t bytes_loaded, bytes_stored; /* of global memory, as the lanes ask for them */
+    uint64_t largest_array_loaded;       /* of those, from the largest allocation that was touched */
     uint64_t lds_bytes, lds_conflicts;   /* a conflict is one extra cycle of an LDS instruction */
     uint64_t mfma_cycles;                /* summed over all waves */
     uint64_t longest_wave;               /* its instructions */

@@ -30,7 +30,8 @@ typedef struct {
     uint16_t *pages;
     size_t mapped_bytes;
     uint32_t launch; /* the latest to touch it, and what that launch did */
-    bool read, changed;
+    uint64_t bytes_loaded;
+    bool changed;
 } allocation;
 
 allocation *allocation_holding(uint64_t address, size_t bytes);

@@ -236,6 +236,7 @@ static sim_status simulate(sim_kernel *kernel, const sim_launch *launch, sim_cou
     free(m.loops);
     free(m.loop_marks);
     m.launch = NULL;
+    m.counts.largest_array_loaded = memory_loaded_from_largest();
     *counts = m.counts;
     if (m.status == SIM_OK)
         remember_launch(kernel, launch, counts);
@@ -256,7 +257,7 @@ static sim_status log_counts(const sim_kernel *kernel, const sim_counts *counts)
     for (int unit = 0; unit < SIM_UNITS; unit++)
         fprintf(file, " %s=%" PRIu64, units[unit], counts->instructions[unit]);
     LOG(bytes_loaded), LOG(bytes_stored), LOG(lds_bytes), LOG(lds_conflicts), LOG(mfma_cycles);
-    LOG(longest_wave), LOG(round_trips), LOG(argument_trips);
+    LOG(largest_array_loaded), LOG(longest_wave), LOG(round_trips), LOG(argument_trips);
     LOG(loop_instructions), LOG(loop_mfmas), LOG(loop_lds_conflicts);
 #undef LOG
     fputc('\n', file);

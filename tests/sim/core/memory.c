@@ -9,7 +9,7 @@
 static struct {
     int device;
     uint32_t first_wave, wave, last_wave; /* serial numbers, which run on from launch to launch */
-    allocation *latest;
+    allocation *latest, *largest;
     allocation *touched[FOOTPRINT_ALLOCATIONS];
     int touched_count;
 } launch;
@@ -17,7 +17,7 @@ static struct {
 void memory_begin_launch(int device) {
     launch.device = device;
     launch.first_wave = ++launch.last_wave;
-    launch.latest = NULL;
+    launch.latest = launch.largest = NULL;
     launch.touched_count = 0;
 }
 
@@ -29,6 +29,10 @@ void memory_switch_to(uint32_t wave) {
     launch.wave = wave;
 }
 
+uint64_t memory_loaded_from_largest(void) {
+    return launch.largest ? launch.largest->bytes_loaded : 0;
+}
+
 bool memory_end_launch(footprint *touched) {
     if (launch.touched_count > FOOTPRINT_ALLOCATIONS)
         return false;
@@ -38,7 +42,7 @@ bool memory_end_launch(footprint *touched) {
         const allocation *memory = launch.touched[i];
         touched->allocations[i].base = memory->base;
         touched->allocations[i].version = memory->version;
-        repeatable &= !(memory->read && memory->changed);
+        repeatable &= !(memory->bytes_loaded && memory->changed);
     }
     return repeatable;
 }
@@ -60,7 +64,10 @@ static access_result select_allocation(uint64_t address, unsigned bytes) {
         return ACCESS_OTHER_DEVICE;
     if (memory->launch != launch.first_wave) {
         memory->launch = launch.first_wave;
-        memory->read = memory->changed = false;
+        memory->bytes_loaded = 0;
+        memory->changed = false;
+        if (!launch.largest || memory->bytes > launch.largest->bytes)
+            launch.largest = memory;
         if (launch.touched_count < FOOTPRINT_ALLOCATIONS)
             launch.touched[launch.touched_count] = memory;
         launch.touched_count++;
@@ -109,7 +116,7 @@ access_result memory_load(uint64_t address, unsigned bytes, uint8_t data[ACCESS_
         missing |= (undefined_bytes(memory, at, cell) & mask) << shift;
         at += GRANULE_BYTES, shift += GRANULE_BYTES;
     }
-    memory->read = true;
+    memory->bytes_loaded += bytes;
     memcpy(data, memory->data + offset, ACCESS_BYTES);
     *undefined = missing >> skipped;
     return ACCESS_OK;

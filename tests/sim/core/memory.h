@@ -37,4 +37,7 @@ access_result memory_store(uint64_t address, unsigned bytes, const uint8_t *data
 /* Where an address lies, in relation to the nearest allocation. The text lasts until the next call. */
 const char *memory_locate(uint64_t address);
 
+/* The bytes that the launch has loaded from the largest allocation that it touched. */
+uint64_t memory_loaded_from_largest(void);
+
 #endif
