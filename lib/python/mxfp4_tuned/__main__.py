@@ -4,10 +4,12 @@ import argparse
 import math
 import signal
 import sys
+from typing import get_args
 
 from ._info_command import info
 from ._installation import TARGETS
 from ._library import Error
+from ._operand import Precision
 from ._tune_command import DEFAULT_BUDGET, tune
 from ._tuner import CommandError
 
@@ -46,9 +48,11 @@ def _parser() -> argparse.ArgumentParser:
         "sources",
         nargs="*",
         metavar="MODEL",
-        help="a checkpoint, or a file of shapes such as a miss report; with none, it renews your table",
+        help="a checkpoint's folder or hub name, or a miss report; with none, it renews your table",
     )
-    add("--tp", type=_count, default=1, metavar="N", help="the tensor-parallel degree (default: 1)")
+    add("--tp", type=_count, metavar="N", help="the tensor-parallel degree (default: 1)")
+    add("--expert-parallel", action="store_true", help="the ranks share out whole experts, not parts of each")
+    add("--quantize-a", choices=get_args(Precision), help="in place of the checkpoint's activations")
     add("--tokens", type=_counts, metavar="M,M,...", help="the numbers of tokens in a call to tune for")
     add(
         "--budget",

@@ -34,11 +34,15 @@ def _is_shape_file(source: str) -> bool:
 
 def _write_model_shapes(model: str, options: argparse.Namespace, tuner: Tuner, file: Path) -> None:
     try:
-        from .checkpoint import Checkpoint  # noqa: PLC0415 (a miss report needs no PyTorch)
+        from .checkpoint import Checkpoint, local_folder  # noqa: PLC0415 (a miss report needs no PyTorch)
 
-        problems = Checkpoint(model).problems(options.tp)
+        problems = Checkpoint(local_folder(model)).problems(
+            options.tp or 1, expert_parallel=options.expert_parallel, quantize_a=options.quantize_a
+        )
     except ModuleNotFoundError as error:
         raise Error(f"reading a checkpoint needs the package {error.name}") from error
+    except KeyError as error:  # a tensor is missing
+        raise Error(error.args[0]) from error
     operations = tuner.ask("operations").stdout.split()
     for operation in sorted({problem.operation for problem in problems}.difference(operations)):
         _say(f"warning: {tuner.target} has no kernels for {operation}, so those layers are left out")
@@ -93,8 +97,9 @@ def _prepare_table(tuner: Tuner, table: Path) -> None:
 
 
 def tune(options: argparse.Namespace) -> None:
-    if all(map(_is_shape_file, options.sources)) and (options.tp != 1 or options.tokens):
-        raise Error("--tp and --tokens apply to a model; a file of shapes is tuned as it is")
+    for name in ("tp", "expert_parallel", "quantize_a", "tokens"):
+        if getattr(options, name) and all(map(_is_shape_file, options.sources)):
+            raise Error(f"--{name.replace('_', '-')} applies to a model; a file of shapes is tuned as it is")
     target, why = (options.target, "") if options.target else present_target()
     if why:
         _say(why)

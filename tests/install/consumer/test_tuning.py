@@ -2,6 +2,8 @@
 
 import csv
 import fcntl
+import importlib.util
+import json
 import os
 import shutil
 import signal
@@ -9,6 +11,7 @@ import subprocess
 import sys
 from pathlib import Path
 
+import numpy as np
 import pytest
 
 CHECKOUT = Path(os.environ["CHECKOUT"])
@@ -83,6 +86,41 @@ def test_the_next_process_uses_a_tuned_miss_report(home):
     assert "1 measured on" in succeed("info")
 
 
+def write_model(folder):
+    """Quark's settings for one attention projection and four experts. Only the headers matter."""
+    safetensors = pytest.importorskip("safetensors.numpy")
+    if not importlib.util.find_spec("torch"):
+        pytest.skip("the checkpoint reader needs PyTorch")
+    layers = {"self_attn.o_proj": (64, 128)}
+    for expert in range(4):
+        sizes = {"gate_proj": (192, 64), "up_proj": (192, 64), "down_proj": (64, 192)}
+        layers |= {f"mlp.experts.{expert}.{name}": size for name, size in sizes.items()}
+    tensors = {
+        f"model.layers.0.{name}.{part}": np.zeros((n, k // step), np.uint8)
+        for name, (n, k) in layers.items()
+        for part, step in (("weight", 2), ("weight_scale", 32))
+    }
+    folder.mkdir()
+    safetensors.save_file(tensors, folder / "model.safetensors")
+    config = json.loads(
+        (CHECKOUT / "tests/python/data/checkpoints/quark-weight-only/config.json").read_text()
+    )
+    (folder / "config.json").write_text(json.dumps(config | {"num_experts_per_tok": 2}))
+
+
+def test_a_model_is_tuned_as_one_rank_holds_it(home):
+    write_model(Path("my model"))
+    succeed("tune", "my model", "--tp", "2", "--tokens", "3", *QUICKLY)
+    columns = ("operation", "m", "n", "k", "experts", "top_k", "origin")
+    assert {",".join(row[column] or "0" for column in columns) for row in rows(home / "cpu")} == {
+        "w4a16,3,64,64,0,0,measured",
+        "moe_w4a16,3,96,64,4,2,measured",
+    }
+    assert "3 ranks cannot share" in run(*COMMAND, "tune", "my model", "--tp", "3", *QUICKLY).stderr
+    os.truncate("my model/model.safetensors", 5000)
+    assert run(*COMMAND, "tune", "my model", *QUICKLY).stderr.startswith("error: my model/model.safetensors")
+
+
 def test_an_upgrade_keeps_the_table_and_a_failed_check_changes_nothing(home, package):
     serve()
     succeed("tune", "misses.csv", *QUICKLY)
@@ -132,7 +170,7 @@ def test_an_interrupted_tune_resumes(home):
         ([], {}, "name a model or a miss report"),
         (["absent.csv"], {}, "absent.csv"),
         (["bad.csv"], {}, "bad.csv:1: K must be a multiple of 32"),
-        (["good.csv", "--tp", "2"], {}, "--tp and --tokens apply to a model"),
+        (["good.csv", "--tp", "2"], {}, "--tp applies to a model"),
         (["good.csv", "--budget", "-1"], {}, "expected a positive number of seconds"),
         (["good.csv"], {"CC": "no-such-cc"}, "there is no C compiler"),
         (["good.csv"], {"MXFP4_TUNED_HOME": "good.csv"}, "Not a directory"),
