@@ -22,6 +22,7 @@ BUILT = (
     "libmxfp4_tuned.so",
     "portable/mxfp4-tune",
     "portable/results.csv",
+    "portable/general.csv",
     "portable/tools.o",
     "libcore.a",
     "libharness.a",

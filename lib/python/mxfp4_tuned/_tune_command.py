@@ -88,6 +88,9 @@ def _alone_in(table: Path) -> Iterator[None]:
 
 def _prepare_table(tuner: Tuner, table: Path) -> None:
     """Marks the rows that an upgrade has outdated, and adds those that this installation came with."""
+    general_kernels = tuner.shipped_results.with_name("general.csv")
+    if general_kernels.exists() and not (table / general_kernels.name).exists():
+        shutil.copyfile(general_kernels, table / general_kernels.name)
     tuner.run("emit", "--demote-stale", "--out", table)
     if tuner.shipped_results.exists() and not _installation.tuned_library(tuner.target).exists():
         with tempfile.TemporaryDirectory() as shipped:
