@@ -18,8 +18,7 @@ static const mxfp4_general generals[] = {
     {OP_W4A4_PREQUANT, LARGE, 0, ANY, 0, ANY, true, 0, 0},
 };
 
-#define W4A4(M, N, K)                                                                                        \
-    { .operation = OP_W4A4, .m = (M), .n = (N), .k = (K) }
+#define W4A4(M, N, K) {.operation = OP_W4A4, .m = (M), .n = (N), .k = (K)}
 
 static const mxfp4_row rows[] = {
     {W4A4(1, 512, 4096), HERE, 1, 2, WINNER, MXFP4_ORIGIN_MEASURED, 3, "this card"},

@@ -35,8 +35,8 @@ verdict check_cases(mxfp4_context *context, const conformance_subject *subject, 
 
 verdict check_kernel(int device, const conformance_subject *subject, conformance_depth depth,
                      const char *vectors) {
-    static kind_conformance *const kinds[MXFP4_KIND_COUNT] = {
-        [MXFP4_KIND_DENSE] = check_dense_kernel, [MXFP4_KIND_EXPERTS] = check_expert_kernel};
+    static kind_conformance *const kinds[MXFP4_KIND_COUNT] = {[MXFP4_KIND_DENSE] = check_dense_kernel,
+                                                              [MXFP4_KIND_EXPERTS] = check_expert_kernel};
     mxfp4_single_table single;
     mxfp4_make_single_table(&single, subject->kernel, subject->operation);
     mxfp4_context *context;

@@ -6,6 +6,7 @@
 #include <cuda.h>
 #include <pthread.h>
 #include <stdio.h>
+#include <string.h>
 
 /* clang-format off */
 #define CUDA_FUNCTIONS(X) \
@@ -58,7 +59,8 @@ bool device_open(int index, device_facts *facts) {
         !CALL(cuDeviceGetAttribute, &cache_bytes, CU_DEVICE_ATTRIBUTE_L2_CACHE_SIZE, device))
         return false;
     snprintf(facts->runtime, sizeof facts->runtime, "CUDA %d.%d", version / 1000, version % 1000 / 10);
-    facts->real_gpu = true;
+    facts->simulated = strstr(facts->info.name, "emulated") != NULL;
+    facts->real_gpu = !facts->simulated;
     facts->cache_bytes = cache_bytes;
     return true;
 }

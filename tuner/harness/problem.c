@@ -7,15 +7,15 @@
 #include <string.h>
 
 static const problem_kind *kind_of(const problem_spec *spec) {
-    static const problem_kind *const kinds[MXFP4_KIND_COUNT] = {
-        [MXFP4_KIND_DENSE] = &dense_kind, [MXFP4_KIND_EXPERTS] = &expert_kind};
+    static const problem_kind *const kinds[MXFP4_KIND_COUNT] = {[MXFP4_KIND_DENSE] = &dense_kind,
+                                                                [MXFP4_KIND_EXPERTS] = &expert_kind};
     return kinds[mxfp4_kind_of(spec->operation)];
 }
 
 const char *problem_data_name(problem_data data) {
-    static const char *const names[] = {
-        [DATA_EXACT] = "exact", [DATA_WIDE] = "wide",       [DATA_NAN] = "NaN",
-        [DATA_ONES] = "ones",   [DATA_EXTREME] = "extreme", [DATA_HUGE] = "huge"};
+    static const char *const names[] = {[DATA_EXACT] = "exact",     [DATA_WIDE] = "wide",
+                                        [DATA_NAN] = "NaN",         [DATA_ONES] = "ones",
+                                        [DATA_EXTREME] = "extreme", [DATA_HUGE] = "huge"};
     return names[data];
 }
 

@@ -4,9 +4,9 @@
 #include "random.h"
 
 const char *routing_name(routing_pattern pattern) {
-    static const char *const names[] = {
-        [ROUTING_UNIFORM] = "uniform",       [ROUTING_SKEWED] = "skewed",     [ROUTING_HOSTILE] = "hostile",
-        [ROUTING_ONE_EXPERT] = "one-expert", [ROUTING_BALANCED] = "balanced", [ROUTING_NONE] = "empty"};
+    static const char *const names[] = {[ROUTING_UNIFORM] = "uniform",   [ROUTING_SKEWED] = "skewed",
+                                        [ROUTING_HOSTILE] = "hostile",   [ROUTING_ONE_EXPERT] = "one-expert",
+                                        [ROUTING_BALANCED] = "balanced", [ROUTING_NONE] = "empty"};
     return names[pattern];
 }
 
