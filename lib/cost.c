@@ -1,6 +1,8 @@
 /* A kernel's estimated time at a shape, and the general kernel for which it is least. */
 #include "table.h"
 
+enum { SLOW_PATH = 4 }; /* times as long; it need only keep such a kernel from being picked */
+
 /* A product of `rows` rows, in `row_tiles` tiles, with `matrices` different N x K weight matrices. */
 typedef struct product {
     uint32_t rows, row_tiles, n, k;
@@ -15,6 +17,8 @@ static float product_ns(const mxfp4_cost *cost, uint32_t compute_units, product 
     uint32_t per_unit = divide_up(smaller(workgroups, UINT32_MAX), units);
     uint32_t rounds = divide_up(per_unit, cost->resident);
     float share_of_k = (float)divide_up(work.k, cost->split_k * cost->k_step) * (float)cost->k_step;
+    if (cost->fast_k && work.k > cost->fast_k)
+        share_of_k *= SLOW_PATH;
 
     float memory = cost->tile_ns + cost->weight_ns * (float)work.n * (float)work.k * work.matrices;
     float latency = (float)rounds * (cost->tile_ns + share_of_k * cost->k_latency_ns);

@@ -149,7 +149,7 @@ DEVICE void multiply_any_numbers(float *sums, const mxfp4_kernel_args &args, con
     unsigned warp = work.warp, fragments[2][4][4], scales[8], codes[4];
     UNROLL for (unsigned i = 0; i < SUMS; i++) sums[i] = 0;
     wait_for_copies<0>();
-    ROLLED for (unsigned pass = 0; pass < PASSES; pass++) {
+    ROLLED for (unsigned pass = 0; pass < pass_count(args); pass++) {
         copy_addresses from = find_addresses(args, work, pass);
         sync_some<32 * WARPS>(EVERYONE);
         request_a(from, warp, 0);
@@ -180,7 +180,7 @@ DEVICE void multiply_any_numbers(float *sums, const mxfp4_kernel_args &args, con
 KERNEL(, 32 * WARPS, 1, SPLIT, mxfp4_kernel_args) {
     dense_tile tile = locate_tile<TILE_M, TILE_N, SPLIT>(args);
     follow_previous_call(args, [&] {
-        prefetch_weights(args, tile, thread_index() / 32 * 16, tile.rank * PASSES * PASS_BLOCKS,
+        prefetch_weights(args, tile, thread_index() / 32 * 16, tile.rank * pass_count(args) * PASS_BLOCKS,
                          ROUND_STEPS * STEP_BLOCKS);
     });
     unsigned warp = warp_index();
@@ -193,7 +193,7 @@ KERNEL(, 32 * WARPS, 1, SPLIT, mxfp4_kernel_args) {
     request_weights(from, warp, 0);
 
     float sums[SUMS] = {};
-    bool fast = PASSES == 1 && !(A_ROUNDS_TO != TYPE_NONE && OPTION_ROUNDING(args.options) == 0);
+    bool fast = pass_count(args) == 1 && !(A_ROUNDS_TO != TYPE_NONE && OPTION_ROUNDING(args.options) == 0);
     if (fast && multiply_fast(sums, from, warp, args.options)) {
         write_tile(sums, args, work); /* a copy of its own spares a far jump, into cold code */
         return;

@@ -1,84 +1,27 @@
+-- burst.cu with N and K compiled in.
 local common = require "common"
-
-local STAGE_K = common.STAGE_K
-local ROOM = common.shared_room(1)
-
----@param p table<string, integer>
----@param stages integer
----@return integer
-local function shared_bytes(p, stages)
-  local warps, inbox = p.tile_n // 16, (p.split - 1) * p.tile_m // p.split * 64
-  return stages * (2 * p.tile_m * STAGE_K + warps * 2304 + 32) + warps * (inbox + 12) + 8
-end
-
----A workgroup's share of K.
----@param p table<string, integer>
----@param k integer
----@return integer
-local function stages_needed(p, k) return common.divide_up(k, STAGE_K * p.split) end
+local plan = require "burst_plan"
 
 ---@param p table<string, integer>
 ---@return boolean, string?
-local function legal(p)
-  if p.tile_n % p.tile_m ~= 0 then return false, "the warps cannot share a slab of A evenly" end
-  if p.tile_n == p.tile_m then return false, "a round of one step leaves no time to prepare the next" end
-  if p.split > p.tile_m // 8 then return false, "a workgroup of the cluster would own no rows" end
-  if p.tile_m > 64 * p.split then return false, "the outputs cannot be staged where the weights were" end
-  if p.stagger > 0 and (p.split == 1 or p.tile_n == 64) then return false, "there is nothing to stagger" end
-  if p.chain == 1 and p.stagger == 0 then return false, "a chain needs a stagger" end
-  return shared_bytes(p, 1) <= ROOM, "too much shared memory"
-end
+local function legal(p) return plan.legal(p, 1) end
 
 ---@param p table<string, integer>
 ---@param shape table<string, integer>
 ---@return boolean
-local function suits(p, _, shape)
-  local stages, waves = stages_needed(p, shape.k), common.workgroups(p, shape) / shape.compute_units
-  local resident = common.resident_by_memory(shared_bytes(p, stages))
-  if shape.n % 16 ~= 0 then return false end -- padding might pass for unusual scales
-  if stages * STAGE_K * p.split > 1.15 * shape.k then return false end
-  if p.tile_m * common.divide_up(shape.m, p.tile_m) > 1.34 * shape.m + 15 then return false end
-  return waves > 0.45 and waves <= math.min(resident, 256 // p.tile_n)
-end
-
----From cycles counted on an H100: a step issues for 100 + tile_m, and 16 rows of a slab for 135.
----@param p table<string, integer>
----@return table
-local function cost(p)
-  local work = (p.tile_n / 64 * math.max(100 + p.tile_m, 2 * p.tile_m) + 135 * p.tile_m / 64) / 64 / 1.9
-  local sending = p.split > 1 and 200 + 0.07 * p.tile_m * p.tile_n * (1 - 1 / p.split) or 0
-  return {
-    tile_m = p.tile_m,
-    tile_n = p.tile_n,
-    split_k = p.split,
-    k_step = STAGE_K,
-    resident = 256 // p.tile_n,
-    idle_units = common.IDLE_UNITS[p.split],
-    fixed_ns = 590,
-    tile_ns = 1900 + sending * (p.stagger > 0 and 0.6 or 1),
-    k_latency_ns = work * math.max(1, 0.7 + 58 / p.tile_n),
-    k_busy_ns = work,
-    weight_ns = 0.00025,
-  }
-end
+local function suits(p, _, shape) return plan.suits(p, plan.stages_needed(p, shape.k), shape) end
 
 ---@param p table<string, integer>
 ---@param shape table<string, integer>
 ---@return table
 local function describe(p, _, shape)
-  local stages = stages_needed(p, shape.k)
-  while shared_bytes(p, stages) > ROOM do
+  local needed = plan.stages_needed(p, shape.k)
+  local stages = needed
+  while not plan.legal(p, stages) do
     stages = stages - 1
   end
-  local bytes = shared_bytes(p, stages)
-  local share = stages * common.divide_up(stages_needed(p, shape.k), stages)
-  return {
-    launches = { common.launch(p, 2 * p.tile_n, bytes) },
-    defines = { STAGES = stages, SHARED_BYTES = bytes },
-    flags = common.FLAGS,
-    order = ("burst_s%d_k%d"):format(p.split, share * STAGE_K),
-    cost = cost(p),
-  }
+  local share = stages * common.divide_up(needed, stages) * common.STAGE_K
+  return plan.describe(p, stages, ("burst_s%d_k%d"):format(p.split, share))
 end
 
 return {
@@ -91,8 +34,7 @@ return {
     { name = "chain", tag = "c", values = { 0, 1 } },
     { name = "fixed_shape", values = { 1 } },
   },
-  ---@param op table
-  supports = function(op) return op.packed and op.a.type == "bf16" end,
+  supports = plan.supports,
   legal = legal,
   suits = suits,
   describe = describe,

@@ -9,9 +9,16 @@ constexpr unsigned WARPS = TILE_N / 16, STEP_BLOCKS = 2, STAGE_STEPS = 4, STAGE_
 
 /* Shared memory holds STAGES at once. That is a workgroup's whole share of K, unless K is too long for the
  * family and takes several passes. */
-constexpr unsigned STEPS = STAGES * STAGE_STEPS, PASS_BLOCKS = STAGES * STAGE_BLOCKS, BLOCKS = FIXED_K / 32;
-constexpr unsigned PASSES = (BLOCKS + SPLIT * PASS_BLOCKS - 1) / (SPLIT * PASS_BLOCKS);
-constexpr bool RAGGED_K = BLOCKS != SPLIT * PASSES * PASS_BLOCKS;
+constexpr unsigned STEPS = STAGES * STAGE_STEPS, PASS_BLOCKS = STAGES * STAGE_BLOCKS;
+#if FIXED_SHAPE
+constexpr bool RAGGED_K = FIXED_K / 32 % (SPLIT * PASS_BLOCKS) != 0;
+#else
+constexpr bool RAGGED_K = true;
+#endif
+
+DEVICE unsigned pass_count(const mxfp4_kernel_args &args) {
+    return divide_up(args.k / 32, SPLIT * PASS_BLOCKS);
+}
 
 /* A step's slab of A is TILE_M swizzled rows. In a round, every warp prepares 16 rows of one slab. */
 constexpr unsigned SLAB_BYTES = TILE_M * 128, SLAB_WARPS = TILE_M / 16, ROUND_STEPS = WARPS / SLAB_WARPS;

@@ -17,7 +17,8 @@ struct copy_addresses {
 };
 
 DEVICE copy_addresses find_addresses(const mxfp4_kernel_args &args, const assignment &work, unsigned pass) {
-    unsigned lane = thread_index() % 32, block = (work.tile.rank * PASSES + pass) * PASS_BLOCKS;
+    unsigned lane = thread_index() % 32, blocks = args.k / 32;
+    unsigned block = (work.tile.rank * pass_count(args) + pass) * PASS_BLOCKS;
     unsigned slab = work.warp / SLAB_WARPS, first_place = work.warp % SLAB_WARPS * 16;
     unsigned own_rows = shared_base() + slab * SLAB_BYTES + first_place * 128;
     unsigned column = row_of_b(args, work.tile, 16 * work.warp);
@@ -26,9 +27,9 @@ DEVICE copy_addresses find_addresses(const mxfp4_kernel_args &args, const assign
         unsigned row = row_of_a(args, work.tile, row_at(work, first_place + 4 * i + lane / 8));
         from.a[i] = a_row_address(args, row) + (block * 64 + slab * 128 + lane % 8 * 16);
     }
-    from.codes = args.b + (unsigned long long)(column / 16) * (BLOCKS * 256) + (block * 256 + lane * 16);
-    from.scales = args.b_scale + packed_scale_rows(column, BLOCKS) + (block * 32 + lane * 16);
-    from.blocks = (int)BLOCKS - (int)block;
+    from.codes = args.b + (unsigned long long)(column / 16) * (blocks * 256) + (block * 256 + lane * 16);
+    from.scales = args.b_scale + packed_scale_rows(column, blocks) + (block * 32 + lane * 16);
+    from.blocks = (int)blocks - (int)block;
     from.odd_rows = column / 16 % 2;
     UNROLL for (unsigned i = 0; i < 2; i++) {
         from.a_places[i] = own_rows + swizzled_chunk(4 * i + lane / 8, lane % 8);

@@ -71,7 +71,7 @@ local function peak(op, device_name)
 end
 
 return {
-  families = { "direct", "burst", "decode", "pipeline", "scaled", "experts" },
+  families = { "direct", "burst", "brief", "decode", "pipeline", "scaled", "experts" },
   quantizer = { family = "quantize", rows = 4, threads = 128 },
   general = require "general",
   general_experts = require "general_experts",

@@ -104,6 +104,15 @@ static void workgroups_that_only_idle_units_could_take_cost_another_round(void *
     assert_true(mxfp4_estimate_ns(&cost, 12, 1, 16 * 3, 32) == 300); /* a slice of a card still has one */
 }
 
+static void a_kernel_is_dear_past_its_fast_k(void **state) {
+    (void)state;
+    mxfp4_cost cost = tiled_kernel("brief", 16, 16, 0).cost;
+    cost.k_latency_ns = 1;
+    cost.fast_k = 1024;
+    assert_true(mxfp4_estimate_ns(&cost, 132, 1, 16, 1024) == 1024);
+    assert_true(mxfp4_estimate_ns(&cost, 132, 1, 16, 1280) > 3 * 1280);
+}
+
 static void a_batch_invariant_call_takes_no_other_kernel(void **state) {
     mxfp4_gemm_args args = imaginary_call(16, 2112, 7168);
     args.batch_invariant = 1;
@@ -271,6 +280,7 @@ int main(void) {
                                        TEST(only_a_current_measurement_from_here_is_called_measured),
                                        TEST(the_cheapest_general_kernel_within_bounds_runs),
                                        TEST(workgroups_that_only_idle_units_could_take_cost_another_round),
+                                       TEST(a_kernel_is_dear_past_its_fast_k),
                                        TEST(a_batch_invariant_call_takes_no_other_kernel),
                                        TEST(only_a_call_that_asks_overlaps_the_previous_one),
                                        TEST(a_struct_from_before_the_overlap_option_asks_for_none),

@@ -1,0 +1,48 @@
+-- burst.cu for any N and K, so that it can serve untuned shapes. It is fast only where `stages` hold a
+-- workgroup's whole share of K.
+local common = require "common"
+local plan = require "burst_plan"
+
+---@param p table<string, integer>
+---@return table<string, integer>
+local function as_burst(p)
+  local staggers = p.tile_m > 32 and p.split > 1
+  return setmetatable({ stagger = staggers and 4 or 0, chain = staggers and 1 or 0 }, { __index = p })
+end
+
+---@param p table<string, integer>
+---@return boolean, string?
+local function legal(p) return plan.legal(as_burst(p), p.stages) end
+
+---@param p table<string, integer>
+---@param shape table<string, integer>
+---@return boolean
+local function suits(p, _, shape)
+  return p.stages == plan.stages_needed(p, shape.k) and plan.suits(p, p.stages, shape)
+end
+
+---@param p table<string, integer>
+---@return table
+local function describe(p)
+  local burst = as_burst(p)
+  local description = plan.describe(burst, p.stages, ("brief_s%d_d%d"):format(p.split, p.stages))
+  description.defines.STAGGER, description.defines.CHAIN = burst.stagger, burst.chain
+  description.defines.STAGES = nil -- it is a parameter
+  description.cost.k_step = p.stages * common.STAGE_K
+  description.cost.fast_k = p.split * description.cost.k_step
+  return description
+end
+
+return {
+  source = "burst.cu",
+  parameters = {
+    { name = "tile_m", tag = "m", values = { 16, 32, 64 } },
+    { name = "tile_n", tag = "n", values = { 64, 128, 192, 256 } },
+    { name = "split", tag = "s", values = { 1, 2, 4 } },
+    { name = "stages", tag = "d", values = { 1, 2, 3, 4 } },
+  },
+  supports = plan.supports,
+  legal = legal,
+  suits = suits,
+  describe = describe,
+}
