@@ -40,9 +40,9 @@ static void add_panel_portable(const panel_task *task, unsigned first_column, fl
 }
 
 #if HAS_AVX2_PATH
-/* A chunk of weights takes a quarter of the first-level cache. A sixth row of sums fits the registers, but is
+/* A chunk of weights takes half of the first-level cache. A sixth row of sums fits the registers, but is
  * slower. */
-enum { CHUNK_BLOCKS = 4, GROUP_ROWS = 5 };
+enum { CHUNK_BLOCKS = 8, GROUP_ROWS = 5 };
 
 typedef struct weight_chunk {
     __m256 values[CHUNK_BLOCKS][BLOCK][HALVES];
