@@ -34,7 +34,8 @@ end
 ---@param local_parts integer
 ---@return integer
 function common.inbox_bytes(p, local_parts)
-  local owned = common.divide_up(p.tile_n // 16, p.split) * 16
+  local step = p.owned_step or 16
+  local owned = common.divide_up(p.tile_n // step, p.split) * step
   return p.split * local_parts * (p.tile_m // 2) * (owned + 4) * 8
 end
 

@@ -16,11 +16,14 @@ local function record_bytes(p) return 4 * (4 + p.tile_m) end
 ---@param prefix string
 ---@return table<string, integer>?, string?
 local function product(p, prefix)
+  local columns = p[prefix .. "tile_n"] * p[prefix .. "groups_k"]
   local one = {
     tile_m = p.tile_m,
     tile_n = p[prefix .. "tile_n"],
     warp_mma = p.warp_mma,
-    warp_n = p.warp_mma == 1 and 32 or 16,
+    -- Wide warps read A half as often, but a lone workgroup needs enough of them.
+    warp_n = p.warp_mma == 1 and (p.most_resident > 1 or columns > 256) and 32 or 16,
+    owned_step = prefix == "" and 64 or 16, -- a block of h comes from 32 columns of the gate and 32 of up
     groups_k = p[prefix .. "groups_k"],
     split = p[prefix .. "split"],
     producers = prefix == "" and p.producers or 0,
@@ -42,7 +45,7 @@ end
 ---@param p table<string, integer>
 ---@return boolean, string?
 local function legal(p)
-  if p.tile_n % (64 * p.split) ~= 0 then return false, "a workgroup would own part of a block of h" end
+  if p.tile_n == 192 and p.split == 2 then return false, "the workgroups would own unequal parts" end
   if p.sorts == 0 and (p.tile_m > 16 or p.producers == 0) then
     return false, "that many rows deserve a sort"
   end
@@ -72,10 +75,13 @@ local function product_suits(one, tiles, n, k, units)
   local parts, stages = one.split * one.groups_k, divide_up(k, STAGE_K)
   local streams = one.tile_n // 16 * one.groups_k * math.min(one.resident, math.ceil(workgroups))
   if one.tile_n * divide_up(n, one.tile_n) > 1.1 * n + 63 or 2 * parts > stages + 1 then return false end
-  if one.tile_m > 32 then return one.tile_n > 64 and (streams >= 16 or one.tile_m > 64) end
+  if one.tile_m > 32 then
+    return (one.tile_n > 64 or stages <= 2 and one.resident > 1) and (streams >= 16 or one.tile_m > 64)
+  end
   if workgroups > 3 * one.resident then return parts == 1 and one.tile_n > 64 and streams >= 24 end
   if workgroups > one.resident then return parts <= 2 and one.split == 1 and streams >= 24 end
   if workgroups / math.ceil(workgroups) < 0.75 and one.tile_n > 64 then return false end
+  if workgroups < 0.4 and 4 * parts <= stages and parts < 16 then return false end
   return streams >= 24 or streams >= 8 and parts >= math.min(4, (stages + 1) // 2)
 end
 
@@ -89,7 +95,8 @@ local function suits(p, _, shape)
   if p.sorts == 0 and (slots > 128 or p.tile_m > 8 and rows < 4) or p.sorts == 1 and slots < 48 then
     return false
   end
-  if p.tile_m > math.max(8, 4.5 * rows) or p.tile_m < math.min(128, 1.3 * rows) then return false end
+  local tall = shape.n < 1024 and 64 or 128 -- where K is short, only resident workgroups hide a tile's ends
+  if p.tile_m > math.max(8, 4.5 * rows) or p.tile_m < math.min(tall, 1.3 * rows) then return false end
   if p.warp_mma ~= ((p.tile_m <= 16 or p.tile_m == 32 and rows < 8) and 1 or 0) then return false end
   if p.producers == 0 and slots < 256 or p.producers > 0 and p.tile_m > (slots < 256 and 16 or 8) then
     return false
@@ -182,7 +189,7 @@ return {
     { name = "most_resident", tag = "r", values = { 1, 2, 3 } },
     { name = "tile_n", tag = "n", values = { 64, 128, 192, 256 } },
     { name = "groups_k", tag = "g", values = { 1, 2, 4 } },
-    { name = "split", tag = "s", values = { 1, 2 } },
+    { name = "split", tag = "s", values = { 1, 2, 4 } },
     { name = "down_tile_n", tag = "dn", values = { 64, 128, 192, 256 } },
     { name = "down_groups_k", tag = "dg", values = { 1, 2, 4 } },
     { name = "down_split", tag = "ds", values = { 1, 2 } },

@@ -19,7 +19,7 @@ template <class L> struct gated_output {
     using output = typename L::output;
     static constexpr unsigned ROW_THREADS = output::OWNED / 4,
                               PASS_ROWS = 2 * 32 * L::consumers / ROW_THREADS;
-    static_assert(output::OWNED % 64 == 0 && output::OWNED * L::split == L::tile_n,
+    static_assert(output::OWNED % 64 == 0 && L::tile_n % output::OWNED == 0,
                   "each workgroup of the cluster must own whole blocks of h");
 
     DEVICE gated_share share_out(const mxfp4_kernel_args &product, const expert_tile &tile) {
@@ -53,6 +53,8 @@ template <class L> struct gated_output {
     }
 
     DEVICE void store(const mxfp4_moe_kernel_args &args, const expert_tile &tile, const gated_share &share) {
+        if (!output::owned_columns(tile.rank))
+            return;
         /* A warp stays together, for the shuffles. */
         unsigned warp_row = thread_index() / 32 * 32 / ROW_THREADS * 2;
         ROLLED for (unsigned done = 0; warp_row + done < tile.rows; done += PASS_ROWS) {

@@ -19,10 +19,12 @@ template <class Rows> struct output_share {
 };
 
 /* TEAM threads, numbered from 0, finish a tile of HEIGHT x WIDTH. The workgroup's own parts are at offset
- * LOCAL in shared memory. The others follow them, unless they have a place APART. */
-template <int HEIGHT, int WIDTH, int RANKS, int LOCAL_PARTS, int TEAM, unsigned LOCAL = 0, unsigned APART = 0>
+ * LOCAL in shared memory. The others follow them, unless they have a place APART. A workgroup owns a multiple
+ * of STEP columns, which may leave the last ones none. */
+template <int HEIGHT, int WIDTH, int RANKS, int LOCAL_PARTS, int TEAM, unsigned LOCAL = 0, unsigned APART = 0,
+          unsigned STEP = 16>
 struct tile_output {
-    static constexpr unsigned OWNED = (WIDTH / 16 + RANKS - 1) / RANKS * 16;
+    static constexpr unsigned OWNED = (WIDTH / STEP + RANKS - 1) / RANKS * STEP;
     static constexpr unsigned PITCH = (OWNED + 4) * 8; /* padded against bank conflicts */
     static constexpr unsigned PART_BYTES = HEIGHT / 2 * PITCH, PARTS = RANKS * LOCAL_PARTS;
     static constexpr unsigned LOCAL_BYTES = LOCAL_PARTS * PART_BYTES,

@@ -19,7 +19,7 @@ constexpr unsigned GROUP_BYTES = STAGE_BLOCKS * 256; /* a stage's codes for 16 r
                                   consumer_registers = PREFIX##CONSUMER_REGISTERS, slot_k = PREFIX##SLOT_K,  \
                                   a_slots = PREFIX##A_SLOTS, ahead = PREFIX##AHEAD,                          \
                                   own_sums = PREFIX##OWN_SUMS, remote_sums = PREFIX##REMOTE_SUMS,            \
-                                  shared_bytes = PREFIX##SHARED_BYTES;                                       \
+                                  owned_step = PREFIX##OWNED_STEP, shared_bytes = PREFIX##SHARED_BYTES;      \
     }
 
 /* A place in a ring of SLOTS, and the parity of the laps so far. */
@@ -71,8 +71,8 @@ template <class P, unsigned KNOWN_K = 0> struct pipeline_layout : P {
     static constexpr bool own_sums_wait = P::own_sums < rings_end;
     static constexpr bool remote_sums_wait = P::split > 1 && P::remote_sums < rings_end;
 
-    using output =
-        tile_output<TILE_M, P::tile_n, P::split, P::groups_k, 32 * consumers, P::own_sums, P::remote_sums>;
+    using output = tile_output<TILE_M, P::tile_n, P::split, P::groups_k, 32 * consumers, P::own_sums,
+                               P::remote_sums, P::owned_step>;
 
     static_assert(rings_end <= weights_full && output::END <= weights_full,
                   "pipeline_plan.lua lays shared memory out otherwise");

@@ -1,6 +1,6 @@
 -- Plans one product on pipeline.h's main loop: its threads, shared memory and cost. `p` has tile_m, tile_n,
--- warp_n, groups_k, split, producers, stages and resident, and may have warp_mma and reserved_bytes
--- (of shared memory).
+-- warp_n, groups_k, split, producers, stages and resident, and may have warp_mma, reserved_bytes
+-- (of shared memory) and owned_step (output.h's STEP).
 local common = require "common"
 
 local STAGE_K = common.STAGE_K
@@ -129,7 +129,7 @@ local function defines(p)
   local threads, registers, handed_over = thread_plan(p)
   local all = assert(memory_plan(p))
   all.THREADS, all.CONSUMER_REGISTERS = threads, handed_over and registers or 0
-  all.WARP_MMA = p.warp_mma or 0
+  all.WARP_MMA, all.OWNED_STEP = p.warp_mma or 0, p.owned_step or 16
   return all
 end
 
