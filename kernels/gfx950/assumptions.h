@@ -16,6 +16,8 @@
     X(bf16_rounding, "", "rounding to bf16 is to nearest even, and keeps subnormals") \
     X(mfma_scales, "", "an MFMA takes the chosen byte as its scale: 0 is 2^-127, and 255 is NaN") \
     X(mfma_sums, "", "an MFMA adds blocks of different scales without loss") \
+    X(mfma_fp8, "", "against FP4, an MFMA takes 16 FP8 values a lane from each half of its K") \
+    X(lane_swaps, "", "the permlane swaps trade odd groups of lanes for even ones") \
     X(sigmoid, "", "exp2 and the reciprocal are accurate, and saturate exactly") \
     X(preload, "_p1_", "every wave gets its launch's own preloaded arguments")
 /* clang-format on */

@@ -151,6 +151,34 @@ PROBE(mfma_sums) {
     return scaled_ones<0, 0>(127 + 4 * block, 122, 0x1p20f) == 0x1p20f + 0x1111;
 }
 
+/* The FP8 operand's run r of 16 values is 2^r, and its block b has scale 2^b. The FP4 one picks a run. */
+PROBE(mfma_fp8) {
+    u32 group = lane_index() / 16, one = 127, scale = 127 + group;
+    u32x8 powers;
+    UNROLL for (u32 i = 0; i < 8; i++) powers[i] = ((7 + i / 4 * 4 + group) << 3) * 0x01010101;
+    pin(one);
+    bool holds = true;
+    UNROLL for (u32 run = 0; run < 8; run++) {
+        u32x4 picks;
+        UNROLL for (u32 i = 0; i < 4; i++) picks[i] = 2 * group + i / 2 == run ? 0x22222222 : 0;
+        f32x4 sums = mfma_scaled<MFMA_FP4, MFMA_FP8, 0, 0>(picks, one, powers, scale, f32x4{});
+        pin(sums);
+        holds &= sums[0] == float(16 << (run + run / 2));
+    }
+    return holds;
+}
+
+PROBE(lane_swaps) {
+    u32 lane = lane_index();
+    auto holds = [&](u32x2 words, u32 size) INLINE {
+        u32 even = (lane & ~size) + (lane & size ? WAVE : 0);
+        return words[0] == even && words[1] == even + size;
+    };
+    u32x2 given = {lane, WAVE + lane}, by_16 = swap_lane_groups<16>(given),
+          by_32 = swap_lane_groups<32>(given);
+    return holds(by_16, 16) && holds(by_32, 32);
+}
+
 PROBE(sigmoid) {
     float x = float(lane_index()) * 0.31f, one = 1, infinity = __builtin_inff();
     pin(one);

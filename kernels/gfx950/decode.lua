@@ -26,7 +26,7 @@ return {
   legal = function(p, op)
     local batch_k = p.waves * p.wave_k
     local splits_well = p.tile_m == 16 and p.tile_n % 32 == 0 and p.tile_n <= 64 and p.waves >= 4
-    local plain = p.mfma == 16 and p.fixed_shape == 1 and p.xcd_band == 0
+    local plain = p.mfma == 16 and p.xcd_band == 0
     local may_share_blocks = model.quantizes(op) and plain and p.write_through_c == p.stream_weights
     return common.check {
       { p.tile_m >= p.mfma and p.tile_n >= p.tile_m, "the tile is too narrow, or too short for the MFMA" },

@@ -1,5 +1,4 @@
--- The expert layer for many tokens. Both products have tile_m, which is also the sort's block. A wave has 64
--- columns of the first.
+-- The expert layer for many tokens. Both products have tile_m, which is also the sort's block.
 local common = require "common"
 local experts = require "experts"
 local model = require "model"
@@ -17,14 +16,16 @@ end
 ---@param op table
 ---@return boolean, string?
 local function legal(p, op)
-  local deepest = 32 * p.tile_m * model.product_bits(op) <= 32768 and 3 or 2
-  local width = p.down_tile_n // p.waves
+  local widest = math.max(p.tile_n, p.down_tile_n)
+  local deepest = widest <= 256 and 32 * p.tile_m * model.product_bits(op) <= 32768 and 3 or 2
+  local usual_down = p.down_tile_n == p.tile_n or p.down_tile_n == p.tile_n // 2 and p.tile_m <= 128
   return common.check {
-    { width == 64 or width == 32 and p.tile_m <= 128, "a wave has 32 or 64 columns of the second product" },
+    { p.tile_n == 64 * p.waves or p.tile_n == 512 and p.tile_m == 128, "a wave has whole blocks of h: mostly one" },
+    { usual_down, "the second product's tile is as wide as the first's, or half" },
     { p.waves == 4 or p.tile_m <= 64, "two waves are for short tiles" },
     { p.stages <= deepest, "the depth does not go with the tile" },
     { p.stream_weights == 0 or p.tile_m <= 64, "tall tiles share their weights" },
-    { common.fits(product(p, op, 64 * p.waves)), "the stages do not fit the registers or LDS" },
+    { common.fits(product(p, op, widest)), "the stages do not fit the registers or LDS" },
   }
 end
 
@@ -43,8 +44,7 @@ local function describe(p, op)
   local tall, on_h = p.tile_m >= 128, experts.on_h(op)
   local defines = {
     TILE_M = p.tile_m,
-    SHORT_TILE_M = p.tile_m >= 192 and 64 or tall and 32 or p.tile_m,
-    TILE_N = 64 * p.waves,
+    SHORT_TILE_M = p.tile_m > 128 and 64 or tall and 32 or p.tile_m,
     SORT_WAVES = tall and 16 or 4,
     QUANTIZER_ROWS = tall and 32 or 8,
     SORTS = 1,
@@ -53,7 +53,7 @@ local function describe(p, op)
   local tiles = { rows = "tiles", m = p.tile_m }
   local launches = {
     { suffix = "_sort", threads = 64 * defines.SORT_WAVES, grid = { { rows = "experts" } } },
-    { suffix = "", threads = 64 * p.waves, grid = { { n = defines.TILE_N // 2 }, tiles } },
+    { suffix = "", threads = 64 * p.waves, grid = { { n = p.tile_n // 2 }, tiles } },
     { suffix = "_down", threads = 64 * p.waves, grid = { { k = p.down_tile_n }, tiles } },
   }
   if model.quantizes(op) then
@@ -69,7 +69,7 @@ local function describe(p, op)
     launches = launches,
     defines = defines,
     order = "ascending",
-    gate_up = cost(defines.TILE_N),
+    gate_up = cost(p.tile_n),
     down = cost(p.down_tile_n),
   })
 end
@@ -78,9 +78,10 @@ return {
   kind = "experts",
   source = "experts_prefill.hip",
   parameters = {
-    { name = "tile_m", tag = "m", values = { 16, 32, 64, 96, 128, 192, 256 } },
+    { name = "tile_m", tag = "m", values = { 16, 32, 64, 96, 128, 160, 192, 256 } },
+    { name = "tile_n", tag = "n", values = { 128, 256, 512 } },
     { name = "waves", tag = "w", values = { 2, 4 } },
-    { name = "down_tile_n", tag = "dn", values = { 64, 128, 256 } },
+    { name = "down_tile_n", tag = "dn", values = { 64, 128, 256, 512 } },
     { name = "stages", tag = "d", values = { 2, 3 } },
     { name = "stream_weights", tag = "nt", values = { 0, 1 } },
   },

@@ -77,7 +77,7 @@ function general.experts(op)
   local bits = model.product_bits(op)
   for _, tile_m in ipairs { 32, bits == 16 and 64 or 128, bits == 16 and 128 or 256 } do
     local stages = tile_m * bits <= 1024 and 3 or 2
-    add("experts_prefill", { tile_m = tile_m, waves = 4, down_tile_n = 256, stages = stages })
+    add("experts_prefill", { tile_m = tile_m, tile_n = 256, waves = 4, down_tile_n = 256, stages = stages })
   end
   return kernels
 end

@@ -256,6 +256,17 @@ template <register_file FILE, class T> DEVICE void pin_in(T &value) {
         pin(value);
 }
 
+/* The quad in vector registers, from this point and no sooner. The MFMAs that made it must have finished. */
+template <register_file FILE> DEVICE f32x4 read_from(f32x4 quad) {
+    if constexpr (FILE == ACCUMULATOR_FILE) {
+        UNROLL for (int i = 0; i < 4;
+                    i++) asm volatile("v_accvgpr_read_b32 %0, %1" : "=v"(quad[i]) : "a"(quad[i]));
+    } else {
+        pin(quad);
+    }
+    return quad;
+}
+
 /* Hides a scalar's value from the optimiser. */
 DEVICE u32 opaque(u32 value) {
     asm volatile("" : "+s"(value));

@@ -5,8 +5,8 @@ return {
   source = "middle.hip",
   parameters = common.parameters({
     { name = "tile_m", tag = "m", values = { 16, 32, 64 } },
-    { name = "tile_n", tag = "n", values = { 64, 128, 256 } },
-    { name = "waves", tag = "w", values = { 4, 8 } },
+    { name = "tile_n", tag = "n", values = { 64, 112, 128, 192, 256 } },
+    { name = "waves", tag = "w", values = { 4, 6, 7, 8 } },
     { name = "stages", tag = "d", values = { 2, 3, 4, 6 } },
     { name = "split_k", tag = "s", values = { 1, 4, 8 } },
   }, { 0, 16 }),
@@ -17,8 +17,11 @@ return {
     local deepest = ({ [16] = 6, [32] = 4, [64] = 3 })[p.tile_m]
     local shallow = model.quantizes(op) and p.stages == deepest // 2 + p.tile_m // 64 and p.tile_n == 128
     local plain = p.mfma == 16 and p.split_k == 1
+    local in_between = p.tile_n % 7 == 0 or p.tile_n % 3 == 0 -- these let N fill the compute units evenly
     return common.check {
-      { p.tile_m >= p.mfma and p.tile_n >= p.waves * p.mfma, "a wave's tile is smaller than the MFMA" },
+      { p.tile_n % (p.waves * p.mfma) == 0, "the waves cannot share the columns" },
+      { not in_between or model.quantizes(op) and p.tile_m == 16 and p.waves > 4, "this width is tried on one height" },
+      { p.tile_m >= p.mfma, "the tile is shorter than the MFMA" },
       { p.tile_n <= 32 * p.waves and p.tile_n >= 2 * p.tile_m, "the prefill family has these tiles" },
       { model.quantizes(op) or p.waves == 4 or p.tile_n == 256, "more waves only share out quantising" },
       { p.stages == deepest or shallow and plain, "the depth does not go with the tile" },

@@ -24,7 +24,7 @@ template <u32 HEIGHT, u32 WAVE_WIDTH, class PieceFeed, class ScaleFeed> struct P
     /* An operand is a fragment's step, or a quarter of that in bf16. */
     static constexpr int STEP_OPERANDS = (BF16_PRODUCT ? 4 : 1) * M_FRAGMENTS;
     static constexpr int OPERANDS = STAGE_STEPS * STEP_OPERANDS;
-    static constexpr int GROUP_OPERANDS = min(FP8_PRODUCT ? 2 : 4, OPERANDS / 2),
+    static constexpr int GROUP_OPERANDS = min(FP8_PRODUCT || N_FRAGMENTS > 4 ? 2 : 4, OPERANDS / 2),
                          GROUPS = OPERANDS / GROUP_OPERANDS;
     static constexpr int GROUP_MFMAS = GROUP_OPERANDS * N_FRAGMENTS;
     static_assert(GROUPS * GROUP_OPERANDS == OPERANDS, "a stage must be whole groups");
@@ -34,6 +34,11 @@ template <u32 HEIGHT, u32 WAVE_WIDTH, class PieceFeed, class ScaleFeed> struct P
 
     /* The 32 x 32 builtins work in place as they are. */
     static constexpr bool IN_PLACE = MFMA == 16 && Own::LARGE;
+
+    /* An MFMA in place must come two instructions after whatever moved its operands. Where a group is long
+     * enough, it is made ready that many MFMAs ahead, which saves the padding. Not so a stage's first group,
+     * since paths join there. */
+    static constexpr int LEAD = IN_PLACE && N_FRAGMENTS >= 4 ? 2 : 0;
 
     static constexpr int A_REQUESTS = ScaleFeed::REQUESTS + PieceFeed::REQUESTS;
     static constexpr int WEIGHT_REQUESTS = STAGE_STEPS * Step::LOADS, REQUESTS = A_REQUESTS + WEIGHT_REQUESTS;
@@ -145,7 +150,8 @@ template <u32 HEIGHT, u32 WAVE_WIDTH, class PieceFeed, class ScaleFeed> struct P
             if constexpr (N == 0 && !BF16_PRODUCT)
                 hold(operand_scale<SLOT, INDEX>().word);
         });
-        pad_before_mfmas();
+        if (GROUP == 0 || LEAD == 0)
+            pad_before_mfmas();
     }
 
     template <int SLOT, int INDEX, int N, bool LAST> METHOD void multiply(WaveSums &wave_sums) {
@@ -177,7 +183,7 @@ template <u32 HEIGHT, u32 WAVE_WIDTH, class PieceFeed, class ScaleFeed> struct P
 
     /* The requests, and then the delivery, are spread evenly over the MFMAs ahead of the barrier. */
     static constexpr int transfers_before(int mfma) {
-        return min(ceil_div(mfma * (REQUESTS + 1), (GROUPS - 1) * GROUP_MFMAS), REQUESTS + 1);
+        return min(ceil_div(mfma * (REQUESTS + 1), (GROUPS - 1) * GROUP_MFMAS - LEAD), REQUESTS + 1);
     }
 
     template <int SLOT, int MFMA_INDEX> METHOD void issue_transfers(u32 block) {
@@ -197,15 +203,18 @@ template <u32 HEIGHT, u32 WAVE_WIDTH, class PieceFeed, class ScaleFeed> struct P
         repeat<GROUPS * GROUP_MFMAS>([&](auto i) INLINE {
             constexpr int GROUP = i / GROUP_MFMAS, IN_GROUP = i % GROUP_MFMAS;
             constexpr bool LAST_GROUP = GROUP == GROUPS - 1;
-            if constexpr (IN_GROUP == 0 && LAST_GROUP && STAGES_BEHIND >= 0) {
-                if (DRAINING)
-                    deliver<(SLOT + 1) % STAGES>(block + STAGE_BLOCKS);
-                publish<STAGES_BEHIND>();
-            } else if (IN_GROUP == 0) {
-                wait_for_lds(); /* one wait a group, where the compiler would have one an operand */
+            constexpr int NEXT_GROUP = i == 0 ? 0 : (i + LEAD) / GROUP_MFMAS;
+            if constexpr (i == 0 || ((i + LEAD) % GROUP_MFMAS == 0 && NEXT_GROUP < GROUPS)) {
+                if constexpr (NEXT_GROUP == GROUPS - 1 && STAGES_BEHIND >= 0) {
+                    if (DRAINING)
+                        deliver<(SLOT + 1) % STAGES>(block + STAGE_BLOCKS);
+                    publish<STAGES_BEHIND>();
+                } else {
+                    wait_for_lds(); /* one wait a group, where the compiler would have one an operand */
+                }
+                if constexpr (IN_PLACE)
+                    prepare_in_place<SLOT, NEXT_GROUP>();
             }
-            if constexpr (IN_PLACE && IN_GROUP == 0)
-                prepare_in_place<SLOT, GROUP>();
             schedule_fence();
             constexpr bool MAY_BE_LAST = i == GROUPS * GROUP_MFMAS - 1 && (DRAINING || SLOT == STAGES - 1);
             multiply<SLOT, i / N_FRAGMENTS, i % N_FRAGMENTS, MAY_BE_LAST>(sums);
@@ -247,9 +256,20 @@ template <u32 HEIGHT, u32 WAVE_WIDTH, class PieceFeed, class ScaleFeed> struct P
 template <u32 HEIGHT, u32 WIDTH, template <u32> class PieceFeed, template <u32> class ScaleFeed, class Tile>
 DEVICE void pipeline_tile(const Tile &tile) {
     typedef conditional<BF16_PRODUCT, NoFeed<HEIGHT>, ScaleFeed<HEIGHT>> Scales;
-    WaveTile<HEIGHT, WIDTH / WAVES> own(tile);
-    Pipeline<HEIGHT, WIDTH / WAVES, PieceFeed<HEIGHT>, Scales>(tile).run(tile.first_block, own.sums);
-    own.template write<Tile::PARTIAL>(tile.output());
+    WaveTile<HEIGHT, WIDTH / WAVES> own(tile.first_column);
+    auto multiply = [&]() INLINE {
+        own.pin_sums();
+        Pipeline<HEIGHT, WIDTH / WAVES, PieceFeed<HEIGHT>, Scales>(tile).run(tile.first_block, own.sums);
+        own.pin_sums();
+    };
+    /* A wide wave has no registers in which to keep its bias during the loop. */
+    constexpr bool BIAS_FIRST = WIDTH / WAVES <= 64;
+    if constexpr (!BIAS_FIRST)
+        multiply();
+    auto epilogue = own.epilogue_for(tile);
+    if constexpr (BIAS_FIRST)
+        multiply();
+    own.template write<Tile::PARTIAL>(epilogue, tile.output());
 }
 
 #endif

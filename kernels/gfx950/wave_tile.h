@@ -30,28 +30,32 @@ template <u32 HEIGHT, u32 WIDTH> struct WaveTile {
     static constexpr bool LARGE = HEIGHT * WIDTH > 64 * WAVE;
     static constexpr register_file FILE = LARGE && WAVES <= 4 ? ACCUMULATOR_FILE : VECTOR_FILE;
 
+    typedef Epilogue<ROW_QUADS> OwnEpilogue;
+
     u32 first_column;
-    Epilogue<ROW_QUADS> epilogue;
     Sums sums[M_FRAGMENTS][N_FRAGMENTS] = {};
 
-    template <class Tile>
-    METHOD WaveTile(const Tile &tile)
-        : first_column(tile.first_column + wave_index() * WIDTH),
-          epilogue(tile, [&](int quad) INLINE { return first_column + quad_column(quad); }) {
-        pin_sums();
+    METHOD WaveTile(u32 tile_column) : first_column(tile_column + wave_index() * WIDTH) {}
+
+    template <class Tile> METHOD OwnEpilogue epilogue_for(const Tile &tile) const {
+        return {tile, [&](int quad) INLINE { return first_column + quad_column(quad); }};
+    }
+
+    METHOD void pin_sums() {
+        UNROLL for (auto &row : sums) UNROLL for (Sums &fragment : row) pin_in<FILE>(fragment);
     }
 
     /* Partial sums need no conversion, so they are always written by the unrolled loop. */
-    template <bool PARTIAL, class Output> METHOD void write(const Output &output) {
+    template <bool PARTIAL, class Output>
+    METHOD void write(const OwnEpilogue &epilogue, const Output &output) {
         constexpr bool TALL = HEIGHT >= 64 && WIDTH >= 32 && !PARTIAL;
-        pin_sums();
         if constexpr (TALL && Output::IS_DENSE) {
             bool whole_pieces = output.type == TYPE_BF16 && output.whole_quads && output.columns % 8 == 0;
             if (__builtin_expect(whole_pieces, true))
-                return write_lines(output);
+                return write_lines(epilogue, output);
         }
         if constexpr (TALL && MFMA == 16)
-            return write_compactly(output);
+            return write_compactly(epilogue, output);
         UNROLL for (int m = 0; m < M_FRAGMENTS; m++) {
             f32x4 quads[ROW_QUADS];
             take(m, quads);
@@ -60,26 +64,13 @@ template <u32 HEIGHT, u32 WIDTH> struct WaveTile {
     }
 
   private:
-    METHOD void pin_row(int m) {
-        UNROLL for (int n = 0; n < N_FRAGMENTS; n++) pin_in<FILE>(sums[m][n]);
-    }
-
-    METHOD void pin_sums() {
-        UNROLL for (int m = 0; m < M_FRAGMENTS; m++) pin_row(m);
-    }
-
-    /* The pins make clang copy a row out of the accumulators here, and not all rows at the start. */
+    /* Copies a row out of the accumulators here. Left to itself, clang copies all rows at the start. */
     METHOD void take(int m, f32x4 (&quads)[ROW_QUADS]) {
-        if (MFMA == 32)
-            pin_row(m);
-        UNROLL for (int i = 0; i < ROW_QUADS; i++) {
-            quads[i] = quad_of(sums[m], i);
-            pin(quads[i]);
-        }
+        UNROLL for (int i = 0; i < ROW_QUADS; i++) quads[i] = read_from<FILE>(quad_of(sums[m], i));
     }
 
     /* A loop, because an output's every case unrolled over a large tile is a third of the kernel's size. */
-    template <class Output> METHOD void write_compactly(const Output &output) {
+    template <class Output> METHOD void write_compactly(const OwnEpilogue &epilogue, const Output &output) {
         f32x4 quads[ROW_QUADS] = {};
         NO_UNROLL for (u32 m = 0; m < M_FRAGMENTS; m++) {
             UNROLL for (u32 which = 0; which < M_FRAGMENTS; which++) {
@@ -92,7 +83,7 @@ template <u32 HEIGHT, u32 WIDTH> struct WaveTile {
 
     /* Neighbouring lanes hold different rows, so each would store to a cache line of its own. The wave
      * transposes its fragments in LDS instead, where its accesses keep their order without a barrier. */
-    METHOD void write_lines(const MatrixOutput<> &output) {
+    METHOD void write_lines(const OwnEpilogue &epilogue, const MatrixOutput<> &output) {
         constexpr u32 ROW_PIECES = WIDTH / 8, ROUNDS = MFMA * ROW_PIECES / WAVE;
         static_assert(ROUNDS * WAVE == MFMA * ROW_PIECES,
                       "a row of fragments must be whole rounds of pieces");

@@ -29,7 +29,8 @@ expect_failures v_cvt_scalef32_pk_fp4_bf16 fp4_packing
 expect_failures v_cvt_scalef32_pk_fp8_bf16 fp8_packing
 expect_failures v_cvt_scalef32_pk_bf16_fp4 fp4_unpacking
 expect_failures v_cvt_pk_bf16_f32 bf16_rounding
-expect_failures v_mfma_scale_f32_16x16x128_f8f6f4 mfma_scales mfma_sums
+expect_failures v_mfma_scale_f32_16x16x128_f8f6f4 mfma_scales mfma_sums mfma_fp8
+expect_failures v_permlane16_swap_b32 lane_swaps
 expect_failures v_exp_f32 sigmoid
 
 # tune_into FOLDER   tunes among kernels that preload, and builds the archive.
