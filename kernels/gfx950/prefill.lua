@@ -18,7 +18,7 @@ local function is_useful_blend(p)
   local usual = p.xcd_band == 4 and p.write_through_c == 0 and p.stream_weights == 0
   local area = p.tile_m * p.tile_n
   local in_between = area & (area - 1) ~= 0 or p.tile_n > 256 or p.tile_n < p.tile_m or p.tile_n > 4 * p.tile_m
-  if p.mfma == 32 or p.split_k > 1 or in_between then return usual and p.fixed_shape == 0 and p.preload == 0 end
+  if p.mfma == 32 or p.split_k > 1 or in_between then return usual and p.fixed_shape == 0 end
   if p.fixed_shape == 1 then return usual end
   if p.stream_weights == 1 then return p.tile_m <= 64 and p.xcd_band == 0 and p.write_through_c == 0 end
   return p.xcd_band == 4 or p.write_through_c == 0 and p.xcd_band == (p.tile_m < 128 and 0 or 8)

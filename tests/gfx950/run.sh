@@ -74,6 +74,7 @@ simulated "$build/gfx950/test-experts"
 simulated "$build/core/test-archive"
 tests/gfx950/whole-space.sh --sample 1 --seed 1 --family decode --family middle --family prefill --family quantize
 tests/gfx950/whole-space.sh --sample 1 --seed 1 --family scaled --operation fp8_fp32_1x128_by_fp8_fp32_128x128
+tests/gfx950/whole-space.sh --sample 1 --seed 1 --family experts_decode --family experts_middle --family experts_prefill
 tests/gfx950/knobs.sh
 simulated tests/gfx950/estimate-test.sh
 simulated tests/gfx950/defects.sh
