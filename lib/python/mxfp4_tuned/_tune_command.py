@@ -118,7 +118,7 @@ def tune(options: argparse.Namespace) -> None:
         _say(f"Compiling kernels with {compiler}, into {_installation.cache_folder()}")
         with _alone_in(table):
             _prepare_table(tuner, table)
-            tuner.run("tune", *arguments, "--out", table)
+            outcome = tuner.run("tune", *arguments, "--out", table)
             tuner.run("report", table)
             _say("Building and checking the library")
             library = _installation.tuned_library(target)
@@ -131,4 +131,5 @@ def tune(options: argparse.Namespace) -> None:
     if named := named_library(target):
         print(f"Built {library}, but {LIBRARY_VARIABLE} comes first, and names {named.path}")
     else:
-        print(f"Tuned for {target}. Processes that start from now on use {library}")
+        print(f"Processes that start from now on use {library}")
+    print(f"Tuned for {target}: {outcome}")

@@ -27,7 +27,7 @@ def present_target() -> tuple[str, str]:
 
 
 class CommandError(Exception):
-    """A command failed, and has said why."""
+    """A command failed and has said why, or a signal, whose negative is then given, stopped it."""
 
     def __init__(self, status: int) -> None:
         self.status = status if status > 0 else 128 - status
@@ -61,21 +61,30 @@ class Tuner:
         command = [self.program, *arguments]
         return subprocess.run(command, env=self._environment, capture_output=True, text=True, check=False)
 
-    def run(self, *arguments: Word) -> None:
-        self._run(self.program, *arguments)
+    def run(self, *arguments: Word) -> str:
+        """Shows what the tuner prints, and returns the last line of its standard output."""
+        return self._run(self.program, *arguments)
 
-    def _run(self, *command: Word) -> None:
+    def _run(self, *command: Word) -> str:
         """Passes a signal on and waits, so that the tuner can save what it has finished. It goes as SIGTERM,
         since a terminal's Ctrl-C reaches the tuner as well, and a second SIGINT would end it at once."""
-        sys.stdout.flush()
-        with subprocess.Popen(command, env=self._environment | self.compilers) as process:
-            stops = (signal.SIGINT, signal.SIGTERM)
-            handlers = {stop: signal.signal(stop, lambda *_: process.terminate()) for stop in stops}
+        environment, line = self._environment | self.compilers, ""
+        received: list[int] = []
+        with subprocess.Popen(command, env=environment, stdout=subprocess.PIPE, errors="replace") as process:
+
+            def stop(number: int, _: object) -> None:
+                received.append(number)
+                process.terminate()
+
+            handlers = {number: signal.signal(number, stop) for number in (signal.SIGINT, signal.SIGTERM)}
+            for line in process.stdout or ():
+                print(line, end="", flush=True)
             status = process.wait()
-            for stop, handler in handlers.items():
-                signal.signal(stop, handler)
-        if status:
-            raise CommandError(status)
+            for number, handler in handlers.items():
+                signal.signal(number, handler)
+        if received or status:
+            raise CommandError(-received[0] if received else status)
+        return line.strip()
 
     def build(self, table: Path, library: Path) -> None:
         """What `make lib` and `make check` do. The library is replaced only by one that passes the check, and

@@ -79,7 +79,9 @@ def test_nothing_names_the_building_machine():
 
 def test_the_next_process_uses_a_tuned_miss_report(home):
     assert serve() == ("default", "")
-    assert "[1/1]" in succeed("tune", "misses.csv", *QUICKLY)
+    tune = run(*COMMAND, "tune", "misses.csv", *QUICKLY)
+    assert "[1/1]" in tune.stderr
+    assert tune.stdout.splitlines()[-1].startswith("Tuned for cpu: 0 of 1 shape left untuned"), tune.stderr
     assert serve() == ("measured", "")
     assert Path("misses.csv").read_text().count("\n") == 1
     assert "<html" in (home / "cpu/report.html").read_text()
