@@ -43,6 +43,9 @@ static const char *const kernels[][2] = {
     {"by_eighth", EACH("s_lshr_b32 s21, s8, 5") LOOP(LOAD ADVANCE(1024)) WAIT STORE},
     {"stores", EACH_WORKGROUP LOOP("global_store_dwordx4 v2, v[4:7], s[4:5];" ADVANCE(1024))},
     {"half_idle", "s_cmp_lt_u32 s8, 1024; s_cbranch_scc0 2f;" LOOP(TIMES(64, FP4_MFMA)) "2:"},
+    /* Every fourth workgroup is idle, and the first does little. */
+    {"uneven", "s_and_b32 s21, s8, 3; s_cmp_eq_u32 s21, 3; s_cbranch_scc1 2f;" FP4_MFMA
+               ";s_cmp_eq_u32 s8, 0; s_cbranch_scc1 2f;" LOOP(TIMES(64, FP4_MFMA)) "2:"},
     /* The second wave tells the first, through LDS, where its workgroup reads. */
     {"told",
      "v_readfirstlane_b32 s23, v0; v_mov_b32 v3, 0; v_mov_b32 v8, s8; s_nop 4; s_cmp_eq_u32 s23, 0;"
@@ -225,6 +228,7 @@ static void workgroups_run_in_rounds(void **state) {
     /* Given room, four of them take a SIMD each. */
     assert_near(pass_ns(&model, (run){"fp4", 4 * CHIP_CUS, 1, false}, 4), one, 0.01);
     assert_near(pass_ns(&model, (run){"half_idle", 8 * CHIP_CUS, 1, true}, 4), 4 * one, 0.01);
+    assert_near(pass_ns(&model, (run){"uneven", 8 * CHIP_CUS, 1, true}, 4), 6 * one, 0.01);
 }
 
 static void multiplying_lowers_the_clock(void **state) {

@@ -194,6 +194,11 @@ static launch_estimate play(const launch_model *launch, double assumed_ns) {
     /* Idle workgroups that fit beside the working ones delay nothing. */
     if (!launch->per_unit || (idle && launch->per_unit + idle > profile->resident))
         add_workgroups(launch, &around, &profile->idle, idle, &estimate);
+    /* Where rounds overlap, the second can be quicker than memory could keep up. */
+    double played = estimate.ns - estimate.spent_ns[SPENT_LAUNCH] - estimate.spent_ns[SPENT_CODE];
+    double shortfall = fmax(0, fmax(estimate.limit_ns[LIMIT_HBM], estimate.limit_ns[LIMIT_STORES]) - played);
+    estimate.spent_ns[SPENT_MEMORY_WAIT] += shortfall;
+    estimate.ns += shortfall;
     return estimate;
 }
 

@@ -1,6 +1,5 @@
 #include "profile.h"
 
-#include <math.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -9,7 +8,9 @@
 
 enum {
     SURVEYED_LOADS = 40, /* of each workgroup's first wave, to see which workgroups share what */
-    IDLE_SAMPLES = 32,
+    FEW_SAMPLES = 32,
+    MANY_SAMPLES = 2048,
+    UNEVEN_SAMPLES = 6,
     HISTORY_BITS = 16,
 };
 
@@ -171,32 +172,79 @@ static bool note_if_idle(const workgroup_record *record, uint64_t workgroup, lau
     return true;
 }
 
-/* 1 if it is idle, 0 if not, and -1 after a fault. */
-static int test_idle(uint64_t workgroup, uint32_t waves, launch_profile *profile) {
-    const workgroup_record *record = trace_workgroup(workgroup, (trace_limits){waves, 1});
-    return record ? note_if_idle(record, workgroup, profile) : -1;
+/* One of `count` workgroups from each equal part of a range. Its place in the part varies, so that the
+ * samples do not fall in step with a grid's rows. */
+static uint64_t sample_of(uint64_t first, uint64_t end, uint64_t index, uint64_t count) {
+    uint64_t start = (end - first) * index / count, next = (end - first) * (index + 1) / count;
+    return first + next - 1 - slot_of(count - 1 - index, 32) % (next - start);
 }
 
-/* Counts the idle workgroups after `known`, which works. It samples them, and bisects between two samples
- * that differ, so long runs of either kind are counted exactly. */
-static sim_status count_idle(uint64_t known, uint32_t waves, launch_profile *profile) {
-    uint64_t first = known, rest = profile->workgroups - 1 - known;
-    int known_idle = 0;
-    for (uint64_t i = 1; i <= IDLE_SAMPLES && rest; i++) {
-        /* The golden ratio keeps the samples from falling in step with a grid's rows. */
-        double place = i == IDLE_SAMPLES ? 1 : ((double)i - fmod((double)i * 0.618034, 1)) / IDLE_SAMPLES;
-        uint64_t sample = first + (uint64_t)ceil(place * (double)rest), low = known, high = sample;
-        int idle = test_idle(sample, waves, profile), middle = 0;
-        while (idle >= 0 && middle >= 0 && idle != known_idle && high - low > 1) {
-            middle = test_idle((low + high) / 2, waves, profile);
-            *(middle == known_idle ? &low : &high) = (low + high) / 2;
-        }
-        if (idle < 0 || middle < 0)
+/* Adds the idle workgroups from `first` on, by up to `most` samples. */
+static sim_status count_idle(uint64_t first, uint64_t most, uint32_t waves, launch_profile *profile) {
+    uint64_t rest = profile->workgroups - first, samples = rest < most ? rest : most, idle = 0;
+    for (uint64_t i = 0; i < samples; i++) {
+        uint64_t workgroup = sample_of(first, profile->workgroups, i, samples);
+        const workgroup_record *record = trace_workgroup(workgroup, (trace_limits){waves, 1});
+        if (!record)
             return SIM_FAULT;
-        profile->idle_workgroups += known_idle * (low - known) + idle * (sample - low);
-        known = sample, known_idle = idle;
+        idle += note_if_idle(record, workgroup, profile);
     }
+    profile->idle_workgroups += samples ? idle * rest / samples : 0;
     return SIM_OK;
+}
+
+static void free_trace(workgroup_trace *trace) {
+    for (int i = 0; i < PROFILE_WAVES; i++)
+        free(trace->waves[i].steps);
+}
+
+/* Its steps and the lines that it fetches: a tile at an edge runs the same code, but reads less. */
+static size_t size_of(const workgroup_trace *trace) {
+    size_t size = 0;
+    for (const wave_trace *wave = trace->waves; wave < trace->waves + PROFILE_WAVES; wave++)
+        for (size_t i = 0; i < wave->count; i++)
+            size += 1 + (wave->steps[i].kind == STEP_LOAD ? wave->steps[i].new_lines : 0);
+    return size;
+}
+
+static int by_size(const void *a, const void *b) {
+    size_t left = size_of(a), right = size_of(b);
+    return (left > right) - (left < right);
+}
+
+/* Where some workgroups are idle, the rest may be uneven too. So the one of middle size among a few stands
+ * for them, in place of the first. */
+static sim_status trace_typical(launch_profile *profile) {
+    workgroup_trace traces[UNEVEN_SAMPLES + 1] = {profile->working};
+    size_t count = 1;
+    sim_status status = SIM_OK;
+    for (uint64_t i = 0; i < UNEVEN_SAMPLES && status == SIM_OK; i++) {
+        const workgroup_record *record = trace_workgroup(sample_of(0, profile->workgroups, i, UNEVEN_SAMPLES),
+                                                         (trace_limits){profile->waves, 0});
+        if (!record)
+            status = SIM_FAULT;
+        else if (record->worked)
+            keep_trace(record, profile->waves, &traces[count++]);
+    }
+    qsort(traces, count, sizeof *traces, by_size);
+    profile->working = traces[count / 2];
+    for (size_t i = 0; i < count; i++)
+        if (i != count / 2)
+            free_trace(&traces[i]);
+    return status;
+}
+
+/* Most launches have no idle workgroup, which a few samples show. */
+static sim_status survey_rest(uint64_t first, uint32_t waves, launch_profile *profile) {
+    uint64_t idle_before = profile->idle_workgroups;
+    sim_status status = count_idle(first, FEW_SAMPLES, waves, profile);
+    if (status != SIM_OK || !profile->idle_workgroups)
+        return status;
+    profile->idle_workgroups = idle_before;
+    status = count_idle(first, MANY_SAMPLES, waves, profile);
+    bool is_uneven =
+        status == SIM_OK && profile->working.waves[0].count && profile->workgroups >= UNEVEN_SAMPLES;
+    return is_uneven ? trace_typical(profile) : status;
 }
 
 static sim_status survey_first_round(launch_profile *profile) {
@@ -220,8 +268,8 @@ static sim_status survey_first_round(launch_profile *profile) {
         else
             add_to_survey(&all, &record->waves[0], next);
     }
+    sim_status status = survey_rest(next, limits.waves, profile);
     add_up_steps(profile);
-    sim_status status = count_idle(next - 1, limits.waves, profile);
     find_shares(&all, profile);
     free(all.reads);
     return status;
@@ -243,9 +291,7 @@ sim_status profile_launch(sim_kernel *kernel, const sim_launch *launch, launch_p
 }
 
 void profile_free(launch_profile *profile) {
-    for (int i = 0; i < PROFILE_WAVES; i++) {
-        free(profile->working.waves[i].steps);
-        free(profile->idle.waves[i].steps);
-    }
+    free_trace(&profile->working);
+    free_trace(&profile->idle);
     *profile = (launch_profile){0};
 }
