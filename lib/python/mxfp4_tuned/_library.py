@@ -157,7 +157,7 @@ def libraries() -> dict[str, Path]:
 
 
 def record_misses(device: Any, capacity: int = 4096) -> None:
-    """From now on, counts the device's calls whose shape has no row in the table. Once a device and build."""
+    """From now on, counts the device's untuned calls, in up to `capacity` octaves of M over all layers."""
     library, handle = context_for(parse_device(device))
     library.check(library.functions.mxfp4_record_misses(handle, capacity), "record_misses")
 

@@ -109,7 +109,7 @@ class Linear(PackedModule):
             self.register_buffer(name, None)
 
     def forward(self, input: Tensor) -> Tensor:
-        if torch.compiler.is_compiling() or not is_plain_call(input) or self._parameters:
+        if not is_plain_call(input) or self._parameters:
             return self.with_bias(input, self.bias)
         # Buffers can be replaced behind a module's back, so their addresses are part of the key.
         buffers = self._buffers

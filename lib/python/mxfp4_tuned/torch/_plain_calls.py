@@ -23,7 +23,8 @@ def is_plain_call(x: Tensor) -> bool:
     """x is plain bf16, and nothing traces, transforms or casts the operators that run on it."""
     return (
         not (
-            _C._are_functorch_transforms_active()
+            torch.compiler.is_compiling()
+            or _C._are_functorch_transforms_active()
             or _C._len_torch_dispatch_stack()
             or _C._is_torch_function_mode_enabled()
             or _C._is_any_autocast_enabled()
