@@ -1,4 +1,4 @@
--- The expert layers of gpt-oss on one device. A CPU gets the smaller model, and the batches that it can serve.
+-- The expert layers of gpt-oss on one device. A CPU gets the smaller model, and small batches.
 local presets = require "presets"
 
 if target == "cpu" then

@@ -130,8 +130,8 @@ local EXPERT_MODELS = {
   ["minimax-m3"] = expert_layer(128, 4, 6144, 3072, "w4a4", true),
 }
 
-local EXPERT_KEYS =
-  { model = true, tp = true, ep = true, tokens = true, shared_expert = true, operation = true, batch_invariant = true }
+local EXPERT_KEYS = { model = true, tp = true, ep = true, tokens = true, shared_expert = true }
+EXPERT_KEYS.operation, EXPERT_KEYS.batch_invariant = true, true
 
 ---The sizes that ranks get when each takes its share rounded up, and the last what is left.
 ---@param count integer
@@ -140,7 +140,7 @@ local EXPERT_KEYS =
 local function leading_shares(count, ranks)
   local most = (count + ranks - 1) // ranks
   local rest = count - most * (ranks - 1)
-  if rest < 1 then error(("tp = %d leaves a rank without any of the %d blocks"):format(ranks, count), 3) end
+  if rest < 1 then error(("tp = %d leaves a rank without any of %d blocks"):format(ranks, count), 3) end
   return rest == most and { most } or { most, rest }
 end
 
@@ -149,7 +149,7 @@ end
 ---@param ranks integer
 ---@return integer[]
 local function even_shares(count, ranks)
-  if ranks > count then error(("ep = %d leaves a rank without any of the %d experts"):format(ranks, count), 3) end
+  if ranks > count then error(("ep = %d leaves a rank without any of %d experts"):format(ranks, count), 3) end
   return count % ranks == 0 and { count // ranks } or { count // ranks + 1, count // ranks }
 end
 
@@ -167,14 +167,16 @@ local function degrees(value, name)
 end
 
 ---Tensor parallelism divides the intermediate size, in blocks of 32. Expert parallelism divides the experts.
----@param request { model: string, tp: integer|integer[]?, ep: integer|integer[]?, tokens: integer|integer[]? }
+---@param request table<string, any> its keys are EXPERT_KEYS
 ---@return table[] shapes
 function presets.experts(request)
   for key in pairs(request) do
     look_up(EXPERT_KEYS, key, "key")
   end
   local layer = look_up(EXPERT_MODELS, request.model, "model")
-  if request.shared_expert and not layer.shared then error(request.model .. " has no shared expert in MXFP4", 2) end
+  if request.shared_expert and not layer.shared then
+    error(request.model .. " has no shared expert in MXFP4", 2)
+  end
   local shared, shapes = request.shared_expert and 1 or 0, {}
   for _, tp in ipairs(degrees(request.tp, "tp")) do
     for _, ep in ipairs(degrees(request.ep, "ep")) do

@@ -80,6 +80,11 @@ const char *mxfp4_field_text(const mxfp4_shape *shape, int field, char text[MXFP
 const char *mxfp4_sizes_text(const mxfp4_shape *shape, const char *separator,
                              char text[MXFP4_SHAPE_TEXT_BYTES]);
 
+/* The M x N x K products of one call. Each slot of a layer has three: gate, up and down. */
+static inline uint32_t mxfp4_products_of(const mxfp4_shape *shape) {
+    return mxfp4_kind_of(shape->operation) == MXFP4_KIND_EXPERTS ? 3 * shape->top_k : 1;
+}
+
 /* The most rows or tokens of one launch. The library cuts a taller call into slabs. */
 static inline uint32_t mxfp4_slab_rows(uint32_t operation) {
     return mxfp4_kind_of(operation) == MXFP4_KIND_EXPERTS ? MAX_LAUNCH_TOKENS : MAX_LAUNCH_ROWS;

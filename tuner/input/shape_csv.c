@@ -256,7 +256,8 @@ bool read_shape_csv(const char *contents, tally_list *seen, table_findings *foun
             valid = read_row(&reader, &header, seen, found, why);
         if (!valid && before_rows && !isdigit((unsigned char)*csv_cell(&reader, 1)) &&
             !isdigit((unsigned char)*csv_cell(&reader, 0)))
-            refuse(why, "the header row must name M, N and K");
+            refuse(why,
+                   "the header row must name M, N and K, or tokens, intermediate, hidden, experts and top_k");
         found->counts_calls |= header.count_column >= 0;
     }
     found->line = reader.line;

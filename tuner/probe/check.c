@@ -61,7 +61,7 @@ static void check_rows(const device_facts *facts, mxfp4_context *context, time_t
     int left_out = 0;
     for (size_t i = 0; i < mxfp4_builtin_table.row_count && !totals->device_lost; i++) {
         const mxfp4_row *row = &mxfp4_builtin_table.rows[i];
-        double matrices = row->shape.top_k ? 3.0 * row->shape.top_k : 1; /* a slot has gate, up and down */
+        double matrices = mxfp4_products_of(&row->shape);
         if (facts->simulated
                 ? matrices * row->shape.m * row->shape.n * row->shape.k > LARGEST_SIMULATED_PRODUCTS
                 : time(NULL) - start > ROW_DEADLINE_SECONDS) {

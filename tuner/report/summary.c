@@ -27,8 +27,7 @@ double shape_bytes(const shape *size) {
 }
 
 double shape_flops(const shape *size) {
-    double products = shape_kind(size) == MXFP4_KIND_DENSE ? 1 : 3.0 * size->top_k; /* gate, up and down */
-    return 2.0 * size->m * size->n * size->k * products;
+    return 2.0 * size->m * size->n * size->k * mxfp4_products_of(size);
 }
 
 const char *size_labels(mxfp4_kind kind, const char *separator, char labels[MXFP4_SHAPE_TEXT_BYTES]) {

@@ -138,8 +138,7 @@ static double patience(const worker *self, const trial_request *request) {
     if (self->timeout > 0 && request->kind != TRIAL_PREPARE)
         return self->timeout;
     double m = request->size.m, n = request->size.n, k = request->size.k;
-    /* A layer has three products for each slot, and a trial runs several routings. */
-    double products = request->size.top_k ? 3.0 * request->size.top_k * 8 : 1;
+    double products = mxfp4_products_of(&request->size);
     bool brief = request->kind == TRIAL_VERIFY || request->kind == TRIAL_TIME;
     double seconds = (brief && !target_is_host() ? 10 : 60) + (m * n + m * k + n * k) * products / 2e7 +
                      m * n * k * products / (target_is_host() ? 1e8 : 1e11);
