@@ -133,25 +133,25 @@ mxfp4_status mxfp4_quantize(mxfp4_context *context, const mxfp4_quantize_args *a
     return launch_rows(context, context->table->quantizer, &(mxfp4_shape){.n = 1, .k = call.args.k}, &call);
 }
 
-mxfp4_status mxfp4_moe(mxfp4_context *context, const mxfp4_moe_args *given) {
-    mxfp4_moe_args args;
+mxfp4_status mxfp4_moe(mxfp4_context *context, const mxfp4_moe_args *args) {
+    mxfp4_moe_args copy;
     mxfp4_shape shape;
     choice chosen;
     mxfp4_moe_kernel_args whole;
-    RETURN_ON_ERROR(mxfp4_read_moe_shape(given, &args, &shape));
+    RETURN_ON_ERROR(mxfp4_read_moe_shape(args, &copy, &shape));
     RETURN_ON_ERROR(choose(context, &shape, &chosen));
     uint64_t needed = mxfp4_kernel_workspace(&context->table->kernels[chosen.kernel], &shape, shape.m);
-    RETURN_ON_ERROR(mxfp4_read_moe(&args, shape.operation, needed, &whole));
+    RETURN_ON_ERROR(mxfp4_read_moe(&copy, shape.operation, needed, &whole));
     if (shape.m)
         count_if_missed(context, &shape, chosen.row);
-    for (int64_t first = 0; first < args.tokens; first += MAX_LAUNCH_TOKENS) {
+    for (int64_t first = 0; first < copy.tokens; first += MAX_LAUNCH_TOKENS) {
         mxfp4_moe_kernel_args part = whole;
-        part.tokens = smaller(args.tokens - first, MAX_LAUNCH_TOKENS);
+        part.tokens = smaller(copy.tokens - first, MAX_LAUNCH_TOKENS);
         part.x += first * part.x_stride;
         part.y += first * part.y_stride;
-        part.ids += first * part.top_k * (args.ids_are_int64 ? sizeof(int64_t) : sizeof(int32_t));
+        part.ids += first * part.top_k * (copy.ids_are_int64 ? sizeof(int64_t) : sizeof(int32_t));
         part.weights += first * part.top_k;
-        slab work = {part.tokens, args.overlap_previous, &part, sizeof part, args.stream};
+        slab work = {part.tokens, copy.overlap_previous, &part, sizeof part, copy.stream};
         RETURN_ON_ERROR(launch_slab(context, chosen.kernel, &shape, work));
     }
     return MXFP4_OK;

@@ -83,7 +83,7 @@ static void skipped_work_is_caught(void **state) {
     static sabotage *const faults[] = {skip_a_third_of_h,    drop_one_slot,       write_zeros,
                                        skip_last_block_of_x, take_another_expert, misweigh_by_two_percent};
     for (size_t i = 0; i < 2 * COUNT(operations) * COUNT(faults); i++) {
-        problem_spec spec = {operations[i % 3], 3, 384, 256, .seed = i, .layer = {8, 2}};
+        problem_spec spec = {operations[i % 3], 3, 384, 256, .seed = i, .layer = {.experts = 8, .top_k = 2}};
         spec.layer.down_exponent = i % 2 ? -20 : 0; /* small outputs get no absolute tolerance */
         assert_caught(&spec, faults[i / 6]);
     }
@@ -93,8 +93,67 @@ static void skipped_work_is_caught(void **state) {
 static void one_skipped_block_of_a_models_is_caught(void **state) {
     (void)state;
     for (size_t i = 0; i < COUNT(operations); i++) {
-        assert_caught(&(problem_spec){operations[i], 1, 3072, 64, .layer = {16, 16}}, skip_last_block_of_h);
-        assert_caught(&(problem_spec){operations[i], 1, 64, 7168, .layer = {16, 16}}, skip_last_block_of_x);
+        assert_caught(&(problem_spec){operations[i], 1, 3072, 64, .layer = {.experts = 16, .top_k = 16}},
+                      skip_last_block_of_h);
+        assert_caught(&(problem_spec){operations[i], 1, 64, 7168, .layer = {.experts = 16, .top_k = 16}},
+                      skip_last_block_of_x);
+    }
+}
+
+static void swap_bytes(const void *array, size_t a, size_t b, size_t count) {
+    uint8_t *bytes = (uint8_t *)array;
+    for (size_t i = 0; i < count; i++) {
+        uint8_t held = bytes[a + i];
+        bytes[a + i] = bytes[b + i];
+        bytes[b + i] = held;
+    }
+}
+
+static void reverse_blocks(const void *codes, const void *scales, size_t rows, size_t blocks) {
+    for (size_t i = 0; i < rows * (blocks / 2); i++) {
+        size_t row = i % rows, a = i / rows, b = blocks - 1 - a;
+        swap_bytes(codes, packed_code_offset(row, a, blocks), packed_code_offset(row, b, blocks), 16);
+        swap_bytes(scales, packed_scale_offset(row, a, blocks), packed_scale_offset(row, b, blocks), 1);
+    }
+}
+
+/* These two leave a layer of one token and one expert the same in exact arithmetic. */
+static void sum_x_backwards(const mxfp4_moe_args *args) {
+    size_t blocks = args->hidden / 32;
+    reverse_blocks(args->gate_up, args->gate_up_scale, 2 * args->intermediate, blocks);
+    for (size_t block = 0; block < blocks / 2; block++)
+        swap_bytes(args->x, 64 * block, 64 * (blocks - 1 - block), 64);
+}
+
+static void sum_h_backwards(const mxfp4_moe_args *args) {
+    size_t blocks = args->intermediate / 32;
+    size_t code_bytes = 64 * args->hidden / 2, scale_bytes = packed_scale_bytes(64, args->hidden / 32);
+    reverse_blocks(args->down, args->down_scale, args->hidden, blocks);
+    for (size_t a = 0, b = blocks - 1; a < b; a++, b--) {
+        swap_bytes(args->gate_up, a * code_bytes, b * code_bytes, code_bytes);
+        swap_bytes(args->gate_up_scale, a * scale_bytes, b * scale_bytes, scale_bytes);
+    }
+}
+
+/* Otherwise batch invariance would pass unchecked, since bf16 hides the last bits of an ordinary sum. */
+static void each_products_order_of_summation_shows_in_its_probe(void **state) {
+    (void)state;
+    for (size_t i = 0; i < 8 * COUNT(operations); i++) {
+        problem_spec probes[MOST_ORDER_PROBES];
+        order_probes(
+            &(problem_spec){operations[i % 3], 1, 544, 544, .seed = i, .layer = {.experts = 1, .top_k = 1}},
+            probes);
+        problem *made = problem_create(&probes[i % 2]);
+        problem_call call;
+        uint64_t forwards = 0, backwards = 0;
+        assert_verified(digest_first_row(made, context, 1, &forwards));
+        assert_status(problem_prepare_call(made, context, 1, &call), MXFP4_OK);
+        (probes[i % 2].layer.cancelled == CANCEL_DOWN ? sum_h_backwards : sum_x_backwards)(&call.moe);
+        assert_verified(verify_problem(made, context, 1, 1));
+        assert_verified(digest_first_row(made, context, 1, &backwards));
+        if (forwards == backwards)
+            fail_msg("the same bits, at seed %zu", i);
+        problem_destroy(made);
     }
 }
 
@@ -247,8 +306,8 @@ static void describe_routing(const int32_t *ids, int *experts, int *busiest) {
 static void every_sample_has_the_same_uniform_and_skewed_routings(void **state) {
     (void)state;
     static int32_t first[MOST_CALLS][TOKENS * TOP_K];
-    problem *made =
-        problem_create(&(problem_spec){operations[0], 2 * TOKENS, 32, 32, .layer = {EXPERTS, TOP_K}});
+    problem *made = problem_create(
+        &(problem_spec){operations[0], 2 * TOKENS, 32, 32, .layer = {.experts = EXPERTS, .top_k = TOP_K}});
     cold_weights *weights = cold_weights_create(made, &(device_facts){.cache_bytes = 4096});
     record_sample(weights, TOKENS, TIMING_GRAPH);
     size_t calls = seen.calls;
@@ -282,7 +341,8 @@ static bool share_an_expert(size_t a, size_t b, size_t slots) {
 static void an_expert_returns_only_after_twice_the_cache(void **state) {
     (void)state;
     enum { EXPERT_BYTES = 3 * 32 * 32 / 2 + 3 * 32 * 8, CALL_BYTES = TOP_K * EXPERT_BYTES };
-    problem *made = problem_create(&(problem_spec){operations[0], 2, 32, 32, .layer = {EXPERTS, TOP_K}});
+    problem *made = problem_create(
+        &(problem_spec){operations[0], 2, 32, 32, .layer = {.experts = EXPERTS, .top_k = TOP_K}});
     for (size_t cache_bytes = 20000; cache_bytes < 600000; cache_bytes = cache_bytes * 3 / 2) {
         cold_weights *weights = cold_weights_create(made, &(device_facts){.cache_bytes = cache_bytes});
         record_sample(weights, 1, TIMING_GRAPH);
@@ -299,6 +359,7 @@ int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(skipped_work_is_caught),
         cmocka_unit_test(one_skipped_block_of_a_models_is_caught),
+        cmocka_unit_test(each_products_order_of_summation_shows_in_its_probe),
         cmocka_unit_test(a_dropped_option_is_caught),
         cmocka_unit_test(the_references_gates_have_their_known_values),
         cmocka_unit_test(every_sample_has_the_same_uniform_and_skewed_routings),

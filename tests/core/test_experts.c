@@ -326,7 +326,7 @@ static void a_batch_invariant_token_keeps_its_bits(void **state) {
                          facts.real_gpu ? 1056 : 160,
                          facts.real_gpu ? 2080 : 288,
                          .batch_invariant = true,
-                         .layer = {4, 2}};
+                         .layer = {.experts = 4, .top_k = 2}};
     problem_spec probes[MOST_ORDER_PROBES];
     for (size_t i = 0, count = order_probes(&spec, probes); i < count; i++) {
         problem *made = problem_create(&probes[i]);
@@ -348,8 +348,8 @@ static bool enqueue_layer(void *args, void *stream) {
 static void assert_graph_follows_routings(int64_t tokens) {
     enum { HIDDEN = 64, EXPERTS = 6, TOP_K = 2 };
     size_t y_bytes = tokens * HIDDEN * 2, id_bytes = tokens * TOP_K * sizeof(int32_t);
-    problem *made =
-        problem_create(&(problem_spec){operation(), tokens, 32, HIDDEN, .layer = {EXPERTS, TOP_K}});
+    problem *made = problem_create(
+        &(problem_spec){operation(), tokens, 32, HIDDEN, .layer = {.experts = EXPERTS, .top_k = TOP_K}});
     problem_call call;
     assert_status(problem_prepare_call(made, context, tokens, &call), MXFP4_OK);
     mxfp4_moe_args *args = &call.moe;
@@ -376,13 +376,16 @@ static void assert_graph_follows_routings(int64_t tokens) {
 
 static void one_graph_serves_every_routing(void **state) {
     (void)state;
+    if (facts.simulated && strcmp(mxfp4_target(), "sm_90") == 0)
+        skip(); /* its emulator has no graphs */
     assert_graph_follows_routings(3);
     assert_graph_follows_routings(facts.simulated ? 70 : 700);
 }
 
 static void a_refused_or_empty_call_leaves_y_untouched(void **state) {
     (void)state;
-    problem *made = problem_create(&(problem_spec){operation(), 4, 32, 32, .layer = {2, 2}});
+    problem *made =
+        problem_create(&(problem_spec){operation(), 4, 32, 32, .layer = {.experts = 2, .top_k = 2}});
     problem_call call;
     uint8_t before[4 * 32 * 2], after[sizeof before];
     assert_status(problem_prepare_call(made, context, 4, &call), MXFP4_OK);

@@ -206,7 +206,7 @@ static void random_test_data_holds_no_nan(void **state) {
     for (size_t i = 0; i < 3 * operation_count; i++) {
         problem_spec spec = {
             .operation = operations[i / 3], .m = 16, .n = 16, .k = 512, .data = kinds[i % 3]};
-        operand a, b;
+        operand a = {0}, b = {0};
         pool_product made;
         assert_true(operand_create(&a, &spec, &(operand_role){.is_a = true}) &&
                     operand_create(&b, &spec, &(operand_role){0}));

@@ -202,7 +202,8 @@ bool add_slot(expert_reference *self, pool_choice x_row, size_t expert, double w
     size_t original = original_of(weights, expert), alike = weights->gate_up_bias.type ? expert : original;
     bounded **sums = &self->cache[(2 * x_row.row + x_row.negated) * spec->layer.experts + alike];
     if (!*sums) {
-        if (!(*sums = host_allocate(2 * weights->down.pool_rows * sizeof **sums)))
+        *sums = host_allocate(2 * weights->down.pool_rows * sizeof **sums);
+        if (!*sums)
             return false;
         compute_h(self, x_row, expert);
         multiply_down(self, *sums);

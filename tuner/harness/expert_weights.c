@@ -23,7 +23,7 @@ static bool copy_out(expert_weights *self, size_t index, const uint8_t *original
     size_t experts = self->spec->layer.experts, each = bytes / self->distinct;
     uint8_t *all = device_allocate(experts * each);
     self->arrays[index] = (device_array){all, experts * each};
-    bool ok = all && device_copy(all, originals, bytes);
+    bool ok = all && originals && device_copy(all, originals, bytes);
     for (size_t expert = self->distinct; expert < experts && ok; expert++)
         ok = device_copy(all + expert * each, originals + original_of(self, expert) * each, each);
     return ok;
@@ -45,7 +45,8 @@ bool expert_weights_create(expert_weights *self, const problem_spec *spec) {
     self->down_spec.n = (int64_t)distinct * spec->k;
     self->down_spec.k = spec->n;
     self->down_spec.seed = ~spec->seed;
-    self->down_spec.data = spec->data == DATA_WIDE || spec->data == DATA_EXTREME ? DATA_WIDE : DATA_EXACT;
+    bool wide = spec->data == DATA_WIDE || spec->data == DATA_EXTREME || layer->cancelled == CANCEL_DOWN;
+    self->down_spec.data = wide ? DATA_WIDE : DATA_EXACT;
     bool cancelled = layer->cancelled == CANCEL_GATE_UP;
     operand_role gate_up = {.exponent = cancelled ? 0 : gate_up_exponent(spec), .narrow = !cancelled};
     return operand_create(&self->gate_up, &self->gate_up_spec, &gate_up) &&

@@ -148,7 +148,7 @@ static void release(problem *base) {
 static size_t list_order_probes(const problem_spec *spec, problem_spec *probes) {
     for (size_t i = 0; i < 2; i++) {
         probes[i] = *spec;
-        probes[i].data = DATA_WIDE;
+        probes[i].data = i ? DATA_EXACT : DATA_WIDE; /* to cancel the second, the reference must know h */
         probes[i].bias_type = MXFP4_TYPE_FP32;
         probes[i].layer.cancelled = i ? CANCEL_DOWN : CANCEL_GATE_UP;
         probes[i].layer.lacks_gate_up_bias = i;

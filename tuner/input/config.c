@@ -288,9 +288,11 @@ static void add_with_operations(const config *settings, shape size, shape_list *
         count = given->operations.count ? given->operations.count : settings->operations.count;
     }
     size.batch_invariant |= settings->batch_invariant || given->batch_invariant;
-    for (size_t i = 0; i < count; i++)
-        if ((size.operation = operation_for(kind, operations[i])))
+    for (size_t i = 0; i < count; i++) {
+        size.operation = operation_for(kind, operations[i]);
+        if (size.operation)
             APPEND(all, size);
+    }
     char name[SHAPE_NAME_BYTES];
     if (all->count == before)
         fatal("%s is %s, which has no operation %s", shape_name(&size, name),

@@ -177,9 +177,11 @@ static bool read_row(const csv_reader *reader, const layout *header, tally_list 
             return false;
     if (header->is_aiter) {
         const char *key[AITER_KEY_COUNT];
-        for (int i = 0; i < AITER_KEY_COUNT; i++)
-            if (!*(key[i] = csv_cell(reader, header->aiter_columns[i])))
+        for (int i = 0; i < AITER_KEY_COUNT; i++) {
+            key[i] = csv_cell(reader, header->aiter_columns[i]);
+            if (!*key[i])
                 return refuse(why, "%s is empty", aiter_key_names[i]);
+        }
         values[MXFP4_FIELD_operation] = aiter_layer_operation(key);
         found->foreign += !values[MXFP4_FIELD_operation];
         if (!values[MXFP4_FIELD_operation])
