@@ -6,7 +6,7 @@ cd "$(dirname "$0")/../.."
 source tests/gfx950/common.sh
 
 can_build gfx950 || { echo "skipped: this machine has no gfx950 compiler, or no HIP headers" && exit 77; }
-use_simulator mxfp4-tune mxfp4-probe gfx950-tests core/test-archive
+use_simulator mxfp4-tune mxfp4-probe gfx950-tests core/test-archive core/test-experts
 scratch=$(mktemp -d)
 trap 'rm -rf "$scratch"' EXIT
 
@@ -72,6 +72,7 @@ simulated "$tuner" check
 simulated "$build/gfx950/test-kernels"
 simulated "$build/gfx950/test-experts"
 simulated "$build/core/test-archive"
+simulated "$build/core/test-experts"
 tests/gfx950/whole-space.sh --sample 1 --seed 1 --family decode --family middle --family prefill --family quantize
 tests/gfx950/whole-space.sh --sample 1 --seed 1 --family scaled --operation fp8_fp32_1x128_by_fp8_fp32_128x128
 tests/gfx950/whole-space.sh --sample 1 --seed 1 --family experts_decode --family experts_middle --family experts_prefill

@@ -21,9 +21,10 @@ if [[ $(scripts/pick-target.sh 2>/dev/null) != sm_90 ]]; then
     echo "skipped: running the machine code, which needs a Hopper GPU"
     exit
 fi
-make -s build TARGET=sm_90 GOALS="sm_90-tests core/test-archive"
+make -s build TARGET=sm_90 GOALS="sm_90-tests core/test-archive core/test-experts"
 build/sm_90/sm_90/test-numbers
 build/sm_90/core/test-archive
+build/sm_90/core/test-experts
 build/sm_90/mxfp4-tune check
 build/sm_90/mxfp4-tune sweep "${families[@]}" --sample 40 --full
 build/sm_90/mxfp4-tune sweep "${whole_tiles[@]}" --sample 40
