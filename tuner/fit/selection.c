@@ -261,10 +261,11 @@ rule_list select_kernels(const timings *data, const bool *training, const fitted
     }
     rule_list rules = {0};
     if (choose_first(&self)) {
+        APPEND(&rules, self.chosen.items[0]->rule);
         fill(&self, limits.most_kernels);
         for (int pass = 0; pass < EXCHANGE_PASSES; pass++)
             exchange(&self, limits.most_kernels);
-        for (size_t i = 0; i < self.chosen.count; i++)
+        for (size_t i = 1; i < self.chosen.count; i++)
             APPEND(&rules, self.chosen.items[i]->rule);
         raise_first_bound(&self, &rules);
     }

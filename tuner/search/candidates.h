@@ -40,11 +40,11 @@ batch *plan_batch(const config *settings, const shape *shapes, size_t count, uin
 void batch_free(batch *planned);
 
 /* Adds the kernel if it is missing, whatever the config allows. Pointers into the set do not survive that. */
-void include_candidate(const config *settings, candidate_set *set, configuration *kernel,
+void include_candidate(const config *settings, candidate_set *all, configuration *kernel,
                        uint32_t compute_units);
 
 /* Makes the kernel, which may be NULL, the set's incumbent, and adds it if it is missing. */
-void set_incumbent(const config *settings, candidate_set *set, configuration *kernel, uint32_t compute_units);
+void set_incumbent(const config *settings, candidate_set *all, configuration *kernel, uint32_t compute_units);
 
 /* Asks for the default's code, and that of the `count` most promising others, when there is time. */
 void prefetch_candidates(const candidate_set *all, size_t count);

@@ -242,7 +242,8 @@ static void add_picks(const survey *self, const shortlist *list, const rule_list
     for (size_t i = 0; i < rules->count; i++)
         APPEND(&left, rules->items[i]);
     float least = INFINITY;
-    for (mxfp4_general *rule; count-- > 0 && (rule = picked_rule(&list->data, &list->costs, &left, size));) {
+    for (mxfp4_general *rule;
+         count-- > 0 && left.count && (rule = picked_rule(&list->data, &list->costs, &left, size));) {
         float estimate =
             mxfp4_estimate_call_ns(&list->costs.kernels[rule->kernel], self->compute_units, size);
         least = fminf(least, estimate);
