@@ -9,6 +9,12 @@ typedef struct product {
     float matrices;
 } product;
 
+/* The time of two activities that overlap. Where they take about as long, neither quite hides the other. */
+static float overlapped_ns(float a, float b) {
+    float longer = a > b ? a : b, ratio = longer > 0 ? (a > b ? b : a) / longer : 0;
+    return longer * (1 + 0.2F * ratio * ratio * ratio);
+}
+
 /* The main launch ends when the slowest of three things does: memory, the chain of workgroups that follow
  * one another on a compute unit, and that unit's own throughput. */
 static float product_ns(const mxfp4_cost *cost, uint32_t compute_units, product work) {
@@ -20,12 +26,12 @@ static float product_ns(const mxfp4_cost *cost, uint32_t compute_units, product 
     if (cost->fast_k && work.k > cost->fast_k)
         share_of_k *= SLOW_PATH;
 
-    float memory = cost->tile_ns + cost->weight_ns * (float)work.n * (float)work.k * work.matrices;
-    float latency = (float)rounds * (cost->tile_ns + share_of_k * cost->k_latency_ns);
-    float throughput = cost->tile_ns + (float)per_unit * share_of_k * cost->k_busy_ns;
-    float slowest = memory > latency ? memory : latency;
-    return cost->fixed_ns + (float)work.rows * (cost->a_ns * (float)work.k + cost->c_ns * (float)work.n) +
-           (slowest > throughput ? slowest : throughput);
+    float memory = cost->weight_ns * (float)work.n * (float)work.k * work.matrices;
+    float latency = ((float)rounds - 1) * cost->tile_ns + (float)rounds * share_of_k * cost->k_latency_ns;
+    float throughput = (float)per_unit * share_of_k * cost->k_busy_ns;
+    return cost->fixed_ns + cost->tile_ns +
+           (float)work.rows * (cost->a_ns * (float)work.k + cost->c_ns * (float)work.n) +
+           overlapped_ns(memory, latency > throughput ? latency : throughput);
 }
 
 float mxfp4_estimate_ns(const mxfp4_cost *cost, uint32_t compute_units, uint32_t m, uint32_t n, uint32_t k) {

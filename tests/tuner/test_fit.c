@@ -116,7 +116,7 @@ static void an_operation_can_borrow_anothers_survey(void **state) {
         "printf '#if OPERATION != %u && TILE_M == 4\\n#pragma message \"registers=999\"\\n#endif\\n' >>other.c;"
         "cd -; tune fit --like w4a4_prequant:w4a4 --out out; tune embed --table out --out kernels.o",
         OP_W4A4);
-    says(printed, "shapes of w4a4, so their own speed is not known");
+    says(printed, "all borrowed, so their own speed is not known");
     assert_true(count_lines("out/general.csv", "^w4a4,.*_m4_") > 0);
     assert_true(count_lines("out/general.csv", "^w4a4_prequant,mxfp4_cpu_tiled_w4a4_prequant_") > 2);
     assert_int_equal(count_lines("out/general.csv", "^w4a4_prequant,.*_m4_"), 0);

@@ -23,6 +23,7 @@ enum { FEWEST_LAYERS = 10, LOW_M = 4, HIGH_M = 256 };
 
 typedef ARRAY_OF(journal *) journals;
 typedef ARRAY_OF(uint64_t) setup_list;
+typedef ARRAY_OF(timings) timings_list;
 
 static journals open_journals(const word_list *operands, const char *folder) {
     journals logs = {0};
@@ -85,6 +86,10 @@ static bool is_wide_enough(const timings *data) {
     return wide;
 }
 
+static bool is_all_borrowed(const timings *data) {
+    return data->shapes.items->borrowed;
+}
+
 static uint64_t code_bytes(configuration *kernel) {
     struct stat status;
     const char *path = compile_or_exit(kernel)->path;
@@ -93,14 +98,20 @@ static uint64_t code_bytes(configuration *kernel) {
     return (uint64_t)status.st_size;
 }
 
-/* The operations of the default archive share it evenly, so that fitting one later never overfills it. */
-static uint64_t room_for(const catalog *target, uint32_t operation) {
+/* The operations of the default archive share it. One that has only borrowed timings gets half a share, since
+ * fine distinctions between its kernels would be guesses. */
+static uint64_t room_for(const timings_list *all, const timings *data) {
     uint32_t operations[MXFP4_MAX_OPERATIONS];
-    size_t sharers = 0;
+    size_t halves = 0;
     for (size_t i = 0, count = mxfp4_list_operations(operations); i < count; i++)
-        sharers += operations[i] & OP_PACKED && general_kernels(target, operations[i])->rules.count;
-    uint64_t share = (ARCHIVE_BYTES - RESERVED_BYTES) / larger(sharers, 1);
-    return operation & OP_PACKED ? smaller(share, OPERATION_BYTES) : OPERATION_BYTES;
+        halves +=
+            operations[i] & OP_PACKED && general_kernels(data->catalog, operations[i])->rules.count ? 2 : 0;
+    for (size_t i = 0; i < all->count; i++)
+        halves -= all->items[i].operation & OP_PACKED && is_all_borrowed(&all->items[i]);
+    uint64_t half = (ARCHIVE_BYTES - RESERVED_BYTES) / larger(halves, 1);
+    if (!(data->operation & OP_PACKED))
+        return OPERATION_BYTES;
+    return smaller(is_all_borrowed(data) ? half : 2 * half, OPERATION_BYTES);
 }
 
 static uint64_t bytes_of(const timings *data, const rule_list *rules) {
@@ -129,9 +140,8 @@ static bool gate_chosen(timings *data, const rule_list *rules) {
 }
 
 /* Only a compiler tells a kernel's size, so this lowers the limit on their number until they fit. */
-static rule_list select_within(timings *data, const bool *training, const fitted_costs *costs,
+static rule_list select_within(timings *data, const bool *training, const fitted_costs *costs, uint64_t room,
                                selection_limits *limits) {
-    uint64_t room = room_for(data->catalog, data->operation);
     for (;;) {
         rule_list rules = select_kernels(data, training, costs, *limits);
         if (gate_chosen(data, &rules)) {
@@ -168,26 +178,25 @@ static void replace_rows(general_rows *rows, const timings *data, const fitted_c
 
 static void print_speeds(const char *label, speeds found) {
     char sizes[MXFP4_SHAPE_TEXT_BYTES];
-    printf("  %-22s", label);
+    printf("  %-22s%4zu shapes: ", label, found.count);
     if (found.count)
         printf("%5.1f%% in the geometric mean, 19 in 20 at %.1f%% or more, %.1f%% at worst (%s)",
                100 * found.mean, 100 * found.low, 100 * found.worst,
                mxfp4_sizes_text(&found.worst_shape, ",", sizes));
     if (found.untimed)
-        printf("%sat %zu shape%s the pick was never timed", found.count ? "; " : "", found.untimed,
-               plural(found.untimed));
+        printf("%sat %zu more the pick was never timed", found.count ? "; " : "", found.untimed);
     printf("\n");
 }
 
-static void print_fit(const timings *data, uint32_t source, const rule_list *rules, selection_limits limits) {
+static void print_fit(const timings *data, const rule_list *rules, selection_limits limits) {
     size_t count = 0;
     for (size_t i = 0; i < data->kernels.count; i++)
         count += data->kernels.items[i].timings.count;
     printf("%s: %zu kernels in %llu KiB, from %zu timings of %zu kernels at %zu shapes",
            operation_name(data->operation), rules->count, (unsigned long long)bytes_of(data, rules) >> 10,
            count, data->kernels.count, data->shapes.count);
-    if (source != data->operation) {
-        printf(" of %s, so their own speed is not known\n", operation_name(source));
+    if (is_all_borrowed(data)) {
+        printf(", all borrowed, so their own speed is not known\n");
     } else {
         printf("\n  Beside the fastest kernel that was timed at each shape:\n");
         print_speeds("before", present_speeds(data));
@@ -196,24 +205,38 @@ static void print_fit(const timings *data, uint32_t source, const rule_list *rul
     (void)fflush(stdout);
 }
 
-/* The operation whose timings it is fitted to. */
-static uint32_t source_of(const options *given, uint32_t operation) {
-    for (size_t i = 0; i < given->loans.count; i++)
-        if (given->loans.items[i].borrower == operation)
-            return given->loans.items[i].lender;
-    return operation;
+/* Of each operation that is wanted, and that the journals cover widely enough. */
+static timings_list load_operations(const catalog *target, const options *given, const journals *logs) {
+    uint64_t setup = main_setup(logs);
+    uint32_t operations[MXFP4_MAX_OPERATIONS];
+    timings_list all = {0};
+    for (size_t i = 0, count = mxfp4_list_operations(operations); i < count; i++) {
+        if (!wants_operation(given, operations[i]) || !general_kernels(target, operations[i])->rules.count)
+            continue;
+        timings data = load_timings(target, logs->items, logs->count, setup, operations[i]);
+        for (size_t j = 0; j < given->loans.count; j++) {
+            if (given->loans.items[j].borrower != operations[i])
+                continue;
+            timings lender =
+                load_timings(target, logs->items, logs->count, setup, given->loans.items[j].lender);
+            borrow_timings(&data, &lender);
+            timings_free(&lender);
+        }
+        if (is_wide_enough(&data))
+            APPEND(&all, data);
+        else
+            timings_free(&data);
+    }
+    return all;
 }
 
-static bool fit_operation(timings *data, uint32_t operation, general_rows *rows) {
-    uint32_t source = data->operation;
-    if (source != operation)
-        lend_timings(data, operation);
+static bool fit_operation(timings *data, uint64_t room, general_rows *rows) {
     bool *training = memset(allocate(data->shapes.count, sizeof(bool)), true, data->shapes.count);
     fitted_costs costs = fit_costs(data, training);
     selection_limits limits = {MOST_KERNELS, FEWEST_TIMINGS};
-    rule_list rules = select_within(data, training, &costs, &limits);
+    rule_list rules = select_within(data, training, &costs, room, &limits);
     if (rules.count) {
-        print_fit(data, source, &rules, limits);
+        print_fit(data, &rules, limits);
         replace_rows(rows, data, &costs, &rules);
     } else {
         note("%s keeps its general kernels: the journal has no sound kernel that can serve all its calls",
@@ -240,19 +263,13 @@ static bool rewrite_header(const char *folder) {
 int command_fit(const catalog *target, const options *given) {
     const char *folder = table_folder(given->out);
     journals logs = open_journals(&given->operands, folder);
-    uint64_t setup = main_setup(&logs);
+    timings_list all = load_operations(target, given, &logs);
     lock_folder(folder);
     general_rows rows = load_general_rows(folder);
     start_compilers((int)given->jobs, false);
-    uint32_t operations[MXFP4_MAX_OPERATIONS];
     size_t fitted = 0;
-    for (size_t i = 0, count = mxfp4_list_operations(operations); i < count; i++) {
-        if (!wants_operation(given, operations[i]))
-            continue;
-        timings data = load_timings(target, logs.items, logs.count, setup, source_of(given, operations[i]));
-        fitted += is_wide_enough(&data) && fit_operation(&data, operations[i], &rows);
-        timings_free(&data);
-    }
+    for (size_t i = 0; i < all.count; i++)
+        fitted += fit_operation(&all.items[i], room_for(&all, &all.items[i]), &rows);
     if (fitted)
         save_general_rows(folder, &rows);
     else
@@ -261,6 +278,9 @@ int command_fit(const catalog *target, const options *given) {
     stop_compilers();
     for (size_t i = 0; i < logs.count; i++)
         journal_close(logs.items[i]);
+    for (size_t i = 0; i < all.count; i++)
+        timings_free(&all.items[i]);
+    free(all.items);
     free((void *)logs.items);
     free(rows.items);
     return !written;

@@ -1,5 +1,7 @@
-/* Least squares on the logarithm of time, in two levels. One factor for each term corrects a family's own
- * formulas; then each kernel may depart from its family as far as its own measurements warrant. */
+/* Least squares on the logarithm of time, in three levels. One factor for each term corrects a family's own
+ * formulas; further ones correct all its kernels that share a parameter's value; and then each kernel departs
+ * from that as far as its own measurements warrant. So a kernel with few timings learns from those that are
+ * like it. */
 #include "costs.h"
 
 #include "catalog/general_file.h"
@@ -11,12 +13,14 @@ enum { ALTERNATIONS = 4, STEPS = 5, HALVINGS = 5 };
 
 /* Standard deviations, of logarithms. */
 static const double MEASUREMENT_DEVIATION = 0.03, SHAPE_DEVIATION = 0.03;
-static const double FAMILY_DEVIATION = 2, KERNEL_DEVIATION = 0.15;
+static const double FAMILY_DEVIATION = 2, PARAMETER_DEVIATION = 0.1, KERNEL_DEVIATION = 0.15;
 
 static const double DERIVATIVE_STEP = 0.02, LONGEST_STEP = 1;
 
 /* A kernel that is slower than this, beside the best, is not going to be picked, and counts for less. */
 static const double CLOSE_RATIO = 1.2;
+
+static const double BORROWED_WEIGHT = 0.3;
 
 typedef double vector[KERNEL_TERMS];
 
@@ -42,8 +46,10 @@ static double log_estimate(const timings *data, const mxfp4_kernel *kernel, size
 }
 
 static double weight_of(const timings *data, timing time) {
-    return pow(fmin(1, CLOSE_RATIO * data->shapes.items[time.shape].best_ns / time.ns), 4) /
-           pow(MEASUREMENT_DEVIATION, 2);
+    const timed_shape *where = &data->shapes.items[time.shape];
+    double closeness = fmin(1, CLOSE_RATIO * where->best_ns / time.ns), squared = closeness * closeness;
+    return squared * squared * (where->borrowed ? BORROWED_WEIGHT : 1) /
+           (MEASUREMENT_DEVIATION * MEASUREMENT_DEVIATION);
 }
 
 /* The loss is pseudo-Huber: quadratic for small errors and linear for outliers. This is its curvature's
@@ -144,19 +150,31 @@ static void regress(const regression *task, int steps, vector unknowns) {
         continue;
 }
 
-static void correct_family(regression task, const family *owner, mxfp4_kernel *priors) {
+/* Scales the priors of a family's kernels: of all where `parameter_index` is negative, or else of those that
+ * have that value. */
+static void correct_group(regression task, const family *owner, int parameter_index, uint32_t value,
+                          mxfp4_kernel *priors) {
     ARRAY_OF(size_t) members = {0};
-    for (size_t i = 0; i < task.data->kernels.count; i++)
-        if (task.data->kernels.items[i].kernel->at.family == owner)
+    for (size_t i = 0; i < task.data->kernels.count; i++) {
+        const point *at = &task.data->kernels.items[i].kernel->at;
+        if (at->family == owner && (parameter_index < 0 || at->values[parameter_index] == value))
             APPEND(&members, i);
+    }
     task.members = members.items;
     task.member_count = members.count;
-    task.deviation = FAMILY_DEVIATION;
+    task.deviation = parameter_index < 0 ? FAMILY_DEVIATION : PARAMETER_DEVIATION;
     vector unknowns = {0};
-    regress(&task, ALTERNATIONS * STEPS, unknowns);
+    regress(&task, parameter_index < 0 ? ALTERNATIONS * STEPS : STEPS, unknowns);
     for (size_t i = 0; i < members.count; i++)
         priors[members.items[i]] = scaled(priors[members.items[i]], unknowns);
     free(members.items);
+}
+
+static void correct_family(regression task, const family *owner, mxfp4_kernel *priors) {
+    correct_group(task, owner, -1, 0, priors);
+    for (size_t i = 0; i < owner->parameter_count; i++)
+        for (size_t j = 0; j < owner->parameters[i].value_count && (int)i != owner->fixed_shape; j++)
+            correct_group(task, owner, (int)i, owner->parameters[i].values[j], priors);
 }
 
 static void fit_shape_factors(const timings *data, const bool *training, fitted_costs *costs) {

@@ -7,13 +7,17 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum { EXCHANGE_PASSES = 3 };
+enum { EXCHANGE_PASSES = 3, RECOMBINED_SHAPES = 3000 };
 
 /* A kernel's bounds take in the shapes where it was within this ratio of the best. */
 static const float CLOSE_RATIO = 1.2F;
 
-/* Where a kernel was not timed, it is taken to be this much slower than estimated. */
-static const float DOUBT = 1.05F;
+/* A kernel whose estimate is further than this behind the best is taken never to be picked there. */
+static const float HOPELESS_RATIO = 1.6F;
+
+/* Of many uncertain estimates the least is likely too low. So where a kernel was not timed, it is taken to be
+ * slower than estimated by this share, over the root of its number of timings. */
+static const float DOUBT = 0.1F;
 
 /* A slowdown of this much, as a logarithm, counts double: one large loss is worse than several small ones. */
 static const float LARGE_SLOWDOWN = 0.1F;
@@ -23,15 +27,17 @@ static const float INVARIANT_WEIGHT = 0.1F;
 /* A kernel must save at least this share of the time, in the mean over the shapes. */
 static const double SMALLEST_GAIN = 1e-4;
 
-/* A call is a shape, ordinary or batch-invariant: calls 2i and 2i + 1 are those of shape i. */
+/* A call is a shape, ordinary or batch-invariant: calls 2i and 2i + 1 are those of shape i. A prospect is
+ * what a call would get from one kernel. */
 typedef struct prospect {
-    float estimate_ns; /* infinite outside the kernel's bounds */
+    uint32_t call;
+    float estimate_ns;
     float loss;
 } prospect;
 
 typedef struct choice {
     mxfp4_general rule;
-    prospect *prospects; /* for each call */
+    ARRAY_OF(prospect) prospects; /* at the calls where it might be picked */
     bool chosen;
 } choice;
 
@@ -40,6 +46,7 @@ typedef struct selection {
     const bool *training;
     const fitted_costs *costs;
     const char *order; /* of batch-invariant calls; NULL where the operation has none */
+    shape_list shapes; /* the timed ones, and then the recombined ones */
     size_t call_count;
     float *best_ns; /* for each call; infinite where it does not count */
     ARRAY_OF(choice) choices;
@@ -136,23 +143,80 @@ static bool make_rule(const selection *self, size_t index, size_t fewest_timings
     return true;
 }
 
-static void find_prospects(const selection *self, choice *option) {
-    const timings *data = self->data;
-    for (size_t call = 0; call < self->call_count; call++) {
-        shape size = data->shapes.items[call / 2].size;
-        size.batch_invariant = call % 2;
-        mxfp4_m_range range = mxfp4_general_range(&option->rule, &size);
-        option->prospects[call] = (prospect){INFINITY, 0};
-        if (size.m < range.first || size.m > range.last || isinf(self->best_ns[call]))
+static double products_of(const shape *size) {
+    return (double)size->m * size->n * size->k * larger(size->top_k, 1);
+}
+
+static double weights_of(const shape *size) {
+    return (double)size->n * size->k * larger(size->experts, 1);
+}
+
+/* Which kernel is best turns on how its tiles happen to fill the device, so a survey's few shapes would
+ * choose a set that suits only them. This adds shapes that take their M, their N and the rest from three
+ * different ones. */
+static void list_shapes(selection *self) {
+    shape_list seen = {0};
+    double most_products = 0, most_weights = 0;
+    for (size_t i = 0; i < self->data->shapes.count; i++) {
+        const shape *size = &self->data->shapes.items[i].size;
+        APPEND(&self->shapes, *size);
+        if (self->training[i])
+            APPEND(&seen, *size);
+        most_products = fmax(most_products, products_of(size));
+        most_weights = fmax(most_weights, weights_of(size));
+    }
+    for (uint64_t i = 0; i < RECOMBINED_SHAPES && seen.count; i++) {
+        shape size = seen.items[scramble(3 * i + 1) % seen.count];
+        size.m = seen.items[scramble(3 * i + 2) % seen.count].m;
+        size.n = seen.items[scramble(3 * i + 3) % seen.count].n;
+        if (products_of(&size) <= most_products && weights_of(&size) <= most_weights)
+            APPEND(&self->shapes, size);
+    }
+    self->call_count = 2 * self->shapes.count;
+    free(seen.items);
+}
+
+/* Infinite outside the rule's bounds. */
+static float estimate_at(const selection *self, const mxfp4_general *rule, size_t call) {
+    shape size = self->shapes.items[call / 2];
+    size.batch_invariant = call % 2;
+    mxfp4_m_range range = mxfp4_general_range(rule, &size);
+    if (size.m < range.first || size.m > range.last)
+        return INFINITY;
+    return mxfp4_estimate_call_ns(&self->costs->kernels[rule->kernel], self->data->compute_units, &size);
+}
+
+/* The factor by which an estimate is raised before it is believed. */
+static float doubt_of(const selection *self, const mxfp4_general *rule) {
+    return 1 + DOUBT / sqrtf((float)self->data->kernels.items[rule->kernel].timings.count + 1);
+}
+
+/* At a recombined shape the best time is the least estimate. */
+static void lower_best_times(selection *self, const mxfp4_general *rule) {
+    float doubt = doubt_of(self, rule);
+    for (size_t call = 2 * self->data->shapes.count; call < self->call_count; call++)
+        self->best_ns[call] = fminf(self->best_ns[call], doubt * estimate_at(self, rule, call));
+}
+
+static float expected_ns(const selection *self, const mxfp4_general *rule, size_t call, float estimate_ns) {
+    if (call / 2 >= self->data->shapes.count)
+        return doubt_of(self, rule) * estimate_ns;
+    float ns = timed_ns(&self->data->kernels.items[rule->kernel], call / 2);
+    return ns > 0 ? ns
+                  : fmaxf(doubt_of(self, rule) * estimate_ns * self->costs->shape_factors[call / 2],
+                          self->best_ns[call]);
+}
+
+/* Leaves out the calls at which its estimate is more than `most_ratio` times the best time. */
+static void find_prospects(const selection *self, choice *option, float most_ratio) {
+    option->prospects.count = 0;
+    for (uint32_t call = 0; call < self->call_count; call++) {
+        float estimate = isinf(self->best_ns[call]) ? INFINITY : estimate_at(self, &option->rule, call);
+        if (isinf(estimate) || estimate > most_ratio * self->best_ns[call])
             continue;
-        float estimate =
-            mxfp4_estimate_call_ns(&self->costs->kernels[option->rule.kernel], data->compute_units, &size);
-        float ns = timed_ns(&data->kernels.items[option->rule.kernel], call / 2);
-        if (ns == 0)
-            ns = DOUBT * fmaxf(estimate * self->costs->shape_factors[call / 2], self->best_ns[call]);
-        float slowdown = logf(ns / self->best_ns[call]);
-        option->prospects[call] = (prospect){estimate, slowdown * (1 + slowdown / LARGE_SLOWDOWN) *
-                                                           (call % 2 ? INVARIANT_WEIGHT : 1)};
+        float slowdown = logf(expected_ns(self, &option->rule, call, estimate) / self->best_ns[call]);
+        float loss = slowdown * (1 + slowdown / LARGE_SLOWDOWN) * (call % 2 ? INVARIANT_WEIGHT : 1);
+        APPEND(&option->prospects, (prospect){call, estimate, loss});
     }
 }
 
@@ -161,44 +225,56 @@ static void choose(selection *self, choice *option) {
     APPEND(&self->chosen, option);
 }
 
+static mxfp4_general without_bounds(const mxfp4_general *rule) {
+    mxfp4_general open = unbounded_rule(rule->operation);
+    open.kernel = rule->kernel;
+    open.batch_invariant = rule->batch_invariant;
+    return open;
+}
+
+static double loss_at_large_m(const selection *self, const mxfp4_general *rule, uint32_t least_m) {
+    choice trial = {.rule = without_bounds(rule)};
+    find_prospects(self, &trial, INFINITY);
+    double loss = 0;
+    for (size_t i = 0; i < trial.prospects.count; i++)
+        if (self->shapes.items[trial.prospects.items[i].call / 2].m >= least_m)
+            loss += trial.prospects.items[i].loss;
+    free(trial.prospects.items);
+    return loss;
+}
+
 /* The first kernel has no bounds. It is the one that does best where M is largest, since it also serves every
  * M beyond, and since the estimates keep a tall tile away from few rows. */
 static bool choose_first(selection *self) {
     uint32_t top_m = 0;
-    for (size_t i = 0; i < self->data->shapes.count; i++)
-        top_m = larger(top_m, self->data->shapes.items[i].size.m);
-    choice *best = NULL, unbounded = {.prospects = allocate(self->call_count, sizeof(prospect))};
+    for (size_t i = 0; i < self->shapes.count; i++)
+        top_m = larger(top_m, self->shapes.items[i].m);
+    choice *best = NULL;
     double least = INFINITY;
     for (choice *each = self->choices.items; each < self->choices.items + self->choices.count; each++) {
         if (self->order ? !each->rule.batch_invariant : each->rule.max_n != UINT32_MAX)
             continue;
-        unbounded.rule = unbounded_rule(each->rule.operation);
-        unbounded.rule.kernel = each->rule.kernel;
-        find_prospects(self, &unbounded);
-        double loss = 0;
-        for (size_t i = 0; i < self->data->shapes.count; i++)
-            loss += self->data->shapes.items[i].size.m >= top_m / 4 ? unbounded.prospects[2 * i].loss : 0;
+        double loss = loss_at_large_m(self, &each->rule, top_m / 4);
         best = loss < least ? each : best;
         least = fmin(least, loss);
     }
-    free(unbounded.prospects);
     if (!best)
         return false;
-    unbounded.rule.kernel = best->rule.kernel;
-    unbounded.rule.batch_invariant = best->rule.batch_invariant;
-    best->rule = unbounded.rule;
-    find_prospects(self, best);
+    best->rule = without_bounds(&best->rule);
+    find_prospects(self, best, INFINITY);
     choose(self, best);
     return true;
 }
 
 /* What each call gets from the chosen kernels. */
 static void pick_for_calls(const selection *self, prospect *picks) {
-    memcpy(picks, self->chosen.items[0]->prospects, self->call_count * sizeof *picks);
-    for (size_t i = 1; i < self->chosen.count; i++)
-        for (size_t call = 0; call < self->call_count; call++)
-            if (self->chosen.items[i]->prospects[call].estimate_ns < picks[call].estimate_ns)
-                picks[call] = self->chosen.items[i]->prospects[call];
+    for (size_t i = 0; i < self->chosen.count; i++) {
+        for (size_t j = 0; j < self->chosen.items[i]->prospects.count; j++) {
+            prospect each = self->chosen.items[i]->prospects.items[j];
+            if (i == 0 || each.estimate_ns < picks[each.call].estimate_ns)
+                picks[each.call] = each;
+        }
+    }
 }
 
 /* Adds the kernel that saves most, if any saves enough. */
@@ -206,12 +282,14 @@ static bool choose_next(selection *self) {
     prospect *picks = allocate(self->call_count, sizeof *picks);
     pick_for_calls(self, picks);
     choice *best = NULL;
-    double most = SMALLEST_GAIN * (double)self->data->shapes.count;
+    double most = SMALLEST_GAIN * (double)self->shapes.count;
     for (choice *each = self->choices.items; each < self->choices.items + self->choices.count; each++) {
         double gain = 0;
-        for (size_t call = 0; call < self->call_count && !each->chosen; call++)
-            if (each->prospects[call].estimate_ns < picks[call].estimate_ns)
-                gain += picks[call].loss - each->prospects[call].loss;
+        for (size_t i = 0; i < each->prospects.count && !each->chosen; i++) {
+            prospect offer = each->prospects.items[i];
+            gain +=
+                offer.estimate_ns < picks[offer.call].estimate_ns ? picks[offer.call].loss - offer.loss : 0;
+        }
         best = gain > most ? each : best;
         most = fmax(most, gain);
     }
@@ -248,17 +326,19 @@ static void raise_first_bound(const selection *self, rule_list *rules) {
 
 rule_list select_kernels(const timings *data, const bool *training, const fitted_costs *costs,
                          selection_limits limits) {
-    selection self = {data, training, costs, invariant_order(data), .call_count = 2 * data->shapes.count};
+    selection self = {.data = data, .training = training, .costs = costs, .order = invariant_order(data)};
+    list_shapes(&self);
     self.best_ns = allocate(self.call_count, sizeof *self.best_ns);
     find_best_times(&self);
     for (size_t i = 0; i < data->kernels.count; i++) {
         choice option = {0};
         if (!make_rule(&self, i, limits.fewest_timings, &option.rule))
             continue;
-        option.prospects = allocate(self.call_count, sizeof(prospect));
-        find_prospects(&self, &option);
+        lower_best_times(&self, &option.rule);
         APPEND(&self.choices, option);
     }
+    for (size_t i = 0; i < self.choices.count; i++)
+        find_prospects(&self, &self.choices.items[i], HOPELESS_RATIO);
     rule_list rules = {0};
     if (choose_first(&self)) {
         APPEND(&rules, self.chosen.items[0]->rule);
@@ -270,10 +350,11 @@ rule_list select_kernels(const timings *data, const bool *training, const fitted
         raise_first_bound(&self, &rules);
     }
     for (size_t i = 0; i < self.choices.count; i++)
-        free(self.choices.items[i].prospects);
+        free(self.choices.items[i].prospects.items);
     free(self.choices.items);
     free((void *)self.chosen.items);
     free(self.best_ns);
+    free(self.shapes.items);
     return rules;
 }
 

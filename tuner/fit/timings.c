@@ -67,7 +67,7 @@ static void load_shape(loading *self, journal *const *logs, size_t log_count, sh
     }
     for (size_t i = 0; i < self->seen.count; i++) {
         if (timed_ns(&self->seen.items[i]->timed, self->data->shapes.count) > 0) {
-            APPEND(&self->data->shapes, (timed_shape){size, INFINITY});
+            APPEND(&self->data->shapes, (timed_shape){size, INFINITY, false});
             return;
         }
     }
@@ -79,6 +79,8 @@ static void keep_if_general(timings *data, seen_kernel *seen) {
         float *best = &data->shapes.items[timed->timings.items[i].shape].best_ns;
         *best = fminf(*best, timed->timings.items[i].ns);
     }
+    if (timed->kernel && seen->rejected)
+        map_put(&data->rejected, timed->kernel->name, data);
     if (timed->kernel && !timed->kernel->fixed_n && !seen->rejected && timed->timings.count)
         APPEND(&data->kernels, *timed);
     else
@@ -108,35 +110,46 @@ timings load_timings(const catalog *target, journal *const *logs, size_t log_cou
     return data;
 }
 
-static void lend_kernel(timings *data, timed_kernel *timed, uint32_t operation) {
-    point at = timed->kernel->at;
-    at.operation = operation;
+static timed_kernel *find_or_add(timings *data, configuration *kernel) {
+    for (size_t i = 0; i < data->kernels.count; i++)
+        if (data->kernels.items[i].kernel == kernel)
+            return &data->kernels.items[i];
+    APPEND(&data->kernels, (timed_kernel){.kernel = kernel});
+    return &data->kernels.items[data->kernels.count - 1];
+}
+
+static void borrow_kernel(timings *data, const timed_kernel *lent, size_t first_shape) {
+    point at = lent->kernel->at;
+    at.operation = data->operation;
     char name[KERNEL_NAME_BYTES];
     name_configuration(&at, 0, 0, name);
     failure ignored;
-    configuration *twin = find_configuration(data->catalog, name, operation, &ignored);
-    if (!twin) {
-        timed->timings.count = 0;
+    configuration *twin = find_configuration(data->catalog, name, data->operation, &ignored);
+    if (!twin || map_get(&data->rejected, name))
         return;
+    timed_kernel *own = find_or_add(data, twin);
+    for (size_t i = 0; i < lent->timings.count; i++) {
+        timing time = {first_shape + lent->timings.items[i].shape, lent->timings.items[i].ns};
+        timed_shape *where = &data->shapes.items[time.shape];
+        time.ns *= fmaxf(mxfp4_estimate_call_ns(&twin->kernel, data->compute_units, &where->size), 1) /
+                   fmaxf(mxfp4_estimate_call_ns(&lent->kernel->kernel, data->compute_units, &where->size), 1);
+        where->best_ns = fminf(where->best_ns, time.ns);
+        APPEND(&own->timings, time);
     }
-    for (timing *time = timed->timings.items; time < timed->timings.items + timed->timings.count; time++) {
-        timed_shape *where = &data->shapes.items[time->shape];
-        time->ns *=
-            fmaxf(mxfp4_estimate_call_ns(&twin->kernel, data->compute_units, &where->size), 1) /
-            fmaxf(mxfp4_estimate_call_ns(&timed->kernel->kernel, data->compute_units, &where->size), 1);
-        where->best_ns = fminf(where->best_ns, time->ns);
-    }
-    timed->kernel = twin;
 }
 
-void lend_timings(timings *data, uint32_t operation) {
-    data->operation = operation;
-    for (size_t i = 0; i < data->shapes.count; i++) {
-        data->shapes.items[i].size.operation = operation;
-        data->shapes.items[i].best_ns = INFINITY;
+void borrow_timings(timings *data, const timings *lender) {
+    size_t first_shape = data->shapes.count;
+    if (!first_shape)
+        data->compute_units = lender->compute_units;
+    for (size_t i = 0; i < lender->shapes.count; i++) {
+        timed_shape added = {lender->shapes.items[i].size, INFINITY, true};
+        added.size.operation = data->operation;
+        APPEND(&data->shapes, added);
     }
-    for (size_t i = 0; i < data->kernels.count; i++)
-        lend_kernel(data, &data->kernels.items[i], operation);
+    for (size_t i = 0; i < lender->kernels.count; i++)
+        borrow_kernel(data, &lender->kernels.items[i], first_shape);
+    SORT(&data->kernels, compare_names);
 }
 
 void timings_free(timings *data) {
@@ -144,6 +157,7 @@ void timings_free(timings *data) {
         free(data->kernels.items[i].timings.items);
     free(data->kernels.items);
     free(data->shapes.items);
+    map_free(&data->rejected, NULL);
 }
 
 static int compare_timings(const void *a, const void *b) {

@@ -18,13 +18,15 @@ typedef struct timed_kernel {
 typedef struct timed_shape {
     shape size;
     float best_ns; /* of any kernel, those with a fixed shape included */
+    bool borrowed; /* its timings are another operation's */
 } timed_shape;
 
 typedef struct timings {
     const catalog *catalog;
     uint32_t operation, compute_units;
-    ARRAY_OF(timed_shape) shapes;   /* sorted */
+    ARRAY_OF(timed_shape) shapes;   /* sorted; then the borrowed ones, sorted */
     ARRAY_OF(timed_kernel) kernels; /* by name; those that serve any shape, and were never rejected */
+    map rejected;                   /* by name */
 } timings;
 
 /* Only entries of that setup count. Of several for one kernel and shape, the last does. */
@@ -32,9 +34,9 @@ timings load_timings(const catalog *target, journal *const *logs, size_t log_cou
                      uint32_t operation);
 void timings_free(timings *data);
 
-/* Makes them stand in for those of another operation of the same kind. Each kernel becomes the one with the
+/* Adds another operation's shapes and timings, of the same kind. Each of its kernels becomes the one with the
  * same parameters, where there is one, and its times change in the ratio of the two kernels' estimates. */
-void lend_timings(timings *data, uint32_t operation);
+void borrow_timings(timings *data, const timings *lender);
 
 /* 0 where it was not timed there. */
 float timed_ns(const timed_kernel *kernel, size_t shape_index);

@@ -9,13 +9,31 @@ static int compare_floats(const void *a, const void *b) {
     return ORDER_OF(*(const float *)a, *(const float *)b);
 }
 
+/* Where few kernels were timed, the fastest of them says little. So a shape is judged only if it has at least
+ * the mean number of timings. */
+static bool *find_judged(const timings *data) {
+    size_t *counts = allocate(data->shapes.count, sizeof *counts), total = 0, own = 0;
+    for (size_t i = 0; i < data->kernels.count; i++)
+        for (size_t j = 0; j < data->kernels.items[i].timings.count; j++)
+            counts[data->kernels.items[i].timings.items[j].shape]++;
+    for (; own < data->shapes.count && !data->shapes.items[own].borrowed; own++)
+        total += counts[own];
+    bool *judged = allocate(data->shapes.count, sizeof *judged);
+    for (size_t i = 0; i < own; i++)
+        judged[i] = counts[i] >= total / own;
+    free(counts);
+    return judged;
+}
+
 /* `picked_ns` has a time for each shape, or 0. */
 static speeds summarize_speeds(const timings *data, const float *picked_ns) {
     speeds found = {.worst = INFINITY};
     float *shares = allocate(data->shapes.count, sizeof *shares);
+    bool *judged = find_judged(data);
     double log_sum = 0;
     for (size_t i = 0; i < data->shapes.count; i++) {
-        if (picked_ns[i] == 0)
+        found.untimed += judged[i] && picked_ns[i] == 0;
+        if (!judged[i] || picked_ns[i] == 0)
             continue;
         float share = shares[found.count++] = data->shapes.items[i].best_ns / picked_ns[i];
         log_sum += logf(share);
@@ -23,9 +41,9 @@ static speeds summarize_speeds(const timings *data, const float *picked_ns) {
         found.worst = fmin(found.worst, share);
     }
     sort_items(shares, found.count, sizeof *shares, compare_floats);
-    found.untimed = data->shapes.count - found.count;
     found.mean = found.count ? exp(log_sum / (double)found.count) : 0;
     found.low = shares[found.count / LOW_ONE_IN];
+    free(judged);
     free(shares);
     return found;
 }

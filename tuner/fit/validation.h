@@ -6,8 +6,8 @@
 
 /* Speeds are shares of the speed of the fastest kernel in the journal. */
 typedef struct speeds {
-    size_t count;   /* shapes at which the picked kernel was timed; only they count */
-    size_t untimed; /* the others */
+    size_t count;   /* of the shapes with most timings, those at which the picked kernel was timed */
+    size_t untimed; /* the others of them, which are left out */
     double mean;    /* geometric */
     double low;     /* one shape in twenty is slower */
     double worst;

@@ -126,7 +126,7 @@ static const option known[] = {
     {"stale", NULL, read_switch, FIELD(stale), "the shapes whose kernels have changed since they were tuned"},
     {"operation", "NAME", read_operation, 0, "operand formats, such as w4a16; may be repeated"},
     {"like", "NAME:OTHER", read_loan, 0,
-     "fit an operation to another's timings, as in w4a8:w4a4; may be repeated"},
+     "also use another operation's timings, as in w4a8:w4a4; may be repeated"},
     {"batch-invariant", NULL, read_switch, FIELD(batch_invariant), "for calls that set batch_invariant"},
     {"family", "NAME", read_another_word, FIELD(families), "only this kernel family; may be repeated"},
     {"match", "TEXT", read_word, FIELD(match), "only configurations whose name holds this text"},
