@@ -1,12 +1,13 @@
--- The shapes that `mxfp4-tune survey` times for `mxfp4-tune fit`: sizes that language models have, paired evenly.
--- Each layer gets a few Ms, so that many layers fit the budget.
+-- The shapes that `mxfp4-tune survey` times for `mxfp4-tune fit`: sizes that language models have, paired
+-- evenly. Each layer gets only a few Ms, so that many layers fit the budget.
 local WIDTHS = {
-  512, 768, 1024, 1280, 1536, 2048, 2304, 2560, 2880, 3072, 3584, 3840, 4096, 4608, 5120, 5376, 6144, 6656, 7168, 7680,
-  8192, 9216, 10240, 11008, 12288, 13824, 14336, 16384, 18432, 20480, 24576, 27648, 32768, 36864, 51200,
+  512, 768, 1024, 1280, 1536, 2048, 2304, 2560, 2880, 3072, 3584, 3840, 4096, 4608, 5120, 5376, 6144, 6656,
+  7168, 7680, 8192, 9216, 10240, 11008, 12288, 13824, 14336, 16384, 18432, 20480, 24576, 27648, 32768, 36864,
+  51200,
 }
 local DEPTHS = {
-  256, 512, 768, 1024, 1536, 1792, 2048, 2560, 2880, 3072, 3584, 4096, 4096, 5120, 5120, 6144, 7168, 7168, 8192, 8192,
-  11008, 12288, 14336, 16384, 18432, 28672,
+  256, 512, 768, 1024, 1536, 1792, 2048, 2560, 2880, 3072, 3584, 4096, 4096, 5120, 5120, 6144, 7168, 7168,
+  8192, 8192, 11008, 12288, 14336, 16384, 18432, 28672,
 }
 local FEW_ROWS = { 1, 2, 4, 8, 12, 16, 16, 24, 32, 32 }
 local SOME_ROWS = { 40, 48, 64, 64, 80, 96, 128, 128 }
@@ -19,16 +20,16 @@ local TOKENS = { { 1, 1, 2, 4 }, { 8, 16, 32 }, { 64, 128, 256 }, { 512, 1024, 2
 
 -- The benchmark of untuned shapes has these N and K, so no fit may see them.
 local HELD_OUT = [[
-  6144x4096 4096x4096 28672x4096 4096x14336 1280x8192 8192x1024 7168x8192 8192x3584 5120x2880 2880x4096 5760x2880
-  2880x2880 4608x7168 7168x2304 512x7168 7168x256 10240x5120 5120x8192 5120x25600 1536x2048
+  6144x4096 4096x4096 28672x4096 4096x14336 1280x8192 8192x1024 7168x8192 8192x3584 5120x2880 2880x4096
+  5760x2880 2880x2880 4608x7168 7168x2304 512x7168 7168x256 10240x5120 5120x8192 5120x25600 1536x2048
 ]]
 
 local MOST_WEIGHTS = target == "cpu" and 2 ^ 24 or 2 ^ 28.2
 local MOST_EXPERT_WEIGHTS = target == "cpu" and 2 ^ 26.5 or 2 ^ 30.5
 local MOST_PRODUCTS = target == "cpu" and 2 ^ 31 or 2 ^ 37
 
----The list's item for step `index` of an additive recurrence, which covers it evenly. Lists with different primes
----are independent.
+---The list's item for step `index` of an additive recurrence, which covers it evenly. Draws with different
+---primes are independent.
 ---@param list any[]
 ---@param index integer
 ---@param prime integer
@@ -51,11 +52,12 @@ end
 
 ---@param operation string
 ---@param count integer of layers
-local function dense(operation, count)
+---@param most_weights number?
+local function dense(operation, count, most_weights)
   while count > 0 do
     step = step + 1
     local n, k = draw(WIDTHS, step, 2), draw(DEPTHS, step, 3)
-    if n * k <= MOST_WEIGHTS and not HELD_OUT:find((" %dx%d%%s"):format(n, k)) then
+    if n * k <= (most_weights or MOST_WEIGHTS) and not HELD_OUT:find((" %dx%d%%s"):format(n, k)) then
       local ms = { draw(FEW_ROWS, step, 5), draw(SOME_ROWS, step, 7), draw(MANY_ROWS, step, 11) }
       table.insert(ms, ms[1] <= 8 and draw({ 16, 32 }, step, 13) or draw({ 1, 4, 8 }, step, 13))
       add({ operation = operation, n = n, k = k }, ms)
@@ -89,5 +91,9 @@ dense("w4a8_prequant", 20)
 experts("moe_w4a16", 20)
 experts("moe_w4a8", 14)
 experts("moe_w4a4", 14)
+
+-- Small layers are over in a few microseconds, and have kernels of their own.
+dense("w4a16", 50, 2 ^ 24)
+dense("w4a4", 50, 2 ^ 24)
 
 return { shapes = shapes, budget = 600 }

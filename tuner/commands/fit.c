@@ -16,7 +16,7 @@ enum { OPERATION_BYTES = 512 << 10, ARCHIVE_BYTES = 4 << 20 };
 /* Of the default archive: for the library's own code, and for tuned kernels. */
 enum { RESERVED_BYTES = 512 << 10 };
 
-enum { MOST_KERNELS = 96, FEWEST_TIMINGS = 3 };
+enum { SAMPLED_KERNELS = 8, MOST_KERNELS = 96, FEWEST_TIMINGS = 3 };
 
 /* General kernels serve every shape, so a journal must have seen a fair range of them. */
 enum { FEWEST_LAYERS = 10, LOW_M = 4, HIGH_M = 256 };
@@ -139,19 +139,54 @@ static bool gate_chosen(timings *data, const rule_list *rules) {
     return passed;
 }
 
-/* Only a compiler tells a kernel's size, so this lowers the limit on their number until they fit. */
-static rule_list select_within(timings *data, const bool *training, const fitted_costs *costs, uint64_t room,
-                               selection_limits *limits) {
+static rule_list select_gated(timings *data, const bool *training, const fitted_costs *costs,
+                              selection_limits limits) {
     for (;;) {
-        rule_list rules = select_kernels(data, training, costs, *limits);
-        if (gate_chosen(data, &rules)) {
-            uint64_t bytes = bytes_of(data, &rules);
-            if (bytes <= room || rules.count == 1)
-                return rules;
-            limits->most_kernels = rules.count * room / bytes;
-        }
+        rule_list rules = select_kernels(data, training, costs, limits);
+        if (gate_chosen(data, &rules))
+            return rules;
         free(rules.items);
     }
+}
+
+/* Only a compiler tells a kernel's size. So a small set shows about how many fit, and the limit then falls
+ * until they do. */
+static rule_list select_within(timings *data, const bool *training, const fitted_costs *costs, uint64_t room,
+                               selection_limits *limits) {
+    limits->most_kernels = SAMPLED_KERNELS;
+    for (bool sample = true;; sample = false) {
+        rule_list rules = select_gated(data, training, costs, *limits);
+        uint64_t bytes = bytes_of(data, &rules);
+        if (rules.count <= 1 || (bytes <= room && !sample))
+            return rules;
+        limits->most_kernels = smaller(rules.count * room / bytes + sample, MOST_KERNELS);
+        free(rules.items);
+    }
+}
+
+/* One operation's fit, which has a thread of its own. */
+typedef struct fit_job {
+    timings *data;
+    uint64_t room;
+    pthread_t thread;
+    fitted_costs costs;
+    rule_list rules;
+    speeds before, held_out;
+} fit_job;
+
+static void *run_fit(void *argument) {
+    fit_job *job = argument;
+    timings *data = job->data;
+    bool *training = memset(allocate(data->shapes.count, sizeof(bool)), true, data->shapes.count);
+    selection_limits limits = {.fewest_timings = FEWEST_TIMINGS};
+    job->costs = fit_costs(data, training);
+    job->rules = select_within(data, training, &job->costs, job->room, &limits);
+    if (job->rules.count && !is_all_borrowed(data)) {
+        job->before = present_speeds(data);
+        job->held_out = held_out_speeds(data, limits);
+    }
+    free(training);
+    return NULL;
 }
 
 static int compare_rules(const void *a, const void *b) {
@@ -188,7 +223,9 @@ static void print_speeds(const char *label, speeds found) {
     printf("\n");
 }
 
-static void print_fit(const timings *data, const rule_list *rules, selection_limits limits) {
+static void print_fit(const fit_job *job) {
+    const timings *data = job->data;
+    const rule_list *rules = &job->rules;
     size_t count = 0;
     for (size_t i = 0; i < data->kernels.count; i++)
         count += data->kernels.items[i].timings.count;
@@ -199,8 +236,8 @@ static void print_fit(const timings *data, const rule_list *rules, selection_lim
         printf(", all borrowed, so their own speed is not known\n");
     } else {
         printf("\n  Beside the fastest kernel that was timed at each shape:\n");
-        print_speeds("before", present_speeds(data));
-        print_speeds("now, on unseen layers", held_out_speeds(data, limits));
+        print_speeds("before", job->before);
+        print_speeds("now, on unseen layers", job->held_out);
     }
     (void)fflush(stdout);
 }
@@ -230,22 +267,29 @@ static timings_list load_operations(const catalog *target, const options *given,
     return all;
 }
 
-static bool fit_operation(timings *data, uint64_t room, general_rows *rows) {
-    bool *training = memset(allocate(data->shapes.count, sizeof(bool)), true, data->shapes.count);
-    fitted_costs costs = fit_costs(data, training);
-    selection_limits limits = {MOST_KERNELS, FEWEST_TIMINGS};
-    rule_list rules = select_within(data, training, &costs, room, &limits);
-    if (rules.count) {
-        print_fit(data, &rules, limits);
-        replace_rows(rows, data, &costs, &rules);
-    } else {
-        note("%s keeps its general kernels: the journal has no sound kernel that can serve all its calls",
-             operation_name(data->operation));
+/* Returns how many it could fit. */
+static size_t fit_operations(timings_list *all, general_rows *rows) {
+    fit_job *jobs = allocate(all->count, sizeof *jobs);
+    for (size_t i = 0; i < all->count; i++)
+        jobs[i] = (fit_job){.data = &all->items[i], .room = room_for(all, &all->items[i])};
+    for (size_t i = 0; i < all->count; i++)
+        jobs[i].thread = start_thread(run_fit, &jobs[i]);
+    size_t fitted = 0;
+    for (fit_job *job = jobs; job < jobs + all->count; job++) {
+        pthread_join(job->thread, NULL);
+        if (job->rules.count) {
+            print_fit(job);
+            replace_rows(rows, job->data, &job->costs, &job->rules);
+            fitted++;
+        } else {
+            note("%s keeps its general kernels: the journal has no sound kernel that can serve all its calls",
+                 operation_name(job->data->operation));
+        }
+        free(job->rules.items);
+        fitted_costs_free(&job->costs);
     }
-    free(rules.items);
-    fitted_costs_free(&costs);
-    free(training);
-    return rules.count;
+    free(jobs);
+    return fitted;
 }
 
 /* A catalog reads its general kernels once, so this takes a new one. */
@@ -267,9 +311,7 @@ int command_fit(const catalog *target, const options *given) {
     lock_folder(folder);
     general_rows rows = load_general_rows(folder);
     start_compilers((int)given->jobs, false);
-    size_t fitted = 0;
-    for (size_t i = 0; i < all.count; i++)
-        fitted += fit_operation(&all.items[i], room_for(&all, &all.items[i]), &rows);
+    size_t fitted = fit_operations(&all, &rows);
     if (fitted)
         save_general_rows(folder, &rows);
     else

@@ -171,3 +171,13 @@ float timed_ns(const timed_kernel *kernel, size_t shape_index) {
                               : NULL;
     return found ? found->ns : 0;
 }
+
+bool was_timed(const timings *data, const configuration *kernel, const shape *size) {
+    size_t index = 0;
+    while (index < data->shapes.count && compare_shapes(&data->shapes.items[index].size, size) != 0)
+        index++;
+    for (size_t i = 0; i < data->kernels.count; i++)
+        if (data->kernels.items[i].kernel == kernel)
+            return timed_ns(&data->kernels.items[i], index) > 0;
+    return false;
+}

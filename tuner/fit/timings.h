@@ -41,4 +41,7 @@ void borrow_timings(timings *data, const timings *lender);
 /* 0 where it was not timed there. */
 float timed_ns(const timed_kernel *kernel, size_t shape_index);
 
+/* Under any version of its source. */
+bool was_timed(const timings *data, const configuration *kernel, const shape *size);
+
 #endif

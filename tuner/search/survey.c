@@ -26,7 +26,7 @@ static const float CLOSE_RATIO = 1.25F;
 
 typedef struct survey_shape {
     shape size;
-    bool explored;
+    bool done; /* in the current phase */
 } survey_shape;
 
 typedef struct survey {
@@ -161,13 +161,13 @@ static bool explore_shape(survey *self, candidate_set *set) {
     }
     size_t trials = self->settings->trials;
     size_t wanted = round.timed < trials ? smaller(trials - round.timed, count_open(set, false)) : 0;
-    if (count_open(set, true) >= smaller(wanted, FEWEST_A_VISIT)) {
+    if (wanted && (target_is_host() || count_open(set, true) >= smaller(wanted, FEWEST_A_VISIT))) {
         explore_candidate(self, &round, state, set->fallback);
         explore_candidate(self, &round, state, set->incumbent);
         for (candidate *next; round.timed < trials && !is_over(self) && !is_halted(self->device) &&
                               (next = search_propose_compiled(state));)
             explore_candidate(self, &round, state, next);
-    } else if (count_compiling(self)) {
+    } else if (wanted && count_compiling(self)) {
         await_any_compilation();
     }
     bool explored = round.timed >= trials || !count_open(set, false) || is_halted(self->device);
@@ -185,7 +185,7 @@ static void explore(survey *self) {
         more = false;
         for (survey_shape *each = self->shapes.items;
              each < self->shapes.items + self->shapes.count && !is_over(self); each++) {
-            if (each->explored)
+            if (each->done)
                 continue;
             shape invariant = each->size;
             invariant.batch_invariant = true;
@@ -193,8 +193,8 @@ static void explore(survey *self) {
             set_incumbent(self->settings, planned->sets,
                           default_kernel(self->settings->catalog, &invariant, self->compute_units),
                           self->compute_units);
-            each->explored = explore_shape(self, planned->sets);
-            more |= !each->explored;
+            each->done = explore_shape(self, planned->sets);
+            more |= !each->done;
             batch_free(planned);
         }
     }
@@ -220,6 +220,8 @@ static shortlist *make_shortlist(survey *self, uint32_t operation) {
     list->costs = fit_costs(&list->data, training);
     list->likely = select_kernels(&list->data, training, &list->costs, (selection_limits){56, 2});
     list->possible = select_kernels(&list->data, training, &list->costs, (selection_limits){160, 1});
+    for (size_t i = 0; i < list->likely.count; i++)
+        request(self, list->data.kernels.items[list->likely.items[i].kernel].kernel);
     for (size_t i = 0; i < list->possible.count; i++)
         request(self, list->data.kernels.items[list->possible.items[i].kernel].kernel);
     free(training);
@@ -255,7 +257,9 @@ static void add_picks(const survey *self, const shortlist *list, const rule_list
     free(left.items);
 }
 
-static void confirm_shape(survey *self, const shortlist *list, const shape *size) {
+/* Times the picks that are compiled and have no timing there, and with them the default, for comparison.
+ * Returns whether none is left waiting for a compiler. */
+static bool confirm_shape(survey *self, const shortlist *list, const shape *size) {
     enum { LIKELY_PICKS = 6, POSSIBLE_PICKS = 10, INVARIANT_PICKS = 2 };
     candidate_set set = {.size = *size};
     shape invariant = *size;
@@ -268,30 +272,45 @@ static void confirm_shape(survey *self, const shortlist *list, const shape *size
     add_picks(self, list, &list->likely, &invariant, INVARIANT_PICKS, &set);
     set.fallback = set.candidates.items;
     screening round = begin_visit(self, &set);
-    for (size_t i = 0; i < set.candidates.count; i++)
-        recall_candidate(&round, &set.candidates.items[i]);
-    for (candidate *each = set.candidates.items; each < set.candidates.items + set.candidates.count; each++)
-        if (!each->tried && !each->over_cap && !is_halted(self->device))
+    bool complete = true;
+    for (candidate *each = set.candidates.items; each < set.candidates.items + set.candidates.count; each++) {
+        if (each->tried || recall_candidate(&round, each) || each->over_cap ||
+            was_timed(&list->data, each->kernel, size))
+            continue;
+        bool ready = request_compilation(each->kernel, COMPILE_NOW);
+        complete &= ready;
+        if (ready && !is_halted(self->device))
             time_candidate(self, &round, each);
+        if (ready && !set.fallback->tried && !is_halted(self->device))
+            time_candidate(self, &round, set.fallback);
+    }
     end_visit(self, &round, "confirming");
     free(set.candidates.items);
+    return complete;
 }
 
 /* Returns whether it found anything to time. */
 static bool confirm(survey *self) {
     size_t before = self->timings;
     map shortlists = {0}; /* by operation */
-    for (size_t i = 0; i < self->shapes.count && !is_over(self); i++) {
-        const shape *size = &self->shapes.items[i].size;
-        shortlist *list = map_get(&shortlists, operation_name(size->operation));
-        if (!list)
-            map_put(&shortlists, operation_name(size->operation),
-                    list = make_shortlist(self, size->operation));
-        await_compilers_on_host(self);
-        confirm_shape(self, list, size);
+    for (size_t i = 0; i < self->shapes.count; i++)
+        self->shapes.items[i].done = false;
+    for (bool more = true; more && !is_over(self); reopen_journal(self)) {
+        more = false;
+        for (survey_shape *each = self->shapes.items;
+             each < self->shapes.items + self->shapes.count && !is_over(self); each++) {
+            const char *operation = operation_name(each->size.operation);
+            shortlist *list = map_get(&shortlists, operation);
+            if (!list)
+                map_put(&shortlists, operation, list = make_shortlist(self, each->size.operation));
+            await_compilers_on_host(self);
+            each->done = each->done || confirm_shape(self, list, &each->size);
+            more |= !each->done;
+        }
+        if (more)
+            await_any_compilation();
     }
     map_free(&shortlists, shortlist_free);
-    reopen_journal(self);
     return self->timings > before;
 }
 
