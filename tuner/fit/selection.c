@@ -20,9 +20,10 @@ static const float HOPELESS_RATIO = 1.6F;
 static const float DOUBT = 0.1F;
 
 /* A slowdown of this much, as a logarithm, counts double: one large loss is worse than several small ones. */
-static const float LARGE_SLOWDOWN = 0.1F;
+static const float LARGE_SLOWDOWN = 0.05F;
 
-static const float INVARIANT_WEIGHT = 0.1F;
+/* Batch-invariant calls are the rarer ones. */
+static const float INVARIANT_WEIGHT = 0.03F;
 
 /* A kernel must save at least this share of the time, in the mean over the shapes. */
 static const double SMALLEST_GAIN = 1e-4;
@@ -168,7 +169,9 @@ static void list_shapes(selection *self) {
     for (uint64_t i = 0; i < RECOMBINED_SHAPES && seen.count; i++) {
         shape size = seen.items[scramble(3 * i + 1) % seen.count];
         size.m = seen.items[scramble(3 * i + 2) % seen.count].m;
-        size.n = seen.items[scramble(3 * i + 3) % seen.count].n;
+        const shape *other = &seen.items[scramble(3 * i + 3) % seen.count];
+        /* Half of a model's dense layers write its hidden size, which is the K of the other half. */
+        size.n = i % 2 && shape_kind(&size) == MXFP4_KIND_DENSE ? other->k : other->n;
         if (products_of(&size) <= most_products && weights_of(&size) <= most_weights)
             APPEND(&self->shapes, size);
     }
