@@ -161,11 +161,20 @@ static void expert_presets_split_layers_as_servers_do(void **state) {
     says(succeeds("tune shapes root/configs/gpt_oss.lua"), "1,2880,2880,32,4\n");
 }
 
+static void a_simulator_tunes_the_small_part_of_a_preset(void **state) {
+    (void)state;
+    const char *printed = succeeds(
+        "MOCK_SIMULATED=1 tune tune plain.lua --shape 16,4096,4096 --shape 4096,8192,8192 --budget 60 --out out");
+    says(printed, "Leaving out 1 shape, too large to simulate");
+    says(printed, "1 of 2 shapes left untuned");
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {cmocka_unit_test(aiters_expert_tables_are_read_by_their_columns),
                                        cmocka_unit_test(aiters_log_gives_its_mxfp4_shapes_once),
                                        cmocka_unit_test(layers_are_read_only_where_their_sizes_are_plain),
                                        cmocka_unit_test(neighbouring_ms_share_a_search),
-                                       MOCK_SCENARIO(expert_presets_split_layers_as_servers_do)};
+                                       MOCK_SCENARIO(expert_presets_split_layers_as_servers_do),
+                                       MOCK_SCENARIO(a_simulator_tunes_the_small_part_of_a_preset)};
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

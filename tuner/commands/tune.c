@@ -58,6 +58,26 @@ static workload unsettled_shapes(const config *settings, const result_store *sto
     return shapes;
 }
 
+/* A simulator takes seconds over this many weights for each 16 rows, and a search makes dozens of calls. */
+static bool is_too_large_to_simulate(const shape *size) {
+    enum { TILE_ROWS = 16, MOST_WEIGHTS = 1 << 28 };
+    double tiles = (double)mxfp4_products_of(size) * size->m / TILE_ROWS;
+    double least_tiles = shape_kind(size) == MXFP4_KIND_EXPERTS ? 3 * mxfp4_expected_experts(size) : 1;
+    return (tiles > least_tiles ? tiles : least_tiles) * size->n * size->k > MOST_WEIGHTS;
+}
+
+/* A budget is looked at between calls, and one call of these would outlast it. */
+static void leave_out_unsimulable(shape_list *shapes) {
+    size_t kept = 0, count = shapes->count;
+    for (size_t i = 0; i < count; i++)
+        if (!is_too_large_to_simulate(&shapes->items[i]))
+            shapes->items[kept++] = shapes->items[i];
+    shapes->count = kept;
+    if (kept < count)
+        note("Leaving out %zu shape%s, too large to simulate within a budget", count - kept,
+             plural(count - kept));
+}
+
 static size_t count_without_ordinary_row(const result_list *rows, result_store *store) {
     size_t count = 0;
     for (size_t i = 0; i < rows->count; i++) {
@@ -155,6 +175,8 @@ int command_tune(const catalog *target, const options *given) {
     if (given->stale)
         add_stale_shapes(&settings, store);
     workload shapes = unsettled_shapes(&settings, store);
+    if (facts->simulated && settings.budget > 0)
+        leave_out_unsimulable(&shapes.untuned);
     require_defaults(target, &shapes.untuned);
     size_t wanted = workload_size(&shapes);
     tune_outcome ending = {0};
