@@ -92,7 +92,8 @@ def test_a_partial_checkpoint_is_refused(load, tmp_path, removed, cause):
     del tensors[f"model.layers.0.{removed}"]
     save_file(tensors, tmp_path / "model.safetensors")
     with pytest.raises(ValueError, match=cause):
-        load(tmp_path)
+        # Only a missing float tensor needs vLLM's own tracking.
+        load(tmp_path, model_loader_extra_config={"enable_weights_track": cause == "layernorm"})
 
 
 def test_a_model_without_mxfp4_and_an_unknown_option_are_refused(load, tmp_path):

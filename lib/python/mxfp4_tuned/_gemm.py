@@ -266,7 +266,7 @@ def bind(
     copy, launch, stream = _abi.GemmArgs.from_buffer_copy, library.functions.mxfp4_gemm, plan.stream
 
     def call(x: Tensor) -> Tensor:
-        args, c = copy(template), x.new_empty(shape)
+        args, c = copy(template), x.new_empty(*shape)
         args.a, args.c, args.stream = x.data_ptr(), c.data_ptr(), stream()
         if workspace_items:
             workspace = x.new_empty(workspace_items)
