@@ -8,6 +8,8 @@
 
 #include <math.h>
 #include <stdlib.h>
+#include <sys/mman.h>
+#include <unistd.h>
 
 static mxfp4_context *context;
 static device_facts facts;
@@ -237,6 +239,35 @@ static void an_expert_past_4_gib_reads_its_own_weights(void **state) {
         run_last_expert(640, 7168, 2048); /* where the down weights do too */
 }
 
+/* The whole pages of the first `bytes`. */
+static void protect(const void *memory, size_t bytes, int protection) {
+    size_t page = sysconf(_SC_PAGESIZE), skipped = -(uintptr_t)memory % page;
+    assert_int_equal(mprotect((char *)memory + skipped, (bytes - skipped) / page * page, protection), 0);
+}
+
+/* On the cpu and in the Hopper emulator, a device address is the host's, and a read of a protected page ends
+ * the test. */
+static void an_expert_that_no_token_chose_is_never_read(void **state) {
+    (void)state;
+    enum { EXPERTS = 9, SIZE = 256, IDLE_DOWN_BYTES = (EXPERTS - 1) * SIZE * SIZE / 2 };
+    if (facts.real_gpu || strcmp(mxfp4_target(), "gfx950") == 0)
+        skip();
+    for (int i = 0; i < 4; i++) {
+        problem_spec spec = {operation(), i % 2 ? 70 : 2, SIZE, SIZE,
+                             .layer = {EXPERTS, 2, i / 2 ? ROUTING_NONE : ROUTING_ONE_EXPERT}};
+        problem *made = problem_create(&spec);
+        problem_call call;
+        assert_status(problem_prepare_call(made, context, spec.m, &call), MXFP4_OK);
+        protect(call.moe.gate_up, 2 * IDLE_DOWN_BYTES, PROT_NONE);
+        protect(call.moe.down, IDLE_DOWN_BYTES, PROT_NONE);
+        verdict result = verify_problem(made, context, spec.m, 1);
+        protect(call.moe.gate_up, 2 * IDLE_DOWN_BYTES, PROT_READ | PROT_WRITE);
+        protect(call.moe.down, IDLE_DOWN_BYTES, PROT_READ | PROT_WRITE);
+        problem_destroy(made);
+        assert_verified(result);
+    }
+}
+
 static size_t workspace_of(int64_t tokens, int64_t top_k) {
     mxfp4_moe_args args = {sizeof args, tokens, 4096, 1024, 512, top_k, .quantize_a = quantize_a};
     size_t bytes = 0;
@@ -424,6 +455,7 @@ int main(int argc, char **argv) {
                                        cmocka_unit_test(the_down_bias_is_weighted_and_counted_once),
                                        cmocka_unit_test(any_intermediate_size_reads_its_own_scales),
                                        cmocka_unit_test(an_expert_past_4_gib_reads_its_own_weights),
+                                       cmocka_unit_test(an_expert_that_no_token_chose_is_never_read),
                                        cmocka_unit_test(the_workspace_grows_as_the_slots_do),
                                        cmocka_unit_test(seeded_sizes_and_routings),
                                        cmocka_unit_test(more_tokens_than_one_launch_takes),
