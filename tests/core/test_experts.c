@@ -254,7 +254,7 @@ static void an_expert_that_no_token_chose_is_never_read(void **state) {
         skip();
     for (int i = 0; i < 4; i++) {
         problem_spec spec = {operation(), i % 2 ? 70 : 2, SIZE, SIZE,
-                             .layer = {EXPERTS, 2, i / 2 ? ROUTING_NONE : ROUTING_ONE_EXPERT}};
+                             .layer = {EXPERTS, 2, .routing = i / 2 ? ROUTING_NONE : ROUTING_ONE_EXPERT}};
         problem *made = problem_create(&spec);
         problem_call call;
         assert_status(problem_prepare_call(made, context, spec.m, &call), MXFP4_OK);
