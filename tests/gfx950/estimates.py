@@ -24,6 +24,8 @@ KERNELS = Path("hsa/gfx950/f4gemm")
 TILE = re.compile(r"_BpreShuffle_(\d+)x(\d+)")
 BANDS = {"1 to 16": range(1, 17), "17 to 256": range(17, 257), "larger": range(257, 1 << 32)}
 CONTEST = ["4x2880x512", "16x2112x7168", "32x4096x512", "32x2880x512", "64x7168x2048", "256x3072x1536"]
+# The clock cannot see cache policies, and preloading is unsafe on some firmware.
+PLAIN = "*_i16_nt0_wt0_x[04]_p0"
 COPIES = "101"  # of its buffers, on which aiter's tuner times a kernel
 
 
@@ -166,14 +168,14 @@ def main() -> None:
     parser.add_argument("report", choices=["fit", "error", "rows", "contest"])
     parser.add_argument("aiter", metavar="AITER", type=Path)
     parser.add_argument("--kernel", metavar="PATTERN", help="ours to try, as for estimate.sh")
-    parser.add_argument("--trials", default="8", metavar="N", help="as for estimate.sh")
+    parser.add_argument("--trials", default="4", metavar="N", help="as for estimate.sh")
     given = parser.parse_args()
     aiter = given.aiter.resolve()
     for part in (TABLE, KERNELS):
         if not (aiter / part).exists():
             parser.error(f"{aiter} has no {part}")
-    # The clock cannot see cache policies, and a kernel of fixed shape would be compiled anew for each pair.
-    pattern = given.kernel or ("*_nt0_wt0_*_f0" if given.report == "rows" else "*_nt0_wt0_*")
+    # A kernel of fixed shape would be compiled anew for each of the rows' pairs.
+    pattern = given.kernel or PLAIN + ("_f0" if given.report == "rows" else "_f*")
     search = ["--kernel", pattern, "--trials", given.trials]
     if given.report == "fit":
         print(clock_aiter(aiter, "fit", (row for row in read_rows(aiter) if not row.held_out)), end="")

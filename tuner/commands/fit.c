@@ -153,13 +153,14 @@ static rule_list select_gated(timings *data, const bool *training, const fitted_
  * until they do. */
 static rule_list select_within(timings *data, const bool *training, const fitted_costs *costs, uint64_t room,
                                selection_limits *limits) {
-    limits->most_kernels = SAMPLED_KERNELS;
+    size_t most = limits->most_kernels;
+    limits->most_kernels = smaller(SAMPLED_KERNELS, most);
     for (bool sample = true;; sample = false) {
         rule_list rules = select_gated(data, training, costs, *limits);
         uint64_t bytes = bytes_of(data, &rules);
         if (rules.count <= 1 || (bytes <= room && !sample))
             return rules;
-        limits->most_kernels = smaller(rules.count * room / bytes + sample, MOST_KERNELS);
+        limits->most_kernels = smaller(rules.count * room / bytes + sample, most);
         free(rules.items);
     }
 }
@@ -168,6 +169,7 @@ static rule_list select_within(timings *data, const bool *training, const fitted
 typedef struct fit_job {
     timings *data;
     uint64_t room;
+    size_t most_kernels;
     pthread_t thread;
     fitted_costs costs;
     rule_list rules;
@@ -178,7 +180,7 @@ static void *run_fit(void *argument) {
     fit_job *job = argument;
     timings *data = job->data;
     bool *training = memset(allocate(data->shapes.count, sizeof(bool)), true, data->shapes.count);
-    selection_limits limits = {.fewest_timings = FEWEST_TIMINGS};
+    selection_limits limits = {job->most_kernels, FEWEST_TIMINGS};
     job->costs = fit_costs(data, training);
     job->rules = select_within(data, training, &job->costs, job->room, &limits);
     if (job->rules.count && !is_all_borrowed(data)) {
@@ -268,10 +270,11 @@ static timings_list load_operations(const catalog *target, const options *given,
 }
 
 /* Returns how many it could fit. */
-static size_t fit_operations(timings_list *all, general_rows *rows) {
+static size_t fit_operations(timings_list *all, size_t most_kernels, general_rows *rows) {
     fit_job *jobs = allocate(all->count, sizeof *jobs);
     for (size_t i = 0; i < all->count; i++)
-        jobs[i] = (fit_job){.data = &all->items[i], .room = room_for(all, &all->items[i])};
+        jobs[i] = (fit_job){
+            .data = &all->items[i], .room = room_for(all, &all->items[i]), .most_kernels = most_kernels};
     for (size_t i = 0; i < all->count; i++)
         jobs[i].thread = start_thread(run_fit, &jobs[i]);
     size_t fitted = 0;
@@ -311,7 +314,7 @@ int command_fit(const catalog *target, const options *given) {
     lock_folder(folder);
     general_rows rows = load_general_rows(folder);
     start_compilers((int)given->jobs, false);
-    size_t fitted = fit_operations(&all, &rows);
+    size_t fitted = fit_operations(&all, given->kernels ? given->kernels : MOST_KERNELS, &rows);
     if (fitted)
         save_general_rows(folder, &rows);
     else
