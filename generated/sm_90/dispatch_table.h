@@ -5,17 +5,40 @@
 #include "table.h"
 
 enum {
-    mxfp4_sm_90_burst_w4a4_m16_n64_s2_t0_c0_n4096k512_index,
+    mxfp4_sm_90_brief_w4a16_m16_n64_s2_d1_index,
+    mxfp4_sm_90_burst_w4a16_m64_n192_s2_t3_c1_n3072k1536_index,
+    mxfp4_sm_90_burst_w4a16_m64_n256_s4_t4_c1_n7168k2048_index,
     mxfp4_sm_90_burst_w4a4_m64_n192_s2_t4_c0_n3072k1536_index,
     mxfp4_sm_90_burst_w4a4_m64_n256_s4_t4_c1_n7168k2048_index,
+    mxfp4_sm_90_burst_w4a8_m16_n128_s2_t0_c0_n4096k512_index,
+    mxfp4_sm_90_burst_w4a8_m64_n192_s2_t3_c1_n3072k1536_index,
+    mxfp4_sm_90_burst_w4a8_m64_n256_s4_t4_c1_n7168k2048_index,
+    mxfp4_sm_90_decode_w4a16_m8_n128_w16_g2_s2_p4_d2_r1_x0_index,
+    mxfp4_sm_90_decode_w4a16_m8_n96_w16_g2_s2_p4_d2_r1_x1_n6144k4096_index,
+    mxfp4_sm_90_decode_w4a4_m8_n96_w16_g2_s2_p4_d2_r1_x1_n6144k4096_index,
+    mxfp4_sm_90_decode_w4a8_m16_n128_w32_g2_s2_p0_d2_r2_x0_index,
+    mxfp4_sm_90_decode_w4a8_m8_n96_w16_g2_s2_p4_d2_r1_x1_n6144k4096_index,
+    mxfp4_sm_90_direct_w4a16_m16_n48_w8_v2_d1_s1_x1_n2880k512_index,
+    mxfp4_sm_90_direct_w4a16_m8_n16_w8_v2_d1_s1_x1_n2880k512_index,
+    mxfp4_sm_90_direct_w4a4_m16_n32_w8_v2_d1_s1_x1_n4096k512_index,
     mxfp4_sm_90_direct_w4a4_m16_n48_w8_v2_d1_s1_x1_n2880k512_index,
     mxfp4_sm_90_direct_w4a4_m8_n16_w8_v2_d1_s1_x1_n2880k512_index,
+    mxfp4_sm_90_direct_w4a8_m16_n48_w8_v2_d1_s1_x1_n2880k512_index,
+    mxfp4_sm_90_direct_w4a8_m8_n16_w8_v2_d1_s1_x1_n2880k512_index,
     mxfp4_sm_90_experts_w4a16_m128_w0_o1_p0_r1_n192_g1_s1_dn192_dg1_ds1_index,
+    mxfp4_sm_90_experts_w4a16_m16_w1_o1_p0_r2_n256_g1_s1_dn256_dg1_ds1_index,
+    mxfp4_sm_90_experts_w4a16_m16_w1_o1_p0_r3_n128_g1_s1_dn192_dg1_ds1_index,
     mxfp4_sm_90_experts_w4a16_m32_w0_o1_p0_r3_n128_g1_s1_dn128_dg1_ds1_index,
     mxfp4_sm_90_experts_w4a16_m64_w0_o1_p0_r2_n128_g1_s1_dn128_dg1_ds1_index,
+    mxfp4_sm_90_experts_w4a16_m64_w0_o1_p0_r2_n256_g1_s1_dn128_dg1_ds1_index,
+    mxfp4_sm_90_experts_w4a16_m8_w1_o0_p2_r3_n256_g2_s2_dn192_dg1_ds1_index,
+    mxfp4_sm_90_experts_w4a16_m8_w1_o0_p2_r3_n64_g2_s4_dn192_dg1_ds1_index,
     mxfp4_sm_90_experts_w4a16_m8_w1_o0_p4_r1_n192_g2_s1_dn192_dg2_ds2_index,
     mxfp4_sm_90_experts_w4a16_m8_w1_o0_p4_r2_n256_g1_s1_dn128_dg2_ds1_index,
+    mxfp4_sm_90_experts_w4a16_m8_w1_o1_p2_r3_n128_g1_s1_dn128_dg2_ds1_index,
     mxfp4_sm_90_experts_w4a16_m8_w1_o1_p2_r3_n256_g1_s1_dn192_dg1_ds1_index,
+    mxfp4_sm_90_experts_w4a16_m8_w1_o1_p2_r3_n64_g2_s1_dn256_dg1_ds1_index,
+    mxfp4_sm_90_experts_w4a16_m96_w0_o1_p0_r3_n256_g1_s1_dn64_dg1_ds1_index,
     mxfp4_sm_90_experts_w4a4_m128_w0_o1_p0_r1_n192_g1_s1_dn192_dg1_ds1_index,
     mxfp4_sm_90_experts_w4a4_m32_w0_o1_p0_r3_n128_g1_s1_dn128_dg1_ds1_index,
     mxfp4_sm_90_experts_w4a4_m64_w0_o1_p0_r2_n128_g1_s1_dn128_dg1_ds1_index,
@@ -23,23 +46,34 @@ enum {
     mxfp4_sm_90_experts_w4a4_m8_w1_o0_p4_r2_n256_g1_s1_dn128_dg2_ds1_index,
     mxfp4_sm_90_experts_w4a4_m8_w1_o1_p2_r3_n256_g1_s1_dn192_dg1_ds1_index,
     mxfp4_sm_90_experts_w4a8_m128_w0_o1_p0_r1_n192_g1_s1_dn192_dg1_ds1_index,
+    mxfp4_sm_90_experts_w4a8_m16_w1_o1_p0_r3_n128_g1_s1_dn192_dg1_ds1_index,
     mxfp4_sm_90_experts_w4a8_m32_w0_o1_p0_r3_n128_g1_s1_dn128_dg1_ds1_index,
     mxfp4_sm_90_experts_w4a8_m64_w0_o1_p0_r2_n128_g1_s1_dn128_dg1_ds1_index,
+    mxfp4_sm_90_experts_w4a8_m8_w1_o0_p2_r3_n256_g2_s2_dn192_dg1_ds1_index,
+    mxfp4_sm_90_experts_w4a8_m8_w1_o0_p2_r3_n64_g2_s4_dn256_dg1_ds1_index,
     mxfp4_sm_90_experts_w4a8_m8_w1_o0_p4_r1_n192_g2_s1_dn192_dg2_ds2_index,
     mxfp4_sm_90_experts_w4a8_m8_w1_o0_p4_r2_n256_g1_s1_dn128_dg2_ds1_index,
+    mxfp4_sm_90_experts_w4a8_m8_w1_o1_p0_r3_n192_g1_s1_dn192_dg1_ds1_index,
+    mxfp4_sm_90_experts_w4a8_m8_w1_o1_p2_r3_n128_g1_s1_dn192_dg1_ds1_index,
     mxfp4_sm_90_experts_w4a8_m8_w1_o1_p2_r3_n256_g1_s1_dn192_dg1_ds1_index,
+    mxfp4_sm_90_experts_w4a8_m96_w0_o1_p0_r3_n256_g1_s1_dn64_dg1_ds1_index,
     mxfp4_sm_90_pipeline_w4a16_m128_n128_w16_g1_s1_p0_d2_r1_x0_index,
+    mxfp4_sm_90_pipeline_w4a16_m128_n128_w16_g1_s2_p0_d2_r1_x0_index,
     mxfp4_sm_90_pipeline_w4a16_m128_n64_w16_g1_s1_p0_d4_r1_x0_index,
     mxfp4_sm_90_pipeline_w4a16_m16_n128_w16_g1_s2_p4_d2_r2_x0_index,
     mxfp4_sm_90_pipeline_w4a16_m16_n128_w16_g1_s8_p4_d2_r2_x0_index,
-    mxfp4_sm_90_pipeline_w4a16_m16_n128_w16_g2_s2_p4_d2_r1_x0_index,
     mxfp4_sm_90_pipeline_w4a16_m16_n64_w16_g1_s1_p0_d4_r2_x0_index,
+    mxfp4_sm_90_pipeline_w4a16_m16_n64_w16_g2_s1_p0_d2_r2_x0_index,
+    mxfp4_sm_90_pipeline_w4a16_m16_n64_w16_g4_s1_p0_d2_r1_x0_index,
+    mxfp4_sm_90_pipeline_w4a16_m16_n64_w16_g4_s2_p8_d2_r1_x0_index,
+    mxfp4_sm_90_pipeline_w4a16_m16_n64_w16_g4_s3_p8_d3_r1_x1_n2112k7168_index,
     mxfp4_sm_90_pipeline_w4a16_m256_n128_w16_g1_s1_p0_d2_r1_x0_index,
+    mxfp4_sm_90_pipeline_w4a16_m256_n64_w16_g1_s1_p0_d2_r1_x0_index,
     mxfp4_sm_90_pipeline_w4a16_m32_n64_w16_g2_s2_p0_d2_r2_x0_index,
     mxfp4_sm_90_pipeline_w4a16_m48_n64_w16_g1_s1_p0_d4_r2_x0_index,
+    mxfp4_sm_90_pipeline_w4a16_m64_n256_w16_g1_s1_p0_d2_r1_x0_index,
     mxfp4_sm_90_pipeline_w4a16_m64_n64_w16_g2_s1_p0_d2_r1_x0_index,
     mxfp4_sm_90_pipeline_w4a16_m64_n64_w16_g2_s2_p0_d2_r1_x0_index,
-    mxfp4_sm_90_pipeline_w4a16_m8_n128_w16_g2_s2_p4_d2_r1_x0_index,
     mxfp4_sm_90_pipeline_w4a16_m8_n192_w16_g1_s4_p4_d2_r2_x0_index,
     mxfp4_sm_90_pipeline_w4a16_m8_n64_w16_g2_s2_p4_d2_r1_x0_index,
     mxfp4_sm_90_pipeline_w4a4_m128_n128_w16_g1_s1_p0_d2_r1_x0_index,
@@ -47,23 +81,26 @@ enum {
     mxfp4_sm_90_pipeline_w4a4_m128_n64_w16_g1_s1_p0_d4_r1_x0_index,
     mxfp4_sm_90_pipeline_w4a4_m16_n128_w16_g1_s2_p4_d2_r2_x0_index,
     mxfp4_sm_90_pipeline_w4a4_m16_n128_w16_g1_s8_p4_d2_r2_x0_index,
-    mxfp4_sm_90_pipeline_w4a4_m16_n128_w16_g2_s2_p8_d2_r1_x0_index,
+    mxfp4_sm_90_pipeline_w4a4_m16_n128_w32_g4_s2_p0_d2_r1_x0_index,
     mxfp4_sm_90_pipeline_w4a4_m16_n192_w16_g1_s4_p8_d2_r1_x0_index,
     mxfp4_sm_90_pipeline_w4a4_m16_n64_w16_g1_s1_p0_d4_r2_x0_index,
     mxfp4_sm_90_pipeline_w4a4_m16_n64_w16_g2_s1_p0_d2_r2_x0_index,
+    mxfp4_sm_90_pipeline_w4a4_m16_n64_w16_g4_s2_p0_d2_r1_x0_index,
     mxfp4_sm_90_pipeline_w4a4_m16_n64_w16_g4_s3_p8_d3_r1_x1_n2112k7168_index,
     mxfp4_sm_90_pipeline_w4a4_m192_n128_w16_g1_s1_p0_d2_r1_x0_index,
     mxfp4_sm_90_pipeline_w4a4_m256_n128_w16_g1_s1_p0_d2_r1_x0_index,
+    mxfp4_sm_90_pipeline_w4a4_m256_n64_w16_g1_s1_p0_d2_r1_x0_index,
     mxfp4_sm_90_pipeline_w4a4_m32_n128_w16_g1_s2_p4_d2_r2_x0_index,
     mxfp4_sm_90_pipeline_w4a4_m32_n192_w16_g1_s4_p4_d2_r1_x0_index,
     mxfp4_sm_90_pipeline_w4a4_m32_n64_w16_g2_s2_p0_d2_r2_x0_index,
     mxfp4_sm_90_pipeline_w4a4_m48_n64_w16_g1_s1_p0_d4_r2_x0_index,
     mxfp4_sm_90_pipeline_w4a4_m64_n192_w16_g1_s4_p0_d2_r1_x0_index,
+    mxfp4_sm_90_pipeline_w4a4_m64_n256_w16_g1_s1_p0_d2_r1_x0_index,
     mxfp4_sm_90_pipeline_w4a4_m64_n64_w16_g2_s1_p0_d2_r1_x0_index,
     mxfp4_sm_90_pipeline_w4a4_m64_n64_w16_g2_s2_p0_d2_r1_x0_index,
-    mxfp4_sm_90_pipeline_w4a4_m8_n128_w16_g2_s2_p4_d2_r1_x0_index,
     mxfp4_sm_90_pipeline_w4a4_m8_n192_w16_g1_s4_p4_d2_r2_x0_index,
     mxfp4_sm_90_pipeline_w4a4_m8_n64_w16_g2_s2_p4_d2_r1_x0_index,
+    mxfp4_sm_90_pipeline_w4a4_m8_n64_w16_g4_s1_p0_d2_r1_x0_index,
     mxfp4_sm_90_pipeline_w4a4_m96_n128_w16_g1_s2_p0_d2_r1_x0_index,
     mxfp4_sm_90_pipeline_w4a4_prequant_m128_n64_w16_g1_s1_p0_d4_r1_x0_index,
     mxfp4_sm_90_pipeline_w4a4_prequant_m16_n128_w16_g1_s2_p4_d2_r2_x0_index,
@@ -74,22 +111,29 @@ enum {
     mxfp4_sm_90_pipeline_w4a4_prequant_m48_n64_w16_g1_s1_p0_d4_r2_x0_index,
     mxfp4_sm_90_pipeline_w4a4_prequant_m64_n64_w16_g2_s1_p0_d2_r1_x0_index,
     mxfp4_sm_90_pipeline_w4a8_m128_n128_w16_g1_s1_p0_d2_r1_x0_index,
+    mxfp4_sm_90_pipeline_w4a8_m128_n128_w16_g1_s2_p0_d2_r1_x0_index,
     mxfp4_sm_90_pipeline_w4a8_m128_n64_w16_g1_s1_p0_d4_r1_x0_index,
     mxfp4_sm_90_pipeline_w4a8_m16_n128_w16_g1_s2_p4_d2_r2_x0_index,
     mxfp4_sm_90_pipeline_w4a8_m16_n128_w16_g1_s8_p4_d2_r2_x0_index,
     mxfp4_sm_90_pipeline_w4a8_m16_n192_w16_g1_s4_p8_d2_r1_x0_index,
     mxfp4_sm_90_pipeline_w4a8_m16_n64_w16_g1_s1_p0_d4_r2_x0_index,
+    mxfp4_sm_90_pipeline_w4a8_m16_n64_w16_g4_s1_p0_d2_r1_x0_index,
+    mxfp4_sm_90_pipeline_w4a8_m16_n64_w16_g4_s2_p0_d2_r1_x0_index,
+    mxfp4_sm_90_pipeline_w4a8_m16_n64_w16_g4_s3_p8_d3_r1_x1_n2112k7168_index,
     mxfp4_sm_90_pipeline_w4a8_m192_n128_w16_g1_s1_p0_d2_r1_x0_index,
     mxfp4_sm_90_pipeline_w4a8_m256_n128_w16_g1_s1_p0_d2_r1_x0_index,
+    mxfp4_sm_90_pipeline_w4a8_m256_n64_w16_g1_s1_p0_d4_r1_x0_index,
     mxfp4_sm_90_pipeline_w4a8_m32_n128_w16_g1_s2_p4_d2_r2_x0_index,
     mxfp4_sm_90_pipeline_w4a8_m32_n192_w16_g1_s4_p4_d2_r1_x0_index,
     mxfp4_sm_90_pipeline_w4a8_m32_n64_w16_g2_s2_p0_d2_r2_x0_index,
     mxfp4_sm_90_pipeline_w4a8_m48_n64_w16_g1_s1_p0_d4_r2_x0_index,
     mxfp4_sm_90_pipeline_w4a8_m64_n192_w16_g1_s4_p0_d2_r1_x0_index,
+    mxfp4_sm_90_pipeline_w4a8_m64_n256_w16_g1_s1_p0_d2_r1_x0_index,
     mxfp4_sm_90_pipeline_w4a8_m64_n64_w16_g2_s1_p0_d2_r1_x0_index,
     mxfp4_sm_90_pipeline_w4a8_m64_n64_w16_g2_s2_p0_d2_r1_x0_index,
     mxfp4_sm_90_pipeline_w4a8_m8_n192_w16_g1_s4_p4_d2_r2_x0_index,
     mxfp4_sm_90_pipeline_w4a8_m8_n64_w16_g2_s2_p4_d2_r1_x0_index,
+    mxfp4_sm_90_pipeline_w4a8_m8_n64_w16_g4_s1_p0_d2_r1_x0_index,
     mxfp4_sm_90_pipeline_w4a8_m96_n128_w16_g1_s2_p0_d2_r1_x0_index,
     mxfp4_sm_90_pipeline_w4a8_prequant_m128_n64_w16_g1_s1_p0_d4_r1_x0_index,
     mxfp4_sm_90_pipeline_w4a8_prequant_m16_n128_w16_g1_s2_p4_d2_r2_x0_index,
@@ -103,17 +147,40 @@ enum {
 };
 
 #pragma GCC visibility push(hidden)
-extern const unsigned char mxfp4_sm_90_burst_w4a4_m16_n64_s2_t0_c0_n4096k512_code[];
+extern const unsigned char mxfp4_sm_90_brief_w4a16_m16_n64_s2_d1_code[];
+extern const unsigned char mxfp4_sm_90_burst_w4a16_m64_n192_s2_t3_c1_n3072k1536_code[];
+extern const unsigned char mxfp4_sm_90_burst_w4a16_m64_n256_s4_t4_c1_n7168k2048_code[];
 extern const unsigned char mxfp4_sm_90_burst_w4a4_m64_n192_s2_t4_c0_n3072k1536_code[];
 extern const unsigned char mxfp4_sm_90_burst_w4a4_m64_n256_s4_t4_c1_n7168k2048_code[];
+extern const unsigned char mxfp4_sm_90_burst_w4a8_m16_n128_s2_t0_c0_n4096k512_code[];
+extern const unsigned char mxfp4_sm_90_burst_w4a8_m64_n192_s2_t3_c1_n3072k1536_code[];
+extern const unsigned char mxfp4_sm_90_burst_w4a8_m64_n256_s4_t4_c1_n7168k2048_code[];
+extern const unsigned char mxfp4_sm_90_decode_w4a16_m8_n128_w16_g2_s2_p4_d2_r1_x0_code[];
+extern const unsigned char mxfp4_sm_90_decode_w4a16_m8_n96_w16_g2_s2_p4_d2_r1_x1_n6144k4096_code[];
+extern const unsigned char mxfp4_sm_90_decode_w4a4_m8_n96_w16_g2_s2_p4_d2_r1_x1_n6144k4096_code[];
+extern const unsigned char mxfp4_sm_90_decode_w4a8_m16_n128_w32_g2_s2_p0_d2_r2_x0_code[];
+extern const unsigned char mxfp4_sm_90_decode_w4a8_m8_n96_w16_g2_s2_p4_d2_r1_x1_n6144k4096_code[];
+extern const unsigned char mxfp4_sm_90_direct_w4a16_m16_n48_w8_v2_d1_s1_x1_n2880k512_code[];
+extern const unsigned char mxfp4_sm_90_direct_w4a16_m8_n16_w8_v2_d1_s1_x1_n2880k512_code[];
+extern const unsigned char mxfp4_sm_90_direct_w4a4_m16_n32_w8_v2_d1_s1_x1_n4096k512_code[];
 extern const unsigned char mxfp4_sm_90_direct_w4a4_m16_n48_w8_v2_d1_s1_x1_n2880k512_code[];
 extern const unsigned char mxfp4_sm_90_direct_w4a4_m8_n16_w8_v2_d1_s1_x1_n2880k512_code[];
+extern const unsigned char mxfp4_sm_90_direct_w4a8_m16_n48_w8_v2_d1_s1_x1_n2880k512_code[];
+extern const unsigned char mxfp4_sm_90_direct_w4a8_m8_n16_w8_v2_d1_s1_x1_n2880k512_code[];
 extern const unsigned char mxfp4_sm_90_experts_w4a16_m128_w0_o1_p0_r1_n192_g1_s1_dn192_dg1_ds1_code[];
+extern const unsigned char mxfp4_sm_90_experts_w4a16_m16_w1_o1_p0_r2_n256_g1_s1_dn256_dg1_ds1_code[];
+extern const unsigned char mxfp4_sm_90_experts_w4a16_m16_w1_o1_p0_r3_n128_g1_s1_dn192_dg1_ds1_code[];
 extern const unsigned char mxfp4_sm_90_experts_w4a16_m32_w0_o1_p0_r3_n128_g1_s1_dn128_dg1_ds1_code[];
 extern const unsigned char mxfp4_sm_90_experts_w4a16_m64_w0_o1_p0_r2_n128_g1_s1_dn128_dg1_ds1_code[];
+extern const unsigned char mxfp4_sm_90_experts_w4a16_m64_w0_o1_p0_r2_n256_g1_s1_dn128_dg1_ds1_code[];
+extern const unsigned char mxfp4_sm_90_experts_w4a16_m8_w1_o0_p2_r3_n256_g2_s2_dn192_dg1_ds1_code[];
+extern const unsigned char mxfp4_sm_90_experts_w4a16_m8_w1_o0_p2_r3_n64_g2_s4_dn192_dg1_ds1_code[];
 extern const unsigned char mxfp4_sm_90_experts_w4a16_m8_w1_o0_p4_r1_n192_g2_s1_dn192_dg2_ds2_code[];
 extern const unsigned char mxfp4_sm_90_experts_w4a16_m8_w1_o0_p4_r2_n256_g1_s1_dn128_dg2_ds1_code[];
+extern const unsigned char mxfp4_sm_90_experts_w4a16_m8_w1_o1_p2_r3_n128_g1_s1_dn128_dg2_ds1_code[];
 extern const unsigned char mxfp4_sm_90_experts_w4a16_m8_w1_o1_p2_r3_n256_g1_s1_dn192_dg1_ds1_code[];
+extern const unsigned char mxfp4_sm_90_experts_w4a16_m8_w1_o1_p2_r3_n64_g2_s1_dn256_dg1_ds1_code[];
+extern const unsigned char mxfp4_sm_90_experts_w4a16_m96_w0_o1_p0_r3_n256_g1_s1_dn64_dg1_ds1_code[];
 extern const unsigned char mxfp4_sm_90_experts_w4a4_m128_w0_o1_p0_r1_n192_g1_s1_dn192_dg1_ds1_code[];
 extern const unsigned char mxfp4_sm_90_experts_w4a4_m32_w0_o1_p0_r3_n128_g1_s1_dn128_dg1_ds1_code[];
 extern const unsigned char mxfp4_sm_90_experts_w4a4_m64_w0_o1_p0_r2_n128_g1_s1_dn128_dg1_ds1_code[];
@@ -121,23 +188,34 @@ extern const unsigned char mxfp4_sm_90_experts_w4a4_m8_w1_o0_p4_r1_n192_g2_s1_dn
 extern const unsigned char mxfp4_sm_90_experts_w4a4_m8_w1_o0_p4_r2_n256_g1_s1_dn128_dg2_ds1_code[];
 extern const unsigned char mxfp4_sm_90_experts_w4a4_m8_w1_o1_p2_r3_n256_g1_s1_dn192_dg1_ds1_code[];
 extern const unsigned char mxfp4_sm_90_experts_w4a8_m128_w0_o1_p0_r1_n192_g1_s1_dn192_dg1_ds1_code[];
+extern const unsigned char mxfp4_sm_90_experts_w4a8_m16_w1_o1_p0_r3_n128_g1_s1_dn192_dg1_ds1_code[];
 extern const unsigned char mxfp4_sm_90_experts_w4a8_m32_w0_o1_p0_r3_n128_g1_s1_dn128_dg1_ds1_code[];
 extern const unsigned char mxfp4_sm_90_experts_w4a8_m64_w0_o1_p0_r2_n128_g1_s1_dn128_dg1_ds1_code[];
+extern const unsigned char mxfp4_sm_90_experts_w4a8_m8_w1_o0_p2_r3_n256_g2_s2_dn192_dg1_ds1_code[];
+extern const unsigned char mxfp4_sm_90_experts_w4a8_m8_w1_o0_p2_r3_n64_g2_s4_dn256_dg1_ds1_code[];
 extern const unsigned char mxfp4_sm_90_experts_w4a8_m8_w1_o0_p4_r1_n192_g2_s1_dn192_dg2_ds2_code[];
 extern const unsigned char mxfp4_sm_90_experts_w4a8_m8_w1_o0_p4_r2_n256_g1_s1_dn128_dg2_ds1_code[];
+extern const unsigned char mxfp4_sm_90_experts_w4a8_m8_w1_o1_p0_r3_n192_g1_s1_dn192_dg1_ds1_code[];
+extern const unsigned char mxfp4_sm_90_experts_w4a8_m8_w1_o1_p2_r3_n128_g1_s1_dn192_dg1_ds1_code[];
 extern const unsigned char mxfp4_sm_90_experts_w4a8_m8_w1_o1_p2_r3_n256_g1_s1_dn192_dg1_ds1_code[];
+extern const unsigned char mxfp4_sm_90_experts_w4a8_m96_w0_o1_p0_r3_n256_g1_s1_dn64_dg1_ds1_code[];
 extern const unsigned char mxfp4_sm_90_pipeline_w4a16_m128_n128_w16_g1_s1_p0_d2_r1_x0_code[];
+extern const unsigned char mxfp4_sm_90_pipeline_w4a16_m128_n128_w16_g1_s2_p0_d2_r1_x0_code[];
 extern const unsigned char mxfp4_sm_90_pipeline_w4a16_m128_n64_w16_g1_s1_p0_d4_r1_x0_code[];
 extern const unsigned char mxfp4_sm_90_pipeline_w4a16_m16_n128_w16_g1_s2_p4_d2_r2_x0_code[];
 extern const unsigned char mxfp4_sm_90_pipeline_w4a16_m16_n128_w16_g1_s8_p4_d2_r2_x0_code[];
-extern const unsigned char mxfp4_sm_90_pipeline_w4a16_m16_n128_w16_g2_s2_p4_d2_r1_x0_code[];
 extern const unsigned char mxfp4_sm_90_pipeline_w4a16_m16_n64_w16_g1_s1_p0_d4_r2_x0_code[];
+extern const unsigned char mxfp4_sm_90_pipeline_w4a16_m16_n64_w16_g2_s1_p0_d2_r2_x0_code[];
+extern const unsigned char mxfp4_sm_90_pipeline_w4a16_m16_n64_w16_g4_s1_p0_d2_r1_x0_code[];
+extern const unsigned char mxfp4_sm_90_pipeline_w4a16_m16_n64_w16_g4_s2_p8_d2_r1_x0_code[];
+extern const unsigned char mxfp4_sm_90_pipeline_w4a16_m16_n64_w16_g4_s3_p8_d3_r1_x1_n2112k7168_code[];
 extern const unsigned char mxfp4_sm_90_pipeline_w4a16_m256_n128_w16_g1_s1_p0_d2_r1_x0_code[];
+extern const unsigned char mxfp4_sm_90_pipeline_w4a16_m256_n64_w16_g1_s1_p0_d2_r1_x0_code[];
 extern const unsigned char mxfp4_sm_90_pipeline_w4a16_m32_n64_w16_g2_s2_p0_d2_r2_x0_code[];
 extern const unsigned char mxfp4_sm_90_pipeline_w4a16_m48_n64_w16_g1_s1_p0_d4_r2_x0_code[];
+extern const unsigned char mxfp4_sm_90_pipeline_w4a16_m64_n256_w16_g1_s1_p0_d2_r1_x0_code[];
 extern const unsigned char mxfp4_sm_90_pipeline_w4a16_m64_n64_w16_g2_s1_p0_d2_r1_x0_code[];
 extern const unsigned char mxfp4_sm_90_pipeline_w4a16_m64_n64_w16_g2_s2_p0_d2_r1_x0_code[];
-extern const unsigned char mxfp4_sm_90_pipeline_w4a16_m8_n128_w16_g2_s2_p4_d2_r1_x0_code[];
 extern const unsigned char mxfp4_sm_90_pipeline_w4a16_m8_n192_w16_g1_s4_p4_d2_r2_x0_code[];
 extern const unsigned char mxfp4_sm_90_pipeline_w4a16_m8_n64_w16_g2_s2_p4_d2_r1_x0_code[];
 extern const unsigned char mxfp4_sm_90_pipeline_w4a4_m128_n128_w16_g1_s1_p0_d2_r1_x0_code[];
@@ -145,23 +223,26 @@ extern const unsigned char mxfp4_sm_90_pipeline_w4a4_m128_n128_w16_g1_s2_p0_d2_r
 extern const unsigned char mxfp4_sm_90_pipeline_w4a4_m128_n64_w16_g1_s1_p0_d4_r1_x0_code[];
 extern const unsigned char mxfp4_sm_90_pipeline_w4a4_m16_n128_w16_g1_s2_p4_d2_r2_x0_code[];
 extern const unsigned char mxfp4_sm_90_pipeline_w4a4_m16_n128_w16_g1_s8_p4_d2_r2_x0_code[];
-extern const unsigned char mxfp4_sm_90_pipeline_w4a4_m16_n128_w16_g2_s2_p8_d2_r1_x0_code[];
+extern const unsigned char mxfp4_sm_90_pipeline_w4a4_m16_n128_w32_g4_s2_p0_d2_r1_x0_code[];
 extern const unsigned char mxfp4_sm_90_pipeline_w4a4_m16_n192_w16_g1_s4_p8_d2_r1_x0_code[];
 extern const unsigned char mxfp4_sm_90_pipeline_w4a4_m16_n64_w16_g1_s1_p0_d4_r2_x0_code[];
 extern const unsigned char mxfp4_sm_90_pipeline_w4a4_m16_n64_w16_g2_s1_p0_d2_r2_x0_code[];
+extern const unsigned char mxfp4_sm_90_pipeline_w4a4_m16_n64_w16_g4_s2_p0_d2_r1_x0_code[];
 extern const unsigned char mxfp4_sm_90_pipeline_w4a4_m16_n64_w16_g4_s3_p8_d3_r1_x1_n2112k7168_code[];
 extern const unsigned char mxfp4_sm_90_pipeline_w4a4_m192_n128_w16_g1_s1_p0_d2_r1_x0_code[];
 extern const unsigned char mxfp4_sm_90_pipeline_w4a4_m256_n128_w16_g1_s1_p0_d2_r1_x0_code[];
+extern const unsigned char mxfp4_sm_90_pipeline_w4a4_m256_n64_w16_g1_s1_p0_d2_r1_x0_code[];
 extern const unsigned char mxfp4_sm_90_pipeline_w4a4_m32_n128_w16_g1_s2_p4_d2_r2_x0_code[];
 extern const unsigned char mxfp4_sm_90_pipeline_w4a4_m32_n192_w16_g1_s4_p4_d2_r1_x0_code[];
 extern const unsigned char mxfp4_sm_90_pipeline_w4a4_m32_n64_w16_g2_s2_p0_d2_r2_x0_code[];
 extern const unsigned char mxfp4_sm_90_pipeline_w4a4_m48_n64_w16_g1_s1_p0_d4_r2_x0_code[];
 extern const unsigned char mxfp4_sm_90_pipeline_w4a4_m64_n192_w16_g1_s4_p0_d2_r1_x0_code[];
+extern const unsigned char mxfp4_sm_90_pipeline_w4a4_m64_n256_w16_g1_s1_p0_d2_r1_x0_code[];
 extern const unsigned char mxfp4_sm_90_pipeline_w4a4_m64_n64_w16_g2_s1_p0_d2_r1_x0_code[];
 extern const unsigned char mxfp4_sm_90_pipeline_w4a4_m64_n64_w16_g2_s2_p0_d2_r1_x0_code[];
-extern const unsigned char mxfp4_sm_90_pipeline_w4a4_m8_n128_w16_g2_s2_p4_d2_r1_x0_code[];
 extern const unsigned char mxfp4_sm_90_pipeline_w4a4_m8_n192_w16_g1_s4_p4_d2_r2_x0_code[];
 extern const unsigned char mxfp4_sm_90_pipeline_w4a4_m8_n64_w16_g2_s2_p4_d2_r1_x0_code[];
+extern const unsigned char mxfp4_sm_90_pipeline_w4a4_m8_n64_w16_g4_s1_p0_d2_r1_x0_code[];
 extern const unsigned char mxfp4_sm_90_pipeline_w4a4_m96_n128_w16_g1_s2_p0_d2_r1_x0_code[];
 extern const unsigned char mxfp4_sm_90_pipeline_w4a4_prequant_m128_n64_w16_g1_s1_p0_d4_r1_x0_code[];
 extern const unsigned char mxfp4_sm_90_pipeline_w4a4_prequant_m16_n128_w16_g1_s2_p4_d2_r2_x0_code[];
@@ -172,22 +253,29 @@ extern const unsigned char mxfp4_sm_90_pipeline_w4a4_prequant_m32_n64_w16_g2_s2_
 extern const unsigned char mxfp4_sm_90_pipeline_w4a4_prequant_m48_n64_w16_g1_s1_p0_d4_r2_x0_code[];
 extern const unsigned char mxfp4_sm_90_pipeline_w4a4_prequant_m64_n64_w16_g2_s1_p0_d2_r1_x0_code[];
 extern const unsigned char mxfp4_sm_90_pipeline_w4a8_m128_n128_w16_g1_s1_p0_d2_r1_x0_code[];
+extern const unsigned char mxfp4_sm_90_pipeline_w4a8_m128_n128_w16_g1_s2_p0_d2_r1_x0_code[];
 extern const unsigned char mxfp4_sm_90_pipeline_w4a8_m128_n64_w16_g1_s1_p0_d4_r1_x0_code[];
 extern const unsigned char mxfp4_sm_90_pipeline_w4a8_m16_n128_w16_g1_s2_p4_d2_r2_x0_code[];
 extern const unsigned char mxfp4_sm_90_pipeline_w4a8_m16_n128_w16_g1_s8_p4_d2_r2_x0_code[];
 extern const unsigned char mxfp4_sm_90_pipeline_w4a8_m16_n192_w16_g1_s4_p8_d2_r1_x0_code[];
 extern const unsigned char mxfp4_sm_90_pipeline_w4a8_m16_n64_w16_g1_s1_p0_d4_r2_x0_code[];
+extern const unsigned char mxfp4_sm_90_pipeline_w4a8_m16_n64_w16_g4_s1_p0_d2_r1_x0_code[];
+extern const unsigned char mxfp4_sm_90_pipeline_w4a8_m16_n64_w16_g4_s2_p0_d2_r1_x0_code[];
+extern const unsigned char mxfp4_sm_90_pipeline_w4a8_m16_n64_w16_g4_s3_p8_d3_r1_x1_n2112k7168_code[];
 extern const unsigned char mxfp4_sm_90_pipeline_w4a8_m192_n128_w16_g1_s1_p0_d2_r1_x0_code[];
 extern const unsigned char mxfp4_sm_90_pipeline_w4a8_m256_n128_w16_g1_s1_p0_d2_r1_x0_code[];
+extern const unsigned char mxfp4_sm_90_pipeline_w4a8_m256_n64_w16_g1_s1_p0_d4_r1_x0_code[];
 extern const unsigned char mxfp4_sm_90_pipeline_w4a8_m32_n128_w16_g1_s2_p4_d2_r2_x0_code[];
 extern const unsigned char mxfp4_sm_90_pipeline_w4a8_m32_n192_w16_g1_s4_p4_d2_r1_x0_code[];
 extern const unsigned char mxfp4_sm_90_pipeline_w4a8_m32_n64_w16_g2_s2_p0_d2_r2_x0_code[];
 extern const unsigned char mxfp4_sm_90_pipeline_w4a8_m48_n64_w16_g1_s1_p0_d4_r2_x0_code[];
 extern const unsigned char mxfp4_sm_90_pipeline_w4a8_m64_n192_w16_g1_s4_p0_d2_r1_x0_code[];
+extern const unsigned char mxfp4_sm_90_pipeline_w4a8_m64_n256_w16_g1_s1_p0_d2_r1_x0_code[];
 extern const unsigned char mxfp4_sm_90_pipeline_w4a8_m64_n64_w16_g2_s1_p0_d2_r1_x0_code[];
 extern const unsigned char mxfp4_sm_90_pipeline_w4a8_m64_n64_w16_g2_s2_p0_d2_r1_x0_code[];
 extern const unsigned char mxfp4_sm_90_pipeline_w4a8_m8_n192_w16_g1_s4_p4_d2_r2_x0_code[];
 extern const unsigned char mxfp4_sm_90_pipeline_w4a8_m8_n64_w16_g2_s2_p4_d2_r1_x0_code[];
+extern const unsigned char mxfp4_sm_90_pipeline_w4a8_m8_n64_w16_g4_s1_p0_d2_r1_x0_code[];
 extern const unsigned char mxfp4_sm_90_pipeline_w4a8_m96_n128_w16_g1_s2_p0_d2_r1_x0_code[];
 extern const unsigned char mxfp4_sm_90_pipeline_w4a8_prequant_m128_n64_w16_g1_s1_p0_d4_r1_x0_code[];
 extern const unsigned char mxfp4_sm_90_pipeline_w4a8_prequant_m16_n128_w16_g1_s2_p4_d2_r2_x0_code[];
@@ -203,13 +291,27 @@ extern const unsigned char mxfp4_sm_90_quantize_w4a4_r4_t128_code[];
 /* name; code; launch count; launches (symbol, grid, threads, shared bytes, persistent, overlaps);
  * workspace; costs. An extent is {scale, m, n, k, rows}. */
 static const mxfp4_kernel builtin_kernels[] = {
-    [mxfp4_sm_90_burst_w4a4_m16_n64_s2_t0_c0_n4096k512_index] = {
-        "mxfp4_sm_90_burst_w4a4_m16_n64_s2_t0_c0_n4096k512",
-        mxfp4_sm_90_burst_w4a4_m16_n64_s2_t0_c0_n4096k512_code,
+    [mxfp4_sm_90_brief_w4a16_m16_n64_s2_d1_index] = {
+        "mxfp4_sm_90_brief_w4a16_m16_n64_s2_d1",
+        mxfp4_sm_90_brief_w4a16_m16_n64_s2_d1_code,
         1,
-        {{"mxfp4_sm_90_burst_w4a4_m16_n64_s2_t0_c0_n4096k512", {{2, 0, 64, 0, 0}, {1, 16, 0, 0, 0}, {1, 0, 0, 0, 0}}, 128, 19544, 0, true}},
+        {{"mxfp4_sm_90_brief_w4a16_m16_n64_s2_d1", {{2, 0, 64, 0, 0}, {1, 16, 0, 0, 0}, {1, 0, 0, 0, 0}}, 128, 19544, 0, true}},
         {{0, 0, 0, 0, 0}},
-        {16, 64, 2, 256, 4, 0, 0, 590, 2135.84F, 1.9780916F, 1.2314967F, 0.00025F, 0, 0}, {0}},
+        {16, 64, 2, 256, 4, 0, 512, 590, 2135.84F, 1.9780916F, 1.2314967F, 0.00025F, 0, 0}, {0}},
+    [mxfp4_sm_90_burst_w4a16_m64_n192_s2_t3_c1_n3072k1536_index] = {
+        "mxfp4_sm_90_burst_w4a16_m64_n192_s2_t3_c1_n3072k1536",
+        mxfp4_sm_90_burst_w4a16_m64_n192_s2_t3_c1_n3072k1536_code,
+        1,
+        {{"mxfp4_sm_90_burst_w4a16_m64_n192_s2_t3_c1_n3072k1536", {{2, 0, 192, 0, 0}, {1, 64, 0, 0, 0}, {1, 0, 0, 0, 0}}, 384, 206072, 0, true}},
+        {{0, 0, 0, 0, 0}},
+        {64, 192, 2, 256, 1, 0, 0, 590, 2278.048F, 5.166992F, 5.15625F, 0.00025F, 0, 0}, {0}},
+    [mxfp4_sm_90_burst_w4a16_m64_n256_s4_t4_c1_n7168k2048_index] = {
+        "mxfp4_sm_90_burst_w4a16_m64_n256_s4_t4_c1_n7168k2048",
+        mxfp4_sm_90_burst_w4a16_m64_n256_s4_t4_c1_n7168k2048_code,
+        1,
+        {{"mxfp4_sm_90_burst_w4a16_m64_n256_s4_t4_c1_n7168k2048", {{4, 0, 256, 0, 0}, {1, 64, 0, 0, 0}, {1, 0, 0, 0, 0}}, 512, 188680, 0, true}},
+        {{0, 0, 0, 0, 0}},
+        {64, 256, 4, 256, 1, 12, 0, 590, 2536.096F, 6.5049343F, 6.5049343F, 0.00025F, 0, 0}, {0}},
     [mxfp4_sm_90_burst_w4a4_m64_n192_s2_t4_c0_n3072k1536_index] = {
         "mxfp4_sm_90_burst_w4a4_m64_n192_s2_t4_c0_n3072k1536",
         mxfp4_sm_90_burst_w4a4_m64_n192_s2_t4_c0_n3072k1536_code,
@@ -224,6 +326,84 @@ static const mxfp4_kernel builtin_kernels[] = {
         {{"mxfp4_sm_90_burst_w4a4_m64_n256_s4_t4_c1_n7168k2048", {{4, 0, 256, 0, 0}, {1, 64, 0, 0, 0}, {1, 0, 0, 0, 0}}, 512, 188680, 0, true}},
         {{0, 0, 0, 0, 0}},
         {64, 256, 4, 256, 1, 12, 0, 590, 2536.096F, 6.5049343F, 6.5049343F, 0.00025F, 0, 0}, {0}},
+    [mxfp4_sm_90_burst_w4a8_m16_n128_s2_t0_c0_n4096k512_index] = {
+        "mxfp4_sm_90_burst_w4a8_m16_n128_s2_t0_c0_n4096k512",
+        mxfp4_sm_90_burst_w4a8_m16_n128_s2_t0_c0_n4096k512_code,
+        1,
+        {{"mxfp4_sm_90_burst_w4a8_m16_n128_s2_t0_c0_n4096k512", {{2, 0, 128, 0, 0}, {1, 16, 0, 0, 0}, {1, 0, 0, 0, 0}}, 256, 30856, 0, true}},
+        {{0, 0, 0, 0, 0}},
+        {16, 128, 2, 256, 2, 0, 0, 590, 2171.68F, 2.52009F, 2.185444F, 0.00025F, 0, 0}, {0}},
+    [mxfp4_sm_90_burst_w4a8_m64_n192_s2_t3_c1_n3072k1536_index] = {
+        "mxfp4_sm_90_burst_w4a8_m64_n192_s2_t3_c1_n3072k1536",
+        mxfp4_sm_90_burst_w4a8_m64_n192_s2_t3_c1_n3072k1536_code,
+        1,
+        {{"mxfp4_sm_90_burst_w4a8_m64_n192_s2_t3_c1_n3072k1536", {{2, 0, 192, 0, 0}, {1, 64, 0, 0, 0}, {1, 0, 0, 0, 0}}, 384, 206072, 0, true}},
+        {{0, 0, 0, 0, 0}},
+        {64, 192, 2, 256, 1, 0, 0, 590, 2278.048F, 5.166992F, 5.15625F, 0.00025F, 0, 0}, {0}},
+    [mxfp4_sm_90_burst_w4a8_m64_n256_s4_t4_c1_n7168k2048_index] = {
+        "mxfp4_sm_90_burst_w4a8_m64_n256_s4_t4_c1_n7168k2048",
+        mxfp4_sm_90_burst_w4a8_m64_n256_s4_t4_c1_n7168k2048_code,
+        1,
+        {{"mxfp4_sm_90_burst_w4a8_m64_n256_s4_t4_c1_n7168k2048", {{4, 0, 256, 0, 0}, {1, 64, 0, 0, 0}, {1, 0, 0, 0, 0}}, 512, 188680, 0, true}},
+        {{0, 0, 0, 0, 0}},
+        {64, 256, 4, 256, 1, 12, 0, 590, 2536.096F, 6.5049343F, 6.5049343F, 0.00025F, 0, 0}, {0}},
+    [mxfp4_sm_90_decode_w4a16_m8_n128_w16_g2_s2_p4_d2_r1_x0_index] = {
+        "mxfp4_sm_90_decode_w4a16_m8_n128_w16_g2_s2_p4_d2_r1_x0",
+        mxfp4_sm_90_decode_w4a16_m8_n128_w16_g2_s2_p4_d2_r1_x0_code,
+        1,
+        {{"mxfp4_sm_90_decode_w4a16_m8_n128_w16_g2_s2_p4_d2_r1_x0", {{2, 0, 128, 0, 0}, {1, 8, 0, 0, 0}, {1, 0, 0, 0, 0}}, 640, 132040, 0, true}},
+        {{0, 0, 0, 0, 0}},
+        {8, 128, 2, 256, 1, 0, 0, 690, 2168.416F, 2.51514F, 2.51514F, 0.000233F, 0, 0.0011F}, {0}},
+    [mxfp4_sm_90_decode_w4a16_m8_n96_w16_g2_s2_p4_d2_r1_x1_n6144k4096_index] = {
+        "mxfp4_sm_90_decode_w4a16_m8_n96_w16_g2_s2_p4_d2_r1_x1_n6144k4096",
+        mxfp4_sm_90_decode_w4a16_m8_n96_w16_g2_s2_p4_d2_r1_x1_n6144k4096_code,
+        1,
+        {{"mxfp4_sm_90_decode_w4a16_m8_n96_w16_g2_s2_p4_d2_r1_x1_n6144k4096", {{2, 0, 96, 0, 0}, {1, 8, 0, 0, 0}, {1, 0, 0, 0, 0}}, 512, 111496, 0, true}},
+        {{0, 0, 0, 0, 0}},
+        {8, 96, 2, 256, 1, 0, 0, 590, 2121.312F, 1.99272F, 1.99272F, 0.000233F, 0, 0.0011F}, {0}},
+    [mxfp4_sm_90_decode_w4a4_m8_n96_w16_g2_s2_p4_d2_r1_x1_n6144k4096_index] = {
+        "mxfp4_sm_90_decode_w4a4_m8_n96_w16_g2_s2_p4_d2_r1_x1_n6144k4096",
+        mxfp4_sm_90_decode_w4a4_m8_n96_w16_g2_s2_p4_d2_r1_x1_n6144k4096_code,
+        1,
+        {{"mxfp4_sm_90_decode_w4a4_m8_n96_w16_g2_s2_p4_d2_r1_x1_n6144k4096", {{2, 0, 96, 0, 0}, {1, 8, 0, 0, 0}, {1, 0, 0, 0, 0}}, 512, 111496, 0, true}},
+        {{0, 0, 0, 0, 0}},
+        {8, 96, 2, 256, 1, 0, 0, 590, 2121.312F, 1.99272F, 1.99272F, 0.000233F, 0, 0.0011F}, {0}},
+    [mxfp4_sm_90_decode_w4a8_m16_n128_w32_g2_s2_p0_d2_r2_x0_index] = {
+        "mxfp4_sm_90_decode_w4a8_m16_n128_w32_g2_s2_p0_d2_r2_x0",
+        mxfp4_sm_90_decode_w4a8_m16_n128_w32_g2_s2_p0_d2_r2_x0_code,
+        2,
+        {{"mxfp4_sm_90_decode_w4a8_m16_n128_w32_g2_s2_p0_d2_r2_x0_prepare", {{1, 0, 0, 256, 0}, {1, 16, 0, 0, 0}, {1, 0, 0, 0, 0}}, 128, 8192, 0, true},
+         {"mxfp4_sm_90_decode_w4a8_m16_n128_w32_g2_s2_p0_d2_r2_x0", {{2, 0, 128, 0, 0}, {1, 16, 0, 0, 0}, {1, 0, 0, 0, 0}}, 288, 111304, 0, true}},
+        {{8192, 16, 0, 256, 0}},
+        {16, 128, 2, 256, 2, 0, 0, 2150, 2356.832F, 2.7244F, 2.4742F, 0.000233F, 0.00066F, 0.0011F}, {0}},
+    [mxfp4_sm_90_decode_w4a8_m8_n96_w16_g2_s2_p4_d2_r1_x1_n6144k4096_index] = {
+        "mxfp4_sm_90_decode_w4a8_m8_n96_w16_g2_s2_p4_d2_r1_x1_n6144k4096",
+        mxfp4_sm_90_decode_w4a8_m8_n96_w16_g2_s2_p4_d2_r1_x1_n6144k4096_code,
+        1,
+        {{"mxfp4_sm_90_decode_w4a8_m8_n96_w16_g2_s2_p4_d2_r1_x1_n6144k4096", {{2, 0, 96, 0, 0}, {1, 8, 0, 0, 0}, {1, 0, 0, 0, 0}}, 512, 111496, 0, true}},
+        {{0, 0, 0, 0, 0}},
+        {8, 96, 2, 256, 1, 0, 0, 590, 2121.312F, 1.99272F, 1.99272F, 0.000233F, 0, 0.0011F}, {0}},
+    [mxfp4_sm_90_direct_w4a16_m16_n48_w8_v2_d1_s1_x1_n2880k512_index] = {
+        "mxfp4_sm_90_direct_w4a16_m16_n48_w8_v2_d1_s1_x1_n2880k512",
+        mxfp4_sm_90_direct_w4a16_m16_n48_w8_v2_d1_s1_x1_n2880k512_code,
+        1,
+        {{"mxfp4_sm_90_direct_w4a16_m16_n48_w8_v2_d1_s1_x1_n2880k512", {{1, 0, 48, 0, 0}, {1, 16, 0, 0, 0}, {1, 0, 0, 0, 0}}, 256, 26632, 0, true}},
+        {{0, 0, 0, 0, 0}},
+        {16, 48, 1, 512, 2, 0, 0, 390, 1034.912F, 1.9726562F, 1.808F, 0.00025F, 0, 0}, {0}},
+    [mxfp4_sm_90_direct_w4a16_m8_n16_w8_v2_d1_s1_x1_n2880k512_index] = {
+        "mxfp4_sm_90_direct_w4a16_m8_n16_w8_v2_d1_s1_x1_n2880k512",
+        mxfp4_sm_90_direct_w4a16_m8_n16_w8_v2_d1_s1_x1_n2880k512_code,
+        1,
+        {{"mxfp4_sm_90_direct_w4a16_m8_n16_w8_v2_d1_s1_x1_n2880k512", {{1, 0, 16, 0, 0}, {1, 8, 0, 0, 0}, {1, 0, 0, 0, 0}}, 256, 5128, 0, true}},
+        {{0, 0, 0, 0, 0}},
+        {8, 16, 1, 512, 4, 0, 0, 390, 789.152F, 1.9726562F, 0.736F, 0.00025F, 0, 0}, {0}},
+    [mxfp4_sm_90_direct_w4a4_m16_n32_w8_v2_d1_s1_x1_n4096k512_index] = {
+        "mxfp4_sm_90_direct_w4a4_m16_n32_w8_v2_d1_s1_x1_n4096k512",
+        mxfp4_sm_90_direct_w4a4_m16_n32_w8_v2_d1_s1_x1_n4096k512_code,
+        1,
+        {{"mxfp4_sm_90_direct_w4a4_m16_n32_w8_v2_d1_s1_x1_n4096k512", {{1, 0, 32, 0, 0}, {1, 16, 0, 0, 0}, {1, 0, 0, 0, 0}}, 256, 18440, 0, true}},
+        {{0, 0, 0, 0, 0}},
+        {16, 32, 1, 512, 2, 0, 0, 390, 936.608F, 1.9726562F, 1.472F, 0.00025F, 0, 0}, {0}},
     [mxfp4_sm_90_direct_w4a4_m16_n48_w8_v2_d1_s1_x1_n2880k512_index] = {
         "mxfp4_sm_90_direct_w4a4_m16_n48_w8_v2_d1_s1_x1_n2880k512",
         mxfp4_sm_90_direct_w4a4_m16_n48_w8_v2_d1_s1_x1_n2880k512_code,
@@ -238,6 +418,20 @@ static const mxfp4_kernel builtin_kernels[] = {
         {{"mxfp4_sm_90_direct_w4a4_m8_n16_w8_v2_d1_s1_x1_n2880k512", {{1, 0, 16, 0, 0}, {1, 8, 0, 0, 0}, {1, 0, 0, 0, 0}}, 256, 5128, 0, true}},
         {{0, 0, 0, 0, 0}},
         {8, 16, 1, 512, 4, 0, 0, 390, 789.152F, 1.9726562F, 0.736F, 0.00025F, 0, 0}, {0}},
+    [mxfp4_sm_90_direct_w4a8_m16_n48_w8_v2_d1_s1_x1_n2880k512_index] = {
+        "mxfp4_sm_90_direct_w4a8_m16_n48_w8_v2_d1_s1_x1_n2880k512",
+        mxfp4_sm_90_direct_w4a8_m16_n48_w8_v2_d1_s1_x1_n2880k512_code,
+        1,
+        {{"mxfp4_sm_90_direct_w4a8_m16_n48_w8_v2_d1_s1_x1_n2880k512", {{1, 0, 48, 0, 0}, {1, 16, 0, 0, 0}, {1, 0, 0, 0, 0}}, 256, 26632, 0, true}},
+        {{0, 0, 0, 0, 0}},
+        {16, 48, 1, 512, 2, 0, 0, 390, 1034.912F, 1.9726562F, 1.808F, 0.00025F, 0, 0}, {0}},
+    [mxfp4_sm_90_direct_w4a8_m8_n16_w8_v2_d1_s1_x1_n2880k512_index] = {
+        "mxfp4_sm_90_direct_w4a8_m8_n16_w8_v2_d1_s1_x1_n2880k512",
+        mxfp4_sm_90_direct_w4a8_m8_n16_w8_v2_d1_s1_x1_n2880k512_code,
+        1,
+        {{"mxfp4_sm_90_direct_w4a8_m8_n16_w8_v2_d1_s1_x1_n2880k512", {{1, 0, 16, 0, 0}, {1, 8, 0, 0, 0}, {1, 0, 0, 0, 0}}, 256, 5128, 0, true}},
+        {{0, 0, 0, 0, 0}},
+        {8, 16, 1, 512, 4, 0, 0, 390, 789.152F, 1.9726562F, 0.736F, 0.00025F, 0, 0}, {0}},
     [mxfp4_sm_90_experts_w4a16_m128_w0_o1_p0_r1_n192_g1_s1_dn192_dg1_ds1_index] = {
         "mxfp4_sm_90_experts_w4a16_m128_w0_o1_p0_r1_n192_g1_s1_dn192_dg1_ds1",
         mxfp4_sm_90_experts_w4a16_m128_w0_o1_p0_r1_n192_g1_s1_dn192_dg1_ds1_code,
@@ -250,6 +444,30 @@ static const mxfp4_kernel builtin_kernels[] = {
         {{528, 128, 0, 0, 3}, {65536, 128, 0, 256, 3}, {65536, 128, 256, 0, 3}, {64, 1, 0, 32, 1}},
         {128, 192, 1, 256, 1, 0, 0, 2150, 2072.032F, 6.5412F, 6.5412F, 0.000233F, 0.00066F, 0.0011F},
         {128, 192, 1, 256, 1, 0, 0, 4000, 2072.032F, 6.5412F, 6.5412F, 0.000233F, 0, 0.0011F}},
+    [mxfp4_sm_90_experts_w4a16_m16_w1_o1_p0_r2_n256_g1_s1_dn256_dg1_ds1_index] = {
+        "mxfp4_sm_90_experts_w4a16_m16_w1_o1_p0_r2_n256_g1_s1_dn256_dg1_ds1",
+        mxfp4_sm_90_experts_w4a16_m16_w1_o1_p0_r2_n256_g1_s1_dn256_dg1_ds1_code,
+        5,
+        {{"mxfp4_sm_90_experts_w4a16_m16_w1_o1_p0_r2_n256_g1_s1_dn256_dg1_ds1_sort", {{1, 0, 0, 0, 0}, {1, 0, 0, 0, 0}, {1, 0, 0, 0, 0}}, 1024, 8320, 0, true},
+         {"mxfp4_sm_90_experts_w4a16_m16_w1_o1_p0_r2_n256_g1_s1_dn256_dg1_ds1_prepare", {{1, 16, 0, 256, 3}, {1, 0, 0, 0, 0}, {1, 0, 0, 0, 0}}, 128, 8272, 0, true},
+         {"mxfp4_sm_90_experts_w4a16_m16_w1_o1_p0_r2_n256_g1_s1_dn256_dg1_ds1", {{1, 16, 128, 0, 3}, {1, 0, 0, 0, 0}, {1, 0, 0, 0, 0}}, 288, 110896, 0, true},
+         {"mxfp4_sm_90_experts_w4a16_m16_w1_o1_p0_r2_n256_g1_s1_dn256_dg1_ds1_down", {{1, 16, 0, 256, 3}, {1, 0, 0, 0, 0}, {1, 0, 0, 0, 0}}, 288, 110896, 0, true},
+         {"mxfp4_sm_90_experts_w4a16_m16_w1_o1_p0_r2_n256_g1_s1_dn256_dg1_ds1_combine", {{1, 0, 0, 1024, 0}, {1, 1, 0, 0, 0}, {1, 0, 0, 0, 0}}, 128, 0, 0, true}},
+        {{80, 16, 0, 0, 3}, {8192, 16, 0, 256, 3}, {8192, 16, 256, 0, 3}, {64, 1, 0, 32, 1}},
+        {16, 256, 1, 256, 2, 0, 0, 2150, 1928.672F, 5.4488F, 4.9484F, 0.000233F, 0.00066F, 0.0011F},
+        {16, 256, 1, 256, 2, 0, 0, 4000, 1928.672F, 5.4488F, 4.9484F, 0.000233F, 0, 0.0011F}},
+    [mxfp4_sm_90_experts_w4a16_m16_w1_o1_p0_r3_n128_g1_s1_dn192_dg1_ds1_index] = {
+        "mxfp4_sm_90_experts_w4a16_m16_w1_o1_p0_r3_n128_g1_s1_dn192_dg1_ds1",
+        mxfp4_sm_90_experts_w4a16_m16_w1_o1_p0_r3_n128_g1_s1_dn192_dg1_ds1_code,
+        5,
+        {{"mxfp4_sm_90_experts_w4a16_m16_w1_o1_p0_r3_n128_g1_s1_dn192_dg1_ds1_sort", {{1, 0, 0, 0, 0}, {1, 0, 0, 0, 0}, {1, 0, 0, 0, 0}}, 1024, 8320, 0, true},
+         {"mxfp4_sm_90_experts_w4a16_m16_w1_o1_p0_r3_n128_g1_s1_dn192_dg1_ds1_prepare", {{1, 16, 0, 256, 3}, {1, 0, 0, 0, 0}, {1, 0, 0, 0, 0}}, 128, 8272, 0, true},
+         {"mxfp4_sm_90_experts_w4a16_m16_w1_o1_p0_r3_n128_g1_s1_dn192_dg1_ds1", {{1, 16, 64, 0, 3}, {1, 0, 0, 0, 0}, {1, 0, 0, 0, 0}}, 160, 76016, 0, true},
+         {"mxfp4_sm_90_experts_w4a16_m16_w1_o1_p0_r3_n128_g1_s1_dn192_dg1_ds1_down", {{1, 16, 0, 192, 3}, {1, 0, 0, 0, 0}, {1, 0, 0, 0, 0}}, 224, 68832, 0, true},
+         {"mxfp4_sm_90_experts_w4a16_m16_w1_o1_p0_r3_n128_g1_s1_dn192_dg1_ds1_combine", {{1, 0, 0, 1024, 0}, {1, 1, 0, 0, 0}, {1, 0, 0, 0, 0}}, 128, 0, 0, true}},
+        {{80, 16, 0, 0, 3}, {8192, 16, 0, 256, 3}, {8192, 16, 256, 0, 3}, {64, 1, 0, 32, 1}},
+        {16, 128, 1, 256, 3, 0, 0, 2150, 1914.336F, 3.2248F, 2.5576F, 0.000233F, 0.00066F, 0.0011F},
+        {16, 192, 1, 256, 3, 0, 0, 4000, 1921.504F, 4.3368F, 3.6696F, 0.000233F, 0, 0.0011F}},
     [mxfp4_sm_90_experts_w4a16_m32_w0_o1_p0_r3_n128_g1_s1_dn128_dg1_ds1_index] = {
         "mxfp4_sm_90_experts_w4a16_m32_w0_o1_p0_r3_n128_g1_s1_dn128_dg1_ds1",
         mxfp4_sm_90_experts_w4a16_m32_w0_o1_p0_r3_n128_g1_s1_dn128_dg1_ds1_code,
@@ -274,6 +492,38 @@ static const mxfp4_kernel builtin_kernels[] = {
         {{272, 64, 0, 0, 3}, {32768, 64, 0, 256, 3}, {32768, 64, 256, 0, 3}, {64, 1, 0, 32, 1}},
         {64, 128, 1, 256, 2, 0, 0, 2150, 1957.344F, 3.5476F, 3.2218F, 0.000233F, 0.00066F, 0.0011F},
         {64, 128, 1, 256, 2, 0, 0, 4000, 1957.344F, 3.5476F, 3.2218F, 0.000233F, 0, 0.0011F}},
+    [mxfp4_sm_90_experts_w4a16_m64_w0_o1_p0_r2_n256_g1_s1_dn128_dg1_ds1_index] = {
+        "mxfp4_sm_90_experts_w4a16_m64_w0_o1_p0_r2_n256_g1_s1_dn128_dg1_ds1",
+        mxfp4_sm_90_experts_w4a16_m64_w0_o1_p0_r2_n256_g1_s1_dn128_dg1_ds1_code,
+        5,
+        {{"mxfp4_sm_90_experts_w4a16_m64_w0_o1_p0_r2_n256_g1_s1_dn128_dg1_ds1_sort", {{1, 0, 0, 0, 0}, {1, 0, 0, 0, 0}, {1, 0, 0, 0, 0}}, 1024, 8320, 0, true},
+         {"mxfp4_sm_90_experts_w4a16_m64_w0_o1_p0_r2_n256_g1_s1_dn128_dg1_ds1_prepare", {{1, 64, 0, 256, 3}, {1, 0, 0, 0, 0}, {1, 0, 0, 0, 0}}, 128, 8464, 0, true},
+         {"mxfp4_sm_90_experts_w4a16_m64_w0_o1_p0_r2_n256_g1_s1_dn128_dg1_ds1", {{1, 64, 128, 0, 3}, {1, 0, 0, 0, 0}, {1, 0, 0, 0, 0}}, 640, 209616, 0, true},
+         {"mxfp4_sm_90_experts_w4a16_m64_w0_o1_p0_r2_n256_g1_s1_dn128_dg1_ds1_down", {{1, 64, 0, 128, 3}, {1, 0, 0, 0, 0}, {1, 0, 0, 0, 0}}, 288, 102848, 0, true},
+         {"mxfp4_sm_90_experts_w4a16_m64_w0_o1_p0_r2_n256_g1_s1_dn128_dg1_ds1_combine", {{1, 0, 0, 1024, 0}, {1, 1, 0, 0, 0}, {1, 0, 0, 0, 0}}, 128, 0, 0, true}},
+        {{272, 64, 0, 0, 3}, {32768, 64, 0, 256, 3}, {32768, 64, 256, 0, 3}, {64, 1, 0, 32, 1}},
+        {64, 256, 1, 256, 1, 0, 0, 2150, 2014.688F, 6.4436F, 6.4436F, 0.000233F, 0.00066F, 0.0011F},
+        {64, 128, 1, 256, 2, 0, 0, 4000, 1957.344F, 3.5476F, 3.2218F, 0.000233F, 0, 0.0011F}},
+    [mxfp4_sm_90_experts_w4a16_m8_w1_o0_p2_r3_n256_g2_s2_dn192_dg1_ds1_index] = {
+        "mxfp4_sm_90_experts_w4a16_m8_w1_o0_p2_r3_n256_g2_s2_dn192_dg1_ds1",
+        mxfp4_sm_90_experts_w4a16_m8_w1_o0_p2_r3_n256_g2_s2_dn192_dg1_ds1_code,
+        3,
+        {{"mxfp4_sm_90_experts_w4a16_m8_w1_o0_p2_r3_n256_g2_s2_dn192_dg1_ds1", {{2, 1, 128, 0, 1}, {1, 0, 0, 0, 0}, {1, 0, 0, 0, 0}}, 576, 205824, 0, true},
+         {"mxfp4_sm_90_experts_w4a16_m8_w1_o0_p2_r3_n256_g2_s2_dn192_dg1_ds1_down", {{1, 1, 0, 192, 1}, {1, 0, 0, 0, 0}, {1, 0, 0, 0, 0}}, 224, 72944, 0, true},
+         {"mxfp4_sm_90_experts_w4a16_m8_w1_o0_p2_r3_n256_g2_s2_dn192_dg1_ds1_combine", {{1, 0, 0, 1024, 0}, {1, 1, 0, 0, 0}, {1, 0, 0, 0, 0}}, 128, 0, 0, true}},
+        {{4096, 1, 256, 0, 1}, {64, 1, 0, 32, 1}},
+        {8, 256, 2, 256, 1, 0, 0, 690, 2356.832F, 4.86474F, 4.86474F, 0.000233F, 0, 0.0011F},
+        {8, 192, 1, 256, 3, 0, 0, 1500, 1910.752F, 4.1184F, 3.4848F, 0.000233F, 0, 0.0011F}},
+    [mxfp4_sm_90_experts_w4a16_m8_w1_o0_p2_r3_n64_g2_s4_dn192_dg1_ds1_index] = {
+        "mxfp4_sm_90_experts_w4a16_m8_w1_o0_p2_r3_n64_g2_s4_dn192_dg1_ds1",
+        mxfp4_sm_90_experts_w4a16_m8_w1_o0_p2_r3_n64_g2_s4_dn192_dg1_ds1_code,
+        3,
+        {{"mxfp4_sm_90_experts_w4a16_m8_w1_o0_p2_r3_n64_g2_s4_dn192_dg1_ds1", {{4, 1, 32, 0, 1}, {1, 0, 0, 0, 0}, {1, 0, 0, 0, 0}}, 192, 72672, 0, true},
+         {"mxfp4_sm_90_experts_w4a16_m8_w1_o0_p2_r3_n64_g2_s4_dn192_dg1_ds1_down", {{1, 1, 0, 192, 1}, {1, 0, 0, 0, 0}, {1, 0, 0, 0, 0}}, 224, 72944, 0, true},
+         {"mxfp4_sm_90_experts_w4a16_m8_w1_o0_p2_r3_n64_g2_s4_dn192_dg1_ds1_combine", {{1, 0, 0, 1024, 0}, {1, 1, 0, 0, 0}, {1, 0, 0, 0, 0}}, 128, 0, 0, true}},
+        {{4096, 1, 256, 0, 1}, {64, 1, 0, 32, 1}},
+        {8, 64, 4, 256, 3, 12, 0, 690, 2117.728F, 1.74696F, 1.38552F, 0.000233F, 0, 0.0011F},
+        {8, 192, 1, 256, 3, 12, 0, 1500, 1910.752F, 4.1184F, 3.4848F, 0.000233F, 0, 0.0011F}},
     [mxfp4_sm_90_experts_w4a16_m8_w1_o0_p4_r1_n192_g2_s1_dn192_dg2_ds2_index] = {
         "mxfp4_sm_90_experts_w4a16_m8_w1_o0_p4_r1_n192_g2_s1_dn192_dg2_ds2",
         mxfp4_sm_90_experts_w4a16_m8_w1_o0_p4_r1_n192_g2_s1_dn192_dg2_ds2_code,
@@ -294,6 +544,17 @@ static const mxfp4_kernel builtin_kernels[] = {
         {{4096, 1, 256, 0, 1}, {64, 1, 0, 32, 1}},
         {8, 256, 1, 256, 2, 0, 0, 690, 1914.336F, 5.35668F, 4.86474F, 0.000233F, 0, 0.0011F},
         {8, 128, 1, 256, 2, 0, 0, 1500, 1914.336F, 2.5872F, 2.3496F, 0.000233F, 0, 0.0011F}},
+    [mxfp4_sm_90_experts_w4a16_m8_w1_o1_p2_r3_n128_g1_s1_dn128_dg2_ds1_index] = {
+        "mxfp4_sm_90_experts_w4a16_m8_w1_o1_p2_r3_n128_g1_s1_dn128_dg2_ds1",
+        mxfp4_sm_90_experts_w4a16_m8_w1_o1_p2_r3_n128_g1_s1_dn128_dg2_ds1_code,
+        4,
+        {{"mxfp4_sm_90_experts_w4a16_m8_w1_o1_p2_r3_n128_g1_s1_dn128_dg2_ds1_sort", {{1, 0, 0, 0, 0}, {1, 0, 0, 0, 0}, {1, 0, 0, 0, 0}}, 1024, 8320, 0, true},
+         {"mxfp4_sm_90_experts_w4a16_m8_w1_o1_p2_r3_n128_g1_s1_dn128_dg2_ds1", {{1, 8, 64, 0, 3}, {1, 0, 0, 0, 0}, {1, 0, 0, 0, 0}}, 192, 76064, 0, true},
+         {"mxfp4_sm_90_experts_w4a16_m8_w1_o1_p2_r3_n128_g1_s1_dn128_dg2_ds1_down", {{1, 8, 0, 128, 3}, {1, 0, 0, 0, 0}, {1, 0, 0, 0, 0}}, 288, 110944, 0, true},
+         {"mxfp4_sm_90_experts_w4a16_m8_w1_o1_p2_r3_n128_g1_s1_dn128_dg2_ds1_combine", {{1, 0, 0, 1024, 0}, {1, 1, 0, 0, 0}, {1, 0, 0, 0, 0}}, 128, 0, 0, true}},
+        {{48, 8, 0, 0, 3}, {4096, 8, 256, 0, 3}, {64, 1, 0, 32, 1}},
+        {8, 128, 1, 256, 3, 0, 0, 690, 1907.168F, 3.27816F, 2.59992F, 0.000233F, 0, 0.0011F},
+        {8, 128, 1, 256, 2, 0, 0, 4000, 1914.336F, 2.5872F, 2.3496F, 0.000233F, 0, 0.0011F}},
     [mxfp4_sm_90_experts_w4a16_m8_w1_o1_p2_r3_n256_g1_s1_dn192_dg1_ds1_index] = {
         "mxfp4_sm_90_experts_w4a16_m8_w1_o1_p2_r3_n256_g1_s1_dn192_dg1_ds1",
         mxfp4_sm_90_experts_w4a16_m8_w1_o1_p2_r3_n256_g1_s1_dn192_dg1_ds1_code,
@@ -305,6 +566,29 @@ static const mxfp4_kernel builtin_kernels[] = {
         {{48, 8, 0, 0, 3}, {4096, 8, 256, 0, 3}, {64, 1, 0, 32, 1}},
         {8, 256, 1, 256, 2, 0, 0, 690, 1914.336F, 5.35668F, 4.86474F, 0.000233F, 0, 0.0011F},
         {8, 192, 1, 256, 3, 0, 0, 4000, 1910.752F, 4.1184F, 3.4848F, 0.000233F, 0, 0.0011F}},
+    [mxfp4_sm_90_experts_w4a16_m8_w1_o1_p2_r3_n64_g2_s1_dn256_dg1_ds1_index] = {
+        "mxfp4_sm_90_experts_w4a16_m8_w1_o1_p2_r3_n64_g2_s1_dn256_dg1_ds1",
+        mxfp4_sm_90_experts_w4a16_m8_w1_o1_p2_r3_n64_g2_s1_dn256_dg1_ds1_code,
+        4,
+        {{"mxfp4_sm_90_experts_w4a16_m8_w1_o1_p2_r3_n64_g2_s1_dn256_dg1_ds1_sort", {{1, 0, 0, 0, 0}, {1, 0, 0, 0, 0}, {1, 0, 0, 0, 0}}, 1024, 8320, 0, true},
+         {"mxfp4_sm_90_experts_w4a16_m8_w1_o1_p2_r3_n64_g2_s1_dn256_dg1_ds1", {{1, 8, 32, 0, 3}, {1, 0, 0, 0, 0}, {1, 0, 0, 0, 0}}, 192, 76064, 0, true},
+         {"mxfp4_sm_90_experts_w4a16_m8_w1_o1_p2_r3_n64_g2_s1_dn256_dg1_ds1_down", {{1, 8, 0, 256, 3}, {1, 0, 0, 0, 0}, {1, 0, 0, 0, 0}}, 288, 115056, 0, true},
+         {"mxfp4_sm_90_experts_w4a16_m8_w1_o1_p2_r3_n64_g2_s1_dn256_dg1_ds1_combine", {{1, 0, 0, 1024, 0}, {1, 1, 0, 0, 0}, {1, 0, 0, 0, 0}}, 128, 0, 0, true}},
+        {{48, 8, 0, 0, 3}, {4096, 8, 256, 0, 3}, {64, 1, 0, 32, 1}},
+        {8, 64, 1, 256, 3, 0, 0, 690, 1907.168F, 1.74696F, 1.38552F, 0.000233F, 0, 0.0011F},
+        {8, 256, 1, 256, 2, 0, 0, 4000, 1914.336F, 5.1744F, 4.6992F, 0.000233F, 0, 0.0011F}},
+    [mxfp4_sm_90_experts_w4a16_m96_w0_o1_p0_r3_n256_g1_s1_dn64_dg1_ds1_index] = {
+        "mxfp4_sm_90_experts_w4a16_m96_w0_o1_p0_r3_n256_g1_s1_dn64_dg1_ds1",
+        mxfp4_sm_90_experts_w4a16_m96_w0_o1_p0_r3_n256_g1_s1_dn64_dg1_ds1_code,
+        5,
+        {{"mxfp4_sm_90_experts_w4a16_m96_w0_o1_p0_r3_n256_g1_s1_dn64_dg1_ds1_sort", {{1, 0, 0, 0, 0}, {1, 0, 0, 0, 0}, {1, 0, 0, 0, 0}}, 1024, 8320, 0, true},
+         {"mxfp4_sm_90_experts_w4a16_m96_w0_o1_p0_r3_n256_g1_s1_dn64_dg1_ds1_prepare", {{1, 96, 0, 256, 3}, {1, 0, 0, 0, 0}, {1, 0, 0, 0, 0}}, 128, 8592, 0, true},
+         {"mxfp4_sm_90_experts_w4a16_m96_w0_o1_p0_r3_n256_g1_s1_dn64_dg1_ds1", {{1, 96, 128, 0, 3}, {1, 0, 0, 0, 0}, {1, 0, 0, 0, 0}}, 640, 209760, 0, true},
+         {"mxfp4_sm_90_experts_w4a16_m96_w0_o1_p0_r3_n256_g1_s1_dn64_dg1_ds1_down", {{1, 96, 0, 64, 3}, {1, 0, 0, 0, 0}, {1, 0, 0, 0, 0}}, 160, 68096, 0, true},
+         {"mxfp4_sm_90_experts_w4a16_m96_w0_o1_p0_r3_n256_g1_s1_dn64_dg1_ds1_combine", {{1, 0, 0, 1024, 0}, {1, 1, 0, 0, 0}, {1, 0, 0, 0, 0}}, 128, 0, 0, true}},
+        {{400, 96, 0, 0, 3}, {49152, 96, 0, 256, 3}, {49152, 96, 256, 0, 3}, {64, 1, 0, 32, 1}},
+        {96, 256, 1, 256, 1, 0, 0, 2150, 2072.032F, 7.4404F, 7.4404F, 0.000233F, 0.00066F, 0.0011F},
+        {96, 64, 1, 256, 3, 0, 0, 4000, 1943.008F, 2.4244F, 2.2848F, 0.000233F, 0, 0.0011F}},
     [mxfp4_sm_90_experts_w4a4_m128_w0_o1_p0_r1_n192_g1_s1_dn192_dg1_ds1_index] = {
         "mxfp4_sm_90_experts_w4a4_m128_w0_o1_p0_r1_n192_g1_s1_dn192_dg1_ds1",
         mxfp4_sm_90_experts_w4a4_m128_w0_o1_p0_r1_n192_g1_s1_dn192_dg1_ds1_code,
@@ -384,6 +668,18 @@ static const mxfp4_kernel builtin_kernels[] = {
         {{528, 128, 0, 0, 3}, {65536, 128, 0, 256, 3}, {65536, 128, 256, 0, 3}, {64, 1, 0, 32, 1}},
         {128, 192, 1, 256, 1, 0, 0, 2150, 2072.032F, 6.5412F, 6.5412F, 0.000233F, 0.00066F, 0.0011F},
         {128, 192, 1, 256, 1, 0, 0, 4000, 2072.032F, 6.5412F, 6.5412F, 0.000233F, 0, 0.0011F}},
+    [mxfp4_sm_90_experts_w4a8_m16_w1_o1_p0_r3_n128_g1_s1_dn192_dg1_ds1_index] = {
+        "mxfp4_sm_90_experts_w4a8_m16_w1_o1_p0_r3_n128_g1_s1_dn192_dg1_ds1",
+        mxfp4_sm_90_experts_w4a8_m16_w1_o1_p0_r3_n128_g1_s1_dn192_dg1_ds1_code,
+        5,
+        {{"mxfp4_sm_90_experts_w4a8_m16_w1_o1_p0_r3_n128_g1_s1_dn192_dg1_ds1_sort", {{1, 0, 0, 0, 0}, {1, 0, 0, 0, 0}, {1, 0, 0, 0, 0}}, 1024, 8320, 0, true},
+         {"mxfp4_sm_90_experts_w4a8_m16_w1_o1_p0_r3_n128_g1_s1_dn192_dg1_ds1_prepare", {{1, 16, 0, 256, 3}, {1, 0, 0, 0, 0}, {1, 0, 0, 0, 0}}, 128, 8272, 0, true},
+         {"mxfp4_sm_90_experts_w4a8_m16_w1_o1_p0_r3_n128_g1_s1_dn192_dg1_ds1", {{1, 16, 64, 0, 3}, {1, 0, 0, 0, 0}, {1, 0, 0, 0, 0}}, 160, 76016, 0, true},
+         {"mxfp4_sm_90_experts_w4a8_m16_w1_o1_p0_r3_n128_g1_s1_dn192_dg1_ds1_down", {{1, 16, 0, 192, 3}, {1, 0, 0, 0, 0}, {1, 0, 0, 0, 0}}, 224, 68832, 0, true},
+         {"mxfp4_sm_90_experts_w4a8_m16_w1_o1_p0_r3_n128_g1_s1_dn192_dg1_ds1_combine", {{1, 0, 0, 1024, 0}, {1, 1, 0, 0, 0}, {1, 0, 0, 0, 0}}, 128, 0, 0, true}},
+        {{80, 16, 0, 0, 3}, {8192, 16, 0, 256, 3}, {8192, 16, 256, 0, 3}, {64, 1, 0, 32, 1}},
+        {16, 128, 1, 256, 3, 0, 0, 2150, 1914.336F, 3.2248F, 2.5576F, 0.000233F, 0.00066F, 0.0011F},
+        {16, 192, 1, 256, 3, 0, 0, 4000, 1921.504F, 4.3368F, 3.6696F, 0.000233F, 0, 0.0011F}},
     [mxfp4_sm_90_experts_w4a8_m32_w0_o1_p0_r3_n128_g1_s1_dn128_dg1_ds1_index] = {
         "mxfp4_sm_90_experts_w4a8_m32_w0_o1_p0_r3_n128_g1_s1_dn128_dg1_ds1",
         mxfp4_sm_90_experts_w4a8_m32_w0_o1_p0_r3_n128_g1_s1_dn128_dg1_ds1_code,
@@ -408,6 +704,26 @@ static const mxfp4_kernel builtin_kernels[] = {
         {{272, 64, 0, 0, 3}, {32768, 64, 0, 256, 3}, {32768, 64, 256, 0, 3}, {64, 1, 0, 32, 1}},
         {64, 128, 1, 256, 2, 0, 0, 2150, 1957.344F, 3.5476F, 3.2218F, 0.000233F, 0.00066F, 0.0011F},
         {64, 128, 1, 256, 2, 0, 0, 4000, 1957.344F, 3.5476F, 3.2218F, 0.000233F, 0, 0.0011F}},
+    [mxfp4_sm_90_experts_w4a8_m8_w1_o0_p2_r3_n256_g2_s2_dn192_dg1_ds1_index] = {
+        "mxfp4_sm_90_experts_w4a8_m8_w1_o0_p2_r3_n256_g2_s2_dn192_dg1_ds1",
+        mxfp4_sm_90_experts_w4a8_m8_w1_o0_p2_r3_n256_g2_s2_dn192_dg1_ds1_code,
+        3,
+        {{"mxfp4_sm_90_experts_w4a8_m8_w1_o0_p2_r3_n256_g2_s2_dn192_dg1_ds1", {{2, 1, 128, 0, 1}, {1, 0, 0, 0, 0}, {1, 0, 0, 0, 0}}, 576, 205824, 0, true},
+         {"mxfp4_sm_90_experts_w4a8_m8_w1_o0_p2_r3_n256_g2_s2_dn192_dg1_ds1_down", {{1, 1, 0, 192, 1}, {1, 0, 0, 0, 0}, {1, 0, 0, 0, 0}}, 224, 72944, 0, true},
+         {"mxfp4_sm_90_experts_w4a8_m8_w1_o0_p2_r3_n256_g2_s2_dn192_dg1_ds1_combine", {{1, 0, 0, 1024, 0}, {1, 1, 0, 0, 0}, {1, 0, 0, 0, 0}}, 128, 0, 0, true}},
+        {{4096, 1, 256, 0, 1}, {64, 1, 0, 32, 1}},
+        {8, 256, 2, 256, 1, 0, 0, 690, 2356.832F, 4.86474F, 4.86474F, 0.000233F, 0, 0.0011F},
+        {8, 192, 1, 256, 3, 0, 0, 1500, 1910.752F, 4.1184F, 3.4848F, 0.000233F, 0, 0.0011F}},
+    [mxfp4_sm_90_experts_w4a8_m8_w1_o0_p2_r3_n64_g2_s4_dn256_dg1_ds1_index] = {
+        "mxfp4_sm_90_experts_w4a8_m8_w1_o0_p2_r3_n64_g2_s4_dn256_dg1_ds1",
+        mxfp4_sm_90_experts_w4a8_m8_w1_o0_p2_r3_n64_g2_s4_dn256_dg1_ds1_code,
+        3,
+        {{"mxfp4_sm_90_experts_w4a8_m8_w1_o0_p2_r3_n64_g2_s4_dn256_dg1_ds1", {{4, 1, 32, 0, 1}, {1, 0, 0, 0, 0}, {1, 0, 0, 0, 0}}, 192, 72672, 0, true},
+         {"mxfp4_sm_90_experts_w4a8_m8_w1_o0_p2_r3_n64_g2_s4_dn256_dg1_ds1_down", {{1, 1, 0, 256, 1}, {1, 0, 0, 0, 0}, {1, 0, 0, 0, 0}}, 288, 115056, 0, true},
+         {"mxfp4_sm_90_experts_w4a8_m8_w1_o0_p2_r3_n64_g2_s4_dn256_dg1_ds1_combine", {{1, 0, 0, 1024, 0}, {1, 1, 0, 0, 0}, {1, 0, 0, 0, 0}}, 128, 0, 0, true}},
+        {{4096, 1, 256, 0, 1}, {64, 1, 0, 32, 1}},
+        {8, 64, 4, 256, 3, 12, 0, 690, 2117.728F, 1.74696F, 1.38552F, 0.000233F, 0, 0.0011F},
+        {8, 256, 1, 256, 2, 12, 0, 1500, 1914.336F, 5.1744F, 4.6992F, 0.000233F, 0, 0.0011F}},
     [mxfp4_sm_90_experts_w4a8_m8_w1_o0_p4_r1_n192_g2_s1_dn192_dg2_ds2_index] = {
         "mxfp4_sm_90_experts_w4a8_m8_w1_o0_p4_r1_n192_g2_s1_dn192_dg2_ds2",
         mxfp4_sm_90_experts_w4a8_m8_w1_o0_p4_r1_n192_g2_s1_dn192_dg2_ds2_code,
@@ -428,6 +744,29 @@ static const mxfp4_kernel builtin_kernels[] = {
         {{4096, 1, 256, 0, 1}, {64, 1, 0, 32, 1}},
         {8, 256, 1, 256, 2, 0, 0, 690, 1914.336F, 5.35668F, 4.86474F, 0.000233F, 0, 0.0011F},
         {8, 128, 1, 256, 2, 0, 0, 1500, 1914.336F, 2.5872F, 2.3496F, 0.000233F, 0, 0.0011F}},
+    [mxfp4_sm_90_experts_w4a8_m8_w1_o1_p0_r3_n192_g1_s1_dn192_dg1_ds1_index] = {
+        "mxfp4_sm_90_experts_w4a8_m8_w1_o1_p0_r3_n192_g1_s1_dn192_dg1_ds1",
+        mxfp4_sm_90_experts_w4a8_m8_w1_o1_p0_r3_n192_g1_s1_dn192_dg1_ds1_code,
+        5,
+        {{"mxfp4_sm_90_experts_w4a8_m8_w1_o1_p0_r3_n192_g1_s1_dn192_dg1_ds1_sort", {{1, 0, 0, 0, 0}, {1, 0, 0, 0, 0}, {1, 0, 0, 0, 0}}, 1024, 8320, 0, true},
+         {"mxfp4_sm_90_experts_w4a8_m8_w1_o1_p0_r3_n192_g1_s1_dn192_dg1_ds1_prepare", {{1, 8, 0, 256, 3}, {1, 0, 0, 0, 0}, {1, 0, 0, 0, 0}}, 128, 8240, 0, true},
+         {"mxfp4_sm_90_experts_w4a8_m8_w1_o1_p0_r3_n192_g1_s1_dn192_dg1_ds1", {{1, 8, 96, 0, 3}, {1, 0, 0, 0, 0}, {1, 0, 0, 0, 0}}, 224, 72944, 0, true},
+         {"mxfp4_sm_90_experts_w4a8_m8_w1_o1_p0_r3_n192_g1_s1_dn192_dg1_ds1_down", {{1, 8, 0, 192, 3}, {1, 0, 0, 0, 0}, {1, 0, 0, 0, 0}}, 224, 72944, 0, true},
+         {"mxfp4_sm_90_experts_w4a8_m8_w1_o1_p0_r3_n192_g1_s1_dn192_dg1_ds1_combine", {{1, 0, 0, 1024, 0}, {1, 1, 0, 0, 0}, {1, 0, 0, 0, 0}}, 128, 0, 0, true}},
+        {{48, 8, 0, 0, 3}, {4096, 8, 0, 256, 3}, {4096, 8, 256, 0, 3}, {64, 1, 0, 32, 1}},
+        {8, 192, 1, 256, 3, 0, 0, 2150, 1910.752F, 4.1184F, 3.4848F, 0.000233F, 0.00066F, 0.0011F},
+        {8, 192, 1, 256, 3, 0, 0, 4000, 1910.752F, 4.1184F, 3.4848F, 0.000233F, 0, 0.0011F}},
+    [mxfp4_sm_90_experts_w4a8_m8_w1_o1_p2_r3_n128_g1_s1_dn192_dg1_ds1_index] = {
+        "mxfp4_sm_90_experts_w4a8_m8_w1_o1_p2_r3_n128_g1_s1_dn192_dg1_ds1",
+        mxfp4_sm_90_experts_w4a8_m8_w1_o1_p2_r3_n128_g1_s1_dn192_dg1_ds1_code,
+        4,
+        {{"mxfp4_sm_90_experts_w4a8_m8_w1_o1_p2_r3_n128_g1_s1_dn192_dg1_ds1_sort", {{1, 0, 0, 0, 0}, {1, 0, 0, 0, 0}, {1, 0, 0, 0, 0}}, 1024, 8320, 0, true},
+         {"mxfp4_sm_90_experts_w4a8_m8_w1_o1_p2_r3_n128_g1_s1_dn192_dg1_ds1", {{1, 8, 64, 0, 3}, {1, 0, 0, 0, 0}, {1, 0, 0, 0, 0}}, 192, 76064, 0, true},
+         {"mxfp4_sm_90_experts_w4a8_m8_w1_o1_p2_r3_n128_g1_s1_dn192_dg1_ds1_down", {{1, 8, 0, 192, 3}, {1, 0, 0, 0, 0}, {1, 0, 0, 0, 0}}, 224, 72944, 0, true},
+         {"mxfp4_sm_90_experts_w4a8_m8_w1_o1_p2_r3_n128_g1_s1_dn192_dg1_ds1_combine", {{1, 0, 0, 1024, 0}, {1, 1, 0, 0, 0}, {1, 0, 0, 0, 0}}, 128, 0, 0, true}},
+        {{48, 8, 0, 0, 3}, {4096, 8, 256, 0, 3}, {64, 1, 0, 32, 1}},
+        {8, 128, 1, 256, 3, 0, 0, 690, 1907.168F, 3.27816F, 2.59992F, 0.000233F, 0, 0.0011F},
+        {8, 192, 1, 256, 3, 0, 0, 4000, 1910.752F, 4.1184F, 3.4848F, 0.000233F, 0, 0.0011F}},
     [mxfp4_sm_90_experts_w4a8_m8_w1_o1_p2_r3_n256_g1_s1_dn192_dg1_ds1_index] = {
         "mxfp4_sm_90_experts_w4a8_m8_w1_o1_p2_r3_n256_g1_s1_dn192_dg1_ds1",
         mxfp4_sm_90_experts_w4a8_m8_w1_o1_p2_r3_n256_g1_s1_dn192_dg1_ds1_code,
@@ -439,6 +778,18 @@ static const mxfp4_kernel builtin_kernels[] = {
         {{48, 8, 0, 0, 3}, {4096, 8, 256, 0, 3}, {64, 1, 0, 32, 1}},
         {8, 256, 1, 256, 2, 0, 0, 690, 1914.336F, 5.35668F, 4.86474F, 0.000233F, 0, 0.0011F},
         {8, 192, 1, 256, 3, 0, 0, 4000, 1910.752F, 4.1184F, 3.4848F, 0.000233F, 0, 0.0011F}},
+    [mxfp4_sm_90_experts_w4a8_m96_w0_o1_p0_r3_n256_g1_s1_dn64_dg1_ds1_index] = {
+        "mxfp4_sm_90_experts_w4a8_m96_w0_o1_p0_r3_n256_g1_s1_dn64_dg1_ds1",
+        mxfp4_sm_90_experts_w4a8_m96_w0_o1_p0_r3_n256_g1_s1_dn64_dg1_ds1_code,
+        5,
+        {{"mxfp4_sm_90_experts_w4a8_m96_w0_o1_p0_r3_n256_g1_s1_dn64_dg1_ds1_sort", {{1, 0, 0, 0, 0}, {1, 0, 0, 0, 0}, {1, 0, 0, 0, 0}}, 1024, 8320, 0, true},
+         {"mxfp4_sm_90_experts_w4a8_m96_w0_o1_p0_r3_n256_g1_s1_dn64_dg1_ds1_prepare", {{1, 96, 0, 256, 3}, {1, 0, 0, 0, 0}, {1, 0, 0, 0, 0}}, 128, 8592, 0, true},
+         {"mxfp4_sm_90_experts_w4a8_m96_w0_o1_p0_r3_n256_g1_s1_dn64_dg1_ds1", {{1, 96, 128, 0, 3}, {1, 0, 0, 0, 0}, {1, 0, 0, 0, 0}}, 640, 209760, 0, true},
+         {"mxfp4_sm_90_experts_w4a8_m96_w0_o1_p0_r3_n256_g1_s1_dn64_dg1_ds1_down", {{1, 96, 0, 64, 3}, {1, 0, 0, 0, 0}, {1, 0, 0, 0, 0}}, 160, 68096, 0, true},
+         {"mxfp4_sm_90_experts_w4a8_m96_w0_o1_p0_r3_n256_g1_s1_dn64_dg1_ds1_combine", {{1, 0, 0, 1024, 0}, {1, 1, 0, 0, 0}, {1, 0, 0, 0, 0}}, 128, 0, 0, true}},
+        {{400, 96, 0, 0, 3}, {49152, 96, 0, 256, 3}, {49152, 96, 256, 0, 3}, {64, 1, 0, 32, 1}},
+        {96, 256, 1, 256, 1, 0, 0, 2150, 2072.032F, 7.4404F, 7.4404F, 0.000233F, 0.00066F, 0.0011F},
+        {96, 64, 1, 256, 3, 0, 0, 4000, 1943.008F, 2.4244F, 2.2848F, 0.000233F, 0, 0.0011F}},
     [mxfp4_sm_90_pipeline_w4a16_m128_n128_w16_g1_s1_p0_d2_r1_x0_index] = {
         "mxfp4_sm_90_pipeline_w4a16_m128_n128_w16_g1_s1_p0_d2_r1_x0",
         mxfp4_sm_90_pipeline_w4a16_m128_n128_w16_g1_s1_p0_d2_r1_x0_code,
@@ -447,6 +798,14 @@ static const mxfp4_kernel builtin_kernels[] = {
          {"mxfp4_sm_90_pipeline_w4a16_m128_n128_w16_g1_s1_p0_d2_r1_x0", {{1, 0, 128, 0, 0}, {1, 128, 0, 0, 0}, {1, 0, 0, 0, 0}}, 288, 200920, 0, true}},
         {{65536, 128, 0, 256, 0}},
         {128, 128, 1, 256, 1, 0, 0, 2150, 2014.688F, 4.6452F, 4.6452F, 0.000233F, 0.00066F, 0.0011F}, {0}},
+    [mxfp4_sm_90_pipeline_w4a16_m128_n128_w16_g1_s2_p0_d2_r1_x0_index] = {
+        "mxfp4_sm_90_pipeline_w4a16_m128_n128_w16_g1_s2_p0_d2_r1_x0",
+        mxfp4_sm_90_pipeline_w4a16_m128_n128_w16_g1_s2_p0_d2_r1_x0_code,
+        2,
+        {{"mxfp4_sm_90_pipeline_w4a16_m128_n128_w16_g1_s2_p0_d2_r1_x0_prepare", {{1, 0, 0, 256, 0}, {1, 16, 0, 0, 0}, {1, 0, 0, 0, 0}}, 128, 8192, 0, true},
+         {"mxfp4_sm_90_pipeline_w4a16_m128_n128_w16_g1_s2_p0_d2_r1_x0", {{2, 0, 128, 0, 0}, {1, 128, 0, 0, 0}, {1, 0, 0, 0, 0}}, 288, 200920, 0, true}},
+        {{65536, 128, 0, 256, 0}},
+        {128, 128, 2, 256, 1, 0, 0, 2150, 3487.328F, 4.6452F, 4.6452F, 0.000233F, 0.00066F, 0.0011F}, {0}},
     [mxfp4_sm_90_pipeline_w4a16_m128_n64_w16_g1_s1_p0_d4_r1_x0_index] = {
         "mxfp4_sm_90_pipeline_w4a16_m128_n64_w16_g1_s1_p0_d4_r1_x0",
         mxfp4_sm_90_pipeline_w4a16_m128_n64_w16_g1_s1_p0_d4_r1_x0_code,
@@ -469,13 +828,6 @@ static const mxfp4_kernel builtin_kernels[] = {
         {{"mxfp4_sm_90_pipeline_w4a16_m16_n128_w16_g1_s8_p4_d2_r2_x0", {{8, 0, 128, 0, 0}, {1, 16, 0, 0, 0}, {1, 0, 0, 0, 0}}, 384, 112904, 0, true}},
         {{0, 0, 0, 0, 0}},
         {16, 128, 8, 256, 2, 12, 0, 690, 2298.976F, 3.08896F, 2.80528F, 0.000233F, 0, 0.0011F}, {0}},
-    [mxfp4_sm_90_pipeline_w4a16_m16_n128_w16_g2_s2_p4_d2_r1_x0_index] = {
-        "mxfp4_sm_90_pipeline_w4a16_m16_n128_w16_g2_s2_p4_d2_r1_x0",
-        mxfp4_sm_90_pipeline_w4a16_m16_n128_w16_g2_s2_p4_d2_r1_x0_code,
-        1,
-        {{"mxfp4_sm_90_pipeline_w4a16_m16_n128_w16_g2_s2_p4_d2_r1_x0", {{2, 0, 128, 0, 0}, {1, 16, 0, 0, 0}, {1, 0, 0, 0, 0}}, 640, 189896, 0, true}},
-        {{0, 0, 0, 0, 0}},
-        {16, 128, 2, 256, 1, 0, 0, 690, 2356.832F, 2.80528F, 2.80528F, 0.000233F, 0, 0.0011F}, {0}},
     [mxfp4_sm_90_pipeline_w4a16_m16_n64_w16_g1_s1_p0_d4_r2_x0_index] = {
         "mxfp4_sm_90_pipeline_w4a16_m16_n64_w16_g1_s1_p0_d4_r2_x0",
         mxfp4_sm_90_pipeline_w4a16_m16_n64_w16_g1_s1_p0_d4_r2_x0_code,
@@ -484,6 +836,36 @@ static const mxfp4_kernel builtin_kernels[] = {
          {"mxfp4_sm_90_pipeline_w4a16_m16_n64_w16_g1_s1_p0_d4_r2_x0", {{1, 0, 64, 0, 0}, {1, 16, 0, 0, 0}, {1, 0, 0, 0, 0}}, 160, 115224, 0, true}},
         {{8192, 16, 0, 256, 0}},
         {16, 64, 1, 256, 2, 0, 0, 2150, 1907.168F, 1.6124F, 1.3622F, 0.000233F, 0.00066F, 0.0011F}, {0}},
+    [mxfp4_sm_90_pipeline_w4a16_m16_n64_w16_g2_s1_p0_d2_r2_x0_index] = {
+        "mxfp4_sm_90_pipeline_w4a16_m16_n64_w16_g2_s1_p0_d2_r2_x0",
+        mxfp4_sm_90_pipeline_w4a16_m16_n64_w16_g2_s1_p0_d2_r2_x0_code,
+        2,
+        {{"mxfp4_sm_90_pipeline_w4a16_m16_n64_w16_g2_s1_p0_d2_r2_x0_prepare", {{1, 0, 0, 256, 0}, {1, 16, 0, 0, 0}, {1, 0, 0, 0, 0}}, 128, 8192, 0, true},
+         {"mxfp4_sm_90_pipeline_w4a16_m16_n64_w16_g2_s1_p0_d2_r2_x0", {{1, 0, 64, 0, 0}, {1, 16, 0, 0, 0}, {1, 0, 0, 0, 0}}, 288, 111368, 0, true}},
+        {{8192, 16, 0, 256, 0}},
+        {16, 64, 1, 256, 2, 0, 0, 2150, 1914.336F, 1.3622F, 1.2371F, 0.000233F, 0.00066F, 0.0011F}, {0}},
+    [mxfp4_sm_90_pipeline_w4a16_m16_n64_w16_g4_s1_p0_d2_r1_x0_index] = {
+        "mxfp4_sm_90_pipeline_w4a16_m16_n64_w16_g4_s1_p0_d2_r1_x0",
+        mxfp4_sm_90_pipeline_w4a16_m16_n64_w16_g4_s1_p0_d2_r1_x0_code,
+        2,
+        {{"mxfp4_sm_90_pipeline_w4a16_m16_n64_w16_g4_s1_p0_d2_r1_x0_prepare", {{1, 0, 0, 256, 0}, {1, 16, 0, 0, 0}, {1, 0, 0, 0, 0}}, 128, 8192, 0, true},
+         {"mxfp4_sm_90_pipeline_w4a16_m16_n64_w16_g4_s1_p0_d2_r1_x0", {{1, 0, 64, 0, 0}, {1, 16, 0, 0, 0}, {1, 0, 0, 0, 0}}, 640, 189896, 0, true}},
+        {{8192, 16, 0, 256, 0}},
+        {16, 64, 1, 256, 1, 0, 0, 2150, 1928.672F, 1.2371F, 1.2371F, 0.000233F, 0.00066F, 0.0011F}, {0}},
+    [mxfp4_sm_90_pipeline_w4a16_m16_n64_w16_g4_s2_p8_d2_r1_x0_index] = {
+        "mxfp4_sm_90_pipeline_w4a16_m16_n64_w16_g4_s2_p8_d2_r1_x0",
+        mxfp4_sm_90_pipeline_w4a16_m16_n64_w16_g4_s2_p8_d2_r1_x0_code,
+        1,
+        {{"mxfp4_sm_90_pipeline_w4a16_m16_n64_w16_g4_s2_p8_d2_r1_x0", {{2, 0, 64, 0, 0}, {1, 16, 0, 0, 0}, {1, 0, 0, 0, 0}}, 768, 190920, 0, true}},
+        {{0, 0, 0, 0, 0}},
+        {16, 64, 2, 256, 1, 0, 0, 690, 2356.832F, 1.56818F, 1.56818F, 0.000233F, 0, 0.0011F}, {0}},
+    [mxfp4_sm_90_pipeline_w4a16_m16_n64_w16_g4_s3_p8_d3_r1_x1_n2112k7168_index] = {
+        "mxfp4_sm_90_pipeline_w4a16_m16_n64_w16_g4_s3_p8_d3_r1_x1_n2112k7168",
+        mxfp4_sm_90_pipeline_w4a16_m16_n64_w16_g4_s3_p8_d3_r1_x1_n2112k7168_code,
+        1,
+        {{"mxfp4_sm_90_pipeline_w4a16_m16_n64_w16_g4_s3_p8_d3_r1_x1_n2112k7168", {{3, 0, 64, 0, 0}, {1, 16, 0, 0, 0}, {1, 0, 0, 0, 0}}, 768, 227912, 0, true}},
+        {{0, 0, 0, 0, 0}},
+        {16, 64, 3, 256, 1, 15, 0, 590, 2472.8853F, 1.56818F, 1.56818F, 0.000233F, 0, 0.0011F}, {0}},
     [mxfp4_sm_90_pipeline_w4a16_m256_n128_w16_g1_s1_p0_d2_r1_x0_index] = {
         "mxfp4_sm_90_pipeline_w4a16_m256_n128_w16_g1_s1_p0_d2_r1_x0",
         mxfp4_sm_90_pipeline_w4a16_m256_n128_w16_g1_s1_p0_d2_r1_x0_code,
@@ -492,6 +874,14 @@ static const mxfp4_kernel builtin_kernels[] = {
          {"mxfp4_sm_90_pipeline_w4a16_m256_n128_w16_g1_s1_p0_d2_r1_x0", {{1, 0, 128, 0, 0}, {1, 256, 0, 0, 0}, {1, 0, 0, 0, 0}}, 384, 200920, 0, true}},
         {{131072, 256, 0, 256, 0}},
         {256, 128, 1, 256, 1, 0, 0, 2150, 2129.376F, 8.1536F, 8.1536F, 0.000233F, 0.00066F, 0.0011F}, {0}},
+    [mxfp4_sm_90_pipeline_w4a16_m256_n64_w16_g1_s1_p0_d2_r1_x0_index] = {
+        "mxfp4_sm_90_pipeline_w4a16_m256_n64_w16_g1_s1_p0_d2_r1_x0",
+        mxfp4_sm_90_pipeline_w4a16_m256_n64_w16_g1_s1_p0_d2_r1_x0_code,
+        2,
+        {{"mxfp4_sm_90_pipeline_w4a16_m256_n64_w16_g1_s1_p0_d2_r1_x0_prepare", {{1, 0, 0, 256, 0}, {1, 16, 0, 0, 0}, {1, 0, 0, 0, 0}}, 128, 8192, 0, true},
+         {"mxfp4_sm_90_pipeline_w4a16_m256_n64_w16_g1_s1_p0_d2_r1_x0", {{1, 0, 64, 0, 0}, {1, 256, 0, 0, 0}, {1, 0, 0, 0, 0}}, 160, 215208, 0, true}},
+        {{131072, 256, 0, 256, 0}},
+        {256, 64, 1, 256, 1, 0, 0, 2150, 2014.688F, 4.8256F, 4.8448F, 0.000233F, 0.00066F, 0.0011F}, {0}},
     [mxfp4_sm_90_pipeline_w4a16_m32_n64_w16_g2_s2_p0_d2_r2_x0_index] = {
         "mxfp4_sm_90_pipeline_w4a16_m32_n64_w16_g2_s2_p0_d2_r2_x0",
         mxfp4_sm_90_pipeline_w4a16_m32_n64_w16_g2_s2_p0_d2_r2_x0_code,
@@ -508,6 +898,14 @@ static const mxfp4_kernel builtin_kernels[] = {
          {"mxfp4_sm_90_pipeline_w4a16_m48_n64_w16_g1_s1_p0_d4_r2_x0", {{1, 0, 64, 0, 0}, {1, 48, 0, 0, 0}, {1, 0, 0, 0, 0}}, 160, 110776, 0, true}},
         {{24576, 48, 0, 256, 0}},
         {48, 64, 1, 256, 2, 0, 0, 2150, 1921.504F, 1.9372F, 1.6366F, 0.000233F, 0.00066F, 0.0011F}, {0}},
+    [mxfp4_sm_90_pipeline_w4a16_m64_n256_w16_g1_s1_p0_d2_r1_x0_index] = {
+        "mxfp4_sm_90_pipeline_w4a16_m64_n256_w16_g1_s1_p0_d2_r1_x0",
+        mxfp4_sm_90_pipeline_w4a16_m64_n256_w16_g1_s1_p0_d2_r1_x0_code,
+        2,
+        {{"mxfp4_sm_90_pipeline_w4a16_m64_n256_w16_g1_s1_p0_d2_r1_x0_prepare", {{1, 0, 0, 256, 0}, {1, 16, 0, 0, 0}, {1, 0, 0, 0, 0}}, 128, 8192, 0, true},
+         {"mxfp4_sm_90_pipeline_w4a16_m64_n256_w16_g1_s1_p0_d2_r1_x0", {{1, 0, 256, 0, 0}, {1, 64, 0, 0, 0}, {1, 0, 0, 0, 0}}, 640, 205128, 0, true}},
+        {{32768, 64, 0, 256, 0}},
+        {64, 256, 1, 256, 1, 0, 0, 2150, 2014.688F, 6.4436F, 6.4436F, 0.000233F, 0.00066F, 0.0011F}, {0}},
     [mxfp4_sm_90_pipeline_w4a16_m64_n64_w16_g2_s1_p0_d2_r1_x0_index] = {
         "mxfp4_sm_90_pipeline_w4a16_m64_n64_w16_g2_s1_p0_d2_r1_x0",
         mxfp4_sm_90_pipeline_w4a16_m64_n64_w16_g2_s1_p0_d2_r1_x0_code,
@@ -524,13 +922,6 @@ static const mxfp4_kernel builtin_kernels[] = {
          {"mxfp4_sm_90_pipeline_w4a16_m64_n64_w16_g2_s2_p0_d2_r1_x0", {{2, 0, 64, 0, 0}, {1, 64, 0, 0, 0}, {1, 0, 0, 0, 0}}, 288, 205000, 0, true}},
         {{32768, 64, 0, 256, 0}},
         {64, 64, 2, 256, 1, 0, 0, 2150, 2733.664F, 1.7738F, 1.7738F, 0.000233F, 0.00066F, 0.0011F}, {0}},
-    [mxfp4_sm_90_pipeline_w4a16_m8_n128_w16_g2_s2_p4_d2_r1_x0_index] = {
-        "mxfp4_sm_90_pipeline_w4a16_m8_n128_w16_g2_s2_p4_d2_r1_x0",
-        mxfp4_sm_90_pipeline_w4a16_m8_n128_w16_g2_s2_p4_d2_r1_x0_code,
-        1,
-        {{"mxfp4_sm_90_pipeline_w4a16_m8_n128_w16_g2_s2_p4_d2_r1_x0", {{2, 0, 128, 0, 0}, {1, 8, 0, 0, 0}, {1, 0, 0, 0, 0}}, 640, 132040, 0, true}},
-        {{0, 0, 0, 0, 0}},
-        {8, 128, 2, 256, 1, 0, 0, 690, 2168.416F, 2.51514F, 2.51514F, 0.000233F, 0, 0.0011F}, {0}},
     [mxfp4_sm_90_pipeline_w4a16_m8_n192_w16_g1_s4_p4_d2_r2_x0_index] = {
         "mxfp4_sm_90_pipeline_w4a16_m8_n192_w16_g1_s4_p4_d2_r2_x0",
         mxfp4_sm_90_pipeline_w4a16_m8_n192_w16_g1_s4_p4_d2_r2_x0_code,
@@ -583,13 +974,14 @@ static const mxfp4_kernel builtin_kernels[] = {
         {{"mxfp4_sm_90_pipeline_w4a4_m16_n128_w16_g1_s8_p4_d2_r2_x0", {{8, 0, 128, 0, 0}, {1, 16, 0, 0, 0}, {1, 0, 0, 0, 0}}, 384, 112904, 0, true}},
         {{0, 0, 0, 0, 0}},
         {16, 128, 8, 256, 2, 12, 0, 690, 2298.976F, 3.08896F, 2.80528F, 0.000233F, 0, 0.0011F}, {0}},
-    [mxfp4_sm_90_pipeline_w4a4_m16_n128_w16_g2_s2_p8_d2_r1_x0_index] = {
-        "mxfp4_sm_90_pipeline_w4a4_m16_n128_w16_g2_s2_p8_d2_r1_x0",
-        mxfp4_sm_90_pipeline_w4a4_m16_n128_w16_g2_s2_p8_d2_r1_x0_code,
-        1,
-        {{"mxfp4_sm_90_pipeline_w4a4_m16_n128_w16_g2_s2_p8_d2_r1_x0", {{2, 0, 128, 0, 0}, {1, 16, 0, 0, 0}, {1, 0, 0, 0, 0}}, 768, 189896, 0, true}},
-        {{0, 0, 0, 0, 0}},
-        {16, 128, 2, 256, 1, 0, 0, 690, 2356.832F, 2.80528F, 2.80528F, 0.000233F, 0, 0.0011F}, {0}},
+    [mxfp4_sm_90_pipeline_w4a4_m16_n128_w32_g4_s2_p0_d2_r1_x0_index] = {
+        "mxfp4_sm_90_pipeline_w4a4_m16_n128_w32_g4_s2_p0_d2_r1_x0",
+        mxfp4_sm_90_pipeline_w4a4_m16_n128_w32_g4_s2_p0_d2_r1_x0_code,
+        2,
+        {{"mxfp4_sm_90_pipeline_w4a4_m16_n128_w32_g4_s2_p0_d2_r1_x0_prepare", {{1, 0, 0, 256, 0}, {1, 16, 0, 0, 0}, {1, 0, 0, 0, 0}}, 128, 8192, 0, true},
+         {"mxfp4_sm_90_pipeline_w4a4_m16_n128_w32_g4_s2_p0_d2_r1_x0", {{2, 0, 128, 0, 0}, {1, 16, 0, 0, 0}, {1, 0, 0, 0, 0}}, 640, 222600, 0, true}},
+        {{8192, 16, 0, 256, 0}},
+        {16, 128, 2, 256, 1, 0, 0, 2150, 2733.664F, 2.4742F, 2.4742F, 0.000233F, 0.00066F, 0.0011F}, {0}},
     [mxfp4_sm_90_pipeline_w4a4_m16_n192_w16_g1_s4_p8_d2_r1_x0_index] = {
         "mxfp4_sm_90_pipeline_w4a4_m16_n192_w16_g1_s4_p8_d2_r1_x0",
         mxfp4_sm_90_pipeline_w4a4_m16_n192_w16_g1_s4_p8_d2_r1_x0_code,
@@ -613,6 +1005,14 @@ static const mxfp4_kernel builtin_kernels[] = {
          {"mxfp4_sm_90_pipeline_w4a4_m16_n64_w16_g2_s1_p0_d2_r2_x0", {{1, 0, 64, 0, 0}, {1, 16, 0, 0, 0}, {1, 0, 0, 0, 0}}, 288, 111368, 0, true}},
         {{8192, 16, 0, 256, 0}},
         {16, 64, 1, 256, 2, 0, 0, 2150, 1914.336F, 1.3622F, 1.2371F, 0.000233F, 0.00066F, 0.0011F}, {0}},
+    [mxfp4_sm_90_pipeline_w4a4_m16_n64_w16_g4_s2_p0_d2_r1_x0_index] = {
+        "mxfp4_sm_90_pipeline_w4a4_m16_n64_w16_g4_s2_p0_d2_r1_x0",
+        mxfp4_sm_90_pipeline_w4a4_m16_n64_w16_g4_s2_p0_d2_r1_x0_code,
+        2,
+        {{"mxfp4_sm_90_pipeline_w4a4_m16_n64_w16_g4_s2_p0_d2_r1_x0_prepare", {{1, 0, 0, 256, 0}, {1, 16, 0, 0, 0}, {1, 0, 0, 0, 0}}, 128, 8192, 0, true},
+         {"mxfp4_sm_90_pipeline_w4a4_m16_n64_w16_g4_s2_p0_d2_r1_x0", {{2, 0, 64, 0, 0}, {1, 16, 0, 0, 0}, {1, 0, 0, 0, 0}}, 640, 190920, 0, true}},
+        {{8192, 16, 0, 256, 0}},
+        {16, 64, 2, 256, 1, 0, 0, 2150, 2356.832F, 1.2371F, 1.2371F, 0.000233F, 0.00066F, 0.0011F}, {0}},
     [mxfp4_sm_90_pipeline_w4a4_m16_n64_w16_g4_s3_p8_d3_r1_x1_n2112k7168_index] = {
         "mxfp4_sm_90_pipeline_w4a4_m16_n64_w16_g4_s3_p8_d3_r1_x1_n2112k7168",
         mxfp4_sm_90_pipeline_w4a4_m16_n64_w16_g4_s3_p8_d3_r1_x1_n2112k7168_code,
@@ -636,6 +1036,14 @@ static const mxfp4_kernel builtin_kernels[] = {
          {"mxfp4_sm_90_pipeline_w4a4_m256_n128_w16_g1_s1_p0_d2_r1_x0", {{1, 0, 128, 0, 0}, {1, 256, 0, 0, 0}, {1, 0, 0, 0, 0}}, 384, 200920, 0, true}},
         {{131072, 256, 0, 256, 0}},
         {256, 128, 1, 256, 1, 0, 0, 2150, 2129.376F, 8.1536F, 8.1536F, 0.000233F, 0.00066F, 0.0011F}, {0}},
+    [mxfp4_sm_90_pipeline_w4a4_m256_n64_w16_g1_s1_p0_d2_r1_x0_index] = {
+        "mxfp4_sm_90_pipeline_w4a4_m256_n64_w16_g1_s1_p0_d2_r1_x0",
+        mxfp4_sm_90_pipeline_w4a4_m256_n64_w16_g1_s1_p0_d2_r1_x0_code,
+        2,
+        {{"mxfp4_sm_90_pipeline_w4a4_m256_n64_w16_g1_s1_p0_d2_r1_x0_prepare", {{1, 0, 0, 256, 0}, {1, 16, 0, 0, 0}, {1, 0, 0, 0, 0}}, 128, 8192, 0, true},
+         {"mxfp4_sm_90_pipeline_w4a4_m256_n64_w16_g1_s1_p0_d2_r1_x0", {{1, 0, 64, 0, 0}, {1, 256, 0, 0, 0}, {1, 0, 0, 0, 0}}, 160, 215208, 0, true}},
+        {{131072, 256, 0, 256, 0}},
+        {256, 64, 1, 256, 1, 0, 0, 2150, 2014.688F, 4.8256F, 4.8448F, 0.000233F, 0.00066F, 0.0011F}, {0}},
     [mxfp4_sm_90_pipeline_w4a4_m32_n128_w16_g1_s2_p4_d2_r2_x0_index] = {
         "mxfp4_sm_90_pipeline_w4a4_m32_n128_w16_g1_s2_p4_d2_r2_x0",
         mxfp4_sm_90_pipeline_w4a4_m32_n128_w16_g1_s2_p4_d2_r2_x0_code,
@@ -674,6 +1082,14 @@ static const mxfp4_kernel builtin_kernels[] = {
          {"mxfp4_sm_90_pipeline_w4a4_m64_n192_w16_g1_s4_p0_d2_r1_x0", {{4, 0, 192, 0, 0}, {1, 64, 0, 0, 0}, {1, 0, 0, 0, 0}}, 416, 226568, 0, true}},
         {{32768, 64, 0, 256, 0}},
         {64, 192, 4, 256, 1, 12, 0, 2150, 3632.736F, 4.9956F, 4.9956F, 0.000233F, 0.00066F, 0.0011F}, {0}},
+    [mxfp4_sm_90_pipeline_w4a4_m64_n256_w16_g1_s1_p0_d2_r1_x0_index] = {
+        "mxfp4_sm_90_pipeline_w4a4_m64_n256_w16_g1_s1_p0_d2_r1_x0",
+        mxfp4_sm_90_pipeline_w4a4_m64_n256_w16_g1_s1_p0_d2_r1_x0_code,
+        2,
+        {{"mxfp4_sm_90_pipeline_w4a4_m64_n256_w16_g1_s1_p0_d2_r1_x0_prepare", {{1, 0, 0, 256, 0}, {1, 16, 0, 0, 0}, {1, 0, 0, 0, 0}}, 128, 8192, 0, true},
+         {"mxfp4_sm_90_pipeline_w4a4_m64_n256_w16_g1_s1_p0_d2_r1_x0", {{1, 0, 256, 0, 0}, {1, 64, 0, 0, 0}, {1, 0, 0, 0, 0}}, 640, 205128, 0, true}},
+        {{32768, 64, 0, 256, 0}},
+        {64, 256, 1, 256, 1, 0, 0, 2150, 2014.688F, 6.4436F, 6.4436F, 0.000233F, 0.00066F, 0.0011F}, {0}},
     [mxfp4_sm_90_pipeline_w4a4_m64_n64_w16_g2_s1_p0_d2_r1_x0_index] = {
         "mxfp4_sm_90_pipeline_w4a4_m64_n64_w16_g2_s1_p0_d2_r1_x0",
         mxfp4_sm_90_pipeline_w4a4_m64_n64_w16_g2_s1_p0_d2_r1_x0_code,
@@ -690,13 +1106,6 @@ static const mxfp4_kernel builtin_kernels[] = {
          {"mxfp4_sm_90_pipeline_w4a4_m64_n64_w16_g2_s2_p0_d2_r1_x0", {{2, 0, 64, 0, 0}, {1, 64, 0, 0, 0}, {1, 0, 0, 0, 0}}, 288, 205000, 0, true}},
         {{32768, 64, 0, 256, 0}},
         {64, 64, 2, 256, 1, 0, 0, 2150, 2733.664F, 1.7738F, 1.7738F, 0.000233F, 0.00066F, 0.0011F}, {0}},
-    [mxfp4_sm_90_pipeline_w4a4_m8_n128_w16_g2_s2_p4_d2_r1_x0_index] = {
-        "mxfp4_sm_90_pipeline_w4a4_m8_n128_w16_g2_s2_p4_d2_r1_x0",
-        mxfp4_sm_90_pipeline_w4a4_m8_n128_w16_g2_s2_p4_d2_r1_x0_code,
-        1,
-        {{"mxfp4_sm_90_pipeline_w4a4_m8_n128_w16_g2_s2_p4_d2_r1_x0", {{2, 0, 128, 0, 0}, {1, 8, 0, 0, 0}, {1, 0, 0, 0, 0}}, 640, 132040, 0, true}},
-        {{0, 0, 0, 0, 0}},
-        {8, 128, 2, 256, 1, 0, 0, 690, 2168.416F, 2.51514F, 2.51514F, 0.000233F, 0, 0.0011F}, {0}},
     [mxfp4_sm_90_pipeline_w4a4_m8_n192_w16_g1_s4_p4_d2_r2_x0_index] = {
         "mxfp4_sm_90_pipeline_w4a4_m8_n192_w16_g1_s4_p4_d2_r2_x0",
         mxfp4_sm_90_pipeline_w4a4_m8_n192_w16_g1_s4_p4_d2_r2_x0_code,
@@ -711,6 +1120,14 @@ static const mxfp4_kernel builtin_kernels[] = {
         {{"mxfp4_sm_90_pipeline_w4a4_m8_n64_w16_g2_s2_p4_d2_r1_x0", {{2, 0, 64, 0, 0}, {1, 8, 0, 0, 0}, {1, 0, 0, 0, 0}}, 384, 90952, 0, true}},
         {{0, 0, 0, 0, 0}},
         {8, 64, 2, 256, 1, 0, 0, 690, 2074.208F, 1.47588F, 1.47588F, 0.000233F, 0, 0.0011F}, {0}},
+    [mxfp4_sm_90_pipeline_w4a4_m8_n64_w16_g4_s1_p0_d2_r1_x0_index] = {
+        "mxfp4_sm_90_pipeline_w4a4_m8_n64_w16_g4_s1_p0_d2_r1_x0",
+        mxfp4_sm_90_pipeline_w4a4_m8_n64_w16_g4_s1_p0_d2_r1_x0_code,
+        2,
+        {{"mxfp4_sm_90_pipeline_w4a4_m8_n64_w16_g4_s1_p0_d2_r1_x0_prepare", {{1, 0, 0, 256, 0}, {1, 16, 0, 0, 0}, {1, 0, 0, 0, 0}}, 128, 8192, 0, true},
+         {"mxfp4_sm_90_pipeline_w4a4_m8_n64_w16_g4_s1_p0_d2_r1_x0", {{1, 0, 64, 0, 0}, {1, 8, 0, 0, 0}, {1, 0, 0, 0, 0}}, 640, 132040, 0, true}},
+        {{4096, 8, 0, 256, 0}},
+        {8, 64, 1, 256, 1, 0, 0, 2150, 1914.336F, 1.1748F, 1.1748F, 0.000233F, 0.00066F, 0.0011F}, {0}},
     [mxfp4_sm_90_pipeline_w4a4_m96_n128_w16_g1_s2_p0_d2_r1_x0_index] = {
         "mxfp4_sm_90_pipeline_w4a4_m96_n128_w16_g1_s2_p0_d2_r1_x0",
         mxfp4_sm_90_pipeline_w4a4_m96_n128_w16_g1_s2_p0_d2_r1_x0_code,
@@ -789,6 +1206,14 @@ static const mxfp4_kernel builtin_kernels[] = {
          {"mxfp4_sm_90_pipeline_w4a8_m128_n128_w16_g1_s1_p0_d2_r1_x0", {{1, 0, 128, 0, 0}, {1, 128, 0, 0, 0}, {1, 0, 0, 0, 0}}, 288, 200920, 0, true}},
         {{65536, 128, 0, 256, 0}},
         {128, 128, 1, 256, 1, 0, 0, 2150, 2014.688F, 4.6452F, 4.6452F, 0.000233F, 0.00066F, 0.0011F}, {0}},
+    [mxfp4_sm_90_pipeline_w4a8_m128_n128_w16_g1_s2_p0_d2_r1_x0_index] = {
+        "mxfp4_sm_90_pipeline_w4a8_m128_n128_w16_g1_s2_p0_d2_r1_x0",
+        mxfp4_sm_90_pipeline_w4a8_m128_n128_w16_g1_s2_p0_d2_r1_x0_code,
+        2,
+        {{"mxfp4_sm_90_pipeline_w4a8_m128_n128_w16_g1_s2_p0_d2_r1_x0_prepare", {{1, 0, 0, 256, 0}, {1, 16, 0, 0, 0}, {1, 0, 0, 0, 0}}, 128, 8192, 0, true},
+         {"mxfp4_sm_90_pipeline_w4a8_m128_n128_w16_g1_s2_p0_d2_r1_x0", {{2, 0, 128, 0, 0}, {1, 128, 0, 0, 0}, {1, 0, 0, 0, 0}}, 288, 200920, 0, true}},
+        {{65536, 128, 0, 256, 0}},
+        {128, 128, 2, 256, 1, 0, 0, 2150, 3487.328F, 4.6452F, 4.6452F, 0.000233F, 0.00066F, 0.0011F}, {0}},
     [mxfp4_sm_90_pipeline_w4a8_m128_n64_w16_g1_s1_p0_d4_r1_x0_index] = {
         "mxfp4_sm_90_pipeline_w4a8_m128_n64_w16_g1_s1_p0_d4_r1_x0",
         mxfp4_sm_90_pipeline_w4a8_m128_n64_w16_g1_s1_p0_d4_r1_x0_code,
@@ -826,6 +1251,29 @@ static const mxfp4_kernel builtin_kernels[] = {
          {"mxfp4_sm_90_pipeline_w4a8_m16_n64_w16_g1_s1_p0_d4_r2_x0", {{1, 0, 64, 0, 0}, {1, 16, 0, 0, 0}, {1, 0, 0, 0, 0}}, 160, 115224, 0, true}},
         {{8192, 16, 0, 256, 0}},
         {16, 64, 1, 256, 2, 0, 0, 2150, 1907.168F, 1.6124F, 1.3622F, 0.000233F, 0.00066F, 0.0011F}, {0}},
+    [mxfp4_sm_90_pipeline_w4a8_m16_n64_w16_g4_s1_p0_d2_r1_x0_index] = {
+        "mxfp4_sm_90_pipeline_w4a8_m16_n64_w16_g4_s1_p0_d2_r1_x0",
+        mxfp4_sm_90_pipeline_w4a8_m16_n64_w16_g4_s1_p0_d2_r1_x0_code,
+        2,
+        {{"mxfp4_sm_90_pipeline_w4a8_m16_n64_w16_g4_s1_p0_d2_r1_x0_prepare", {{1, 0, 0, 256, 0}, {1, 16, 0, 0, 0}, {1, 0, 0, 0, 0}}, 128, 8192, 0, true},
+         {"mxfp4_sm_90_pipeline_w4a8_m16_n64_w16_g4_s1_p0_d2_r1_x0", {{1, 0, 64, 0, 0}, {1, 16, 0, 0, 0}, {1, 0, 0, 0, 0}}, 640, 189896, 0, true}},
+        {{8192, 16, 0, 256, 0}},
+        {16, 64, 1, 256, 1, 0, 0, 2150, 1928.672F, 1.2371F, 1.2371F, 0.000233F, 0.00066F, 0.0011F}, {0}},
+    [mxfp4_sm_90_pipeline_w4a8_m16_n64_w16_g4_s2_p0_d2_r1_x0_index] = {
+        "mxfp4_sm_90_pipeline_w4a8_m16_n64_w16_g4_s2_p0_d2_r1_x0",
+        mxfp4_sm_90_pipeline_w4a8_m16_n64_w16_g4_s2_p0_d2_r1_x0_code,
+        2,
+        {{"mxfp4_sm_90_pipeline_w4a8_m16_n64_w16_g4_s2_p0_d2_r1_x0_prepare", {{1, 0, 0, 256, 0}, {1, 16, 0, 0, 0}, {1, 0, 0, 0, 0}}, 128, 8192, 0, true},
+         {"mxfp4_sm_90_pipeline_w4a8_m16_n64_w16_g4_s2_p0_d2_r1_x0", {{2, 0, 64, 0, 0}, {1, 16, 0, 0, 0}, {1, 0, 0, 0, 0}}, 640, 190920, 0, true}},
+        {{8192, 16, 0, 256, 0}},
+        {16, 64, 2, 256, 1, 0, 0, 2150, 2356.832F, 1.2371F, 1.2371F, 0.000233F, 0.00066F, 0.0011F}, {0}},
+    [mxfp4_sm_90_pipeline_w4a8_m16_n64_w16_g4_s3_p8_d3_r1_x1_n2112k7168_index] = {
+        "mxfp4_sm_90_pipeline_w4a8_m16_n64_w16_g4_s3_p8_d3_r1_x1_n2112k7168",
+        mxfp4_sm_90_pipeline_w4a8_m16_n64_w16_g4_s3_p8_d3_r1_x1_n2112k7168_code,
+        1,
+        {{"mxfp4_sm_90_pipeline_w4a8_m16_n64_w16_g4_s3_p8_d3_r1_x1_n2112k7168", {{3, 0, 64, 0, 0}, {1, 16, 0, 0, 0}, {1, 0, 0, 0, 0}}, 768, 227912, 0, true}},
+        {{0, 0, 0, 0, 0}},
+        {16, 64, 3, 256, 1, 15, 0, 590, 2472.8853F, 1.56818F, 1.56818F, 0.000233F, 0, 0.0011F}, {0}},
     [mxfp4_sm_90_pipeline_w4a8_m192_n128_w16_g1_s1_p0_d2_r1_x0_index] = {
         "mxfp4_sm_90_pipeline_w4a8_m192_n128_w16_g1_s1_p0_d2_r1_x0",
         mxfp4_sm_90_pipeline_w4a8_m192_n128_w16_g1_s1_p0_d2_r1_x0_code,
@@ -842,6 +1290,14 @@ static const mxfp4_kernel builtin_kernels[] = {
          {"mxfp4_sm_90_pipeline_w4a8_m256_n128_w16_g1_s1_p0_d2_r1_x0", {{1, 0, 128, 0, 0}, {1, 256, 0, 0, 0}, {1, 0, 0, 0, 0}}, 384, 200920, 0, true}},
         {{131072, 256, 0, 256, 0}},
         {256, 128, 1, 256, 1, 0, 0, 2150, 2129.376F, 8.1536F, 8.1536F, 0.000233F, 0.00066F, 0.0011F}, {0}},
+    [mxfp4_sm_90_pipeline_w4a8_m256_n64_w16_g1_s1_p0_d4_r1_x0_index] = {
+        "mxfp4_sm_90_pipeline_w4a8_m256_n64_w16_g1_s1_p0_d4_r1_x0",
+        mxfp4_sm_90_pipeline_w4a8_m256_n64_w16_g1_s1_p0_d4_r1_x0_code,
+        2,
+        {{"mxfp4_sm_90_pipeline_w4a8_m256_n64_w16_g1_s1_p0_d4_r1_x0_prepare", {{1, 0, 0, 256, 0}, {1, 16, 0, 0, 0}, {1, 0, 0, 0, 0}}, 128, 8192, 0, true},
+         {"mxfp4_sm_90_pipeline_w4a8_m256_n64_w16_g1_s1_p0_d4_r1_x0", {{1, 0, 64, 0, 0}, {1, 256, 0, 0, 0}, {1, 0, 0, 0, 0}}, 160, 200920, 0, true}},
+        {{131072, 256, 0, 256, 0}},
+        {256, 64, 1, 256, 1, 0, 0, 2150, 2014.688F, 4.8256F, 4.8448F, 0.000233F, 0.00066F, 0.0011F}, {0}},
     [mxfp4_sm_90_pipeline_w4a8_m32_n128_w16_g1_s2_p4_d2_r2_x0_index] = {
         "mxfp4_sm_90_pipeline_w4a8_m32_n128_w16_g1_s2_p4_d2_r2_x0",
         mxfp4_sm_90_pipeline_w4a8_m32_n128_w16_g1_s2_p4_d2_r2_x0_code,
@@ -880,6 +1336,14 @@ static const mxfp4_kernel builtin_kernels[] = {
          {"mxfp4_sm_90_pipeline_w4a8_m64_n192_w16_g1_s4_p0_d2_r1_x0", {{4, 0, 192, 0, 0}, {1, 64, 0, 0, 0}, {1, 0, 0, 0, 0}}, 416, 226568, 0, true}},
         {{32768, 64, 0, 256, 0}},
         {64, 192, 4, 256, 1, 12, 0, 2150, 3632.736F, 4.9956F, 4.9956F, 0.000233F, 0.00066F, 0.0011F}, {0}},
+    [mxfp4_sm_90_pipeline_w4a8_m64_n256_w16_g1_s1_p0_d2_r1_x0_index] = {
+        "mxfp4_sm_90_pipeline_w4a8_m64_n256_w16_g1_s1_p0_d2_r1_x0",
+        mxfp4_sm_90_pipeline_w4a8_m64_n256_w16_g1_s1_p0_d2_r1_x0_code,
+        2,
+        {{"mxfp4_sm_90_pipeline_w4a8_m64_n256_w16_g1_s1_p0_d2_r1_x0_prepare", {{1, 0, 0, 256, 0}, {1, 16, 0, 0, 0}, {1, 0, 0, 0, 0}}, 128, 8192, 0, true},
+         {"mxfp4_sm_90_pipeline_w4a8_m64_n256_w16_g1_s1_p0_d2_r1_x0", {{1, 0, 256, 0, 0}, {1, 64, 0, 0, 0}, {1, 0, 0, 0, 0}}, 640, 205128, 0, true}},
+        {{32768, 64, 0, 256, 0}},
+        {64, 256, 1, 256, 1, 0, 0, 2150, 2014.688F, 6.4436F, 6.4436F, 0.000233F, 0.00066F, 0.0011F}, {0}},
     [mxfp4_sm_90_pipeline_w4a8_m64_n64_w16_g2_s1_p0_d2_r1_x0_index] = {
         "mxfp4_sm_90_pipeline_w4a8_m64_n64_w16_g2_s1_p0_d2_r1_x0",
         mxfp4_sm_90_pipeline_w4a8_m64_n64_w16_g2_s1_p0_d2_r1_x0_code,
@@ -910,6 +1374,14 @@ static const mxfp4_kernel builtin_kernels[] = {
         {{"mxfp4_sm_90_pipeline_w4a8_m8_n64_w16_g2_s2_p4_d2_r1_x0", {{2, 0, 64, 0, 0}, {1, 8, 0, 0, 0}, {1, 0, 0, 0, 0}}, 384, 90952, 0, true}},
         {{0, 0, 0, 0, 0}},
         {8, 64, 2, 256, 1, 0, 0, 690, 2074.208F, 1.47588F, 1.47588F, 0.000233F, 0, 0.0011F}, {0}},
+    [mxfp4_sm_90_pipeline_w4a8_m8_n64_w16_g4_s1_p0_d2_r1_x0_index] = {
+        "mxfp4_sm_90_pipeline_w4a8_m8_n64_w16_g4_s1_p0_d2_r1_x0",
+        mxfp4_sm_90_pipeline_w4a8_m8_n64_w16_g4_s1_p0_d2_r1_x0_code,
+        2,
+        {{"mxfp4_sm_90_pipeline_w4a8_m8_n64_w16_g4_s1_p0_d2_r1_x0_prepare", {{1, 0, 0, 256, 0}, {1, 16, 0, 0, 0}, {1, 0, 0, 0, 0}}, 128, 8192, 0, true},
+         {"mxfp4_sm_90_pipeline_w4a8_m8_n64_w16_g4_s1_p0_d2_r1_x0", {{1, 0, 64, 0, 0}, {1, 8, 0, 0, 0}, {1, 0, 0, 0, 0}}, 640, 132040, 0, true}},
+        {{4096, 8, 0, 256, 0}},
+        {8, 64, 1, 256, 1, 0, 0, 2150, 1914.336F, 1.1748F, 1.1748F, 0.000233F, 0.00066F, 0.0011F}, {0}},
     [mxfp4_sm_90_pipeline_w4a8_m96_n128_w16_g1_s2_p0_d2_r1_x0_index] = {
         "mxfp4_sm_90_pipeline_w4a8_m96_n128_w16_g1_s2_p0_d2_r1_x0",
         mxfp4_sm_90_pipeline_w4a8_m96_n128_w16_g1_s2_p0_d2_r1_x0_code,
@@ -1088,28 +1560,95 @@ static const mxfp4_general builtin_generals[] = {
 
 /* shape, compute units, first M, last M, kernel, origin, microseconds, device */
 static const mxfp4_row builtin_rows[] = {
-    {{.operation = op_w4a16, .m = 1, .n = 8192, .k = 8192}, 132, 1, 2, mxfp4_sm_90_pipeline_w4a16_m8_n128_w16_g2_s2_p4_d2_r1_x0_index, MXFP4_ORIGIN_STALE, 0.000F, "NVIDIA H100 80GB HBM3"},
-    {{.operation = op_w4a16, .m = 16, .n = 8192, .k = 28672}, 132, 1, 32, mxfp4_sm_90_pipeline_w4a16_m16_n128_w16_g2_s2_p4_d2_r1_x0_index, MXFP4_ORIGIN_STALE, 0.000F, "NVIDIA H100 80GB HBM3"},
-    {{.operation = op_w4a16, .m = 16, .n = 57344, .k = 8192}, 132, 1, 32, mxfp4_sm_90_pipeline_w4a16_m16_n128_w16_g1_s2_p4_d2_r2_x0_index, MXFP4_ORIGIN_STALE, 0.000F, "NVIDIA H100 80GB HBM3"},
-    {{.operation = op_w4a4, .m = 16, .n = 2112, .k = 7168}, 132, 1, 32, mxfp4_sm_90_pipeline_w4a4_m16_n64_w16_g4_s3_p8_d3_r1_x1_n2112k7168_index, MXFP4_ORIGIN_STALE, 0.000F, "NVIDIA H100 80GB HBM3"},
-    {{.operation = op_w4a4, .m = 4, .n = 2880, .k = 512}, 132, 1, 8, mxfp4_sm_90_direct_w4a4_m8_n16_w8_v2_d1_s1_x1_n2880k512_index, MXFP4_ORIGIN_STALE, 0.000F, "NVIDIA H100 80GB HBM3"},
-    {{.operation = op_w4a4, .m = 32, .n = 2880, .k = 512}, 132, 17, 64, mxfp4_sm_90_direct_w4a4_m16_n48_w8_v2_d1_s1_x1_n2880k512_index, MXFP4_ORIGIN_STALE, 0.000F, "NVIDIA H100 80GB HBM3"},
-    {{.operation = op_w4a4, .m = 256, .n = 3072, .k = 1536}, 132, 129, 512, mxfp4_sm_90_burst_w4a4_m64_n192_s2_t4_c0_n3072k1536_index, MXFP4_ORIGIN_STALE, 0.000F, "NVIDIA H100 80GB HBM3"},
-    {{.operation = op_w4a4, .m = 32, .n = 4096, .k = 512}, 132, 17, 64, mxfp4_sm_90_burst_w4a4_m16_n64_s2_t0_c0_n4096k512_index, MXFP4_ORIGIN_STALE, 0.000F, "NVIDIA H100 80GB HBM3"},
-    {{.operation = op_w4a4, .m = 64, .n = 7168, .k = 2048}, 132, 33, 128, mxfp4_sm_90_burst_w4a4_m64_n256_s4_t4_c1_n7168k2048_index, MXFP4_ORIGIN_STALE, 0.000F, "NVIDIA H100 80GB HBM3"},
-    {{.operation = op_w4a4, .m = 128, .n = 7168, .k = 16384}, 132, 65, 256, mxfp4_sm_90_pipeline_w4a4_m128_n128_w16_g1_s2_p0_d2_r1_x0_index, MXFP4_ORIGIN_STALE, 0.000F, "NVIDIA H100 80GB HBM3"},
-    {{.operation = op_w4a4, .m = 1, .n = 8192, .k = 8192}, 132, 1, 2, mxfp4_sm_90_pipeline_w4a4_m8_n128_w16_g2_s2_p4_d2_r1_x0_index, MXFP4_ORIGIN_STALE, 0.000F, "NVIDIA H100 80GB HBM3"},
-    {{.operation = op_w4a4, .m = 4096, .n = 8192, .k = 8192}, 132, 2049, 8192, mxfp4_sm_90_pipeline_w4a4_m256_n128_w16_g1_s1_p0_d2_r1_x0_index, MXFP4_ORIGIN_STALE, 0.000F, "NVIDIA H100 80GB HBM3"},
-    {{.operation = op_w4a4, .m = 16, .n = 8192, .k = 28672}, 132, 1, 32, mxfp4_sm_90_pipeline_w4a4_m16_n128_w16_g2_s2_p8_d2_r1_x0_index, MXFP4_ORIGIN_STALE, 0.000F, "NVIDIA H100 80GB HBM3"},
-    {{.operation = op_w4a4, .m = 16, .n = 57344, .k = 8192}, 132, 1, 32, mxfp4_sm_90_pipeline_w4a4_m16_n64_w16_g2_s1_p0_d2_r2_x0_index, MXFP4_ORIGIN_STALE, 0.000F, "NVIDIA H100 80GB HBM3"},
+    {{.operation = op_w4a16, .m = 16, .n = 2112, .k = 7168}, 132, 1, 32, mxfp4_sm_90_pipeline_w4a16_m16_n64_w16_g4_s3_p8_d3_r1_x1_n2112k7168_index, MXFP4_ORIGIN_MEASURED, 6.395F, "NVIDIA H200"},
+    {{.operation = op_w4a16, .m = 4, .n = 2880, .k = 512}, 132, 1, 8, mxfp4_sm_90_direct_w4a16_m8_n16_w8_v2_d1_s1_x1_n2880k512_index, MXFP4_ORIGIN_MEASURED, 2.039F, "NVIDIA H200"},
+    {{.operation = op_w4a16, .m = 32, .n = 2880, .k = 512}, 132, 17, 64, mxfp4_sm_90_direct_w4a16_m16_n48_w8_v2_d1_s1_x1_n2880k512_index, MXFP4_ORIGIN_MEASURED, 2.532F, "NVIDIA H200"},
+    {{.operation = op_w4a16, .m = 256, .n = 3072, .k = 1536}, 132, 129, 512, mxfp4_sm_90_burst_w4a16_m64_n192_s2_t3_c1_n3072k1536_index, MXFP4_ORIGIN_MEASURED, 7.013F, "NVIDIA H200"},
+    {{.operation = op_w4a16, .m = 32, .n = 4096, .k = 512}, 132, 17, 64, mxfp4_sm_90_brief_w4a16_m16_n64_s2_d1_index, MXFP4_ORIGIN_MEASURED, 2.743F, "NVIDIA H200"},
+    {{.operation = op_w4a16, .m = 512, .n = 4096, .k = 4096}, 132, 257, 1024, mxfp4_sm_90_pipeline_w4a16_m256_n64_w16_g1_s1_p0_d2_r1_x0_index, MXFP4_ORIGIN_MEASURED, 24.530F, "NVIDIA H200"},
+    {{.operation = op_w4a16, .m = 16, .n = 4096, .k = 14336}, 132, 1, 32, mxfp4_sm_90_pipeline_w4a16_m16_n64_w16_g4_s2_p8_d2_r1_x0_index, MXFP4_ORIGIN_MEASURED, 13.574F, "NVIDIA H200"},
+    {{.operation = op_w4a16, .m = 1, .n = 6144, .k = 4096}, 132, 1, 2, mxfp4_sm_90_decode_w4a16_m8_n96_w16_g2_s2_p4_d2_r1_x1_n6144k4096_index, MXFP4_ORIGIN_MEASURED, 6.646F, "NVIDIA H200"},
+    {{.operation = op_w4a16, .m = 64, .n = 7168, .k = 2048}, 132, 33, 128, mxfp4_sm_90_burst_w4a16_m64_n256_s4_t4_c1_n7168k2048_index, MXFP4_ORIGIN_MEASURED, 6.769F, "NVIDIA H200"},
+    {{.operation = op_w4a16, .m = 128, .n = 7168, .k = 16384}, 132, 65, 256, mxfp4_sm_90_pipeline_w4a16_m128_n128_w16_g1_s2_p0_d2_r1_x0_index, MXFP4_ORIGIN_MEASURED, 46.346F, "NVIDIA H200"},
+    {{.operation = op_w4a16, .m = 1, .n = 8192, .k = 8192}, 132, 1, 2, mxfp4_sm_90_decode_w4a16_m8_n128_w16_g2_s2_p4_d2_r1_x0_index, MXFP4_ORIGIN_MEASURED, 13.338F, "NVIDIA H200"},
+    {{.operation = op_w4a16, .m = 4096, .n = 8192, .k = 8192}, 132, 2049, 8192, mxfp4_sm_90_pipeline_w4a16_m256_n128_w16_g1_s1_p0_d2_r1_x0_index, MXFP4_ORIGIN_MEASURED, 648.587F, "NVIDIA H200"},
+    {{.operation = op_w4a16, .m = 16, .n = 8192, .k = 28672}, 132, 1, 32, mxfp4_sm_90_pipeline_w4a16_m16_n64_w16_g4_s1_p0_d2_r1_x0_index, MXFP4_ORIGIN_MEASURED, 39.732F, "NVIDIA H200"},
+    {{.operation = op_w4a16, .m = 64, .n = 28672, .k = 4096}, 132, 33, 128, mxfp4_sm_90_pipeline_w4a16_m64_n256_w16_g1_s1_p0_d2_r1_x0_index, MXFP4_ORIGIN_MEASURED, 31.638F, "NVIDIA H200"},
+    {{.operation = op_w4a16, .m = 16, .n = 57344, .k = 8192}, 132, 1, 32, mxfp4_sm_90_pipeline_w4a16_m16_n64_w16_g2_s1_p0_d2_r2_x0_index, MXFP4_ORIGIN_MEASURED, 78.675F, "NVIDIA H200"},
+    {{.operation = op_w4a4, .m = 16, .n = 2112, .k = 7168}, 132, 1, 32, mxfp4_sm_90_pipeline_w4a4_m16_n64_w16_g4_s3_p8_d3_r1_x1_n2112k7168_index, MXFP4_ORIGIN_MEASURED, 6.703F, "NVIDIA H200"},
+    {{.operation = op_w4a4, .m = 4, .n = 2880, .k = 512}, 132, 1, 8, mxfp4_sm_90_direct_w4a4_m8_n16_w8_v2_d1_s1_x1_n2880k512_index, MXFP4_ORIGIN_MEASURED, 2.063F, "NVIDIA H200"},
+    {{.operation = op_w4a4, .m = 32, .n = 2880, .k = 512}, 132, 17, 64, mxfp4_sm_90_direct_w4a4_m16_n48_w8_v2_d1_s1_x1_n2880k512_index, MXFP4_ORIGIN_MEASURED, 2.492F, "NVIDIA H200"},
+    {{.operation = op_w4a4, .m = 256, .n = 3072, .k = 1536}, 132, 129, 512, mxfp4_sm_90_burst_w4a4_m64_n192_s2_t4_c0_n3072k1536_index, MXFP4_ORIGIN_MEASURED, 7.257F, "NVIDIA H200"},
+    {{.operation = op_w4a4, .m = 32, .n = 4096, .k = 512}, 132, 17, 64, mxfp4_sm_90_direct_w4a4_m16_n32_w8_v2_d1_s1_x1_n4096k512_index, MXFP4_ORIGIN_MEASURED, 2.681F, "NVIDIA H200"},
+    {{.operation = op_w4a4, .m = 512, .n = 4096, .k = 4096}, 132, 257, 1024, mxfp4_sm_90_pipeline_w4a4_m256_n64_w16_g1_s1_p0_d2_r1_x0_index, MXFP4_ORIGIN_MEASURED, 24.662F, "NVIDIA H200"},
+    {{.operation = op_w4a4, .m = 16, .n = 4096, .k = 14336}, 132, 1, 32, mxfp4_sm_90_pipeline_w4a4_m16_n64_w16_g4_s2_p0_d2_r1_x0_index, MXFP4_ORIGIN_MEASURED, 14.096F, "NVIDIA H200"},
+    {{.operation = op_w4a4, .m = 1, .n = 6144, .k = 4096}, 132, 1, 2, mxfp4_sm_90_decode_w4a4_m8_n96_w16_g2_s2_p4_d2_r1_x1_n6144k4096_index, MXFP4_ORIGIN_MEASURED, 7.407F, "NVIDIA H200"},
+    {{.operation = op_w4a4, .m = 64, .n = 7168, .k = 2048}, 132, 33, 128, mxfp4_sm_90_burst_w4a4_m64_n256_s4_t4_c1_n7168k2048_index, MXFP4_ORIGIN_MEASURED, 6.806F, "NVIDIA H200"},
+    {{.operation = op_w4a4, .m = 128, .n = 7168, .k = 16384}, 132, 65, 256, mxfp4_sm_90_pipeline_w4a4_m128_n128_w16_g1_s2_p0_d2_r1_x0_index, MXFP4_ORIGIN_MEASURED, 46.610F, "NVIDIA H200"},
+    {{.operation = op_w4a4, .m = 1, .n = 8192, .k = 8192}, 132, 1, 2, mxfp4_sm_90_pipeline_w4a4_m8_n64_w16_g4_s1_p0_d2_r1_x0_index, MXFP4_ORIGIN_MEASURED, 13.409F, "NVIDIA H200"},
+    {{.operation = op_w4a4, .m = 4096, .n = 8192, .k = 8192}, 132, 2049, 8192, mxfp4_sm_90_pipeline_w4a4_m256_n128_w16_g1_s1_p0_d2_r1_x0_index, MXFP4_ORIGIN_MEASURED, 646.693F, "NVIDIA H200"},
+    {{.operation = op_w4a4, .m = 16, .n = 8192, .k = 28672}, 132, 1, 32, mxfp4_sm_90_pipeline_w4a4_m16_n128_w32_g4_s2_p0_d2_r1_x0_index, MXFP4_ORIGIN_MEASURED, 39.448F, "NVIDIA H200"},
+    {{.operation = op_w4a4, .m = 64, .n = 28672, .k = 4096}, 132, 33, 128, mxfp4_sm_90_pipeline_w4a4_m64_n256_w16_g1_s1_p0_d2_r1_x0_index, MXFP4_ORIGIN_MEASURED, 31.626F, "NVIDIA H200"},
+    {{.operation = op_w4a4, .m = 16, .n = 57344, .k = 8192}, 132, 1, 32, mxfp4_sm_90_pipeline_w4a4_m16_n64_w16_g2_s1_p0_d2_r2_x0_index, MXFP4_ORIGIN_MEASURED, 78.899F, "NVIDIA H200"},
+    {{.operation = op_w4a8, .m = 16, .n = 2112, .k = 7168}, 132, 1, 32, mxfp4_sm_90_pipeline_w4a8_m16_n64_w16_g4_s3_p8_d3_r1_x1_n2112k7168_index, MXFP4_ORIGIN_MEASURED, 6.781F, "NVIDIA H200"},
+    {{.operation = op_w4a8, .m = 4, .n = 2880, .k = 512}, 132, 1, 8, mxfp4_sm_90_direct_w4a8_m8_n16_w8_v2_d1_s1_x1_n2880k512_index, MXFP4_ORIGIN_MEASURED, 2.067F, "NVIDIA H200"},
+    {{.operation = op_w4a8, .m = 32, .n = 2880, .k = 512}, 132, 17, 64, mxfp4_sm_90_direct_w4a8_m16_n48_w8_v2_d1_s1_x1_n2880k512_index, MXFP4_ORIGIN_MEASURED, 2.496F, "NVIDIA H200"},
+    {{.operation = op_w4a8, .m = 256, .n = 3072, .k = 1536}, 132, 129, 512, mxfp4_sm_90_burst_w4a8_m64_n192_s2_t3_c1_n3072k1536_index, MXFP4_ORIGIN_MEASURED, 7.371F, "NVIDIA H200"},
+    {{.operation = op_w4a8, .m = 32, .n = 4096, .k = 512}, 132, 17, 64, mxfp4_sm_90_burst_w4a8_m16_n128_s2_t0_c0_n4096k512_index, MXFP4_ORIGIN_MEASURED, 2.725F, "NVIDIA H200"},
+    {{.operation = op_w4a8, .m = 512, .n = 4096, .k = 4096}, 132, 257, 1024, mxfp4_sm_90_pipeline_w4a8_m256_n64_w16_g1_s1_p0_d4_r1_x0_index, MXFP4_ORIGIN_MEASURED, 24.675F, "NVIDIA H200"},
+    {{.operation = op_w4a8, .m = 16, .n = 4096, .k = 14336}, 132, 1, 32, mxfp4_sm_90_pipeline_w4a8_m16_n64_w16_g4_s2_p0_d2_r1_x0_index, MXFP4_ORIGIN_MEASURED, 14.146F, "NVIDIA H200"},
+    {{.operation = op_w4a8, .m = 1, .n = 6144, .k = 4096}, 132, 1, 2, mxfp4_sm_90_decode_w4a8_m8_n96_w16_g2_s2_p4_d2_r1_x1_n6144k4096_index, MXFP4_ORIGIN_MEASURED, 7.142F, "NVIDIA H200"},
+    {{.operation = op_w4a8, .m = 64, .n = 7168, .k = 2048}, 132, 33, 128, mxfp4_sm_90_burst_w4a8_m64_n256_s4_t4_c1_n7168k2048_index, MXFP4_ORIGIN_MEASURED, 6.971F, "NVIDIA H200"},
+    {{.operation = op_w4a8, .m = 128, .n = 7168, .k = 16384}, 132, 65, 256, mxfp4_sm_90_pipeline_w4a8_m128_n128_w16_g1_s2_p0_d2_r1_x0_index, MXFP4_ORIGIN_MEASURED, 46.579F, "NVIDIA H200"},
+    {{.operation = op_w4a8, .m = 1, .n = 8192, .k = 8192}, 132, 1, 2, mxfp4_sm_90_pipeline_w4a8_m8_n64_w16_g4_s1_p0_d2_r1_x0_index, MXFP4_ORIGIN_MEASURED, 13.442F, "NVIDIA H200"},
+    {{.operation = op_w4a8, .m = 4096, .n = 8192, .k = 8192}, 132, 2049, 8192, mxfp4_sm_90_pipeline_w4a8_m256_n128_w16_g1_s1_p0_d2_r1_x0_index, MXFP4_ORIGIN_MEASURED, 644.507F, "NVIDIA H200"},
+    {{.operation = op_w4a8, .m = 16, .n = 8192, .k = 28672}, 132, 1, 32, mxfp4_sm_90_pipeline_w4a8_m16_n64_w16_g4_s1_p0_d2_r1_x0_index, MXFP4_ORIGIN_MEASURED, 39.744F, "NVIDIA H200"},
+    {{.operation = op_w4a8, .m = 64, .n = 28672, .k = 4096}, 132, 33, 128, mxfp4_sm_90_pipeline_w4a8_m64_n256_w16_g1_s1_p0_d2_r1_x0_index, MXFP4_ORIGIN_MEASURED, 31.626F, "NVIDIA H200"},
+    {{.operation = op_w4a8, .m = 16, .n = 57344, .k = 8192}, 132, 1, 32, mxfp4_sm_90_decode_w4a8_m16_n128_w32_g2_s2_p0_d2_r2_x0_index, MXFP4_ORIGIN_MEASURED, 78.789F, "NVIDIA H200"},
+    {{.operation = op_moe_w4a16, .m = 1, .n = 256, .k = 7168, .experts = 256, .top_k = 8}, 132, 1, 1, mxfp4_sm_90_experts_w4a16_m8_w1_o0_p2_r3_n64_g2_s4_dn192_dg1_ds1_index, MXFP4_ORIGIN_MEASURED, 17.127F, "NVIDIA H200"},
+    {{.operation = op_moe_w4a16, .m = 4, .n = 256, .k = 7168, .experts = 256, .top_k = 8}, 132, 2, 4, mxfp4_sm_90_experts_w4a16_m8_w1_o0_p2_r3_n256_g2_s2_dn192_dg1_ds1_index, MXFP4_ORIGIN_MEASURED, 36.624F, "NVIDIA H200"},
+    {{.operation = op_moe_w4a16, .m = 16, .n = 256, .k = 7168, .experts = 256, .top_k = 8}, 132, 5, 32, mxfp4_sm_90_experts_w4a16_m8_w1_o1_p2_r3_n64_g2_s1_dn256_dg1_ds1_index, MXFP4_ORIGIN_MEASURED, 100.160F, "NVIDIA H200"},
+    {{.operation = op_moe_w4a16, .m = 64, .n = 256, .k = 7168, .experts = 256, .top_k = 8}, 132, 33, 128, mxfp4_sm_90_experts_w4a16_m8_w1_o1_p2_r3_n256_g1_s1_dn192_dg1_ds1_index, MXFP4_ORIGIN_MEASURED, 201.372F, "NVIDIA H200"},
+    {{.operation = op_moe_w4a16, .m = 256, .n = 256, .k = 7168, .experts = 256, .top_k = 8}, 132, 129, 512, mxfp4_sm_90_experts_w4a16_m16_w1_o1_p0_r3_n128_g1_s1_dn192_dg1_ds1_index, MXFP4_ORIGIN_MEASURED, 314.600F, "NVIDIA H200"},
+    {{.operation = op_moe_w4a16, .m = 1024, .n = 256, .k = 7168, .experts = 256, .top_k = 8}, 132, 513, 2048, mxfp4_sm_90_experts_w4a16_m64_w0_o1_p0_r2_n256_g1_s1_dn128_dg1_ds1_index, MXFP4_ORIGIN_MEASURED, 556.496F, "NVIDIA H200"},
+    {{.operation = op_moe_w4a16, .m = 8192, .n = 256, .k = 7168, .experts = 256, .top_k = 8}, 132, 4097, 16384, mxfp4_sm_90_experts_w4a16_m96_w0_o1_p0_r3_n256_g1_s1_dn64_dg1_ds1_index, MXFP4_ORIGIN_MEASURED, 2527.840F, "NVIDIA H200"},
+    {{.operation = op_moe_w4a16, .m = 1, .n = 2880, .k = 2880, .experts = 32, .top_k = 4}, 132, 1, 1, mxfp4_sm_90_experts_w4a16_m8_w1_o0_p4_r1_n192_g2_s1_dn192_dg2_ds2_index, MXFP4_ORIGIN_MEASURED, 25.236F, "NVIDIA H200"},
+    {{.operation = op_moe_w4a16, .m = 4, .n = 2880, .k = 2880, .experts = 32, .top_k = 4}, 132, 2, 4, mxfp4_sm_90_experts_w4a16_m8_w1_o0_p4_r2_n256_g1_s1_dn128_dg2_ds1_index, MXFP4_ORIGIN_MEASURED, 52.653F, "NVIDIA H200"},
+    {{.operation = op_moe_w4a16, .m = 16, .n = 2880, .k = 2880, .experts = 32, .top_k = 4}, 132, 5, 32, mxfp4_sm_90_experts_w4a16_m8_w1_o1_p2_r3_n128_g1_s1_dn128_dg2_ds1_index, MXFP4_ORIGIN_MEASURED, 109.259F, "NVIDIA H200"},
+    {{.operation = op_moe_w4a16, .m = 64, .n = 2880, .k = 2880, .experts = 32, .top_k = 4}, 132, 33, 128, mxfp4_sm_90_experts_w4a16_m32_w0_o1_p0_r3_n128_g1_s1_dn128_dg1_ds1_index, MXFP4_ORIGIN_MEASURED, 151.336F, "NVIDIA H200"},
+    {{.operation = op_moe_w4a16, .m = 256, .n = 2880, .k = 2880, .experts = 32, .top_k = 4}, 132, 129, 512, mxfp4_sm_90_experts_w4a16_m64_w0_o1_p0_r2_n128_g1_s1_dn128_dg1_ds1_index, MXFP4_ORIGIN_MEASURED, 194.496F, "NVIDIA H200"},
+    {{.operation = op_moe_w4a16, .m = 1024, .n = 2880, .k = 2880, .experts = 32, .top_k = 4}, 132, 513, 2048, mxfp4_sm_90_experts_w4a16_m128_w0_o1_p0_r1_n192_g1_s1_dn192_dg1_ds1_index, MXFP4_ORIGIN_MEASURED, 428.584F, "NVIDIA H200"},
+    {{.operation = op_moe_w4a16, .m = 4096, .n = 2880, .k = 2880, .experts = 32, .top_k = 4}, 132, 2049, 8192, mxfp4_sm_90_experts_w4a16_m128_w0_o1_p0_r1_n192_g1_s1_dn192_dg1_ds1_index, MXFP4_ORIGIN_MEASURED, 1350.512F, "NVIDIA H200"},
+    {{.operation = op_moe_w4a16, .m = 1, .n = 2880, .k = 2880, .experts = 128, .top_k = 4}, 132, 1, 1, mxfp4_sm_90_experts_w4a16_m8_w1_o0_p4_r1_n192_g2_s1_dn192_dg2_ds2_index, MXFP4_ORIGIN_MEASURED, 25.400F, "NVIDIA H200"},
+    {{.operation = op_moe_w4a16, .m = 4, .n = 2880, .k = 2880, .experts = 128, .top_k = 4}, 132, 2, 4, mxfp4_sm_90_experts_w4a16_m8_w1_o0_p4_r2_n256_g1_s1_dn128_dg2_ds1_index, MXFP4_ORIGIN_MEASURED, 64.145F, "NVIDIA H200"},
+    {{.operation = op_moe_w4a16, .m = 16, .n = 2880, .k = 2880, .experts = 128, .top_k = 4}, 132, 5, 32, mxfp4_sm_90_experts_w4a16_m8_w1_o1_p2_r3_n256_g1_s1_dn192_dg1_ds1_index, MXFP4_ORIGIN_MEASURED, 170.324F, "NVIDIA H200"},
+    {{.operation = op_moe_w4a16, .m = 64, .n = 2880, .k = 2880, .experts = 128, .top_k = 4}, 132, 33, 128, mxfp4_sm_90_experts_w4a16_m8_w1_o1_p2_r3_n256_g1_s1_dn192_dg1_ds1_index, MXFP4_ORIGIN_MEASURED, 362.128F, "NVIDIA H200"},
+    {{.operation = op_moe_w4a16, .m = 256, .n = 2880, .k = 2880, .experts = 128, .top_k = 4}, 132, 129, 512, mxfp4_sm_90_experts_w4a16_m16_w1_o1_p0_r2_n256_g1_s1_dn256_dg1_ds1_index, MXFP4_ORIGIN_MEASURED, 542.272F, "NVIDIA H200"},
+    {{.operation = op_moe_w4a16, .m = 1024, .n = 2880, .k = 2880, .experts = 128, .top_k = 4}, 132, 513, 2048, mxfp4_sm_90_experts_w4a16_m64_w0_o1_p0_r2_n128_g1_s1_dn128_dg1_ds1_index, MXFP4_ORIGIN_MEASURED, 732.496F, "NVIDIA H200"},
+    {{.operation = op_moe_w4a16, .m = 4096, .n = 2880, .k = 2880, .experts = 128, .top_k = 4}, 132, 2049, 4096, mxfp4_sm_90_experts_w4a16_m128_w0_o1_p0_r1_n192_g1_s1_dn192_dg1_ds1_index, MXFP4_ORIGIN_MEASURED, 1641.232F, "NVIDIA H200"},
+    {{.operation = op_moe_w4a16, .m = 8192, .n = 2880, .k = 2880, .experts = 128, .top_k = 4}, 132, 4097, 16384, mxfp4_sm_90_experts_w4a16_m128_w0_o1_p0_r1_n192_g1_s1_dn192_dg1_ds1_index, MXFP4_ORIGIN_MEASURED, 2858.064F, "NVIDIA H200"},
+    {{.operation = op_moe_w4a8, .m = 1, .n = 256, .k = 7168, .experts = 256, .top_k = 8}, 132, 1, 1, mxfp4_sm_90_experts_w4a8_m8_w1_o0_p2_r3_n64_g2_s4_dn256_dg1_ds1_index, MXFP4_ORIGIN_MEASURED, 17.641F, "NVIDIA H200"},
+    {{.operation = op_moe_w4a8, .m = 4, .n = 256, .k = 7168, .experts = 256, .top_k = 8}, 132, 2, 4, mxfp4_sm_90_experts_w4a8_m8_w1_o0_p2_r3_n256_g2_s2_dn192_dg1_ds1_index, MXFP4_ORIGIN_MEASURED, 37.349F, "NVIDIA H200"},
+    {{.operation = op_moe_w4a8, .m = 16, .n = 256, .k = 7168, .experts = 256, .top_k = 8}, 132, 5, 32, mxfp4_sm_90_experts_w4a8_m8_w1_o1_p2_r3_n128_g1_s1_dn192_dg1_ds1_index, MXFP4_ORIGIN_MEASURED, 104.301F, "NVIDIA H200"},
+    {{.operation = op_moe_w4a8, .m = 64, .n = 256, .k = 7168, .experts = 256, .top_k = 8}, 132, 33, 128, mxfp4_sm_90_experts_w4a8_m8_w1_o1_p2_r3_n256_g1_s1_dn192_dg1_ds1_index, MXFP4_ORIGIN_MEASURED, 202.968F, "NVIDIA H200"},
+    {{.operation = op_moe_w4a8, .m = 256, .n = 256, .k = 7168, .experts = 256, .top_k = 8}, 132, 129, 512, mxfp4_sm_90_experts_w4a8_m16_w1_o1_p0_r3_n128_g1_s1_dn192_dg1_ds1_index, MXFP4_ORIGIN_MEASURED, 315.328F, "NVIDIA H200"},
+    {{.operation = op_moe_w4a8, .m = 1024, .n = 256, .k = 7168, .experts = 256, .top_k = 8}, 132, 513, 2048, mxfp4_sm_90_experts_w4a8_m64_w0_o1_p0_r2_n128_g1_s1_dn128_dg1_ds1_index, MXFP4_ORIGIN_MEASURED, 553.872F, "NVIDIA H200"},
+    {{.operation = op_moe_w4a8, .m = 8192, .n = 256, .k = 7168, .experts = 256, .top_k = 8}, 132, 4097, 16384, mxfp4_sm_90_experts_w4a8_m96_w0_o1_p0_r3_n256_g1_s1_dn64_dg1_ds1_index, MXFP4_ORIGIN_MEASURED, 2534.656F, "NVIDIA H200"},
+    {{.operation = op_moe_w4a8, .m = 1, .n = 2880, .k = 2880, .experts = 128, .top_k = 4}, 132, 1, 1, mxfp4_sm_90_experts_w4a8_m8_w1_o0_p4_r1_n192_g2_s1_dn192_dg2_ds2_index, MXFP4_ORIGIN_MEASURED, 25.406F, "NVIDIA H200"},
+    {{.operation = op_moe_w4a8, .m = 4, .n = 2880, .k = 2880, .experts = 128, .top_k = 4}, 132, 2, 4, mxfp4_sm_90_experts_w4a8_m8_w1_o0_p4_r2_n256_g1_s1_dn128_dg2_ds1_index, MXFP4_ORIGIN_MEASURED, 65.032F, "NVIDIA H200"},
+    {{.operation = op_moe_w4a8, .m = 16, .n = 2880, .k = 2880, .experts = 128, .top_k = 4}, 132, 5, 32, mxfp4_sm_90_experts_w4a8_m8_w1_o1_p2_r3_n256_g1_s1_dn192_dg1_ds1_index, MXFP4_ORIGIN_MEASURED, 172.032F, "NVIDIA H200"},
+    {{.operation = op_moe_w4a8, .m = 64, .n = 2880, .k = 2880, .experts = 128, .top_k = 4}, 132, 33, 128, mxfp4_sm_90_experts_w4a8_m8_w1_o1_p0_r3_n192_g1_s1_dn192_dg1_ds1_index, MXFP4_ORIGIN_MEASURED, 357.544F, "NVIDIA H200"},
+    {{.operation = op_moe_w4a8, .m = 256, .n = 2880, .k = 2880, .experts = 128, .top_k = 4}, 132, 129, 512, mxfp4_sm_90_experts_w4a8_m32_w0_o1_p0_r3_n128_g1_s1_dn128_dg1_ds1_index, MXFP4_ORIGIN_MEASURED, 546.592F, "NVIDIA H200"},
+    {{.operation = op_moe_w4a8, .m = 1024, .n = 2880, .k = 2880, .experts = 128, .top_k = 4}, 132, 513, 2048, mxfp4_sm_90_experts_w4a8_m64_w0_o1_p0_r2_n128_g1_s1_dn128_dg1_ds1_index, MXFP4_ORIGIN_MEASURED, 738.384F, "NVIDIA H200"},
+    {{.operation = op_moe_w4a8, .m = 8192, .n = 2880, .k = 2880, .experts = 128, .top_k = 4}, 132, 4097, 16384, mxfp4_sm_90_experts_w4a8_m128_w0_o1_p0_r1_n192_g1_s1_dn192_dg1_ds1_index, MXFP4_ORIGIN_MEASURED, 2905.896F, "NVIDIA H200"},
 };
 
 const mxfp4_table mxfp4_builtin_table = {
     .kernels = builtin_kernels,
-    .kernel_count = 95,
+    .kernel_count = 139,
     .generals = builtin_generals,
     .general_count = 82,
     .rows = builtin_rows,
-    .row_count = 14,
+    .row_count = 81,
     .quantizer = mxfp4_sm_90_quantize_w4a4_r4_t128_index,
 };
