@@ -11,6 +11,7 @@ import argparse
 import statistics
 
 import torch
+from graphs import Graph, median_microseconds
 
 import mxfp4_tuned
 
@@ -94,23 +95,8 @@ def contenders(m, weights):
 
 
 def microseconds(calls, copies):
-    graphs, samples = {}, {name: [] for name in calls}
-    for name, call in calls.items():
-        graphs[name] = torch.cuda.CUDAGraph()
-        graphs[name].capture_begin()
-        for copy in range(copies):
-            call(copy)
-        graphs[name].capture_end()
-    start, end = torch.cuda.Event(enable_timing=True), torch.cuda.Event(enable_timing=True)
-    for _ in range(REPLAYS):
-        for name, graph in graphs.items():
-            graph.replay()  # keeps the GPU busy while the timed one is launched
-            start.record()
-            graph.replay()
-            end.record()
-            end.synchronize()
-            samples[name].append(1000 * start.elapsed_time(end) / copies)
-    return {name: statistics.median(times) for name, times in samples.items()}
+    arguments = [(copy,) for copy in range(copies)]
+    return median_microseconds({name: Graph(call, arguments) for name, call in calls.items()}, REPLAYS)
 
 
 def summarize(label, rows):
