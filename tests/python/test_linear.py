@@ -325,7 +325,9 @@ def test_repeated_calls_skip_the_dispatcher_unless_something_watches_it(layer, x
     layer(x)
     with torch.profiler.profile(activities=[torch.profiler.ProfilerActivity.CPU]) as profile:
         expected = layer(x)
-    assert {event.name for event in profile.events()} <= {"aten::new_empty", "aten::empty"}
+    # Operators have a namespace; the GPU driver's calls, which are listed too, have none.
+    operators = {event.name for event in profile.events() if "::" in event.name}
+    assert operators == {"aten::new_empty", "aten::empty"}
     for traced in (make_fx(layer)(x), torch.jit.trace(layer, x), copy.deepcopy(layer)):
         assert torch.equal(traced(-x), layer(-x))
     assert layer(x.clone().requires_grad_()).requires_grad
