@@ -7,7 +7,7 @@
 #include <time.h>
 
 /* The sm_90 table estimates no more than GENERALS kernels at any one M. */
-enum { LAYERS = 100, ROWS_A_LAYER = 15, GENERALS = 11, SHAPES = 4096, ROUNDS = 200 };
+enum { LAYERS = 100, ROWS_A_LAYER = 15, GENERALS = 58, SHAPES = 4096, ROUNDS = 200 };
 
 static double now_ns(void) {
     struct timespec now;

@@ -59,6 +59,17 @@ static void repeating_a_short_budget_reaches_every_shape(void **state) {
     says(succeeds("%s", three), "0 of 3 shapes left untuned; 3 searches were cut short");
 }
 
+static void a_short_budget_goes_to_the_small_m(void **state) {
+    (void)state;
+    const char *three = TUNE "--shape 1,16,64 --shape 8,16,64 --shape 512,16,64 ";
+    says(succeeds("%s" STARVED, three), "2 of 3 shapes left untuned");
+    assert_int_equal(row_in("out", 1, 16).origin, MXFP4_ORIGIN_MEASURED);
+    succeeds("rm -r out; MOCK_LOG=log %s --budget 600 --trials 2", three);
+    assert_int_equal(count_lines("log", "prepare"), 1);
+    says(fails("rm -r out; MOCK_ABORT=1024x16x64 %s --budget 600 --trials 2", three),
+         "1 of 3 shapes left untuned");
+}
+
 static void a_deleted_row_stays_deleted(void **state) {
     (void)state;
     for (int retune = 0; retune < 2; retune++) {
@@ -155,6 +166,7 @@ int main(void) {
         MOCK_SCENARIO(whatever_served_a_shape_is_in_its_final),
         MOCK_SCENARIO(a_search_goes_on_with_more_trials_or_a_wider_space),
         MOCK_SCENARIO(repeating_a_short_budget_reaches_every_shape),
+        MOCK_SCENARIO(a_short_budget_goes_to_the_small_m),
         MOCK_SCENARIO(a_deleted_row_stays_deleted),
         MOCK_SCENARIO(an_unfinished_retune_resumes),
         MOCK_SCENARIO(merge_resolves_a_git_conflict),

@@ -50,14 +50,18 @@ bool prepare_device(device_worker *self) {
     shape needed = self->all->size;
     needed.m *= 2; /* the far end of a winner's range */
     const shape *held = &self->runner.prepared;
-    /* A second attempt gets a new worker, in case an earlier candidate damaged this one. */
+    /* A second attempt asks for no more than this shape needs, and gets a new worker, in case an earlier
+     * candidate damaged this one. */
     for (int attempt = 0; held->m < needed.m || mxfp4_compare_layers(held, &needed) != 0; attempt++) {
         if (attempt == 2)
             self->state = DEVICE_SETUP_FAILED;
         if (is_halted(self) || !start_worker(self))
             return false;
+        shape wanted = needed;
+        if (attempt == 0)
+            wanted.m = larger(needed.m, 2 * (uint64_t)self->largest_m);
         trial_result made =
-            worker_run(&self->runner, NULL, (trial_request){.kind = TRIAL_PREPARE, .size = needed});
+            worker_run(&self->runner, NULL, (trial_request){.kind = TRIAL_PREPARE, .size = wanted});
         if (made.status != STATUS_OK) {
             refuse(&self->trouble, "%s", made.reason);
             worker_stop(&self->runner);

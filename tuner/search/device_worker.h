@@ -30,6 +30,7 @@ typedef struct device_worker {
     device_state state;
     failure trouble;    /* why it is not working */
     candidate_set *all; /* the current shape */
+    uint32_t largest_m; /* of the shapes of its layer that are to come, which can share its operands */
 } device_worker;
 
 /* The first of --devices, or device 0, with its worker running. */

@@ -140,11 +140,12 @@ static bool tune_shape(device_thread *self, job *task, const char **hint) {
     return true;
 }
 
-/* From the largest M down, since its operands serve the smaller ones. Unfinished shapes stay in the batch. */
+/* From the last shape to the first. Unfinished shapes stay in the batch. */
 static void tune_batch(device_thread *self, job *task) {
     const char *hint = NULL;
     for (batch *work = task->work; work->count && !interrupted; work->count--) {
         self->at->all = &work->sets[work->count - 1];
+        self->at->largest_m = larger(work->sets[0].size.m, self->at->all->size.m);
         if (!tune_shape(self, task, &hint))
             return;
         free(self->at->all->candidates.items);
@@ -274,6 +275,15 @@ static void add_groups(group_list *groups, const shape_list *shapes, bool have_r
     }
 }
 
+/* A budget that runs out should leave the large Ms untuned, since decoding gains most from a tune. */
+static void tune_small_m_first(batch *work) {
+    for (size_t i = 0; i < work->count / 2; i++) {
+        candidate_set swapped = work->sets[i];
+        work->sets[i] = work->sets[work->count - 1 - i];
+        work->sets[work->count - 1 - i] = swapped;
+    }
+}
+
 static void plan_batches(schedule *plan, const workload *shapes) {
     group_list groups = {0};
     add_groups(&groups, &shapes->untuned, false);
@@ -285,6 +295,8 @@ static void plan_batches(schedule *plan, const workload *shapes) {
         for (candidate_set *set = work->sets; set < work->sets + work->count; set++)
             set_incumbent(plan->settings, set, store_incumbent(plan->store, &set->size),
                           plan->facts.info.compute_units);
+        if (plan->settings->budget > 0)
+            tune_small_m_first(work);
         prefetch_batch(plan->settings, work);
         lock_schedule(plan);
         APPEND(&plan->queue, (job){work, allocate(plan->worker_count, sizeof(bool))});
