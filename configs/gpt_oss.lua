@@ -5,7 +5,7 @@ if target == "cpu" then
   return { shapes = presets.experts { model = "gpt-oss-20b", tokens = { 1, 4, 16 } }, budget = 120 }
 end
 
-local tokens = { 1, 4, 16, 64, 256, 1024, 4096 }
+local tokens = { 1, 4, 16, 32, 64, 256, 1024, 4096 }
 return {
   shapes = {
     presets.experts { model = "gpt-oss-20b", tokens = tokens },

@@ -47,6 +47,17 @@ local MODELS = {
 local DEGREES = { [1] = true, [2] = true, [4] = true, [8] = true }
 local KEYS = { model = true, tp = true, m = true, layers = true, operation = true, batch_invariant = true }
 
+---@param set table
+---@return any[]
+local function sorted_keys(set)
+  local keys = {}
+  for key in pairs(set) do
+    keys[#keys + 1] = key
+  end
+  table.sort(keys)
+  return keys
+end
+
 ---Blames the config's line.
 ---@param set table
 ---@param key any
@@ -54,12 +65,8 @@ local KEYS = { model = true, tp = true, m = true, layers = true, operation = tru
 ---@return any
 local function look_up(set, key, what)
   if set[key] then return set[key] end
-  local known = {}
-  for name in pairs(set) do
-    known[#known + 1] = name
-  end
-  table.sort(known)
-  error(("unknown %s '%s'; there are: %s"):format(what, tostring(key), table.concat(known, ", ")), 3)
+  local known = table.concat(sorted_keys(set), ", ")
+  error(("unknown %s '%s'; there are: %s"):format(what, tostring(key), known), 3)
 end
 
 ---@param value any
@@ -129,6 +136,10 @@ local EXPERT_MODELS = {
   ["glm-5"] = expert_layer(256, 8, 6144, 2048, "w4a4", true),
   ["minimax-m3"] = expert_layer(128, 4, 6144, 3072, "w4a4", true),
 }
+
+---The models that presets.experts knows, in alphabetical order.
+---@return string[]
+function presets.expert_models() return sorted_keys(EXPERT_MODELS) end
 
 local EXPERT_KEYS = { model = true, tp = true, ep = true, tokens = true, shared_expert = true }
 EXPERT_KEYS.operation, EXPERT_KEYS.batch_invariant = true, true

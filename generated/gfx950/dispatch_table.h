@@ -23,24 +23,46 @@ enum {
     mxfp4_gfx950_decode_w4a8_m16_n64_w4_k512_l1_s4_i16_nt0_wt0_x0_p0_f0_index,
     mxfp4_gfx950_decode_w4a8_prequant_m16_n16_w16_k512_l1_s1_i16_nt0_wt0_x0_p0_f0_index,
     mxfp4_gfx950_decode_w4a8_prequant_m32_n32_w4_k512_l1_s1_i16_nt0_wt0_x0_p0_f0_index,
+    mxfp4_gfx950_experts_decode_w4a16_t16_n64_w4_k512_dn16_ds4_dk512_c1_nt0_index,
     mxfp4_gfx950_experts_decode_w4a16_t16_n64_w8_k256_dn16_ds1_dk512_c1_nt0_index,
     mxfp4_gfx950_experts_decode_w4a16_t16_n64_w8_k256_dn16_ds4_dk512_c1_nt0_index,
+    mxfp4_gfx950_experts_decode_w4a4_t16_n64_w16_k256_dn16_ds1_dk256_c1_nt0_index,
+    mxfp4_gfx950_experts_decode_w4a4_t16_n64_w4_k512_dn32_ds1_dk256_c1_nt0_index,
+    mxfp4_gfx950_experts_decode_w4a4_t16_n64_w8_k256_dn16_ds1_dk256_c1_nt0_index,
     mxfp4_gfx950_experts_decode_w4a4_t16_n64_w8_k256_dn16_ds1_dk512_c1_nt0_index,
     mxfp4_gfx950_experts_decode_w4a4_t16_n64_w8_k256_dn16_ds4_dk512_c1_nt0_index,
+    mxfp4_gfx950_experts_decode_w4a8_t16_n64_w16_k256_dn16_ds1_dk256_c1_nt0_index,
+    mxfp4_gfx950_experts_decode_w4a8_t16_n64_w16_k256_dn16_ds1_dk512_c1_nt0_index,
+    mxfp4_gfx950_experts_decode_w4a8_t16_n64_w4_k512_dn16_ds1_dk256_c1_nt0_index,
+    mxfp4_gfx950_experts_decode_w4a8_t16_n64_w4_k512_dn32_ds1_dk256_c1_nt0_index,
     mxfp4_gfx950_experts_decode_w4a8_t16_n64_w8_k256_dn16_ds1_dk512_c1_nt0_index,
     mxfp4_gfx950_experts_decode_w4a8_t16_n64_w8_k256_dn16_ds4_dk512_c1_nt0_index,
     mxfp4_gfx950_experts_middle_w4a16_w2_dn128_d3_nt0_index,
+    mxfp4_gfx950_experts_middle_w4a16_w4_dn128_d2_nt0_index,
     mxfp4_gfx950_experts_middle_w4a4_w2_dn128_d3_nt0_index,
     mxfp4_gfx950_experts_middle_w4a8_w2_dn128_d3_nt0_index,
     mxfp4_gfx950_experts_prefill_w4a16_m128_n256_w4_dn256_d2_nt0_index,
+    mxfp4_gfx950_experts_prefill_w4a16_m16_n256_w4_dn256_d2_nt0_index,
+    mxfp4_gfx950_experts_prefill_w4a16_m32_n256_w4_dn128_d2_nt0_index,
     mxfp4_gfx950_experts_prefill_w4a16_m32_n256_w4_dn256_d3_nt0_index,
+    mxfp4_gfx950_experts_prefill_w4a16_m64_n256_w4_dn128_d2_nt0_index,
     mxfp4_gfx950_experts_prefill_w4a16_m64_n256_w4_dn256_d3_nt0_index,
     mxfp4_gfx950_experts_prefill_w4a4_m128_n256_w4_dn256_d3_nt0_index,
+    mxfp4_gfx950_experts_prefill_w4a4_m16_n128_w2_dn128_d2_nt0_index,
+    mxfp4_gfx950_experts_prefill_w4a4_m16_n256_w4_dn128_d2_nt0_index,
+    mxfp4_gfx950_experts_prefill_w4a4_m16_n256_w4_dn256_d2_nt0_index,
     mxfp4_gfx950_experts_prefill_w4a4_m256_n256_w4_dn256_d3_nt0_index,
+    mxfp4_gfx950_experts_prefill_w4a4_m32_n256_w4_dn128_d3_nt0_index,
     mxfp4_gfx950_experts_prefill_w4a4_m32_n256_w4_dn256_d3_nt0_index,
+    mxfp4_gfx950_experts_prefill_w4a4_m64_n128_w2_dn128_d2_nt0_index,
+    mxfp4_gfx950_experts_prefill_w4a4_m96_n256_w4_dn128_d2_nt0_index,
+    mxfp4_gfx950_experts_prefill_w4a4_m96_n256_w4_dn256_d2_nt0_index,
     mxfp4_gfx950_experts_prefill_w4a8_m128_n256_w4_dn256_d3_nt0_index,
+    mxfp4_gfx950_experts_prefill_w4a8_m16_n128_w2_dn128_d2_nt0_index,
+    mxfp4_gfx950_experts_prefill_w4a8_m16_n256_w4_dn256_d2_nt0_index,
     mxfp4_gfx950_experts_prefill_w4a8_m256_n256_w4_dn256_d2_nt0_index,
     mxfp4_gfx950_experts_prefill_w4a8_m32_n256_w4_dn256_d3_nt0_index,
+    mxfp4_gfx950_experts_prefill_w4a8_m96_n256_w4_dn256_d2_nt0_index,
     mxfp4_gfx950_middle_w4a16_m16_n64_w4_d6_s1_i16_nt0_wt0_x0_p0_f0_index,
     mxfp4_gfx950_middle_w4a16_m32_n128_w4_d4_s1_i16_nt0_wt0_x0_p0_f0_index,
     mxfp4_gfx950_middle_w4a4_m16_n128_w4_d6_s1_i16_nt0_wt0_x0_p0_f1_n7168k2048_index,
@@ -93,24 +115,46 @@ extern const unsigned char mxfp4_gfx950_decode_w4a8_m16_n32_w4_k128_l1_s1_i16_nt
 extern const unsigned char mxfp4_gfx950_decode_w4a8_m16_n64_w4_k512_l1_s4_i16_nt0_wt0_x0_p0_f0_code[];
 extern const unsigned char mxfp4_gfx950_decode_w4a8_prequant_m16_n16_w16_k512_l1_s1_i16_nt0_wt0_x0_p0_f0_code[];
 extern const unsigned char mxfp4_gfx950_decode_w4a8_prequant_m32_n32_w4_k512_l1_s1_i16_nt0_wt0_x0_p0_f0_code[];
+extern const unsigned char mxfp4_gfx950_experts_decode_w4a16_t16_n64_w4_k512_dn16_ds4_dk512_c1_nt0_code[];
 extern const unsigned char mxfp4_gfx950_experts_decode_w4a16_t16_n64_w8_k256_dn16_ds1_dk512_c1_nt0_code[];
 extern const unsigned char mxfp4_gfx950_experts_decode_w4a16_t16_n64_w8_k256_dn16_ds4_dk512_c1_nt0_code[];
+extern const unsigned char mxfp4_gfx950_experts_decode_w4a4_t16_n64_w16_k256_dn16_ds1_dk256_c1_nt0_code[];
+extern const unsigned char mxfp4_gfx950_experts_decode_w4a4_t16_n64_w4_k512_dn32_ds1_dk256_c1_nt0_code[];
+extern const unsigned char mxfp4_gfx950_experts_decode_w4a4_t16_n64_w8_k256_dn16_ds1_dk256_c1_nt0_code[];
 extern const unsigned char mxfp4_gfx950_experts_decode_w4a4_t16_n64_w8_k256_dn16_ds1_dk512_c1_nt0_code[];
 extern const unsigned char mxfp4_gfx950_experts_decode_w4a4_t16_n64_w8_k256_dn16_ds4_dk512_c1_nt0_code[];
+extern const unsigned char mxfp4_gfx950_experts_decode_w4a8_t16_n64_w16_k256_dn16_ds1_dk256_c1_nt0_code[];
+extern const unsigned char mxfp4_gfx950_experts_decode_w4a8_t16_n64_w16_k256_dn16_ds1_dk512_c1_nt0_code[];
+extern const unsigned char mxfp4_gfx950_experts_decode_w4a8_t16_n64_w4_k512_dn16_ds1_dk256_c1_nt0_code[];
+extern const unsigned char mxfp4_gfx950_experts_decode_w4a8_t16_n64_w4_k512_dn32_ds1_dk256_c1_nt0_code[];
 extern const unsigned char mxfp4_gfx950_experts_decode_w4a8_t16_n64_w8_k256_dn16_ds1_dk512_c1_nt0_code[];
 extern const unsigned char mxfp4_gfx950_experts_decode_w4a8_t16_n64_w8_k256_dn16_ds4_dk512_c1_nt0_code[];
 extern const unsigned char mxfp4_gfx950_experts_middle_w4a16_w2_dn128_d3_nt0_code[];
+extern const unsigned char mxfp4_gfx950_experts_middle_w4a16_w4_dn128_d2_nt0_code[];
 extern const unsigned char mxfp4_gfx950_experts_middle_w4a4_w2_dn128_d3_nt0_code[];
 extern const unsigned char mxfp4_gfx950_experts_middle_w4a8_w2_dn128_d3_nt0_code[];
 extern const unsigned char mxfp4_gfx950_experts_prefill_w4a16_m128_n256_w4_dn256_d2_nt0_code[];
+extern const unsigned char mxfp4_gfx950_experts_prefill_w4a16_m16_n256_w4_dn256_d2_nt0_code[];
+extern const unsigned char mxfp4_gfx950_experts_prefill_w4a16_m32_n256_w4_dn128_d2_nt0_code[];
 extern const unsigned char mxfp4_gfx950_experts_prefill_w4a16_m32_n256_w4_dn256_d3_nt0_code[];
+extern const unsigned char mxfp4_gfx950_experts_prefill_w4a16_m64_n256_w4_dn128_d2_nt0_code[];
 extern const unsigned char mxfp4_gfx950_experts_prefill_w4a16_m64_n256_w4_dn256_d3_nt0_code[];
 extern const unsigned char mxfp4_gfx950_experts_prefill_w4a4_m128_n256_w4_dn256_d3_nt0_code[];
+extern const unsigned char mxfp4_gfx950_experts_prefill_w4a4_m16_n128_w2_dn128_d2_nt0_code[];
+extern const unsigned char mxfp4_gfx950_experts_prefill_w4a4_m16_n256_w4_dn128_d2_nt0_code[];
+extern const unsigned char mxfp4_gfx950_experts_prefill_w4a4_m16_n256_w4_dn256_d2_nt0_code[];
 extern const unsigned char mxfp4_gfx950_experts_prefill_w4a4_m256_n256_w4_dn256_d3_nt0_code[];
+extern const unsigned char mxfp4_gfx950_experts_prefill_w4a4_m32_n256_w4_dn128_d3_nt0_code[];
 extern const unsigned char mxfp4_gfx950_experts_prefill_w4a4_m32_n256_w4_dn256_d3_nt0_code[];
+extern const unsigned char mxfp4_gfx950_experts_prefill_w4a4_m64_n128_w2_dn128_d2_nt0_code[];
+extern const unsigned char mxfp4_gfx950_experts_prefill_w4a4_m96_n256_w4_dn128_d2_nt0_code[];
+extern const unsigned char mxfp4_gfx950_experts_prefill_w4a4_m96_n256_w4_dn256_d2_nt0_code[];
 extern const unsigned char mxfp4_gfx950_experts_prefill_w4a8_m128_n256_w4_dn256_d3_nt0_code[];
+extern const unsigned char mxfp4_gfx950_experts_prefill_w4a8_m16_n128_w2_dn128_d2_nt0_code[];
+extern const unsigned char mxfp4_gfx950_experts_prefill_w4a8_m16_n256_w4_dn256_d2_nt0_code[];
 extern const unsigned char mxfp4_gfx950_experts_prefill_w4a8_m256_n256_w4_dn256_d2_nt0_code[];
 extern const unsigned char mxfp4_gfx950_experts_prefill_w4a8_m32_n256_w4_dn256_d3_nt0_code[];
+extern const unsigned char mxfp4_gfx950_experts_prefill_w4a8_m96_n256_w4_dn256_d2_nt0_code[];
 extern const unsigned char mxfp4_gfx950_middle_w4a16_m16_n64_w4_d6_s1_i16_nt0_wt0_x0_p0_f0_code[];
 extern const unsigned char mxfp4_gfx950_middle_w4a16_m32_n128_w4_d4_s1_i16_nt0_wt0_x0_p0_f0_code[];
 extern const unsigned char mxfp4_gfx950_middle_w4a4_m16_n128_w4_d6_s1_i16_nt0_wt0_x0_p0_f1_n7168k2048_code[];
@@ -275,6 +319,15 @@ static const mxfp4_kernel builtin_kernels[] = {
         {{"mxfp4_gfx950_decode_w4a8_prequant_m32_n32_w4_k512_l1_s1_i16_nt0_wt0_x0_p0_f0", {{1, 0, 32, 0, 0}, {1, 32, 0, 0, 0}, {1, 0, 0, 0, 0}}, 256, 0, 0, false}},
         {{0, 0, 0, 0, 0}},
         {32, 32, 1, 2048, 3, 0, 0, 2650, 96, 1.1889106F, 0.6979167F, 8.854167e-05F, 0, 0.00033333333F}, {0}},
+    [mxfp4_gfx950_experts_decode_w4a16_t16_n64_w4_k512_dn16_ds4_dk512_c1_nt0_index] = {
+        "mxfp4_gfx950_experts_decode_w4a16_t16_n64_w4_k512_dn16_ds4_dk512_c1_nt0",
+        mxfp4_gfx950_experts_decode_w4a16_t16_n64_w4_k512_dn16_ds4_dk512_c1_nt0_code,
+        2,
+        {{"mxfp4_gfx950_experts_decode_w4a16_t16_n64_w4_k512_dn16_ds4_dk512_c1_nt0", {{1, 0, 32, 0, 0}, {8, 0, 0, 0, 0}, {1, 8, 0, 0, 1}}, 256, 0, 0, false},
+         {"mxfp4_gfx950_experts_decode_w4a16_t16_n64_w4_k512_dn16_ds4_dk512_c1_nt0_down", {{1, 0, 0, 16, 0}, {1, 16, 0, 0, 0}, {1, 0, 0, 0, 0}}, 1024, 0, 0, false}},
+        {{512, 1, 256, 0, 1}},
+        {16, 64, 1, 2048, 2, 0, 0, 6500, 96, 1.6229384F, 0.75F, 8.854167e-05F, 0, 0.00016666666F},
+        {16, 16, 1, 2048, 4, 0, 0, 0, 24, 0.6750217F, 0.21875F, 8.854167e-05F, 0, 0}},
     [mxfp4_gfx950_experts_decode_w4a16_t16_n64_w8_k256_dn16_ds1_dk512_c1_nt0_index] = {
         "mxfp4_gfx950_experts_decode_w4a16_t16_n64_w8_k256_dn16_ds1_dk512_c1_nt0",
         mxfp4_gfx950_experts_decode_w4a16_t16_n64_w8_k256_dn16_ds1_dk512_c1_nt0_code,
@@ -293,6 +346,33 @@ static const mxfp4_kernel builtin_kernels[] = {
         {{512, 1, 256, 0, 1}},
         {16, 64, 1, 2048, 1, 0, 0, 6500, 149.33333F, 1.3451606F, 0.75F, 8.854167e-05F, 0, 0.00016666666F},
         {16, 16, 1, 2048, 4, 0, 0, 0, 24, 0.6750217F, 0.21875F, 8.854167e-05F, 0, 0}},
+    [mxfp4_gfx950_experts_decode_w4a4_t16_n64_w16_k256_dn16_ds1_dk256_c1_nt0_index] = {
+        "mxfp4_gfx950_experts_decode_w4a4_t16_n64_w16_k256_dn16_ds1_dk256_c1_nt0",
+        mxfp4_gfx950_experts_decode_w4a4_t16_n64_w16_k256_dn16_ds1_dk256_c1_nt0_code,
+        2,
+        {{"mxfp4_gfx950_experts_decode_w4a4_t16_n64_w16_k256_dn16_ds1_dk256_c1_nt0", {{1, 0, 32, 0, 0}, {8, 0, 0, 0, 0}, {1, 8, 0, 0, 1}}, 1024, 0, 0, false},
+         {"mxfp4_gfx950_experts_decode_w4a4_t16_n64_w16_k256_dn16_ds1_dk256_c1_nt0_down", {{1, 0, 0, 16, 0}, {1, 16, 0, 0, 0}, {1, 0, 0, 0, 0}}, 1024, 0, 0, false}},
+        {{136, 1, 256, 0, 1}},
+        {16, 64, 1, 4096, 1, 0, 0, 6500, 256, 0.9824761F, 0.75F, 8.854167e-05F, 0, 0.00016666666F},
+        {16, 16, 1, 256, 32, 0, 0, 0, 14, 2.8140192F, 0.18815105F, 8.854167e-05F, 0, 0}},
+    [mxfp4_gfx950_experts_decode_w4a4_t16_n64_w4_k512_dn32_ds1_dk256_c1_nt0_index] = {
+        "mxfp4_gfx950_experts_decode_w4a4_t16_n64_w4_k512_dn32_ds1_dk256_c1_nt0",
+        mxfp4_gfx950_experts_decode_w4a4_t16_n64_w4_k512_dn32_ds1_dk256_c1_nt0_code,
+        2,
+        {{"mxfp4_gfx950_experts_decode_w4a4_t16_n64_w4_k512_dn32_ds1_dk256_c1_nt0", {{1, 0, 32, 0, 0}, {8, 0, 0, 0, 0}, {1, 8, 0, 0, 1}}, 256, 0, 0, false},
+         {"mxfp4_gfx950_experts_decode_w4a4_t16_n64_w4_k512_dn32_ds1_dk256_c1_nt0_down", {{1, 0, 0, 32, 0}, {1, 16, 0, 0, 0}, {1, 0, 0, 0, 0}}, 1024, 0, 0, false}},
+        {{136, 1, 256, 0, 1}},
+        {16, 64, 1, 2048, 2, 0, 0, 6500, 96, 1.3625216F, 0.75F, 8.854167e-05F, 0, 0.00016666666F},
+        {16, 32, 1, 256, 24, 0, 0, 0, 28, 3.077908F, 0.36523438F, 8.854167e-05F, 0, 0}},
+    [mxfp4_gfx950_experts_decode_w4a4_t16_n64_w8_k256_dn16_ds1_dk256_c1_nt0_index] = {
+        "mxfp4_gfx950_experts_decode_w4a4_t16_n64_w8_k256_dn16_ds1_dk256_c1_nt0",
+        mxfp4_gfx950_experts_decode_w4a4_t16_n64_w8_k256_dn16_ds1_dk256_c1_nt0_code,
+        2,
+        {{"mxfp4_gfx950_experts_decode_w4a4_t16_n64_w8_k256_dn16_ds1_dk256_c1_nt0", {{1, 0, 32, 0, 0}, {8, 0, 0, 0, 0}, {1, 8, 0, 0, 1}}, 512, 0, 0, false},
+         {"mxfp4_gfx950_experts_decode_w4a4_t16_n64_w8_k256_dn16_ds1_dk256_c1_nt0_down", {{1, 0, 0, 16, 0}, {1, 16, 0, 0, 0}, {1, 0, 0, 0, 0}}, 1024, 0, 0, false}},
+        {{136, 1, 256, 0, 1}},
+        {16, 64, 1, 2048, 1, 0, 0, 6500, 149.33333F, 1.2149522F, 0.75F, 8.854167e-05F, 0, 0.00016666666F},
+        {16, 16, 1, 256, 32, 0, 0, 0, 14, 2.8140192F, 0.18815105F, 8.854167e-05F, 0, 0}},
     [mxfp4_gfx950_experts_decode_w4a4_t16_n64_w8_k256_dn16_ds1_dk512_c1_nt0_index] = {
         "mxfp4_gfx950_experts_decode_w4a4_t16_n64_w8_k256_dn16_ds1_dk512_c1_nt0",
         mxfp4_gfx950_experts_decode_w4a4_t16_n64_w8_k256_dn16_ds1_dk512_c1_nt0_code,
@@ -311,6 +391,42 @@ static const mxfp4_kernel builtin_kernels[] = {
         {{136, 1, 256, 0, 1}},
         {16, 64, 1, 2048, 1, 0, 0, 6500, 149.33333F, 1.2149522F, 0.75F, 8.854167e-05F, 0, 0.00016666666F},
         {16, 16, 1, 2048, 6, 0, 0, 0, 24, 0.52723527F, 0.18815105F, 8.854167e-05F, 0, 0}},
+    [mxfp4_gfx950_experts_decode_w4a8_t16_n64_w16_k256_dn16_ds1_dk256_c1_nt0_index] = {
+        "mxfp4_gfx950_experts_decode_w4a8_t16_n64_w16_k256_dn16_ds1_dk256_c1_nt0",
+        mxfp4_gfx950_experts_decode_w4a8_t16_n64_w16_k256_dn16_ds1_dk256_c1_nt0_code,
+        2,
+        {{"mxfp4_gfx950_experts_decode_w4a8_t16_n64_w16_k256_dn16_ds1_dk256_c1_nt0", {{1, 0, 32, 0, 0}, {8, 0, 0, 0, 0}, {1, 8, 0, 0, 1}}, 1024, 0, 0, false},
+         {"mxfp4_gfx950_experts_decode_w4a8_t16_n64_w16_k256_dn16_ds1_dk256_c1_nt0_down", {{1, 0, 0, 16, 0}, {1, 16, 0, 0, 0}, {1, 0, 0, 0, 0}}, 1024, 0, 0, false}},
+        {{264, 1, 256, 0, 1}},
+        {16, 64, 1, 4096, 1, 0, 0, 6500, 256, 1.0041776F, 0.75F, 8.854167e-05F, 0, 0.00016666666F},
+        {16, 16, 1, 256, 28, 0, 0, 0, 14, 2.9112413F, 0.1985677F, 8.854167e-05F, 0, 0}},
+    [mxfp4_gfx950_experts_decode_w4a8_t16_n64_w16_k256_dn16_ds1_dk512_c1_nt0_index] = {
+        "mxfp4_gfx950_experts_decode_w4a8_t16_n64_w16_k256_dn16_ds1_dk512_c1_nt0",
+        mxfp4_gfx950_experts_decode_w4a8_t16_n64_w16_k256_dn16_ds1_dk512_c1_nt0_code,
+        2,
+        {{"mxfp4_gfx950_experts_decode_w4a8_t16_n64_w16_k256_dn16_ds1_dk512_c1_nt0", {{1, 0, 32, 0, 0}, {8, 0, 0, 0, 0}, {1, 8, 0, 0, 1}}, 1024, 0, 0, false},
+         {"mxfp4_gfx950_experts_decode_w4a8_t16_n64_w16_k256_dn16_ds1_dk512_c1_nt0_down", {{1, 0, 0, 16, 0}, {1, 16, 0, 0, 0}, {1, 0, 0, 0, 0}}, 1024, 0, 0, false}},
+        {{264, 1, 256, 0, 1}},
+        {16, 64, 1, 4096, 1, 0, 0, 6500, 256, 1.0041776F, 0.75F, 8.854167e-05F, 0, 0.00016666666F},
+        {16, 16, 1, 512, 20, 0, 0, 0, 14, 1.64171F, 0.1985677F, 8.854167e-05F, 0, 0}},
+    [mxfp4_gfx950_experts_decode_w4a8_t16_n64_w4_k512_dn16_ds1_dk256_c1_nt0_index] = {
+        "mxfp4_gfx950_experts_decode_w4a8_t16_n64_w4_k512_dn16_ds1_dk256_c1_nt0",
+        mxfp4_gfx950_experts_decode_w4a8_t16_n64_w4_k512_dn16_ds1_dk256_c1_nt0_code,
+        2,
+        {{"mxfp4_gfx950_experts_decode_w4a8_t16_n64_w4_k512_dn16_ds1_dk256_c1_nt0", {{1, 0, 32, 0, 0}, {8, 0, 0, 0, 0}, {1, 8, 0, 0, 1}}, 256, 0, 0, false},
+         {"mxfp4_gfx950_experts_decode_w4a8_t16_n64_w4_k512_dn16_ds1_dk256_c1_nt0_down", {{1, 0, 0, 16, 0}, {1, 16, 0, 0, 0}, {1, 0, 0, 0, 0}}, 1024, 0, 0, false}},
+        {{264, 1, 256, 0, 1}},
+        {16, 64, 1, 2048, 2, 0, 0, 6500, 96, 1.4493272F, 0.75F, 8.854167e-05F, 0, 0.00016666666F},
+        {16, 16, 1, 256, 28, 0, 0, 0, 14, 2.9112413F, 0.1985677F, 8.854167e-05F, 0, 0}},
+    [mxfp4_gfx950_experts_decode_w4a8_t16_n64_w4_k512_dn32_ds1_dk256_c1_nt0_index] = {
+        "mxfp4_gfx950_experts_decode_w4a8_t16_n64_w4_k512_dn32_ds1_dk256_c1_nt0",
+        mxfp4_gfx950_experts_decode_w4a8_t16_n64_w4_k512_dn32_ds1_dk256_c1_nt0_code,
+        2,
+        {{"mxfp4_gfx950_experts_decode_w4a8_t16_n64_w4_k512_dn32_ds1_dk256_c1_nt0", {{1, 0, 32, 0, 0}, {8, 0, 0, 0, 0}, {1, 8, 0, 0, 1}}, 256, 0, 0, false},
+         {"mxfp4_gfx950_experts_decode_w4a8_t16_n64_w4_k512_dn32_ds1_dk256_c1_nt0_down", {{1, 0, 0, 32, 0}, {1, 16, 0, 0, 0}, {1, 0, 0, 0, 0}}, 1024, 0, 0, false}},
+        {{264, 1, 256, 0, 1}},
+        {16, 64, 1, 2048, 2, 0, 0, 6500, 96, 1.4493272F, 0.75F, 8.854167e-05F, 0, 0.00016666666F},
+        {16, 32, 1, 256, 20, 0, 0, 0, 28, 3.2619357F, 0.37565103F, 8.854167e-05F, 0, 0}},
     [mxfp4_gfx950_experts_decode_w4a8_t16_n64_w8_k256_dn16_ds1_dk512_c1_nt0_index] = {
         "mxfp4_gfx950_experts_decode_w4a8_t16_n64_w8_k256_dn16_ds1_dk512_c1_nt0",
         mxfp4_gfx950_experts_decode_w4a8_t16_n64_w8_k256_dn16_ds1_dk512_c1_nt0_code,
@@ -339,6 +455,16 @@ static const mxfp4_kernel builtin_kernels[] = {
         {{512, 1, 256, 0, 1}, {64, 1, 0, 32, 1}},
         {16, 128, 1, 256, 2, 0, 0, 9750, 735.3333F, 2.2222223F, 1.4583334F, 8.854167e-05F, 0, 0.00016666666F},
         {16, 128, 1, 256, 2, 0, 0, 0, 735.3333F, 2.2222223F, 1.4583334F, 8.854167e-05F, 0, 0.00066666666F}},
+    [mxfp4_gfx950_experts_middle_w4a16_w4_dn128_d2_nt0_index] = {
+        "mxfp4_gfx950_experts_middle_w4a16_w4_dn128_d2_nt0",
+        mxfp4_gfx950_experts_middle_w4a16_w4_dn128_d2_nt0_code,
+        3,
+        {{"mxfp4_gfx950_experts_middle_w4a16_w4_dn128_d2_nt0", {{1, 0, 128, 0, 0}, {8, 0, 0, 0, 0}, {1, 8, 0, 0, 1}}, 256, 0, 0, false},
+         {"mxfp4_gfx950_experts_middle_w4a16_w4_dn128_d2_nt0_down", {{1, 0, 0, 128, 0}, {8, 0, 0, 0, 0}, {1, 8, 0, 0, 1}}, 256, 0, 0, false},
+         {"mxfp4_gfx950_experts_middle_w4a16_w4_dn128_d2_nt0_combine", {{1, 0, 0, 512, 0}, {1, 1, 0, 0, 0}, {1, 0, 0, 0, 0}}, 64, 0, 0, false}},
+        {{512, 1, 256, 0, 1}, {64, 1, 0, 32, 1}},
+        {16, 256, 1, 256, 2, 0, 0, 9750, 820.6667F, 2.875F, 2.875F, 8.854167e-05F, 0, 0.00016666666F},
+        {16, 128, 1, 256, 3, 0, 0, 0, 735.3333F, 2.5390625F, 1.4583334F, 8.854167e-05F, 0, 0.00066666666F}},
     [mxfp4_gfx950_experts_middle_w4a4_w2_dn128_d3_nt0_index] = {
         "mxfp4_gfx950_experts_middle_w4a4_w2_dn128_d3_nt0",
         mxfp4_gfx950_experts_middle_w4a4_w2_dn128_d3_nt0_code,
@@ -370,6 +496,28 @@ static const mxfp4_kernel builtin_kernels[] = {
         {{512, 1, 256, 0, 1}, {64, 1, 0, 32, 1}, {16, 128, 0, 0, 3}, {8, 1, 0, 0, 1}},
         {128, 256, 1, 256, 1, 0, 0, 13000, 2015.3334F, 11.944445F, 11.944445F, 8.854167e-05F, 0, 0.00016666666F},
         {128, 256, 1, 256, 1, 0, 0, 0, 2015.3334F, 11.944445F, 11.944445F, 8.854167e-05F, 0, 0.00066666666F}},
+    [mxfp4_gfx950_experts_prefill_w4a16_m16_n256_w4_dn256_d2_nt0_index] = {
+        "mxfp4_gfx950_experts_prefill_w4a16_m16_n256_w4_dn256_d2_nt0",
+        mxfp4_gfx950_experts_prefill_w4a16_m16_n256_w4_dn256_d2_nt0_code,
+        4,
+        {{"mxfp4_gfx950_experts_prefill_w4a16_m16_n256_w4_dn256_d2_nt0_sort", {{1, 1, 0, 0, 2}, {1, 0, 0, 0, 0}, {1, 0, 0, 0, 0}}, 256, 0, 0, false},
+         {"mxfp4_gfx950_experts_prefill_w4a16_m16_n256_w4_dn256_d2_nt0", {{1, 0, 128, 0, 0}, {1, 16, 0, 0, 3}, {1, 0, 0, 0, 0}}, 256, 0, 0, false},
+         {"mxfp4_gfx950_experts_prefill_w4a16_m16_n256_w4_dn256_d2_nt0_down", {{1, 0, 0, 256, 0}, {1, 16, 0, 0, 3}, {1, 0, 0, 0, 0}}, 256, 0, 0, false},
+         {"mxfp4_gfx950_experts_prefill_w4a16_m16_n256_w4_dn256_d2_nt0_combine", {{1, 0, 0, 512, 0}, {1, 1, 0, 0, 0}, {1, 0, 0, 0, 0}}, 64, 0, 0, false}},
+        {{512, 1, 256, 0, 1}, {64, 1, 0, 32, 1}, {16, 16, 0, 0, 3}, {8, 1, 0, 0, 1}},
+        {16, 256, 1, 256, 2, 0, 0, 13000, 820.6667F, 3.1666667F, 3.1666667F, 8.854167e-05F, 0, 0.00016666666F},
+        {16, 256, 1, 256, 2, 0, 0, 0, 820.6667F, 3.1666667F, 3.1666667F, 8.854167e-05F, 0, 0.00066666666F}},
+    [mxfp4_gfx950_experts_prefill_w4a16_m32_n256_w4_dn128_d2_nt0_index] = {
+        "mxfp4_gfx950_experts_prefill_w4a16_m32_n256_w4_dn128_d2_nt0",
+        mxfp4_gfx950_experts_prefill_w4a16_m32_n256_w4_dn128_d2_nt0_code,
+        4,
+        {{"mxfp4_gfx950_experts_prefill_w4a16_m32_n256_w4_dn128_d2_nt0_sort", {{1, 1, 0, 0, 2}, {1, 0, 0, 0, 0}, {1, 0, 0, 0, 0}}, 256, 0, 0, false},
+         {"mxfp4_gfx950_experts_prefill_w4a16_m32_n256_w4_dn128_d2_nt0", {{1, 0, 128, 0, 0}, {1, 32, 0, 0, 3}, {1, 0, 0, 0, 0}}, 256, 0, 0, false},
+         {"mxfp4_gfx950_experts_prefill_w4a16_m32_n256_w4_dn128_d2_nt0_down", {{1, 0, 0, 128, 0}, {1, 32, 0, 0, 3}, {1, 0, 0, 0, 0}}, 256, 0, 0, false},
+         {"mxfp4_gfx950_experts_prefill_w4a16_m32_n256_w4_dn128_d2_nt0_combine", {{1, 0, 0, 512, 0}, {1, 1, 0, 0, 0}, {1, 0, 0, 0, 0}}, 64, 0, 0, false}},
+        {{512, 1, 256, 0, 1}, {64, 1, 0, 32, 1}, {16, 32, 0, 0, 3}, {8, 1, 0, 0, 1}},
+        {32, 256, 1, 256, 2, 0, 0, 13000, 991.3333F, 3.6111112F, 3.6111112F, 8.854167e-05F, 0, 0.00016666666F},
+        {32, 128, 1, 256, 3, 0, 0, 0, 820.6667F, 2.5390625F, 2.0833333F, 8.854167e-05F, 0, 0.00066666666F}},
     [mxfp4_gfx950_experts_prefill_w4a16_m32_n256_w4_dn256_d3_nt0_index] = {
         "mxfp4_gfx950_experts_prefill_w4a16_m32_n256_w4_dn256_d3_nt0",
         mxfp4_gfx950_experts_prefill_w4a16_m32_n256_w4_dn256_d3_nt0_code,
@@ -381,6 +529,17 @@ static const mxfp4_kernel builtin_kernels[] = {
         {{512, 1, 256, 0, 1}, {64, 1, 0, 32, 1}, {16, 32, 0, 0, 3}, {8, 1, 0, 0, 1}},
         {32, 256, 1, 256, 2, 0, 0, 13000, 991.3333F, 3.6111112F, 3.6111112F, 8.854167e-05F, 0, 0.00016666666F},
         {32, 256, 1, 256, 2, 0, 0, 0, 991.3333F, 3.6111112F, 3.6111112F, 8.854167e-05F, 0, 0.00066666666F}},
+    [mxfp4_gfx950_experts_prefill_w4a16_m64_n256_w4_dn128_d2_nt0_index] = {
+        "mxfp4_gfx950_experts_prefill_w4a16_m64_n256_w4_dn128_d2_nt0",
+        mxfp4_gfx950_experts_prefill_w4a16_m64_n256_w4_dn128_d2_nt0_code,
+        4,
+        {{"mxfp4_gfx950_experts_prefill_w4a16_m64_n256_w4_dn128_d2_nt0_sort", {{1, 1, 0, 0, 2}, {1, 0, 0, 0, 0}, {1, 0, 0, 0, 0}}, 256, 0, 0, false},
+         {"mxfp4_gfx950_experts_prefill_w4a16_m64_n256_w4_dn128_d2_nt0", {{1, 0, 128, 0, 0}, {1, 64, 0, 0, 3}, {1, 0, 0, 0, 0}}, 256, 0, 0, false},
+         {"mxfp4_gfx950_experts_prefill_w4a16_m64_n256_w4_dn128_d2_nt0_down", {{1, 0, 0, 128, 0}, {1, 64, 0, 0, 3}, {1, 0, 0, 0, 0}}, 256, 0, 0, false},
+         {"mxfp4_gfx950_experts_prefill_w4a16_m64_n256_w4_dn128_d2_nt0_combine", {{1, 0, 0, 512, 0}, {1, 1, 0, 0, 0}, {1, 0, 0, 0, 0}}, 64, 0, 0, false}},
+        {{512, 1, 256, 0, 1}, {64, 1, 0, 32, 1}, {16, 64, 0, 0, 3}, {8, 1, 0, 0, 1}},
+        {64, 256, 1, 256, 2, 0, 0, 13000, 1332.6666F, 6.388889F, 6.388889F, 8.854167e-05F, 0, 0.00016666666F},
+        {64, 128, 1, 256, 2, 0, 0, 0, 991.3333F, 3.1944444F, 3.1944444F, 8.854167e-05F, 0, 0.00066666666F}},
     [mxfp4_gfx950_experts_prefill_w4a16_m64_n256_w4_dn256_d3_nt0_index] = {
         "mxfp4_gfx950_experts_prefill_w4a16_m64_n256_w4_dn256_d3_nt0",
         mxfp4_gfx950_experts_prefill_w4a16_m64_n256_w4_dn256_d3_nt0_code,
@@ -404,6 +563,42 @@ static const mxfp4_kernel builtin_kernels[] = {
         {{136, 1, 256, 0, 1}, {64, 1, 0, 32, 1}, {16, 128, 0, 0, 3}, {8, 1, 0, 0, 1}, {136, 1, 0, 256, 0}},
         {128, 256, 1, 256, 1, 0, 0, 16250, 2015.3334F, 3.5416667F, 3.5416667F, 8.854167e-05F, 0, 0.00016666666F},
         {128, 256, 1, 256, 1, 0, 0, 0, 2015.3334F, 3.5416667F, 3.5416667F, 8.854167e-05F, 0, 0.00066666666F}},
+    [mxfp4_gfx950_experts_prefill_w4a4_m16_n128_w2_dn128_d2_nt0_index] = {
+        "mxfp4_gfx950_experts_prefill_w4a4_m16_n128_w2_dn128_d2_nt0",
+        mxfp4_gfx950_experts_prefill_w4a4_m16_n128_w2_dn128_d2_nt0_code,
+        5,
+        {{"mxfp4_gfx950_experts_prefill_w4a4_m16_n128_w2_dn128_d2_nt0_sort", {{1, 1, 0, 0, 2}, {1, 0, 0, 0, 0}, {1, 0, 0, 0, 0}}, 256, 0, 0, false},
+         {"mxfp4_gfx950_experts_prefill_w4a4_m16_n128_w2_dn128_d2_nt0_quantize", {{1, 0, 0, 256, 0}, {1, 8, 0, 0, 0}, {1, 0, 0, 0, 0}}, 256, 0, 0, false},
+         {"mxfp4_gfx950_experts_prefill_w4a4_m16_n128_w2_dn128_d2_nt0", {{1, 0, 64, 0, 0}, {1, 16, 0, 0, 3}, {1, 0, 0, 0, 0}}, 128, 0, 0, false},
+         {"mxfp4_gfx950_experts_prefill_w4a4_m16_n128_w2_dn128_d2_nt0_down", {{1, 0, 0, 128, 0}, {1, 16, 0, 0, 3}, {1, 0, 0, 0, 0}}, 128, 0, 0, false},
+         {"mxfp4_gfx950_experts_prefill_w4a4_m16_n128_w2_dn128_d2_nt0_combine", {{1, 0, 0, 512, 0}, {1, 1, 0, 0, 0}, {1, 0, 0, 0, 0}}, 64, 0, 0, false}},
+        {{136, 1, 256, 0, 1}, {64, 1, 0, 32, 1}, {16, 16, 0, 0, 3}, {8, 1, 0, 0, 1}, {136, 1, 0, 256, 0}},
+        {16, 128, 1, 256, 4, 0, 0, 16250, 735.3333F, 2.5390625F, 1.5052084F, 8.854167e-05F, 0, 0.00016666666F},
+        {16, 128, 1, 256, 4, 0, 0, 0, 735.3333F, 2.5390625F, 1.5052084F, 8.854167e-05F, 0, 0.00066666666F}},
+    [mxfp4_gfx950_experts_prefill_w4a4_m16_n256_w4_dn128_d2_nt0_index] = {
+        "mxfp4_gfx950_experts_prefill_w4a4_m16_n256_w4_dn128_d2_nt0",
+        mxfp4_gfx950_experts_prefill_w4a4_m16_n256_w4_dn128_d2_nt0_code,
+        5,
+        {{"mxfp4_gfx950_experts_prefill_w4a4_m16_n256_w4_dn128_d2_nt0_sort", {{1, 1, 0, 0, 2}, {1, 0, 0, 0, 0}, {1, 0, 0, 0, 0}}, 256, 0, 0, false},
+         {"mxfp4_gfx950_experts_prefill_w4a4_m16_n256_w4_dn128_d2_nt0_quantize", {{1, 0, 0, 256, 0}, {1, 8, 0, 0, 0}, {1, 0, 0, 0, 0}}, 256, 0, 0, false},
+         {"mxfp4_gfx950_experts_prefill_w4a4_m16_n256_w4_dn128_d2_nt0", {{1, 0, 128, 0, 0}, {1, 16, 0, 0, 3}, {1, 0, 0, 0, 0}}, 256, 0, 0, false},
+         {"mxfp4_gfx950_experts_prefill_w4a4_m16_n256_w4_dn128_d2_nt0_down", {{1, 0, 0, 128, 0}, {1, 16, 0, 0, 3}, {1, 0, 0, 0, 0}}, 256, 0, 0, false},
+         {"mxfp4_gfx950_experts_prefill_w4a4_m16_n256_w4_dn128_d2_nt0_combine", {{1, 0, 0, 512, 0}, {1, 1, 0, 0, 0}, {1, 0, 0, 0, 0}}, 64, 0, 0, false}},
+        {{136, 1, 256, 0, 1}, {64, 1, 0, 32, 1}, {16, 16, 0, 0, 3}, {8, 1, 0, 0, 1}, {136, 1, 0, 256, 0}},
+        {16, 256, 1, 256, 2, 0, 0, 16250, 820.6667F, 2.921875F, 2.921875F, 8.854167e-05F, 0, 0.00016666666F},
+        {16, 128, 1, 256, 4, 0, 0, 0, 735.3333F, 2.5390625F, 1.5052084F, 8.854167e-05F, 0, 0.00066666666F}},
+    [mxfp4_gfx950_experts_prefill_w4a4_m16_n256_w4_dn256_d2_nt0_index] = {
+        "mxfp4_gfx950_experts_prefill_w4a4_m16_n256_w4_dn256_d2_nt0",
+        mxfp4_gfx950_experts_prefill_w4a4_m16_n256_w4_dn256_d2_nt0_code,
+        5,
+        {{"mxfp4_gfx950_experts_prefill_w4a4_m16_n256_w4_dn256_d2_nt0_sort", {{1, 1, 0, 0, 2}, {1, 0, 0, 0, 0}, {1, 0, 0, 0, 0}}, 256, 0, 0, false},
+         {"mxfp4_gfx950_experts_prefill_w4a4_m16_n256_w4_dn256_d2_nt0_quantize", {{1, 0, 0, 256, 0}, {1, 8, 0, 0, 0}, {1, 0, 0, 0, 0}}, 256, 0, 0, false},
+         {"mxfp4_gfx950_experts_prefill_w4a4_m16_n256_w4_dn256_d2_nt0", {{1, 0, 128, 0, 0}, {1, 16, 0, 0, 3}, {1, 0, 0, 0, 0}}, 256, 0, 0, false},
+         {"mxfp4_gfx950_experts_prefill_w4a4_m16_n256_w4_dn256_d2_nt0_down", {{1, 0, 0, 256, 0}, {1, 16, 0, 0, 3}, {1, 0, 0, 0, 0}}, 256, 0, 0, false},
+         {"mxfp4_gfx950_experts_prefill_w4a4_m16_n256_w4_dn256_d2_nt0_combine", {{1, 0, 0, 512, 0}, {1, 1, 0, 0, 0}, {1, 0, 0, 0, 0}}, 64, 0, 0, false}},
+        {{136, 1, 256, 0, 1}, {64, 1, 0, 32, 1}, {16, 16, 0, 0, 3}, {8, 1, 0, 0, 1}, {136, 1, 0, 256, 0}},
+        {16, 256, 1, 256, 2, 0, 0, 16250, 820.6667F, 2.921875F, 2.921875F, 8.854167e-05F, 0, 0.00016666666F},
+        {16, 256, 1, 256, 2, 0, 0, 0, 820.6667F, 2.921875F, 2.921875F, 8.854167e-05F, 0, 0.00066666666F}},
     [mxfp4_gfx950_experts_prefill_w4a4_m256_n256_w4_dn256_d3_nt0_index] = {
         "mxfp4_gfx950_experts_prefill_w4a4_m256_n256_w4_dn256_d3_nt0",
         mxfp4_gfx950_experts_prefill_w4a4_m256_n256_w4_dn256_d3_nt0_code,
@@ -416,6 +611,18 @@ static const mxfp4_kernel builtin_kernels[] = {
         {{136, 1, 256, 0, 1}, {64, 1, 0, 32, 1}, {16, 256, 0, 0, 3}, {8, 1, 0, 0, 1}, {136, 1, 0, 256, 0}},
         {256, 256, 1, 256, 1, 0, 0, 16250, 3380.6667F, 5.5555553F, 5.5555553F, 8.854167e-05F, 0, 0.00016666666F},
         {256, 256, 1, 256, 1, 0, 0, 0, 3380.6667F, 5.5555553F, 5.5555553F, 8.854167e-05F, 0, 0.00066666666F}},
+    [mxfp4_gfx950_experts_prefill_w4a4_m32_n256_w4_dn128_d3_nt0_index] = {
+        "mxfp4_gfx950_experts_prefill_w4a4_m32_n256_w4_dn128_d3_nt0",
+        mxfp4_gfx950_experts_prefill_w4a4_m32_n256_w4_dn128_d3_nt0_code,
+        5,
+        {{"mxfp4_gfx950_experts_prefill_w4a4_m32_n256_w4_dn128_d3_nt0_sort", {{1, 1, 0, 0, 2}, {1, 0, 0, 0, 0}, {1, 0, 0, 0, 0}}, 256, 0, 0, false},
+         {"mxfp4_gfx950_experts_prefill_w4a4_m32_n256_w4_dn128_d3_nt0_quantize", {{1, 0, 0, 256, 0}, {1, 8, 0, 0, 0}, {1, 0, 0, 0, 0}}, 256, 0, 0, false},
+         {"mxfp4_gfx950_experts_prefill_w4a4_m32_n256_w4_dn128_d3_nt0", {{1, 0, 128, 0, 0}, {1, 32, 0, 0, 3}, {1, 0, 0, 0, 0}}, 256, 0, 0, false},
+         {"mxfp4_gfx950_experts_prefill_w4a4_m32_n256_w4_dn128_d3_nt0_down", {{1, 0, 0, 128, 0}, {1, 32, 0, 0, 3}, {1, 0, 0, 0, 0}}, 256, 0, 0, false},
+         {"mxfp4_gfx950_experts_prefill_w4a4_m32_n256_w4_dn128_d3_nt0_combine", {{1, 0, 0, 512, 0}, {1, 1, 0, 0, 0}, {1, 0, 0, 0, 0}}, 64, 0, 0, false}},
+        {{136, 1, 256, 0, 1}, {64, 1, 0, 32, 1}, {16, 32, 0, 0, 3}, {8, 1, 0, 0, 1}, {136, 1, 0, 256, 0}},
+        {32, 256, 1, 256, 2, 0, 0, 16250, 991.3333F, 3.0104167F, 3.0104167F, 8.854167e-05F, 0, 0.00016666666F},
+        {32, 128, 1, 256, 3, 0, 0, 0, 820.6667F, 1.59375F, 1.59375F, 8.854167e-05F, 0, 0.00066666666F}},
     [mxfp4_gfx950_experts_prefill_w4a4_m32_n256_w4_dn256_d3_nt0_index] = {
         "mxfp4_gfx950_experts_prefill_w4a4_m32_n256_w4_dn256_d3_nt0",
         mxfp4_gfx950_experts_prefill_w4a4_m32_n256_w4_dn256_d3_nt0_code,
@@ -428,6 +635,42 @@ static const mxfp4_kernel builtin_kernels[] = {
         {{136, 1, 256, 0, 1}, {64, 1, 0, 32, 1}, {16, 32, 0, 0, 3}, {8, 1, 0, 0, 1}, {136, 1, 0, 256, 0}},
         {32, 256, 1, 256, 2, 0, 0, 16250, 991.3333F, 3.0104167F, 3.0104167F, 8.854167e-05F, 0, 0.00016666666F},
         {32, 256, 1, 256, 2, 0, 0, 0, 991.3333F, 3.0104167F, 3.0104167F, 8.854167e-05F, 0, 0.00066666666F}},
+    [mxfp4_gfx950_experts_prefill_w4a4_m64_n128_w2_dn128_d2_nt0_index] = {
+        "mxfp4_gfx950_experts_prefill_w4a4_m64_n128_w2_dn128_d2_nt0",
+        mxfp4_gfx950_experts_prefill_w4a4_m64_n128_w2_dn128_d2_nt0_code,
+        5,
+        {{"mxfp4_gfx950_experts_prefill_w4a4_m64_n128_w2_dn128_d2_nt0_sort", {{1, 1, 0, 0, 2}, {1, 0, 0, 0, 0}, {1, 0, 0, 0, 0}}, 256, 0, 0, false},
+         {"mxfp4_gfx950_experts_prefill_w4a4_m64_n128_w2_dn128_d2_nt0_quantize", {{1, 0, 0, 256, 0}, {1, 8, 0, 0, 0}, {1, 0, 0, 0, 0}}, 256, 0, 0, false},
+         {"mxfp4_gfx950_experts_prefill_w4a4_m64_n128_w2_dn128_d2_nt0", {{1, 0, 64, 0, 0}, {1, 64, 0, 0, 3}, {1, 0, 0, 0, 0}}, 128, 0, 0, false},
+         {"mxfp4_gfx950_experts_prefill_w4a4_m64_n128_w2_dn128_d2_nt0_down", {{1, 0, 0, 128, 0}, {1, 64, 0, 0, 3}, {1, 0, 0, 0, 0}}, 128, 0, 0, false},
+         {"mxfp4_gfx950_experts_prefill_w4a4_m64_n128_w2_dn128_d2_nt0_combine", {{1, 0, 0, 512, 0}, {1, 1, 0, 0, 0}, {1, 0, 0, 0, 0}}, 64, 0, 0, false}},
+        {{136, 1, 256, 0, 1}, {64, 1, 0, 32, 1}, {16, 64, 0, 0, 3}, {8, 1, 0, 0, 1}, {136, 1, 0, 256, 0}},
+        {64, 128, 1, 256, 4, 0, 0, 16250, 991.3333F, 2.5390625F, 1.7708334F, 8.854167e-05F, 0, 0.00016666666F},
+        {64, 128, 1, 256, 4, 0, 0, 0, 991.3333F, 2.5390625F, 1.7708334F, 8.854167e-05F, 0, 0.00066666666F}},
+    [mxfp4_gfx950_experts_prefill_w4a4_m96_n256_w4_dn128_d2_nt0_index] = {
+        "mxfp4_gfx950_experts_prefill_w4a4_m96_n256_w4_dn128_d2_nt0",
+        mxfp4_gfx950_experts_prefill_w4a4_m96_n256_w4_dn128_d2_nt0_code,
+        5,
+        {{"mxfp4_gfx950_experts_prefill_w4a4_m96_n256_w4_dn128_d2_nt0_sort", {{1, 1, 0, 0, 2}, {1, 0, 0, 0, 0}, {1, 0, 0, 0, 0}}, 256, 0, 0, false},
+         {"mxfp4_gfx950_experts_prefill_w4a4_m96_n256_w4_dn128_d2_nt0_quantize", {{1, 0, 0, 256, 0}, {1, 8, 0, 0, 0}, {1, 0, 0, 0, 0}}, 256, 0, 0, false},
+         {"mxfp4_gfx950_experts_prefill_w4a4_m96_n256_w4_dn128_d2_nt0", {{1, 0, 128, 0, 0}, {1, 96, 0, 0, 3}, {1, 0, 0, 0, 0}}, 256, 0, 0, false},
+         {"mxfp4_gfx950_experts_prefill_w4a4_m96_n256_w4_dn128_d2_nt0_down", {{1, 0, 0, 128, 0}, {1, 96, 0, 0, 3}, {1, 0, 0, 0, 0}}, 256, 0, 0, false},
+         {"mxfp4_gfx950_experts_prefill_w4a4_m96_n256_w4_dn128_d2_nt0_combine", {{1, 0, 0, 512, 0}, {1, 1, 0, 0, 0}, {1, 0, 0, 0, 0}}, 64, 0, 0, false}},
+        {{136, 1, 256, 0, 1}, {64, 1, 0, 32, 1}, {16, 96, 0, 0, 3}, {8, 1, 0, 0, 1}, {136, 1, 0, 256, 0}},
+        {96, 256, 1, 256, 2, 0, 0, 16250, 1674, 3.3645833F, 3.3645833F, 8.854167e-05F, 0, 0.00016666666F},
+        {96, 128, 1, 256, 3, 0, 0, 0, 1162, 2.5390625F, 1.9479166F, 8.854167e-05F, 0, 0.00066666666F}},
+    [mxfp4_gfx950_experts_prefill_w4a4_m96_n256_w4_dn256_d2_nt0_index] = {
+        "mxfp4_gfx950_experts_prefill_w4a4_m96_n256_w4_dn256_d2_nt0",
+        mxfp4_gfx950_experts_prefill_w4a4_m96_n256_w4_dn256_d2_nt0_code,
+        5,
+        {{"mxfp4_gfx950_experts_prefill_w4a4_m96_n256_w4_dn256_d2_nt0_sort", {{1, 1, 0, 0, 2}, {1, 0, 0, 0, 0}, {1, 0, 0, 0, 0}}, 256, 0, 0, false},
+         {"mxfp4_gfx950_experts_prefill_w4a4_m96_n256_w4_dn256_d2_nt0_quantize", {{1, 0, 0, 256, 0}, {1, 8, 0, 0, 0}, {1, 0, 0, 0, 0}}, 256, 0, 0, false},
+         {"mxfp4_gfx950_experts_prefill_w4a4_m96_n256_w4_dn256_d2_nt0", {{1, 0, 128, 0, 0}, {1, 96, 0, 0, 3}, {1, 0, 0, 0, 0}}, 256, 0, 0, false},
+         {"mxfp4_gfx950_experts_prefill_w4a4_m96_n256_w4_dn256_d2_nt0_down", {{1, 0, 0, 256, 0}, {1, 96, 0, 0, 3}, {1, 0, 0, 0, 0}}, 256, 0, 0, false},
+         {"mxfp4_gfx950_experts_prefill_w4a4_m96_n256_w4_dn256_d2_nt0_combine", {{1, 0, 0, 512, 0}, {1, 1, 0, 0, 0}, {1, 0, 0, 0, 0}}, 64, 0, 0, false}},
+        {{136, 1, 256, 0, 1}, {64, 1, 0, 32, 1}, {16, 96, 0, 0, 3}, {8, 1, 0, 0, 1}, {136, 1, 0, 256, 0}},
+        {96, 256, 1, 256, 2, 0, 0, 16250, 1674, 3.3645833F, 3.3645833F, 8.854167e-05F, 0, 0.00016666666F},
+        {96, 256, 1, 256, 2, 0, 0, 0, 1674, 3.3645833F, 3.3645833F, 8.854167e-05F, 0, 0.00066666666F}},
     [mxfp4_gfx950_experts_prefill_w4a8_m128_n256_w4_dn256_d3_nt0_index] = {
         "mxfp4_gfx950_experts_prefill_w4a8_m128_n256_w4_dn256_d3_nt0",
         mxfp4_gfx950_experts_prefill_w4a8_m128_n256_w4_dn256_d3_nt0_code,
@@ -440,6 +683,30 @@ static const mxfp4_kernel builtin_kernels[] = {
         {{264, 1, 256, 0, 1}, {64, 1, 0, 32, 1}, {16, 128, 0, 0, 3}, {8, 1, 0, 0, 1}, {264, 1, 0, 256, 0}},
         {128, 256, 1, 256, 1, 0, 0, 16250, 2015.3334F, 5.5555553F, 5.5555553F, 8.854167e-05F, 0, 0.00016666666F},
         {128, 256, 1, 256, 1, 0, 0, 0, 2015.3334F, 5.5555553F, 5.5555553F, 8.854167e-05F, 0, 0.00066666666F}},
+    [mxfp4_gfx950_experts_prefill_w4a8_m16_n128_w2_dn128_d2_nt0_index] = {
+        "mxfp4_gfx950_experts_prefill_w4a8_m16_n128_w2_dn128_d2_nt0",
+        mxfp4_gfx950_experts_prefill_w4a8_m16_n128_w2_dn128_d2_nt0_code,
+        5,
+        {{"mxfp4_gfx950_experts_prefill_w4a8_m16_n128_w2_dn128_d2_nt0_sort", {{1, 1, 0, 0, 2}, {1, 0, 0, 0, 0}, {1, 0, 0, 0, 0}}, 256, 0, 0, false},
+         {"mxfp4_gfx950_experts_prefill_w4a8_m16_n128_w2_dn128_d2_nt0_quantize", {{1, 0, 0, 256, 0}, {1, 8, 0, 0, 0}, {1, 0, 0, 0, 0}}, 256, 0, 0, false},
+         {"mxfp4_gfx950_experts_prefill_w4a8_m16_n128_w2_dn128_d2_nt0", {{1, 0, 64, 0, 0}, {1, 16, 0, 0, 3}, {1, 0, 0, 0, 0}}, 128, 0, 0, false},
+         {"mxfp4_gfx950_experts_prefill_w4a8_m16_n128_w2_dn128_d2_nt0_down", {{1, 0, 0, 128, 0}, {1, 16, 0, 0, 3}, {1, 0, 0, 0, 0}}, 128, 0, 0, false},
+         {"mxfp4_gfx950_experts_prefill_w4a8_m16_n128_w2_dn128_d2_nt0_combine", {{1, 0, 0, 512, 0}, {1, 1, 0, 0, 0}, {1, 0, 0, 0, 0}}, 64, 0, 0, false}},
+        {{264, 1, 256, 0, 1}, {64, 1, 0, 32, 1}, {16, 16, 0, 0, 3}, {8, 1, 0, 0, 1}, {264, 1, 0, 256, 0}},
+        {16, 128, 1, 256, 4, 0, 0, 16250, 735.3333F, 2.5390625F, 1.5885416F, 8.854167e-05F, 0, 0.00016666666F},
+        {16, 128, 1, 256, 4, 0, 0, 0, 735.3333F, 2.5390625F, 1.5885416F, 8.854167e-05F, 0, 0.00066666666F}},
+    [mxfp4_gfx950_experts_prefill_w4a8_m16_n256_w4_dn256_d2_nt0_index] = {
+        "mxfp4_gfx950_experts_prefill_w4a8_m16_n256_w4_dn256_d2_nt0",
+        mxfp4_gfx950_experts_prefill_w4a8_m16_n256_w4_dn256_d2_nt0_code,
+        5,
+        {{"mxfp4_gfx950_experts_prefill_w4a8_m16_n256_w4_dn256_d2_nt0_sort", {{1, 1, 0, 0, 2}, {1, 0, 0, 0, 0}, {1, 0, 0, 0, 0}}, 256, 0, 0, false},
+         {"mxfp4_gfx950_experts_prefill_w4a8_m16_n256_w4_dn256_d2_nt0_quantize", {{1, 0, 0, 256, 0}, {1, 8, 0, 0, 0}, {1, 0, 0, 0, 0}}, 256, 0, 0, false},
+         {"mxfp4_gfx950_experts_prefill_w4a8_m16_n256_w4_dn256_d2_nt0", {{1, 0, 128, 0, 0}, {1, 16, 0, 0, 3}, {1, 0, 0, 0, 0}}, 256, 0, 0, false},
+         {"mxfp4_gfx950_experts_prefill_w4a8_m16_n256_w4_dn256_d2_nt0_down", {{1, 0, 0, 256, 0}, {1, 16, 0, 0, 3}, {1, 0, 0, 0, 0}}, 256, 0, 0, false},
+         {"mxfp4_gfx950_experts_prefill_w4a8_m16_n256_w4_dn256_d2_nt0_combine", {{1, 0, 0, 512, 0}, {1, 1, 0, 0, 0}, {1, 0, 0, 0, 0}}, 64, 0, 0, false}},
+        {{264, 1, 256, 0, 1}, {64, 1, 0, 32, 1}, {16, 16, 0, 0, 3}, {8, 1, 0, 0, 1}, {264, 1, 0, 256, 0}},
+        {16, 256, 1, 256, 2, 0, 0, 16250, 820.6667F, 3.0052083F, 3.0052083F, 8.854167e-05F, 0, 0.00016666666F},
+        {16, 256, 1, 256, 2, 0, 0, 0, 820.6667F, 3.0052083F, 3.0052083F, 8.854167e-05F, 0, 0.00066666666F}},
     [mxfp4_gfx950_experts_prefill_w4a8_m256_n256_w4_dn256_d2_nt0_index] = {
         "mxfp4_gfx950_experts_prefill_w4a8_m256_n256_w4_dn256_d2_nt0",
         mxfp4_gfx950_experts_prefill_w4a8_m256_n256_w4_dn256_d2_nt0_code,
@@ -464,6 +731,18 @@ static const mxfp4_kernel builtin_kernels[] = {
         {{264, 1, 256, 0, 1}, {64, 1, 0, 32, 1}, {16, 32, 0, 0, 3}, {8, 1, 0, 0, 1}, {264, 1, 0, 256, 0}},
         {32, 256, 1, 256, 2, 0, 0, 16250, 991.3333F, 3.1770833F, 3.1770833F, 8.854167e-05F, 0, 0.00016666666F},
         {32, 256, 1, 256, 2, 0, 0, 0, 991.3333F, 3.1770833F, 3.1770833F, 8.854167e-05F, 0, 0.00066666666F}},
+    [mxfp4_gfx950_experts_prefill_w4a8_m96_n256_w4_dn256_d2_nt0_index] = {
+        "mxfp4_gfx950_experts_prefill_w4a8_m96_n256_w4_dn256_d2_nt0",
+        mxfp4_gfx950_experts_prefill_w4a8_m96_n256_w4_dn256_d2_nt0_code,
+        5,
+        {{"mxfp4_gfx950_experts_prefill_w4a8_m96_n256_w4_dn256_d2_nt0_sort", {{1, 1, 0, 0, 2}, {1, 0, 0, 0, 0}, {1, 0, 0, 0, 0}}, 256, 0, 0, false},
+         {"mxfp4_gfx950_experts_prefill_w4a8_m96_n256_w4_dn256_d2_nt0_quantize", {{1, 0, 0, 256, 0}, {1, 8, 0, 0, 0}, {1, 0, 0, 0, 0}}, 256, 0, 0, false},
+         {"mxfp4_gfx950_experts_prefill_w4a8_m96_n256_w4_dn256_d2_nt0", {{1, 0, 128, 0, 0}, {1, 96, 0, 0, 3}, {1, 0, 0, 0, 0}}, 256, 0, 0, false},
+         {"mxfp4_gfx950_experts_prefill_w4a8_m96_n256_w4_dn256_d2_nt0_down", {{1, 0, 0, 256, 0}, {1, 96, 0, 0, 3}, {1, 0, 0, 0, 0}}, 256, 0, 0, false},
+         {"mxfp4_gfx950_experts_prefill_w4a8_m96_n256_w4_dn256_d2_nt0_combine", {{1, 0, 0, 512, 0}, {1, 1, 0, 0, 0}, {1, 0, 0, 0, 0}}, 64, 0, 0, false}},
+        {{264, 1, 256, 0, 1}, {64, 1, 0, 32, 1}, {16, 96, 0, 0, 3}, {8, 1, 0, 0, 1}, {264, 1, 0, 256, 0}},
+        {96, 256, 1, 256, 2, 0, 0, 16250, 1674, 4.1666665F, 4.1666665F, 8.854167e-05F, 0, 0.00016666666F},
+        {96, 256, 1, 256, 2, 0, 0, 0, 1674, 4.1666665F, 4.1666665F, 8.854167e-05F, 0, 0.00066666666F}},
     [mxfp4_gfx950_middle_w4a16_m16_n64_w4_d6_s1_i16_nt0_wt0_x0_p0_f0_index] = {
         "mxfp4_gfx950_middle_w4a16_m16_n64_w4_d6_s1_i16_nt0_wt0_x0_p0_f0",
         mxfp4_gfx950_middle_w4a16_m16_n64_w4_d6_s1_i16_nt0_wt0_x0_p0_f0_code,
@@ -770,14 +1049,62 @@ static const mxfp4_row builtin_rows[] = {
     {{.operation = op_w4a4, .m = 256, .n = 3072, .k = 1536}, 0, 129, 512, mxfp4_gfx950_middle_w4a4_m32_n128_w8_d4_s1_i16_nt0_wt0_x0_p0_f1_n3072k1536_index, MXFP4_ORIGIN_DEFAULT, 0.000F, ""},
     {{.operation = op_w4a4, .m = 32, .n = 4096, .k = 512}, 0, 17, 64, mxfp4_gfx950_decode_w4a4_m16_n32_w4_k128_l1_s1_i16_nt0_wt0_x0_p0_f1_n4096k512_index, MXFP4_ORIGIN_DEFAULT, 0.000F, ""},
     {{.operation = op_w4a4, .m = 64, .n = 7168, .k = 2048}, 0, 33, 128, mxfp4_gfx950_middle_w4a4_m16_n128_w4_d6_s1_i16_nt0_wt0_x0_p0_f1_n7168k2048_index, MXFP4_ORIGIN_DEFAULT, 0.000F, ""},
+    {{.operation = op_moe_w4a16, .m = 1, .n = 2880, .k = 2880, .experts = 32, .top_k = 4}, 0, 1, 1, mxfp4_gfx950_experts_decode_w4a16_t16_n64_w4_k512_dn16_ds4_dk512_c1_nt0_index, MXFP4_ORIGIN_DEFAULT, 0.000F, ""},
+    {{.operation = op_moe_w4a16, .m = 8, .n = 2880, .k = 2880, .experts = 32, .top_k = 4}, 0, 2, 16, mxfp4_gfx950_experts_decode_w4a16_t16_n64_w4_k512_dn16_ds4_dk512_c1_nt0_index, MXFP4_ORIGIN_DEFAULT, 0.000F, ""},
+    {{.operation = op_moe_w4a16, .m = 256, .n = 2880, .k = 2880, .experts = 32, .top_k = 4}, 0, 129, 512, mxfp4_gfx950_experts_prefill_w4a16_m32_n256_w4_dn128_d2_nt0_index, MXFP4_ORIGIN_DEFAULT, 0.000F, ""},
+    {{.operation = op_moe_w4a16, .m = 4096, .n = 2880, .k = 2880, .experts = 32, .top_k = 4}, 0, 2049, 8192, mxfp4_gfx950_experts_prefill_w4a16_m64_n256_w4_dn128_d2_nt0_index, MXFP4_ORIGIN_DEFAULT, 0.000F, ""},
+    {{.operation = op_moe_w4a16, .m = 1, .n = 2880, .k = 2880, .experts = 128, .top_k = 4}, 0, 1, 1, mxfp4_gfx950_experts_decode_w4a16_t16_n64_w4_k512_dn16_ds4_dk512_c1_nt0_index, MXFP4_ORIGIN_DEFAULT, 0.000F, ""},
+    {{.operation = op_moe_w4a16, .m = 8, .n = 2880, .k = 2880, .experts = 128, .top_k = 4}, 0, 2, 16, mxfp4_gfx950_experts_middle_w4a16_w4_dn128_d2_nt0_index, MXFP4_ORIGIN_DEFAULT, 0.000F, ""},
+    {{.operation = op_moe_w4a16, .m = 256, .n = 2880, .k = 2880, .experts = 128, .top_k = 4}, 0, 129, 512, mxfp4_gfx950_experts_prefill_w4a16_m16_n256_w4_dn256_d2_nt0_index, MXFP4_ORIGIN_DEFAULT, 0.000F, ""},
+    {{.operation = op_moe_w4a16, .m = 4096, .n = 2880, .k = 2880, .experts = 128, .top_k = 4}, 0, 2049, 8192, mxfp4_gfx950_experts_prefill_w4a16_m64_n256_w4_dn128_d2_nt0_index, MXFP4_ORIGIN_DEFAULT, 0.000F, ""},
+    {{.operation = op_moe_w4a4, .m = 1, .n = 128, .k = 4096, .experts = 512, .top_k = 10}, 0, 1, 1, mxfp4_gfx950_experts_decode_w4a4_t16_n64_w16_k256_dn16_ds1_dk256_c1_nt0_index, MXFP4_ORIGIN_DEFAULT, 0.000F, ""},
+    {{.operation = op_moe_w4a4, .m = 8, .n = 128, .k = 4096, .experts = 512, .top_k = 10}, 0, 2, 16, mxfp4_gfx950_experts_decode_w4a4_t16_n64_w4_k512_dn32_ds1_dk256_c1_nt0_index, MXFP4_ORIGIN_DEFAULT, 0.000F, ""},
+    {{.operation = op_moe_w4a4, .m = 256, .n = 128, .k = 4096, .experts = 512, .top_k = 10}, 0, 129, 512, mxfp4_gfx950_experts_prefill_w4a4_m16_n256_w4_dn256_d2_nt0_index, MXFP4_ORIGIN_DEFAULT, 0.000F, ""},
+    {{.operation = op_moe_w4a4, .m = 4096, .n = 128, .k = 4096, .experts = 512, .top_k = 10}, 0, 2049, 8192, mxfp4_gfx950_experts_prefill_w4a4_m96_n256_w4_dn128_d2_nt0_index, MXFP4_ORIGIN_DEFAULT, 0.000F, ""},
+    {{.operation = op_moe_w4a4, .m = 1, .n = 192, .k = 4096, .experts = 128, .top_k = 8}, 0, 1, 1, mxfp4_gfx950_experts_decode_w4a4_t16_n64_w16_k256_dn16_ds1_dk256_c1_nt0_index, MXFP4_ORIGIN_DEFAULT, 0.000F, ""},
+    {{.operation = op_moe_w4a4, .m = 8, .n = 192, .k = 4096, .experts = 128, .top_k = 8}, 0, 2, 16, mxfp4_gfx950_experts_decode_w4a4_t16_n64_w4_k512_dn32_ds1_dk256_c1_nt0_index, MXFP4_ORIGIN_DEFAULT, 0.000F, ""},
+    {{.operation = op_moe_w4a4, .m = 256, .n = 192, .k = 4096, .experts = 128, .top_k = 8}, 0, 129, 512, mxfp4_gfx950_experts_prefill_w4a4_m32_n256_w4_dn128_d3_nt0_index, MXFP4_ORIGIN_DEFAULT, 0.000F, ""},
+    {{.operation = op_moe_w4a4, .m = 4096, .n = 192, .k = 4096, .experts = 128, .top_k = 8}, 0, 2049, 8192, mxfp4_gfx950_experts_prefill_w4a4_m64_n128_w2_dn128_d2_nt0_index, MXFP4_ORIGIN_DEFAULT, 0.000F, ""},
+    {{.operation = op_moe_w4a4, .m = 1, .n = 256, .k = 6144, .experts = 256, .top_k = 8}, 0, 1, 1, mxfp4_gfx950_experts_decode_w4a4_t16_n64_w8_k256_dn16_ds1_dk256_c1_nt0_index, MXFP4_ORIGIN_DEFAULT, 0.000F, ""},
+    {{.operation = op_moe_w4a4, .m = 8, .n = 256, .k = 6144, .experts = 256, .top_k = 8}, 0, 2, 16, mxfp4_gfx950_experts_decode_w4a4_t16_n64_w4_k512_dn32_ds1_dk256_c1_nt0_index, MXFP4_ORIGIN_DEFAULT, 0.000F, ""},
+    {{.operation = op_moe_w4a4, .m = 256, .n = 256, .k = 6144, .experts = 256, .top_k = 8}, 0, 129, 512, mxfp4_gfx950_experts_prefill_w4a4_m16_n256_w4_dn128_d2_nt0_index, MXFP4_ORIGIN_DEFAULT, 0.000F, ""},
+    {{.operation = op_moe_w4a4, .m = 4096, .n = 256, .k = 6144, .experts = 256, .top_k = 8}, 0, 2049, 8192, mxfp4_gfx950_experts_prefill_w4a4_m96_n256_w4_dn128_d2_nt0_index, MXFP4_ORIGIN_DEFAULT, 0.000F, ""},
+    {{.operation = op_moe_w4a4, .m = 1, .n = 256, .k = 7168, .experts = 256, .top_k = 8}, 0, 1, 1, mxfp4_gfx950_experts_decode_w4a4_t16_n64_w16_k256_dn16_ds1_dk256_c1_nt0_index, MXFP4_ORIGIN_DEFAULT, 0.000F, ""},
+    {{.operation = op_moe_w4a4, .m = 8, .n = 256, .k = 7168, .experts = 256, .top_k = 8}, 0, 2, 16, mxfp4_gfx950_experts_decode_w4a4_t16_n64_w4_k512_dn32_ds1_dk256_c1_nt0_index, MXFP4_ORIGIN_DEFAULT, 0.000F, ""},
+    {{.operation = op_moe_w4a4, .m = 256, .n = 256, .k = 7168, .experts = 256, .top_k = 8}, 0, 129, 512, mxfp4_gfx950_experts_prefill_w4a4_m16_n256_w4_dn128_d2_nt0_index, MXFP4_ORIGIN_DEFAULT, 0.000F, ""},
+    {{.operation = op_moe_w4a4, .m = 4096, .n = 256, .k = 7168, .experts = 256, .top_k = 8}, 0, 2049, 8192, mxfp4_gfx950_experts_prefill_w4a4_m96_n256_w4_dn128_d2_nt0_index, MXFP4_ORIGIN_DEFAULT, 0.000F, ""},
+    {{.operation = op_moe_w4a4, .m = 1, .n = 256, .k = 7168, .experts = 384, .top_k = 8}, 0, 1, 1, mxfp4_gfx950_experts_decode_w4a4_t16_n64_w16_k256_dn16_ds1_dk256_c1_nt0_index, MXFP4_ORIGIN_DEFAULT, 0.000F, ""},
+    {{.operation = op_moe_w4a4, .m = 8, .n = 256, .k = 7168, .experts = 384, .top_k = 8}, 0, 2, 16, mxfp4_gfx950_experts_decode_w4a4_t16_n64_w4_k512_dn32_ds1_dk256_c1_nt0_index, MXFP4_ORIGIN_DEFAULT, 0.000F, ""},
+    {{.operation = op_moe_w4a4, .m = 256, .n = 256, .k = 7168, .experts = 384, .top_k = 8}, 0, 129, 512, mxfp4_gfx950_experts_prefill_w4a4_m16_n256_w4_dn128_d2_nt0_index, MXFP4_ORIGIN_DEFAULT, 0.000F, ""},
+    {{.operation = op_moe_w4a4, .m = 4096, .n = 256, .k = 7168, .experts = 384, .top_k = 8}, 0, 2049, 8192, mxfp4_gfx950_experts_prefill_w4a4_m96_n256_w4_dn128_d2_nt0_index, MXFP4_ORIGIN_DEFAULT, 0.000F, ""},
+    {{.operation = op_moe_w4a4, .m = 1, .n = 384, .k = 6144, .experts = 128, .top_k = 4}, 0, 1, 1, mxfp4_gfx950_experts_decode_w4a4_t16_n64_w8_k256_dn16_ds1_dk512_c1_nt0_index, MXFP4_ORIGIN_DEFAULT, 0.000F, ""},
+    {{.operation = op_moe_w4a4, .m = 8, .n = 384, .k = 6144, .experts = 128, .top_k = 4}, 0, 2, 16, mxfp4_gfx950_experts_decode_w4a4_t16_n64_w4_k512_dn32_ds1_dk256_c1_nt0_index, MXFP4_ORIGIN_DEFAULT, 0.000F, ""},
+    {{.operation = op_moe_w4a4, .m = 256, .n = 384, .k = 6144, .experts = 128, .top_k = 4}, 0, 129, 512, mxfp4_gfx950_experts_prefill_w4a4_m16_n128_w2_dn128_d2_nt0_index, MXFP4_ORIGIN_DEFAULT, 0.000F, ""},
+    {{.operation = op_moe_w4a4, .m = 4096, .n = 384, .k = 6144, .experts = 128, .top_k = 4}, 0, 2049, 8192, mxfp4_gfx950_experts_prefill_w4a4_m96_n256_w4_dn256_d2_nt0_index, MXFP4_ORIGIN_DEFAULT, 0.000F, ""},
+    {{.operation = op_moe_w4a8, .m = 1, .n = 256, .k = 4096, .experts = 256, .top_k = 6}, 0, 1, 1, mxfp4_gfx950_experts_decode_w4a8_t16_n64_w16_k256_dn16_ds1_dk256_c1_nt0_index, MXFP4_ORIGIN_DEFAULT, 0.000F, ""},
+    {{.operation = op_moe_w4a8, .m = 8, .n = 256, .k = 4096, .experts = 256, .top_k = 6}, 0, 2, 16, mxfp4_gfx950_experts_decode_w4a8_t16_n64_w4_k512_dn32_ds1_dk256_c1_nt0_index, MXFP4_ORIGIN_DEFAULT, 0.000F, ""},
+    {{.operation = op_moe_w4a8, .m = 256, .n = 256, .k = 4096, .experts = 256, .top_k = 6}, 0, 129, 512, mxfp4_gfx950_experts_prefill_w4a8_m16_n256_w4_dn256_d2_nt0_index, MXFP4_ORIGIN_DEFAULT, 0.000F, ""},
+    {{.operation = op_moe_w4a8, .m = 4096, .n = 256, .k = 4096, .experts = 256, .top_k = 6}, 0, 2049, 8192, mxfp4_gfx950_experts_prefill_w4a8_m96_n256_w4_dn256_d2_nt0_index, MXFP4_ORIGIN_DEFAULT, 0.000F, ""},
+    {{.operation = op_moe_w4a8, .m = 1, .n = 288, .k = 5120, .experts = 384, .top_k = 6}, 0, 1, 1, mxfp4_gfx950_experts_decode_w4a8_t16_n64_w8_k256_dn16_ds1_dk512_c1_nt0_index, MXFP4_ORIGIN_DEFAULT, 0.000F, ""},
+    {{.operation = op_moe_w4a8, .m = 8, .n = 288, .k = 5120, .experts = 384, .top_k = 6}, 0, 2, 16, mxfp4_gfx950_experts_decode_w4a8_t16_n64_w4_k512_dn32_ds1_dk256_c1_nt0_index, MXFP4_ORIGIN_DEFAULT, 0.000F, ""},
+    {{.operation = op_moe_w4a8, .m = 256, .n = 288, .k = 5120, .experts = 384, .top_k = 6}, 0, 129, 512, mxfp4_gfx950_experts_prefill_w4a8_m16_n128_w2_dn128_d2_nt0_index, MXFP4_ORIGIN_DEFAULT, 0.000F, ""},
+    {{.operation = op_moe_w4a8, .m = 4096, .n = 288, .k = 5120, .experts = 384, .top_k = 6}, 0, 2049, 8192, mxfp4_gfx950_experts_prefill_w4a8_m96_n256_w4_dn256_d2_nt0_index, MXFP4_ORIGIN_DEFAULT, 0.000F, ""},
+    {{.operation = op_moe_w4a8, .m = 1, .n = 384, .k = 3584, .experts = 896, .top_k = 16}, 0, 1, 1, mxfp4_gfx950_experts_decode_w4a8_t16_n64_w16_k256_dn16_ds1_dk512_c1_nt0_index, MXFP4_ORIGIN_DEFAULT, 0.000F, ""},
+    {{.operation = op_moe_w4a8, .m = 8, .n = 384, .k = 3584, .experts = 896, .top_k = 16}, 0, 2, 16, mxfp4_gfx950_experts_decode_w4a8_t16_n64_w4_k512_dn16_ds1_dk256_c1_nt0_index, MXFP4_ORIGIN_DEFAULT, 0.000F, ""},
+    {{.operation = op_moe_w4a8, .m = 256, .n = 384, .k = 3584, .experts = 896, .top_k = 16}, 0, 129, 512, mxfp4_gfx950_experts_prefill_w4a8_m16_n256_w4_dn256_d2_nt0_index, MXFP4_ORIGIN_DEFAULT, 0.000F, ""},
+    {{.operation = op_moe_w4a8, .m = 4096, .n = 384, .k = 3584, .experts = 896, .top_k = 16}, 0, 2049, 8192, mxfp4_gfx950_experts_prefill_w4a8_m96_n256_w4_dn256_d2_nt0_index, MXFP4_ORIGIN_DEFAULT, 0.000F, ""},
+    {{.operation = op_moe_w4a8, .m = 1, .n = 384, .k = 7168, .experts = 384, .top_k = 6}, 0, 1, 1, mxfp4_gfx950_experts_decode_w4a8_t16_n64_w16_k256_dn16_ds1_dk512_c1_nt0_index, MXFP4_ORIGIN_DEFAULT, 0.000F, ""},
+    {{.operation = op_moe_w4a8, .m = 8, .n = 384, .k = 7168, .experts = 384, .top_k = 6}, 0, 2, 16, mxfp4_gfx950_experts_decode_w4a8_t16_n64_w4_k512_dn32_ds1_dk256_c1_nt0_index, MXFP4_ORIGIN_DEFAULT, 0.000F, ""},
+    {{.operation = op_moe_w4a8, .m = 256, .n = 384, .k = 7168, .experts = 384, .top_k = 6}, 0, 129, 512, mxfp4_gfx950_experts_prefill_w4a8_m16_n128_w2_dn128_d2_nt0_index, MXFP4_ORIGIN_DEFAULT, 0.000F, ""},
+    {{.operation = op_moe_w4a8, .m = 4096, .n = 384, .k = 7168, .experts = 384, .top_k = 6}, 0, 2049, 8192, mxfp4_gfx950_experts_prefill_w4a8_m96_n256_w4_dn256_d2_nt0_index, MXFP4_ORIGIN_DEFAULT, 0.000F, ""},
 };
 
 const mxfp4_table mxfp4_builtin_table = {
     .kernels = builtin_kernels,
-    .kernel_count = 67,
+    .kernel_count = 89,
     .generals = builtin_generals,
     .general_count = 60,
     .rows = builtin_rows,
-    .row_count = 6,
+    .row_count = 54,
     .quantizer = mxfp4_gfx950_quantize_w4a4_r16_index,
 };

@@ -28,6 +28,7 @@ return {
     local splits_well = p.tile_m == 16 and p.tile_n % 32 == 0 and p.tile_n <= 64 and p.waves >= 4
     local plain = p.mfma == 16 and p.xcd_band == 0
     local may_share_blocks = model.quantizes(op) and plain and p.write_through_c == p.stream_weights
+    local fits = common.fits(p, common.decode_design(p, op))
     return common.check {
       { p.tile_m >= p.mfma and p.tile_n >= p.tile_m, "the tile is too narrow, or too short for the MFMA" },
       { p.mfma == 16 or p.tile_n == 32, "the large MFMA is tried on one tile" },
@@ -36,7 +37,7 @@ return {
       { p.tile_n ~= 96 or p.tile_m == 32 and model.quantizes(op), "96 columns only share out quantising" },
       { p.split_k == 1 or splits_well and batch_k * p.split_k == 8192, "the shares do not make 8192" },
       { p.block_lanes == 1 or may_share_blocks, "lanes share blocks to quantise them, in a few blends" },
-      { common.fits(p, common.decode_design(p, op)), "a batch does not fit the registers, or the sums do not fit LDS" },
+      { fits, "a batch does not fit the registers, or the sums do not fit LDS" },
       { common.is_useful_blend(p, op), "this blend of knobs is not worth trying" },
     }
   end,

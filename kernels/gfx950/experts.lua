@@ -20,6 +20,15 @@ function experts.expected_load(shape)
   return chosen, slots / chosen
 end
 
+---Whether a shape may do without a sort. Each window reads its own experts, so several must share few.
+---@param window integer
+---@param shape table<string, integer>
+---@return boolean
+function experts.suits_windows(window, shape)
+  local shares_few = window == experts.FEW_TOKENS and 2 * shape.m * shape.top_k <= shape.experts
+  return shape.m <= window or shares_few
+end
+
 ---A product's parameters as the dense families name them, for their designs and the cost model. Without a
 ---tile_m it is one of few tokens, whose tiles have about two rows that are read.
 ---@param own table<string, integer>

@@ -43,13 +43,17 @@ local function suits(p, _, shape)
   ---@param one table<string, integer>
   ---@param k integer
   ---@return boolean
-  local function is_mostly_idle(one, k) return one.waves * one.wave_k >= 2 * math.max(k, 768 / one.waves, 256) end
+  local function is_mostly_idle(one, k)
+    return one.waves * one.wave_k >= 2 * math.max(k, 768 / one.waves, 256)
+  end
   local gate_up, down = products(p)
-  local windows = p.window == experts.FEW_TOKENS and 4 or 1
-  return shape.m <= windows * p.window
+  -- A fused launch has few workgroups, so each must have much of K in flight.
+  local fuses_well = (p.down_tile_n == 16 or shape.k >= 16 * shape.compute_units)
+    and (shape.n <= 2 * down.waves * down.wave_k or down.waves == 4)
+  return experts.suits_windows(p.window, shape)
     and not is_mostly_idle(gate_up, math.max(shape.k, 2048))
     and not is_mostly_idle(down, shape.n)
-    and (p.fused == 0 or p.down_tile_n == 16 or shape.k >= 16 * shape.compute_units)
+    and (p.fused == 0 or fuses_well)
 end
 
 ---@param p table<string, integer>

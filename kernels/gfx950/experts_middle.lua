@@ -38,6 +38,6 @@ return {
     return width == 32 or width == 64, "a wave has 32 or 64 columns of the second product"
   end,
   ---@param shape table<string, integer>
-  suits = function(_, _, shape) return shape.m <= 4 * experts.FEW_TOKENS end,
+  suits = function(_, _, shape) return experts.suits_windows(experts.FEW_TOKENS, shape) end,
   describe = describe,
 }

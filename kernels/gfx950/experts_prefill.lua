@@ -20,7 +20,7 @@ local function legal(p, op)
   local deepest = widest <= 256 and 32 * p.tile_m * model.product_bits(op) <= 32768 and 3 or 2
   local usual_down = p.down_tile_n == p.tile_n or p.down_tile_n == p.tile_n // 2 and p.tile_m <= 128
   return common.check {
-    { p.tile_n == 64 * p.waves or p.tile_n == 512 and p.tile_m == 128, "a wave has whole blocks of h: mostly one" },
+    { p.tile_n == 64 * p.waves or p.tile_n == 512 and p.tile_m == 128, "a wave makes one block of h" },
     { usual_down, "the second product's tile is as wide as the first's, or half" },
     { p.waves == 4 or p.tile_m <= 64, "two waves are for short tiles" },
     { p.stages <= deepest, "the depth does not go with the tile" },
@@ -34,7 +34,9 @@ end
 ---@return boolean
 local function suits(p, _, shape)
   local _, rows = experts.expected_load(shape)
-  return shape.m > experts.FEW_TOKENS and p.tile_m <= math.max(32, 4 * rows) and p.tile_m >= math.min(64, rows / 2)
+  return shape.m > experts.FEW_TOKENS
+    and p.tile_m <= math.max(32, 4 * rows)
+    and p.tile_m >= math.min(64, rows / 2)
 end
 
 ---@param p table<string, integer>

@@ -37,13 +37,14 @@ function general.dense(op)
   if not op.packed then return require("scaled").general(op) end
   local bf16, bf16_a = model.multiplies_bf16(op), op.a.bits == 16
   local prefill_from = model.quantizes(op) and 33 or 1 -- so that small batches need no room for a quantised A
+  local widest_stages = model.product_bits(op) > 4 and 2 or 3
   local kernels = {
     kernel("decode", 16, 16, { waves = 16, wave_k = bf16_a and 256 or 512 }),
     bf16_a and kernel("decode", 16, 32, { wave_k = 128 }) or kernel("decode", 32, 32, { wave_k = 512 }),
     kernel("middle", 16, 64, { stages = 6 }),
     kernel(bf16_a and "middle" or "prefill", bf16_a and 32 or 64, 128, { stages = 4 }),
     kernel("prefill", 128, 128, { stages = bf16 and 2 or 3, min_m = prefill_from }),
-    kernel("prefill", bf16 and 128 or 256, 256, { stages = model.product_bits(op) > 4 and 2 or 3, min_m = prefill_from }),
+    kernel("prefill", bf16 and 128 or 256, 256, { stages = widest_stages, min_m = prefill_from }),
   }
   if model.quantizes(op) then
     table.insert(kernels, kernel("decode", 16, 64, { wave_k = 512, split_k = 4, max_m = 64, max_n = 8192 }))
@@ -51,7 +52,7 @@ function general.dense(op)
   return kernels
 end
 
----Up to a window of tokens, two launches; and three where the call is batch-invariant.
+---Up to a window of tokens, none of these sorts.
 ---@param op table
 ---@return table[]
 function general.experts(op)
@@ -67,8 +68,8 @@ function general.experts(op)
   ---@param min_n integer
   ---@param max_n integer?
   local function add_decode(down_split, min_n, max_n)
-    local own = { window = few, tile_n = 64, waves = 8, wave_k = 256, fused = 1, min_n = min_n, max_n = max_n }
-    own.down_tile_n, own.down_split, own.down_wave_k = 16, down_split, 512
+    local own = { window = few, tile_n = 64, waves = 8, wave_k = 256, min_n = min_n, max_n = max_n }
+    own.fused, own.down_tile_n, own.down_split, own.down_wave_k = 1, 16, down_split, 512
     add("experts_decode", own)
   end
   add_decode(1, 0, 1024)

@@ -20,7 +20,7 @@ return {
     local in_between = p.tile_n % 7 == 0 or p.tile_n % 3 == 0 -- these let N fill the compute units evenly
     return common.check {
       { p.tile_n % (p.waves * p.mfma) == 0, "the waves cannot share the columns" },
-      { not in_between or model.quantizes(op) and p.tile_m == 16 and p.waves > 4, "this width is tried on one height" },
+      { not in_between or model.quantizes(op) and p.tile_m == 16 and p.waves > 4, "too odd a tile" },
       { p.tile_m >= p.mfma, "the tile is shorter than the MFMA" },
       { p.tile_n <= 32 * p.waves and p.tile_n >= 2 * p.tile_m, "the prefill family has these tiles" },
       { model.quantizes(op) or p.waves == 4 or p.tile_n == 256, "more waves only share out quantising" },

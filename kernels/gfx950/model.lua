@@ -42,7 +42,9 @@ function model.product_bits(op) return op.mxfp8 and 8 or model.multiplies_bf16(o
 ---The bytes of such a value, with its share of a scale.
 ---@param op table
 ---@return number
-function model.product_bytes(op) return model.multiplies_bf16(op) and 2 or model.product_bits(op) / 8 + 1 / 32 end
+function model.product_bytes(op)
+  return model.multiplies_bf16(op) and 2 or model.product_bits(op) / 8 + 1 / 32
+end
 
 ---@param op table
 ---@return number
@@ -81,7 +83,8 @@ local function k_ns(p, op, design)
   local matrix = p.tile_m * p.tile_n * model.product_bits(op) / 4 / FP4_PRODUCTS_PER_CYCLE / MATRIX_DUTY
   local vector = (p.tile_m * design.quantize_instructions + (bf16 and p.tile_n / 2 or 0)) / LANES_PER_CYCLE
   local a_bytes = op.a.bits == 16 and not design.quantizes_first and 2 or product_bytes
-  local fill = (p.live_rows or p.tile_m) * a_bytes / A_BYTES_PER_CYCLE + p.tile_n * FP4_BYTES / MEMORY_BYTES_PER_CYCLE
+  local rows = p.live_rows or p.tile_m
+  local fill = rows * a_bytes / A_BYTES_PER_CYCLE + p.tile_n * FP4_BYTES / MEMORY_BYTES_PER_CYCLE
   local lds = design.pipelined and p.waves * p.tile_m * product_bytes / LDS_BYTES_PER_CYCLE or 0
   return (matrix + vector) / CYCLES_PER_NS, math.max(fill, lds) / CYCLES_PER_NS
 end

@@ -17,7 +17,8 @@ end
 local function is_useful_blend(p)
   local usual = p.xcd_band == 4 and p.write_through_c == 0 and p.stream_weights == 0
   local area = p.tile_m * p.tile_n
-  local in_between = area & (area - 1) ~= 0 or p.tile_n > 256 or p.tile_n < p.tile_m or p.tile_n > 4 * p.tile_m
+  local oblong = p.tile_n > 256 or p.tile_n < p.tile_m or p.tile_n > 4 * p.tile_m
+  local in_between = area & (area - 1) ~= 0 or oblong
   if p.mfma == 32 or p.split_k > 1 or in_between then return usual and p.fixed_shape == 0 end
   if p.fixed_shape == 1 then return usual end
   if p.stream_weights == 1 then return p.tile_m <= 64 and p.xcd_band == 0 and p.write_through_c == 0 end
@@ -40,15 +41,16 @@ return {
     local area, stage_bytes = p.tile_m * p.tile_n, 32 * p.tile_m * model.product_bits(op)
     local deepest = p.tile_n > 256 and 2 or p.tile_m <= 64 and 4 or stage_bytes <= 32768 and 3 or 2
     local square = p.tile_n >= p.tile_m and p.tile_n <= 256
+    local splits_well = square and p.tile_n == 128 and p.mfma == 16 and p.tile_m % 64 == 0
     local shallow = p.stages == 2 and area == 256 * 256
     return common.check {
       { p.tile_n >= p.waves * p.mfma, "a wave's tile is narrower than the MFMA" },
       { p.tile_n >= math.min(p.tile_m, 128) and p.tile_n <= 8 * p.tile_m, "the tile is too oblong" },
       { area <= 256 * 256, "the sums do not fit the accumulator registers" },
       { p.waves == 4 or p.tile_m == 128 and p.tile_n == 256, "eight waves are tried on one tile" },
-      { p.mfma == 16 or square and p.tile_m % 128 == 0 and p.waves == 4, "the large MFMA is for large tiles" },
+      { p.mfma == 16 or square and p.tile_m % 128 == 0 and p.waves == 4, "the large MFMA does not suit" },
       { p.stages == (p.mfma == 32 and 2 or deepest) or shallow, "the depth does not go with the tile" },
-      { p.split_k == 1 or square and p.tile_n == 128 and p.mfma == 16 and p.tile_m % 64 == 0, "the tile is not split" },
+      { p.split_k == 1 or splits_well, "the tile is not split" },
       { common.fits(p, design(p, op)), "the stages do not fit the registers or LDS" },
       { is_useful_blend(p), "this blend of knobs is not worth trying" },
     }

@@ -36,7 +36,10 @@ local function resources(log, launches)
 end
 
 return {
-  families = { "decode", "middle", "prefill", "scaled", "experts_decode", "experts_middle", "experts_prefill" },
+  families = {
+    "decode", "middle", "prefill", "scaled",
+    "experts_decode", "experts_middle", "experts_prefill",
+  },
   quantizer = { family = "quantize", rows = 16 },
   general = general.dense,
   general_experts = general.experts,

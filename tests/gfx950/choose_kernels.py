@@ -113,7 +113,7 @@ def main() -> None:
         choose_general(given.operation or DENSE + LAYERS, given.layers, given.trials)
     else:
         choose_rows(given.trials)
-    run([TUNER, "emit", "--out", TABLE])
+    run([TUNER, "emit", "configs/expert_models.lua", "--out", TABLE])
 
 
 if __name__ == "__main__":

@@ -57,14 +57,17 @@ static verdict check_row(mxfp4_context *context, const mxfp4_row *row) {
     return result;
 }
 
+/* An expert that no token chooses costs no product, but its three matrices must still be made. */
+static bool is_slow_to_simulate(const mxfp4_shape *shape) {
+    uint64_t matrices = larger((uint64_t)mxfp4_products_of(shape) * shape->m, 3 * (uint64_t)shape->experts);
+    return (double)matrices * shape->n * shape->k > LARGEST_SIMULATED_PRODUCTS;
+}
+
 static void check_rows(const device_facts *facts, mxfp4_context *context, time_t start, tally *totals) {
     int left_out = 0;
     for (size_t i = 0; i < mxfp4_builtin_table.row_count && !totals->device_lost; i++) {
         const mxfp4_row *row = &mxfp4_builtin_table.rows[i];
-        double matrices = mxfp4_products_of(&row->shape);
-        if (facts->simulated
-                ? matrices * row->shape.m * row->shape.n * row->shape.k > LARGEST_SIMULATED_PRODUCTS
-                : time(NULL) - start > ROW_DEADLINE_SECONDS) {
+        if (facts->simulated ? is_slow_to_simulate(&row->shape) : time(NULL) - start > ROW_DEADLINE_SECONDS) {
             left_out++;
             continue;
         }
