@@ -1,6 +1,7 @@
 """Whole models: loading, quantising, generating and saving."""
 
 import copy
+import importlib.util
 import json
 import shutil
 
@@ -87,6 +88,38 @@ def test_a_quantised_model_keeps_its_logits_and_reloads_bit_for_bit(architecture
     model.save_pretrained(tmp_path, max_shard_size="40KB")
     assert torch.equal(logits(from_pretrained(tmp_path)), logits(model))
     assert torch.equal(logits(copy.deepcopy(model)), logits(model))
+
+
+@pytest.mark.parametrize("architecture", ["llama", "granite", "gpt-oss", "gelu experts"])
+def test_transformers_own_loader_never_makes_experts_up(architecture, tmp_path):
+    model = quantize_model(tiny_model(architecture))
+    model.save_pretrained(tmp_path)
+    export = json.loads((tmp_path / "config.json").read_text())["quantization_config"]["export"]
+    assert any("mxfp4_tuned" in key for key in export) == (architecture != "llama")
+    load = transformers.AutoModelForCausalLM.from_pretrained
+    if not importlib.util.find_spec("quark"):
+        with pytest.raises(ImportError, match="Quark"):
+            load(tmp_path)
+    elif architecture == "llama":
+        assert relative_error(logits(load(tmp_path)), logits(model)) < 0.015
+    else:
+        with pytest.raises(TypeError, match=r"need mxfp4_tuned\.transformers\.from_pretrained"):
+            load(tmp_path)
+
+
+@pytest.mark.parametrize("architecture", ["qwen3", "gpt-oss"])
+def test_quarks_own_importer_reads_saved_experts(architecture, tmp_path):
+    quark = pytest.importorskip("quark.torch", reason="amd-quark is not installed")
+    model, empty = (
+        quantize_model(tiny_model(architecture, **ALL_EXPERTS)),
+        tiny_model(architecture, **ALL_EXPERTS),
+    )
+    model.save_pretrained(tmp_path)
+    for weight in empty.parameters():
+        weight.data.zero_()
+    importlib.import_module("quark.torch.utils.llm").preprocess_for_quantization(empty)
+    imported = quark.import_model_from_safetensors(empty, str(tmp_path)).eval()
+    assert relative_error(logits(imported), logits(model)) < 0.02
 
 
 def test_each_layers_precision_is_saved_and_can_be_overridden(tmp_path):

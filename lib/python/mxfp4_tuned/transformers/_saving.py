@@ -12,6 +12,7 @@ from .._operand import Operand
 from .._weights import unpack_weights
 from ..torch import Experts, Linear
 from ..torch._module import PackedModule
+from ._experts import SeparateExperts
 from ._names import expert_spelling, saved_names
 
 _EXPORT = {
@@ -21,6 +22,9 @@ _EXPORT = {
     "weight_format": "real_quantized",
     "weight_merge_groups": None,
 }
+# transformers' own Quark loader skips quantised experts, and leaves random ones in their place. It alone
+# refuses an unknown key of "export", and quotes it. Other readers look up only the keys that they know.
+_EXPERTS_GUARD = {"these experts need mxfp4_tuned.transformers.from_pretrained": None}
 
 
 def _spec(dtype: str, rule: str, dynamic: bool) -> dict[str, Any]:
@@ -111,11 +115,12 @@ def quantization_settings(model: Any) -> dict[str, Any]:
         ):
             excluded += saved_names(model, name)
     usual = Counter(schemes.values()).most_common(1)[0][0]
+    has_experts = any(isinstance(module, Experts | SeparateExperts) for module in model.modules())
     return {
         "quant_method": "quark",
         "quant_mode": "eager_mode",
         "version": "0.13",
-        "export": _EXPORT,
+        "export": _EXPORT | _EXPERTS_GUARD if has_experts else _EXPORT,
         "exclude": excluded,
         "global_quant_config": _scheme(*usual),
         "layer_quant_config": {name: _scheme(*scheme) for name, scheme in schemes.items() if scheme != usual},
