@@ -107,10 +107,12 @@ template <u32 STORED_TYPE = INPUT_TYPE> struct DenseTile : DenseResult {
     }
 
     /* Partial sums take no bias: the launch that adds them up does. */
+    /* NOLINTNEXTLINE(bugprone-derived-method-shadowing-base-method): templates call it by its own type. */
     METHOD u32 bias_type() const {
         return PARTIAL ? TYPE_NONE : DenseResult::bias_type();
     }
 
+    /* NOLINTNEXTLINE(bugprone-derived-method-shadowing-base-method): templates call it by its own type. */
     METHOD MatrixOutput<> output() const {
         return PARTIAL ? partial_sums(share) : DenseResult::output();
     }

@@ -258,7 +258,7 @@ template <register_file FILE, class T> DEVICE void pin_in(T &value) {
 
 /* The quad in vector registers, from this point and no sooner. The MFMAs that made it must have finished. */
 template <register_file FILE> DEVICE f32x4 read_from(f32x4 quad) {
-    if constexpr (FILE == ACCUMULATOR_FILE) {
+    if constexpr (FILE == ACCUMULATOR_FILE && __clang_major__ > 20) { /* clang 20 spills around this */
         UNROLL for (int i = 0; i < 4;
                     i++) asm volatile("v_accvgpr_read_b32 %0, %1" : "=v"(quad[i]) : "a"(quad[i]));
     } else {

@@ -73,6 +73,7 @@ struct SortedTokens : RowRange {
     buffer list;
     u32 length;
 
+    /* NOLINTNEXTLINE(bugprone-derived-method-shadowing-base-method): templates call it by its own type. */
     METHOD u32 operator[](u32 row) const {
         u32 token = load<u32>(list, row * sizeof(u32));
         return row < length ? token : count;

@@ -14,6 +14,7 @@ struct ListedSlots : RowRange {
 
     const u32 *list;
 
+    /* NOLINTNEXTLINE(bugprone-derived-method-shadowing-base-method): templates call it by its own type. */
     METHOD u32 operator[](u32 row) const {
         return list[min(row, TILE_M)];
     }
@@ -23,6 +24,7 @@ struct ListedTokens : RowRange {
     ListedSlots slots;
     u32 top_k;
 
+    /* NOLINTNEXTLINE(bugprone-derived-method-shadowing-base-method): templates call it by its own type. */
     METHOD u32 operator[](u32 row) const {
         return token_of(slots[row], top_k);
     }
