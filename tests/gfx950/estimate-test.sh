@@ -27,6 +27,7 @@ expect_between 31 120 1,57344,8192
 expect_between 109 330 8192,8192,8192
 expect_between 436 1300 --operation w4a16 8192,8192,8192
 expect_between 16.7 64 --operation quantize 8192,1,8192
+expect_between 211 630 256,2880,2880,128,4 # every expert gets a token
 [[ $("$estimate" 16,2112,7168) == *"not measured"*"spent: launch"*"limits:"* ]] || fail "no breakdown"
 
 expect_refusal 'not a shape' 16,x,512

@@ -1,7 +1,7 @@
 #!/usr/bin/env python3
 """Writes one file that tells us how the library does on your MI355X. It sends nothing, and changes no table.
 
-The file has the conformance results, our times, aiter's where it is installed, and the error of our estimates.
+It has the conformance results, our times, aiter's where it is installed, and the error of our estimates.
 """
 
 import argparse
@@ -65,7 +65,7 @@ def estimate_lines(folder: Path) -> Iterator[str]:
             yield f"{operation},{shape},{row['kernel']},{times[row['kernel']]},{row['estimated_us']}"
     if len(errors) > 1:
         deciles = statistics.quantiles(errors, n=10, method="inclusive")
-        yield f"Over {len(errors)} times, the median error is {deciles[4]:.1%}, and the 90th percentile {deciles[8]:.1%}."
+        yield f"{len(errors)} times: median error {deciles[4]:.1%}, 90th percentile {deciles[8]:.1%}"
 
 
 def main() -> int:
