@@ -212,27 +212,27 @@ static bool is_complete(buffers io) {
     return io.from_codes && io.from_scales && io.to_codes && io.to_scales;
 }
 
-mxfp4_status mxfp4_pack_experts(const mxfp4_pack_experts_args *given) {
-    if (!given)
+mxfp4_status mxfp4_pack_experts(const mxfp4_pack_experts_args *args) {
+    if (!args)
         return MXFP4_ERROR_NULL_ARGUMENT;
-    mxfp4_pack_experts_args args;
+    mxfp4_pack_experts_args copy;
     unsigned bias_type;
-    RETURN_ON_ERROR(resize_struct(given, given->size, sizeof args, &args, sizeof args));
-    RETURN_ON_ERROR(check_layer_sizes(args.experts, args.hidden, args.intermediate));
-    RETURN_ON_ERROR(read_bias_type(args.bias_type, &bias_type));
-    if (args.row_order == MXFP4_ROWS_UNSTATED || (unsigned)args.row_order > MXFP4_ROWS_ALTERNATING)
+    RETURN_ON_ERROR(resize_struct(args, args->size, sizeof copy, &copy, sizeof copy));
+    RETURN_ON_ERROR(check_layer_sizes(copy.experts, copy.hidden, copy.intermediate));
+    RETURN_ON_ERROR(read_bias_type(copy.bias_type, &bias_type));
+    if (copy.row_order == MXFP4_ROWS_UNSTATED || (unsigned)copy.row_order > MXFP4_ROWS_ALTERNATING)
         return MXFP4_ERROR_ROW_ORDER;
-    buffers gate_up = {args.gate_up, args.gate_up_scale, args.packed_gate_up, args.packed_gate_up_scale};
-    buffers down = {args.down, args.down_scale, args.packed_down, args.packed_down_scale};
-    if (!is_complete(gate_up) || !is_complete(down) || (args.gate_up_bias && !args.packed_gate_up_bias))
+    buffers gate_up = {copy.gate_up, copy.gate_up_scale, copy.packed_gate_up, copy.packed_gate_up_scale};
+    buffers down = {copy.down, copy.down_scale, copy.packed_down, copy.packed_down_scale};
+    if (!is_complete(gate_up) || !is_complete(down) || (copy.gate_up_bias && !copy.packed_gate_up_bias))
         return MXFP4_ERROR_NULL_ARGUMENT;
-    for (int64_t expert = 0; expert < args.experts; expert++) {
-        pack_gate_up(&args, part_of(gate_up, expert, 2 * args.intermediate, args.hidden));
-        buffers io = part_of(down, expert, args.hidden, args.intermediate);
-        RETURN_ON_ERROR(mxfp4_pack_weights(args.hidden, args.intermediate, io.from_codes, io.from_scales,
+    for (int64_t expert = 0; expert < copy.experts; expert++) {
+        pack_gate_up(&copy, part_of(gate_up, expert, 2 * copy.intermediate, copy.hidden));
+        buffers io = part_of(down, expert, copy.hidden, copy.intermediate);
+        RETURN_ON_ERROR(mxfp4_pack_weights(copy.hidden, copy.intermediate, io.from_codes, io.from_scales,
                                            io.to_codes, io.to_scales));
     }
-    if (args.gate_up_bias)
-        split_bias(&args, mxfp4_type_bits(bias_type) / 8);
+    if (copy.gate_up_bias)
+        split_bias(&copy, mxfp4_type_bits(bias_type) / 8);
     return MXFP4_OK;
 }

@@ -53,7 +53,7 @@ def journal_lines(operation: str, shapes: Sequence[str], trials: str) -> list[st
     lines = []
     for kernels in ([], ["--kernel", f"{PLAIN}_f0"]):
         for row in csv.DictReader(io.StringIO(run([*command, *kernels, *shapes]))):
-            m, n, k, experts, top_k, *_ = [*row["shape"].split("x"), "0", "0"]
+            m, n, k, experts, top_k = f"{row['shape']}x0x0".split("x")[:5]
             timing = f"screen,{row['kernel']},ok,{row['estimated_us']},,,,{0:016x},{0:016x},256"
             lines.append(f"{m},{n},{k},{operation},0,{timing},{experts},{top_k}")
     return lines

@@ -67,7 +67,9 @@ int main(int argc, char **argv) {
     mxfp4_status status = problem_prepare_call(made, context, spec.m, &call);
     if (status == MXFP4_OK)
         status = mxfp4_moe_explain(context, &call.moe, &explanation);
-    verdict result = status == MXFP4_OK ? verify_problem(made, context, spec.m, 1) : status_verdict(status);
+    if (status != MXFP4_OK)
+        give_up(mxfp4_status_string(status));
+    verdict result = verify_problem(made, context, spec.m, 1);
     if (result.outcome != OUTCOME_OK)
         give_up(result.reason);
     printf("%s %zu\n", explanation.kernel, count_tiles(&call.moe, tile_height(explanation.kernel)));

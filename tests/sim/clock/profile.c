@@ -176,6 +176,7 @@ static bool note_if_idle(const workgroup_record *record, uint64_t workgroup, lau
  * samples do not fall in step with a grid's rows. */
 static uint64_t sample_of(uint64_t first, uint64_t end, uint64_t index, uint64_t count) {
     uint64_t start = (end - first) * index / count, next = (end - first) * (index + 1) / count;
+    /* NOLINTNEXTLINE(clang-analyzer-core.DivideZero): the range is at least `count` long */
     return first + next - 1 - slot_of(count - 1 - index, 32) % (next - start);
 }
 
