@@ -6,7 +6,6 @@
 
 enum {
     mxfp4_sm_90_brief_w4a16_m32_n192_s4_d2_index,
-    mxfp4_sm_90_brief_w4a8_m32_n64_s4_d1_index,
     mxfp4_sm_90_decode_w4a16_m16_n96_w16_g2_s4_p4_d2_r1_x0_index,
     mxfp4_sm_90_decode_w4a16_m8_n128_w16_g2_s1_p4_d2_r1_x0_index,
     mxfp4_sm_90_decode_w4a16_m8_n128_w16_g2_s2_p4_d2_r1_x0_index,
@@ -312,7 +311,6 @@ enum {
 
 #pragma GCC visibility push(hidden)
 extern const unsigned char mxfp4_sm_90_brief_w4a16_m32_n192_s4_d2_code[];
-extern const unsigned char mxfp4_sm_90_brief_w4a8_m32_n64_s4_d1_code[];
 extern const unsigned char mxfp4_sm_90_decode_w4a16_m16_n96_w16_g2_s4_p4_d2_r1_x0_code[];
 extern const unsigned char mxfp4_sm_90_decode_w4a16_m8_n128_w16_g2_s1_p4_d2_r1_x0_code[];
 extern const unsigned char mxfp4_sm_90_decode_w4a16_m8_n128_w16_g2_s2_p4_d2_r1_x0_code[];
@@ -625,14 +623,7 @@ static const mxfp4_kernel builtin_kernels[] = {
         1,
         {{"mxfp4_sm_90_brief_w4a16_m32_n192_s4_d2", {{4, 0, 192, 0, 0}, {1, 32, 0, 0, 0}, {1, 0, 0, 0, 0}}, 384, 106712, 0, true}},
         {{0, 0, 0, 0, 0}},
-        {32, 192, 4, 512, 1, 12, 2048, 334.6F, 1975, 4.308F, 4.834F, 0.0002303F, 0, 0}, {0}},
-    [mxfp4_sm_90_brief_w4a8_m32_n64_s4_d1_index] = {
-        "mxfp4_sm_90_brief_w4a8_m32_n64_s4_d1",
-        mxfp4_sm_90_brief_w4a8_m32_n64_s4_d1_code,
-        1,
-        {{"mxfp4_sm_90_brief_w4a8_m32_n64_s4_d1", {{4, 0, 64, 0, 0}, {1, 32, 0, 0, 0}, {1, 0, 0, 0, 0}}, 128, 31832, 0, true}},
-        {{0, 0, 0, 0, 0}},
-        {32, 64, 4, 256, 4, 12, 1024, 253.3F, 1823, 3.648F, 2.367F, 0.0002163F, 0, 0}, {0}},
+        {32, 192, 4, 256, 1, 12, 2048, 334.6F, 1975, 4.308F, 4.834F, 0.0002303F, 0, 0}, {0}},
     [mxfp4_sm_90_decode_w4a16_m16_n96_w16_g2_s4_p4_d2_r1_x0_index] = {
         "mxfp4_sm_90_decode_w4a16_m16_n96_w16_g2_s4_p4_d2_r1_x0",
         mxfp4_sm_90_decode_w4a16_m16_n96_w16_g2_s4_p4_d2_r1_x0_code,
@@ -3235,7 +3226,6 @@ static const mxfp4_general builtin_generals[] = {
     {op_w4a8, mxfp4_sm_90_pipeline_w4a8_m64_n64_w16_g1_s1_p0_d2_r2_x0_index, 9, 2047, 0, 4294967295, true, 0, 0},
     {op_w4a8, mxfp4_sm_90_pipeline_w4a8_m32_n128_w16_g1_s8_p4_d2_r2_x0_index, 13, 159, 0, 4294967295, false, 0, 0},
     {op_w4a8, mxfp4_sm_90_pipeline_w4a8_m64_n64_w16_g2_s2_p0_d2_r1_x0_index, 13, 1023, 0, 4294967295, false, 0, 0},
-    {op_w4a8, mxfp4_sm_90_brief_w4a8_m32_n64_s4_d1_index, 17, 191, 0, 4294967295, false, 0, 0},
     {op_w4a8, mxfp4_sm_90_pipeline_w4a8_m32_n192_w16_g1_s1_p4_d2_r1_x0_index, 17, 511, 0, 4294967295, true, 0, 0},
     {op_w4a8, mxfp4_sm_90_pipeline_w4a8_m64_n64_w16_g2_s1_p0_d2_r1_x0_index, 17, 639, 0, 4294967295, false, 0, 0},
     {op_w4a8, mxfp4_sm_90_pipeline_w4a8_m128_n64_w16_g1_s1_p0_d4_r1_x0_index, 33, 4095, 0, 4294967295, true, 0, 0},
@@ -3377,9 +3367,9 @@ static const mxfp4_row builtin_rows[] = {
 
 const mxfp4_table mxfp4_builtin_table = {
     .kernels = builtin_kernels,
-    .kernel_count = 303,
+    .kernel_count = 302,
     .generals = builtin_generals,
-    .general_count = 284,
+    .general_count = 283,
     .rows = builtin_rows,
     .row_count = 32,
     .quantizer = mxfp4_sm_90_quantize_w4a4_r4_t128_index,

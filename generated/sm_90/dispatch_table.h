@@ -5,9 +5,7 @@
 #include "table.h"
 
 enum {
-    mxfp4_sm_90_brief_w4a16_m16_n64_s2_d1_index,
     mxfp4_sm_90_brief_w4a16_m32_n192_s4_d2_index,
-    mxfp4_sm_90_brief_w4a8_m32_n64_s4_d1_index,
     mxfp4_sm_90_burst_w4a16_m64_n192_s2_t3_c1_n3072k1536_index,
     mxfp4_sm_90_burst_w4a16_m64_n256_s4_t4_c1_n7168k2048_index,
     mxfp4_sm_90_burst_w4a4_m64_n192_s2_t4_c0_n3072k1536_index,
@@ -39,6 +37,7 @@ enum {
     mxfp4_sm_90_direct_w4a16_m16_n16_w8_v2_d2_s1_x0_index,
     mxfp4_sm_90_direct_w4a16_m16_n32_w4_v2_d2_s1_x0_index,
     mxfp4_sm_90_direct_w4a16_m16_n48_w8_v2_d1_s1_x1_n2880k512_index,
+    mxfp4_sm_90_direct_w4a16_m16_n64_w2_v4_d2_s1_x1_n4096k512_index,
     mxfp4_sm_90_direct_w4a16_m8_n16_w16_v2_d1_s1_x0_index,
     mxfp4_sm_90_direct_w4a16_m8_n16_w8_v2_d1_s1_x1_n2880k512_index,
     mxfp4_sm_90_direct_w4a16_m8_n32_w4_v2_d2_s1_x0_index,
@@ -340,9 +339,7 @@ enum {
 };
 
 #pragma GCC visibility push(hidden)
-extern const unsigned char mxfp4_sm_90_brief_w4a16_m16_n64_s2_d1_code[];
 extern const unsigned char mxfp4_sm_90_brief_w4a16_m32_n192_s4_d2_code[];
-extern const unsigned char mxfp4_sm_90_brief_w4a8_m32_n64_s4_d1_code[];
 extern const unsigned char mxfp4_sm_90_burst_w4a16_m64_n192_s2_t3_c1_n3072k1536_code[];
 extern const unsigned char mxfp4_sm_90_burst_w4a16_m64_n256_s4_t4_c1_n7168k2048_code[];
 extern const unsigned char mxfp4_sm_90_burst_w4a4_m64_n192_s2_t4_c0_n3072k1536_code[];
@@ -374,6 +371,7 @@ extern const unsigned char mxfp4_sm_90_decode_w4a8_prequant_m8_n96_w16_g2_s2_p4_
 extern const unsigned char mxfp4_sm_90_direct_w4a16_m16_n16_w8_v2_d2_s1_x0_code[];
 extern const unsigned char mxfp4_sm_90_direct_w4a16_m16_n32_w4_v2_d2_s1_x0_code[];
 extern const unsigned char mxfp4_sm_90_direct_w4a16_m16_n48_w8_v2_d1_s1_x1_n2880k512_code[];
+extern const unsigned char mxfp4_sm_90_direct_w4a16_m16_n64_w2_v4_d2_s1_x1_n4096k512_code[];
 extern const unsigned char mxfp4_sm_90_direct_w4a16_m8_n16_w16_v2_d1_s1_x0_code[];
 extern const unsigned char mxfp4_sm_90_direct_w4a16_m8_n16_w8_v2_d1_s1_x1_n2880k512_code[];
 extern const unsigned char mxfp4_sm_90_direct_w4a16_m8_n32_w4_v2_d2_s1_x0_code[];
@@ -677,27 +675,13 @@ extern const unsigned char mxfp4_sm_90_quantize_w4a4_r4_t128_code[];
 /* name; code; launch count; launches (symbol, grid, threads, shared bytes, persistent, overlaps);
  * workspace; costs. An extent is {scale, m, n, k, rows}. */
 static const mxfp4_kernel builtin_kernels[] = {
-    [mxfp4_sm_90_brief_w4a16_m16_n64_s2_d1_index] = {
-        "mxfp4_sm_90_brief_w4a16_m16_n64_s2_d1",
-        mxfp4_sm_90_brief_w4a16_m16_n64_s2_d1_code,
-        1,
-        {{"mxfp4_sm_90_brief_w4a16_m16_n64_s2_d1", {{2, 0, 64, 0, 0}, {1, 16, 0, 0, 0}, {1, 0, 0, 0, 0}}, 128, 19544, 0, true}},
-        {{0, 0, 0, 0, 0}},
-        {16, 64, 2, 256, 4, 0, 512, 590, 2135.84F, 1.9780916F, 1.2314967F, 0.00025F, 0, 0}, {0}},
     [mxfp4_sm_90_brief_w4a16_m32_n192_s4_d2_index] = {
         "mxfp4_sm_90_brief_w4a16_m32_n192_s4_d2",
         mxfp4_sm_90_brief_w4a16_m32_n192_s4_d2_code,
         1,
         {{"mxfp4_sm_90_brief_w4a16_m32_n192_s4_d2", {{4, 0, 192, 0, 0}, {1, 32, 0, 0, 0}, {1, 0, 0, 0, 0}}, 384, 106712, 0, true}},
         {{0, 0, 0, 0, 0}},
-        {32, 192, 4, 512, 1, 12, 2048, 334.6F, 1975, 4.308F, 4.834F, 0.0002303F, 0, 0}, {0}},
-    [mxfp4_sm_90_brief_w4a8_m32_n64_s4_d1_index] = {
-        "mxfp4_sm_90_brief_w4a8_m32_n64_s4_d1",
-        mxfp4_sm_90_brief_w4a8_m32_n64_s4_d1_code,
-        1,
-        {{"mxfp4_sm_90_brief_w4a8_m32_n64_s4_d1", {{4, 0, 64, 0, 0}, {1, 32, 0, 0, 0}, {1, 0, 0, 0, 0}}, 128, 31832, 0, true}},
-        {{0, 0, 0, 0, 0}},
-        {32, 64, 4, 256, 4, 12, 1024, 253.3F, 1823, 3.648F, 2.367F, 0.0002163F, 0, 0}, {0}},
+        {32, 192, 4, 256, 1, 12, 2048, 334.6F, 1975, 4.308F, 4.834F, 0.0002303F, 0, 0}, {0}},
     [mxfp4_sm_90_burst_w4a16_m64_n192_s2_t3_c1_n3072k1536_index] = {
         "mxfp4_sm_90_burst_w4a16_m64_n192_s2_t3_c1_n3072k1536",
         mxfp4_sm_90_burst_w4a16_m64_n192_s2_t3_c1_n3072k1536_code,
@@ -916,6 +900,13 @@ static const mxfp4_kernel builtin_kernels[] = {
         {{"mxfp4_sm_90_direct_w4a16_m16_n48_w8_v2_d1_s1_x1_n2880k512", {{1, 0, 48, 0, 0}, {1, 16, 0, 0, 0}, {1, 0, 0, 0, 0}}, 256, 26632, 0, true}},
         {{0, 0, 0, 0, 0}},
         {16, 48, 1, 512, 2, 0, 0, 390, 1034.912F, 1.9726562F, 1.808F, 0.00025F, 0, 0}, {0}},
+    [mxfp4_sm_90_direct_w4a16_m16_n64_w2_v4_d2_s1_x1_n4096k512_index] = {
+        "mxfp4_sm_90_direct_w4a16_m16_n64_w2_v4_d2_s1_x1_n4096k512",
+        mxfp4_sm_90_direct_w4a16_m16_n64_w2_v4_d2_s1_x1_n4096k512_code,
+        1,
+        {{"mxfp4_sm_90_direct_w4a16_m16_n64_w2_v4_d2_s1_x1_n4096k512", {{1, 0, 64, 0, 0}, {1, 16, 0, 0, 0}, {1, 0, 0, 0, 0}}, 64, 8712, 0, true}},
+        {{0, 0, 0, 0, 0}},
+        {16, 64, 1, 256, 4, 0, 0, 390, 838.304F, 1.9726562F, 2.144F, 0.00025F, 0, 0}, {0}},
     [mxfp4_sm_90_direct_w4a16_m8_n16_w16_v2_d1_s1_x0_index] = {
         "mxfp4_sm_90_direct_w4a16_m8_n16_w16_v2_d1_s1_x0",
         mxfp4_sm_90_direct_w4a16_m8_n16_w16_v2_d1_s1_x0_code,
@@ -3568,7 +3559,6 @@ static const mxfp4_general builtin_generals[] = {
     {op_w4a8, mxfp4_sm_90_pipeline_w4a8_m64_n64_w16_g1_s1_p0_d2_r2_x0_index, 9, 2047, 0, 4294967295, true, 0, 0},
     {op_w4a8, mxfp4_sm_90_pipeline_w4a8_m32_n128_w16_g1_s8_p4_d2_r2_x0_index, 13, 159, 0, 4294967295, false, 0, 0},
     {op_w4a8, mxfp4_sm_90_pipeline_w4a8_m64_n64_w16_g2_s2_p0_d2_r1_x0_index, 13, 1023, 0, 4294967295, false, 0, 0},
-    {op_w4a8, mxfp4_sm_90_brief_w4a8_m32_n64_s4_d1_index, 17, 191, 0, 4294967295, false, 0, 0},
     {op_w4a8, mxfp4_sm_90_pipeline_w4a8_m32_n192_w16_g1_s1_p4_d2_r1_x0_index, 17, 511, 0, 4294967295, true, 0, 0},
     {op_w4a8, mxfp4_sm_90_pipeline_w4a8_m64_n64_w16_g2_s1_p0_d2_r1_x0_index, 17, 639, 0, 4294967295, false, 0, 0},
     {op_w4a8, mxfp4_sm_90_pipeline_w4a8_m128_n64_w16_g1_s1_p0_d4_r1_x0_index, 33, 4095, 0, 4294967295, true, 0, 0},
@@ -3672,8 +3662,8 @@ static const mxfp4_row builtin_rows[] = {
     {{.operation = op_w4a16, .m = 16, .n = 2112, .k = 7168}, 132, 1, 32, mxfp4_sm_90_pipeline_w4a16_m16_n64_w16_g4_s3_p8_d3_r1_x1_n2112k7168_index, MXFP4_ORIGIN_MEASURED, 6.395F, "NVIDIA H200"},
     {{.operation = op_w4a16, .m = 4, .n = 2880, .k = 512}, 132, 1, 8, mxfp4_sm_90_direct_w4a16_m8_n16_w8_v2_d1_s1_x1_n2880k512_index, MXFP4_ORIGIN_MEASURED, 2.039F, "NVIDIA H200"},
     {{.operation = op_w4a16, .m = 32, .n = 2880, .k = 512}, 132, 17, 64, mxfp4_sm_90_direct_w4a16_m16_n48_w8_v2_d1_s1_x1_n2880k512_index, MXFP4_ORIGIN_MEASURED, 2.532F, "NVIDIA H200"},
-    {{.operation = op_w4a16, .m = 256, .n = 3072, .k = 1536}, 132, 129, 512, mxfp4_sm_90_burst_w4a16_m64_n192_s2_t3_c1_n3072k1536_index, MXFP4_ORIGIN_MEASURED, 7.013F, "NVIDIA H200"},
-    {{.operation = op_w4a16, .m = 32, .n = 4096, .k = 512}, 132, 17, 64, mxfp4_sm_90_brief_w4a16_m16_n64_s2_d1_index, MXFP4_ORIGIN_MEASURED, 2.743F, "NVIDIA H200"},
+    {{.operation = op_w4a16, .m = 256, .n = 3072, .k = 1536}, 132, 129, 512, mxfp4_sm_90_burst_w4a16_m64_n192_s2_t3_c1_n3072k1536_index, MXFP4_ORIGIN_STALE, 0.000F, "NVIDIA H200"},
+    {{.operation = op_w4a16, .m = 32, .n = 4096, .k = 512}, 0, 17, 64, mxfp4_sm_90_direct_w4a16_m16_n64_w2_v4_d2_s1_x1_n4096k512_index, MXFP4_ORIGIN_DEFAULT, 0.000F, ""},
     {{.operation = op_w4a16, .m = 512, .n = 4096, .k = 4096}, 132, 257, 1024, mxfp4_sm_90_pipeline_w4a16_m256_n64_w16_g1_s1_p0_d2_r1_x0_index, MXFP4_ORIGIN_MEASURED, 24.530F, "NVIDIA H200"},
     {{.operation = op_w4a16, .m = 16, .n = 4096, .k = 14336}, 132, 1, 32, mxfp4_sm_90_pipeline_w4a16_m16_n64_w16_g4_s2_p8_d2_r1_x0_index, MXFP4_ORIGIN_MEASURED, 13.574F, "NVIDIA H200"},
     {{.operation = op_w4a16, .m = 1, .n = 6144, .k = 4096}, 132, 1, 2, mxfp4_sm_90_decode_w4a16_m8_n96_w16_g2_s2_p4_d2_r1_x1_n6144k4096_index, MXFP4_ORIGIN_MEASURED, 6.646F, "NVIDIA H200"},
@@ -3687,7 +3677,7 @@ static const mxfp4_row builtin_rows[] = {
     {{.operation = op_w4a4, .m = 16, .n = 2112, .k = 7168}, 132, 1, 32, mxfp4_sm_90_pipeline_w4a4_m16_n64_w16_g4_s3_p8_d3_r1_x1_n2112k7168_index, MXFP4_ORIGIN_MEASURED, 6.703F, "NVIDIA H200"},
     {{.operation = op_w4a4, .m = 4, .n = 2880, .k = 512}, 132, 1, 8, mxfp4_sm_90_direct_w4a4_m8_n16_w8_v2_d1_s1_x1_n2880k512_index, MXFP4_ORIGIN_MEASURED, 2.063F, "NVIDIA H200"},
     {{.operation = op_w4a4, .m = 32, .n = 2880, .k = 512}, 132, 17, 64, mxfp4_sm_90_direct_w4a4_m16_n48_w8_v2_d1_s1_x1_n2880k512_index, MXFP4_ORIGIN_MEASURED, 2.492F, "NVIDIA H200"},
-    {{.operation = op_w4a4, .m = 256, .n = 3072, .k = 1536}, 132, 129, 512, mxfp4_sm_90_burst_w4a4_m64_n192_s2_t4_c0_n3072k1536_index, MXFP4_ORIGIN_MEASURED, 7.257F, "NVIDIA H200"},
+    {{.operation = op_w4a4, .m = 256, .n = 3072, .k = 1536}, 132, 129, 512, mxfp4_sm_90_burst_w4a4_m64_n192_s2_t4_c0_n3072k1536_index, MXFP4_ORIGIN_STALE, 0.000F, "NVIDIA H200"},
     {{.operation = op_w4a4, .m = 32, .n = 4096, .k = 512}, 132, 17, 64, mxfp4_sm_90_direct_w4a4_m16_n32_w8_v2_d1_s1_x1_n4096k512_index, MXFP4_ORIGIN_MEASURED, 2.681F, "NVIDIA H200"},
     {{.operation = op_w4a4, .m = 512, .n = 4096, .k = 4096}, 132, 257, 1024, mxfp4_sm_90_pipeline_w4a4_m256_n64_w16_g1_s1_p0_d2_r1_x0_index, MXFP4_ORIGIN_MEASURED, 24.662F, "NVIDIA H200"},
     {{.operation = op_w4a4, .m = 16, .n = 4096, .k = 14336}, 132, 1, 32, mxfp4_sm_90_pipeline_w4a4_m16_n64_w16_g4_s2_p0_d2_r1_x0_index, MXFP4_ORIGIN_MEASURED, 14.096F, "NVIDIA H200"},
@@ -3702,7 +3692,7 @@ static const mxfp4_row builtin_rows[] = {
     {{.operation = op_w4a8, .m = 16, .n = 2112, .k = 7168}, 132, 1, 32, mxfp4_sm_90_pipeline_w4a8_m16_n64_w16_g4_s3_p8_d3_r1_x1_n2112k7168_index, MXFP4_ORIGIN_MEASURED, 6.781F, "NVIDIA H200"},
     {{.operation = op_w4a8, .m = 4, .n = 2880, .k = 512}, 132, 1, 8, mxfp4_sm_90_direct_w4a8_m8_n16_w8_v2_d1_s1_x1_n2880k512_index, MXFP4_ORIGIN_MEASURED, 2.067F, "NVIDIA H200"},
     {{.operation = op_w4a8, .m = 32, .n = 2880, .k = 512}, 132, 17, 64, mxfp4_sm_90_direct_w4a8_m16_n48_w8_v2_d1_s1_x1_n2880k512_index, MXFP4_ORIGIN_MEASURED, 2.496F, "NVIDIA H200"},
-    {{.operation = op_w4a8, .m = 256, .n = 3072, .k = 1536}, 132, 129, 512, mxfp4_sm_90_burst_w4a8_m64_n192_s2_t3_c1_n3072k1536_index, MXFP4_ORIGIN_MEASURED, 7.371F, "NVIDIA H200"},
+    {{.operation = op_w4a8, .m = 256, .n = 3072, .k = 1536}, 132, 129, 512, mxfp4_sm_90_burst_w4a8_m64_n192_s2_t3_c1_n3072k1536_index, MXFP4_ORIGIN_STALE, 0.000F, "NVIDIA H200"},
     {{.operation = op_w4a8, .m = 32, .n = 4096, .k = 512}, 132, 17, 64, mxfp4_sm_90_burst_w4a8_m16_n128_s2_t0_c0_n4096k512_index, MXFP4_ORIGIN_MEASURED, 2.725F, "NVIDIA H200"},
     {{.operation = op_w4a8, .m = 512, .n = 4096, .k = 4096}, 132, 257, 1024, mxfp4_sm_90_pipeline_w4a8_m256_n64_w16_g1_s1_p0_d4_r1_x0_index, MXFP4_ORIGIN_MEASURED, 24.675F, "NVIDIA H200"},
     {{.operation = op_w4a8, .m = 16, .n = 4096, .k = 14336}, 132, 1, 32, mxfp4_sm_90_pipeline_w4a8_m16_n64_w16_g4_s2_p0_d2_r1_x0_index, MXFP4_ORIGIN_MEASURED, 14.146F, "NVIDIA H200"},
@@ -3754,9 +3744,9 @@ static const mxfp4_row builtin_rows[] = {
 
 const mxfp4_table mxfp4_builtin_table = {
     .kernels = builtin_kernels,
-    .kernel_count = 332,
+    .kernel_count = 331,
     .generals = builtin_generals,
-    .general_count = 279,
+    .general_count = 278,
     .rows = builtin_rows,
     .row_count = 81,
     .quantizer = mxfp4_sm_90_quantize_w4a4_r4_t128_index,

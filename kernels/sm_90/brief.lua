@@ -1,5 +1,5 @@
--- burst.cu for any N and K, so that it can serve untuned shapes. It is fast only where `stages` hold a
--- workgroup's whole share of K.
+-- burst.cu for any N and K, so that it can serve untuned shapes. It is fast only where a workgroup's share
+-- of K is at most `stages`.
 local common = require "common"
 local plan = require "burst_plan"
 
@@ -18,7 +18,8 @@ local function legal(p) return plan.legal(as_burst(p), p.stages) end
 ---@param shape table<string, integer>
 ---@return boolean
 local function suits(p, _, shape)
-  return p.stages == plan.stages_needed(p, shape.k) and plan.suits(p, p.stages, shape)
+  local needed = plan.stages_needed(p, shape.k)
+  return needed <= p.stages and plan.suits(p, p.stages, shape)
 end
 
 ---@param p table<string, integer>
@@ -28,8 +29,7 @@ local function describe(p)
   local description = plan.describe(burst, p.stages, ("brief_s%d_d%d"):format(p.split, p.stages))
   description.defines.STAGGER, description.defines.CHAIN = burst.stagger, burst.chain
   description.defines.STAGES = nil -- it is a parameter
-  description.cost.k_step = p.stages * common.STAGE_K
-  description.cost.fast_k = p.split * description.cost.k_step
+  description.cost.fast_k = p.split * p.stages * common.STAGE_K
   return description
 end
 
@@ -39,7 +39,7 @@ return {
     { name = "tile_m", tag = "m", values = { 16, 32, 64 } },
     { name = "tile_n", tag = "n", values = { 64, 128, 192, 256 } },
     { name = "split", tag = "s", values = { 1, 2, 4 } },
-    { name = "stages", tag = "d", values = { 1, 2, 3, 4 } },
+    { name = "stages", tag = "d", values = { 2, 3, 4 } },
   },
   supports = plan.supports,
   legal = legal,

@@ -17,12 +17,22 @@ constexpr unsigned SUMS = TILE_M / 2;
 /* The next round's A is prepared after this one of a round's steps. */
 constexpr unsigned PREPARING_STEP = ROUND_STEPS - 2;
 
-/* By this step a warp has prepared all its operands: it can report unusual numbers, and wait for its turn. */
-constexpr unsigned PREPARED = ROUNDS == 1 ? 0 : ROUNDS == 2 ? ROUND_STEPS : (ROUNDS - 1) * ROUND_STEPS - 1;
+/* By this step a warp has prepared all its operands: it can report unusual numbers, and wait for its turn.
+ * With ANY_K any stage may be the last, so these three steps stand for their places in that one. */
+constexpr unsigned PREPARED = ANY_K         ? STEPS - (ROUND_STEPS % STAGE_STEPS ? 2 : STAGE_STEPS)
+                              : ROUNDS == 1 ? 0
+                              : ROUNDS == 2 ? ROUND_STEPS
+                                            : (ROUNDS - 1) * ROUND_STEPS - 1;
 constexpr unsigned WAITING_STEP = PREPARED + STAGGER < STEPS ? STEPS - STAGGER : PREPARED;
 
 /* Late enough for all reports to be in, but not at the very end, where every instruction counts. */
-constexpr unsigned CHECKING_STEP = PREPARED + 2 < STEPS ? STEPS - 2 : PREPARED;
+constexpr unsigned CHECKING_STEP = PREPARED + 2 < STEPS ? STEPS - 2 : ANY_K ? STEPS - 1 : PREPARED;
+
+DEVICE bool is_at(const copy_addresses &from, unsigned step, unsigned mark) {
+    if (!ANY_K)
+        return step == mark;
+    return step % STAGE_STEPS == mark % STAGE_STEPS && step / STAGE_STEPS + 1 == from.stages;
+}
 
 /* A round has one barrier, but the first has one a slab, so that its first step starts sooner. */
 DEVICE bool has_barrier(unsigned step) {
@@ -74,13 +84,14 @@ DEVICE bool any_warp_reported() {
 
 /* In a CHAIN, each warpgroup waits for the last step of the one before. Otherwise only the last waits, and
  * only until the first is two steps further. */
-DEVICE void take_turns(unsigned warp, unsigned step) {
+DEVICE void take_turns(const copy_addresses &from, unsigned warp, unsigned step) {
     unsigned group = warp / 4, last = WARPS / 4 - 1;
     if (!STAGGER)
         return;
-    if (step == WAITING_STEP && (CHAIN ? group > 0 : group == last))
+    if (is_at(from, step, WAITING_STEP) && (CHAIN ? group > 0 : group == last))
         sync_some<256>(TURNS + (CHAIN ? group : 0));
-    if (step == smaller(CHAIN ? STEPS : WAITING_STEP + 2, STEPS - 1) && (CHAIN ? group < last : group == 0))
+    if (is_at(from, step, smaller(CHAIN ? STEPS : WAITING_STEP + 2, STEPS - 1)) &&
+        (CHAIN ? group < last : group == 0))
         signal_some<256>(TURNS + (CHAIN ? group + 1 : 0));
 }
 
@@ -110,7 +121,7 @@ DEVICE bool multiply_fast(float *sums, copy_addresses &from, unsigned warp, unsi
         }
         if (step == ROUND_STEPS)
             unusual |= prepare_scales<true, FIRST_STAGES, STAGES>(from, warp);
-        if (step == PREPARED)
+        if (is_at(from, step, PREPARED))
             report_unusual(warp, unusual);
         if (step % STAGE_STEPS == 0)
             read_scales(scales, warp, step / STAGE_STEPS);
@@ -121,12 +132,17 @@ DEVICE bool multiply_fast(float *sums, copy_addresses &from, unsigned warp, unsi
         dequantize<true>(fragments[step % 2], codes[step % 2], scales, step % STAGE_STEPS);
         if (has_barrier(step))
             barrier_wait(shared_base() + SLABS_READY + 8 * step, 0);
-        if (SPLIT > 1 && step == smaller(CHECKING_STEP, WAITING_STEP))
+        if (SPLIT > 1 && is_at(from, step, smaller(CHECKING_STEP, WAITING_STEP)))
             cluster_wait();
-        if (step == CHECKING_STEP)
+        if (is_at(from, step, CHECKING_STEP))
             hold = !any_warp_reported();
-        take_turns(warp, step);
+        take_turns(from, warp, step);
         multiply(sums, fragments[step % 2], step);
+        if (step + 1 < STEPS && is_at(from, step, STEPS - 1)) {
+            wait_for_copies<0>();
+            wait_for_sums(sums);
+            return hold;
+        }
         if (step == 0) { /* any sooner, and ptxas would dequantise these before the first wgmma */
             wait_for_copies<1>();
             read_codes(codes[1], warp, 1);
@@ -164,7 +180,7 @@ DEVICE void multiply_any_numbers(float *sums, const mxfp4_kernel_args &args, con
         wait_for_copies<0>();
         prepare_scales<false, 0, STAGES>(from, warp);
         sync_some<32 * WARPS>(EVERYONE);
-        ROLLED for (unsigned stage = 0; stage < STAGES; stage++) {
+        ROLLED for (unsigned stage = 0; stage < from.stages; stage++) {
             read_scales(scales, warp, stage);
             UNROLL for (unsigned i = 0; i < STAGE_STEPS; i++) {
                 read_codes(codes, warp, stage * STAGE_STEPS + i);
@@ -180,7 +196,7 @@ DEVICE void multiply_any_numbers(float *sums, const mxfp4_kernel_args &args, con
 KERNEL(, 32 * WARPS, 1, SPLIT, mxfp4_kernel_args) {
     dense_tile tile = locate_tile<TILE_M, TILE_N, SPLIT>(args);
     follow_previous_call(args, [&] {
-        prefetch_weights(args, tile, thread_index() / 32 * 16, tile.rank * pass_count(args) * PASS_BLOCKS,
+        prefetch_weights(args, tile, thread_index() / 32 * 16, pass_start(args, tile.rank, 0),
                          ROUND_STEPS * STEP_BLOCKS);
     });
     unsigned warp = warp_index();
@@ -200,6 +216,8 @@ KERNEL(, 32 * WARPS, 1, SPLIT, mxfp4_kernel_args) {
     }
     if (SPLIT > 1 && !fast)
         cluster_wait();
+    if (ANY_K) /* or the fast path would keep registers for this one */
+        pin(work.warp);
     multiply_any_numbers(sums, args, work);
     write_tile(sums, args, work);
 }

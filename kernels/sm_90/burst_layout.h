@@ -7,17 +7,26 @@
 /* A warp has 16 columns. A step is four wgmma, and a stage the k that one piece of packed scales covers. */
 constexpr unsigned WARPS = TILE_N / 16, STEP_BLOCKS = 2, STAGE_STEPS = 4, STAGE_BLOCKS = 8;
 
-/* Shared memory holds STAGES at once. That is a workgroup's whole share of K, unless K is too long for the
- * family and takes several passes. */
+/* Shared memory holds STAGES at once. A share of K that is longer takes several passes. */
 constexpr unsigned STEPS = STAGES * STAGE_STEPS, PASS_BLOCKS = STAGES * STAGE_BLOCKS;
 #if FIXED_SHAPE
-constexpr bool RAGGED_K = FIXED_K / 32 % (SPLIT * PASS_BLOCKS) != 0;
+constexpr bool ANY_K = false, RAGGED_K = FIXED_K / 32 % (SPLIT * PASS_BLOCKS) != 0;
 #else
-constexpr bool RAGGED_K = true;
+constexpr bool ANY_K = true, RAGGED_K = true;
 #endif
 
 DEVICE unsigned pass_count(const mxfp4_kernel_args &args) {
     return divide_up(args.k / 32, SPLIT * PASS_BLOCKS);
+}
+
+/* Of a pass. In a kernel for any K, a short one leaves the last ones unused. */
+DEVICE unsigned stage_count(const mxfp4_kernel_args &args) {
+    return ANY_K ? smaller(divide_up(args.k / 32, SPLIT * STAGE_BLOCKS), STAGES) : STAGES;
+}
+
+/* In blocks of K. */
+DEVICE unsigned pass_start(const mxfp4_kernel_args &args, unsigned rank, unsigned pass) {
+    return (rank * pass_count(args) + pass) * (stage_count(args) * STAGE_BLOCKS);
 }
 
 /* A step's slab of A is TILE_M swizzled rows. In a round, every warp prepares 16 rows of one slab. */

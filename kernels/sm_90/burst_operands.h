@@ -10,7 +10,8 @@
  * last. */
 struct copy_addresses {
     const unsigned char *a[4], *codes, *scales;
-    int blocks;    /* that K has from the pass's start on */
+    unsigned stages;
+    int blocks;    /* that the pass may read */
     bool odd_rows; /* of the 32 that share their words of scales, the warp has the second 16 */
     unsigned a_places[2];
     block_place block;
@@ -18,7 +19,7 @@ struct copy_addresses {
 
 DEVICE copy_addresses find_addresses(const mxfp4_kernel_args &args, const assignment &work, unsigned pass) {
     unsigned lane = thread_index() % 32, blocks = args.k / 32;
-    unsigned block = (work.tile.rank * pass_count(args) + pass) * PASS_BLOCKS;
+    unsigned block = pass_start(args, work.tile.rank, pass);
     unsigned slab = work.warp / SLAB_WARPS, first_place = work.warp % SLAB_WARPS * 16;
     unsigned own_rows = shared_base() + slab * SLAB_BYTES + first_place * 128;
     unsigned column = row_of_b(args, work.tile, 16 * work.warp);
@@ -29,7 +30,10 @@ DEVICE copy_addresses find_addresses(const mxfp4_kernel_args &args, const assign
     }
     from.codes = args.b + (unsigned long long)(column / 16) * (blocks * 256) + (block * 256 + lane * 16);
     from.scales = args.b_scale + packed_scale_rows(column, blocks) + (block * 32 + lane * 16);
+    from.stages = stage_count(args);
     from.blocks = (int)blocks - (int)block;
+    if (ANY_K && from.blocks > (int)(from.stages * STAGE_BLOCKS))
+        from.blocks = (int)(from.stages * STAGE_BLOCKS);
     from.odd_rows = column / 16 % 2;
     UNROLL for (unsigned i = 0; i < 2; i++) {
         from.a_places[i] = own_rows + swizzled_chunk(4 * i + lane / 8, lane % 8);
@@ -99,7 +103,7 @@ DEVICE void request_weights(const copy_addresses &from, unsigned warp, unsigned 
 
 template <bool FAST>
 DEVICE unsigned prepare_a(const copy_addresses &from, unsigned warp, unsigned round, unsigned options) {
-    if (!has_rows(warp, round))
+    if (!has_rows(warp, round) || (ANY_K && round > 0 && round * ROUND_STEPS >= from.stages * STAGE_STEPS))
         return 0;
     patch registers;
     unsigned unusual = finish_patch<FAST>(registers, from.block, options, round * ROUND_STEPS * SLAB_BYTES);

@@ -39,15 +39,16 @@ local function suits(p, stages, shape)
   local waves = common.workgroups(p, shape) / shape.compute_units
   local resident = common.resident_by_memory(shared_bytes(p, stages))
   if shape.n % 16 ~= 0 then return false end -- padding might pass for unusual scales
-  if stages * STAGE_K * p.split > 1.15 * shape.k then return false end
+  if stages_needed(p, shape.k) * STAGE_K * p.split > 1.15 * shape.k then return false end
   if p.tile_m * common.divide_up(shape.m, p.tile_m) > 1.34 * shape.m + 15 then return false end
   return waves > 0.45 and waves <= math.min(resident, 256 // p.tile_n)
 end
 
 ---From cycles counted on an H100: a step issues for 100 + tile_m, and 16 rows of a slab for 135.
 ---@param p table<string, integer>
+---@param bytes integer of shared memory
 ---@return table
-local function cost(p)
+local function cost(p, bytes)
   local work = (p.tile_n / 64 * math.max(100 + p.tile_m, 2 * p.tile_m) + 135 * p.tile_m / 64) / 64 / 1.9
   local sending = p.split > 1 and 200 + 0.07 * p.tile_m * p.tile_n * (1 - 1 / p.split) or 0
   return {
@@ -55,7 +56,7 @@ local function cost(p)
     tile_n = p.tile_n,
     split_k = p.split,
     k_step = STAGE_K,
-    resident = 256 // p.tile_n,
+    resident = math.min(256 // p.tile_n, common.resident_by_memory(bytes)),
     idle_units = common.IDLE_UNITS[p.split],
     fixed_ns = 590,
     tile_ns = 1900 + sending * (p.stagger > 0 and 0.6 or 1),
@@ -76,7 +77,7 @@ local function describe(p, stages, order)
     defines = { STAGES = stages, SHARED_BYTES = bytes },
     flags = common.FLAGS,
     order = order,
-    cost = cost(p),
+    cost = cost(p, bytes),
   }
 end
 
