@@ -49,10 +49,7 @@
 
 /* Every launch takes this, by value. Strides are in bytes and at most 2^23, so an offset within 256 rows
  * fits 31 bits; the offset of a tile's first row does not. N and K are at most 2^22, and a plain scale
- * array spans less than 2^31 bytes. The first 14 dwords are those that gfx950 can preload.
- *
- * The quantiser reads `a` and writes codes to `c` and scales to `workspace`, whose rows are
- * a_scale_row_stride apart unless OPTION_PACKED_A_SCALES is set. Its n is 1. */
+ * array spans less than 2^31 bytes. The first 14 dwords are those that gfx950 can preload. */
 typedef struct mxfp4_kernel_args {
     const unsigned char *a, *b, *b_scale;
     unsigned char *c;

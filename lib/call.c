@@ -2,18 +2,6 @@
 
 #include "checks.h"
 
-static mxfp4_status check_dimensions(int64_t m, int64_t n, int64_t k) {
-    if (m < 0 || n < 1 || k < 1)
-        return MXFP4_ERROR_DIMENSION;
-    if (k % 32)
-        return MXFP4_ERROR_K_MULTIPLE;
-    uint64_t elements;
-    if (n > MXFP4_MAX_DIMENSION || k > MXFP4_MAX_DIMENSION ||
-        __builtin_mul_overflow((uint64_t)m, larger(n, k), &elements) || elements > LARGEST_ARRAY_BYTES)
-        return MXFP4_ERROR_TOO_LARGE;
-    return MXFP4_OK;
-}
-
 mxfp4_status mxfp4_read_shape(const mxfp4_gemm_args **args, mxfp4_gemm_args *copy, mxfp4_shape *shape) {
     if (!*args)
         return MXFP4_ERROR_NULL_ARGUMENT;
@@ -31,25 +19,6 @@ mxfp4_status mxfp4_read_shape(const mxfp4_gemm_args **args, mxfp4_gemm_args *cop
     return mxfp4_operation_of(given, &shape->operation);
 }
 
-static mxfp4_status read_stride(int64_t stride, int64_t rows, int64_t columns, unsigned type,
-                                unsigned *bytes) {
-    if (!stride)
-        stride = columns;
-    if (stride < columns)
-        return MXFP4_ERROR_STRIDE;
-    uint64_t row_bytes = smaller(stride, UINT32_MAX) * mxfp4_type_bits(type) / 8, array_bytes;
-    if (row_bytes > MXFP4_MAX_ROW_BYTES || __builtin_mul_overflow((uint64_t)rows, row_bytes, &array_bytes) ||
-        array_bytes > LARGEST_ARRAY_BYTES)
-        return MXFP4_ERROR_TOO_LARGE;
-    *bytes = row_bytes;
-    return MXFP4_OK;
-}
-
-/* The stride is tested in elements too, since an odd count of nibbles rounds down to whole bytes. */
-static bool rows_are_aligned(const void *pointer, int64_t stride, unsigned stride_bytes) {
-    return is_aligned(pointer, VECTOR_BYTES) && stride_bytes % VECTOR_BYTES == 0 && stride % 2 == 0;
-}
-
 typedef struct scale_array {
     const void *data;
     unsigned type;
@@ -58,10 +27,6 @@ typedef struct scale_array {
     int64_t row_stride, group_stride;
     size_t given_bytes;
 } scale_array;
-
-static size_t packed_scale_row_bytes(int64_t k) {
-    return round_up(k / 32, 8);
-}
 
 static mxfp4_status check_packed_scales(const scale_array *scales) {
     if (scales->row_stride || scales->group_stride)
@@ -205,45 +170,9 @@ __attribute__((flatten)) mxfp4_status mxfp4_read_gemm(const mxfp4_gemm_args *arg
                                   .reserved = 0},
                          .rows = args->m,
                          .a_scale_step = 0,
-                         .workspace_step = 0,
                          .stream = args->stream};
     RETURN_ON_ERROR(shape->operation == OP_W4A4 ? read_operands(args, OP_W4A4, call)
                                                 : read_operands(args, shape->operation, call));
     RETURN_ON_ERROR(read_output(args, shape->operation, &call->args));
     return is_aligned(args->workspace, VECTOR_BYTES) ? MXFP4_OK : MXFP4_ERROR_MISALIGNED_WORKSPACE;
-}
-
-mxfp4_status mxfp4_read_quantize(const mxfp4_quantize_args *given, mxfp4_call *call) {
-    if (!given)
-        return MXFP4_ERROR_NULL_ARGUMENT;
-    mxfp4_quantize_args args;
-    RETURN_ON_ERROR(
-        resize_struct(given, given->size, offsetof(mxfp4_quantize_args, x_stride), &args, sizeof args));
-    RETURN_ON_ERROR(check_dimensions(args.m, 1, args.k));
-    if ((unsigned)args.scale_layout > MXFP4_LAYOUT_PACKED)
-        return MXFP4_ERROR_LAYOUT;
-    bool packed = args.scale_layout == MXFP4_LAYOUT_PACKED;
-    *call = (mxfp4_call){.args = {.a = args.x,
-                                  .c = args.codes,
-                                  .n = 1,
-                                  .k = args.k,
-                                  .c_stride = args.k / 2,
-                                  .workspace = args.scales,
-                                  .a_scale_row_stride = args.k / 32,
-                                  .a_scale_group_stride = 1},
-                         .rows = args.m,
-                         .workspace_step = packed ? packed_scale_row_bytes(args.k) : (size_t)args.k / 32,
-                         .stream = args.stream};
-    RETURN_ON_ERROR(read_rounding(args.scale_rule, OP_W4A4, &call->args.options));
-    call->args.options |= packed ? OPTION_PACKED_A_SCALES : 0;
-    RETURN_ON_ERROR(read_stride(args.x_stride, args.m, args.k, TYPE_BF16, &call->args.a_stride));
-    if (args.m && !args.x)
-        return MXFP4_ERROR_NULL_A;
-    if (args.m && (!args.codes || !args.scales))
-        return MXFP4_ERROR_NULL_C;
-    if (!rows_are_aligned(args.x, args.x_stride, call->args.a_stride))
-        return MXFP4_ERROR_MISALIGNED_A;
-    if (!is_aligned(args.codes, VECTOR_BYTES))
-        return MXFP4_ERROR_MISALIGNED_C;
-    return packed && !is_aligned(args.scales, VECTOR_BYTES) ? MXFP4_ERROR_MISALIGNED_SCALE : MXFP4_OK;
 }

@@ -1,5 +1,4 @@
-/* Turns the arguments of mxfp4_gemm and mxfp4_quantize into a kernel's, or into the status that says what
- * is wrong with them. */
+/* Turns the arguments of mxfp4_gemm into a kernel's, or into the status that says what is wrong with them. */
 #ifndef MXFP4_CALL_H
 #define MXFP4_CALL_H
 
@@ -9,8 +8,7 @@
 typedef struct mxfp4_call {
     mxfp4_kernel_args args;
     int64_t rows;
-    size_t a_scale_step;   /* bytes that a row moves a_scale on by, over a whole slab */
-    size_t workspace_step; /* likewise, for the quantiser's scales */
+    size_t a_scale_step; /* bytes that a row moves a_scale on by, over a whole slab */
     void *stream;
 } mxfp4_call;
 
@@ -19,7 +17,5 @@ mxfp4_status mxfp4_read_shape(const mxfp4_gemm_args **args, mxfp4_gemm_args *cop
 
 /* Checks everything but the workspace's size, which depends on the kernel. */
 mxfp4_status mxfp4_read_gemm(const mxfp4_gemm_args *args, const mxfp4_shape *shape, mxfp4_call *call);
-
-mxfp4_status mxfp4_read_quantize(const mxfp4_quantize_args *given, mxfp4_call *call);
 
 #endif

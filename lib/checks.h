@@ -36,6 +36,41 @@ static inline mxfp4_status resize_struct(const void *given, size_t given_bytes, 
     return MXFP4_OK;
 }
 
+static inline mxfp4_status check_dimensions(int64_t m, int64_t n, int64_t k) {
+    if (m < 0 || n < 1 || k < 1)
+        return MXFP4_ERROR_DIMENSION;
+    if (k % 32)
+        return MXFP4_ERROR_K_MULTIPLE;
+    uint64_t elements;
+    if (n > MXFP4_MAX_DIMENSION || k > MXFP4_MAX_DIMENSION ||
+        __builtin_mul_overflow((uint64_t)m, larger(n, k), &elements) || elements > LARGEST_ARRAY_BYTES)
+        return MXFP4_ERROR_TOO_LARGE;
+    return MXFP4_OK;
+}
+
+static inline mxfp4_status read_stride(int64_t stride, int64_t rows, int64_t columns, unsigned type,
+                                       unsigned *bytes) {
+    if (!stride)
+        stride = columns;
+    if (stride < columns)
+        return MXFP4_ERROR_STRIDE;
+    uint64_t row_bytes = smaller(stride, UINT32_MAX) * mxfp4_type_bits(type) / 8, array_bytes;
+    if (row_bytes > MXFP4_MAX_ROW_BYTES || __builtin_mul_overflow((uint64_t)rows, row_bytes, &array_bytes) ||
+        array_bytes > LARGEST_ARRAY_BYTES)
+        return MXFP4_ERROR_TOO_LARGE;
+    *bytes = row_bytes;
+    return MXFP4_OK;
+}
+
+/* The stride is tested in elements too, since an odd count of nibbles rounds down to whole bytes. */
+static inline bool rows_are_aligned(const void *pointer, int64_t stride, unsigned stride_bytes) {
+    return is_aligned(pointer, VECTOR_BYTES) && stride_bytes % VECTOR_BYTES == 0 && stride % 2 == 0;
+}
+
+static inline size_t packed_scale_row_bytes(int64_t k) {
+    return round_up(k / 32, 8);
+}
+
 /* The addend r that turns a block's largest magnitude into its scale: see docs/numerics.md. */
 static inline mxfp4_status read_rounding(mxfp4_scale_rule rule, uint32_t operation, unsigned *rounding) {
     static const struct {

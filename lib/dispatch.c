@@ -4,6 +4,7 @@
 #include "context_state.h"
 #include "extent.h"
 #include "moe_call.h"
+#include "quantize_call.h"
 
 #include <stdatomic.h>
 
@@ -65,22 +66,23 @@ typedef struct slab {
     void *stream;
 } slab;
 
+static mxfp4_status size_grid(const mxfp4_context *context, const mxfp4_launch *launch,
+                              const mxfp4_shape *shape, uint32_t rows, uint64_t grid[3]) {
+    for (int axis = 0; axis < 3; axis++)
+        grid[axis] = launch->grid[axis].scale ? mxfp4_extent_at(&launch->grid[axis], shape, rows) : 1;
+    if (launch->persistent)
+        grid[0] = smaller(grid[0], (uint64_t)launch->persistent * context->device.compute_units);
+    return mxfp4_runtime_can_launch(launch, grid) ? MXFP4_OK : MXFP4_ERROR_TOO_LARGE;
+}
+
 /* Sizes every grid before it launches any, so that a refusal writes nothing. */
 static mxfp4_status launch_slab(const mxfp4_context *context, uint32_t kernel_index, const mxfp4_shape *shape,
                                 slab work) {
     const mxfp4_kernel *kernel = &context->table->kernels[kernel_index];
     const uint32_t launch_count = kernel->launch_count;
     uint64_t grids[MXFP4_MAX_LAUNCHES][3];
-    for (uint32_t i = 0; i < launch_count; i++) {
-        const mxfp4_launch *launch = &kernel->launches[i];
-        for (int axis = 0; axis < 3; axis++)
-            grids[i][axis] =
-                launch->grid[axis].scale ? mxfp4_extent_at(&launch->grid[axis], shape, work.rows) : 1;
-        if (launch->persistent)
-            grids[i][0] = smaller(grids[i][0], (uint64_t)launch->persistent * context->device.compute_units);
-        if (!mxfp4_runtime_can_launch(launch, grids[i]))
-            return MXFP4_ERROR_TOO_LARGE;
-    }
+    for (uint32_t i = 0; i < launch_count; i++)
+        RETURN_ON_ERROR(size_grid(context, &kernel->launches[i], shape, work.rows, grids[i]));
     mxfp4_launch first = kernel->launches[0];
     first.overlaps_previous &= work.overlaps_previous;
     for (uint32_t i = 0; i < launch_count; i++)
@@ -103,8 +105,6 @@ static mxfp4_status launch_rows(const mxfp4_context *context, uint32_t kernel_in
         args->c += (size_t)MAX_LAUNCH_ROWS * args->c_stride;
         if (call->a_scale_step)
             args->a_scale += MAX_LAUNCH_ROWS * call->a_scale_step;
-        if (call->workspace_step)
-            args->workspace += MAX_LAUNCH_ROWS * call->workspace_step;
     }
     return MXFP4_OK;
 }
@@ -128,9 +128,23 @@ __attribute__((flatten)) mxfp4_status mxfp4_gemm(mxfp4_context *context, const m
 }
 
 mxfp4_status mxfp4_quantize(mxfp4_context *context, const mxfp4_quantize_args *args) {
-    mxfp4_call call;
+    mxfp4_quantize_call call;
     RETURN_ON_ERROR(context ? mxfp4_read_quantize(args, &call) : MXFP4_ERROR_NULL_ARGUMENT);
-    return launch_rows(context, context->table->quantizer, &(mxfp4_shape){.n = 1, .k = call.args.k}, &call);
+    uint32_t quantizer = context->table->quantizer;
+    if (call.launch >= context->table->kernels[quantizer].launch_count)
+        return MXFP4_ERROR_FORMAT_NOT_BUILT;
+    mxfp4_launch launch = context->table->kernels[quantizer].launches[call.launch];
+    if (call.launch == QUANTIZER_NORM)
+        launch.threads = smaller(launch.threads, NORM_THREADS(call.args.k));
+    for (int64_t first = 0; first < call.rows; first += MAX_LAUNCH_ROWS) {
+        mxfp4_quantize_kernel_args part = mxfp4_quantize_slab(&call, first);
+        uint64_t grid[3];
+        RETURN_ON_ERROR(size_grid(context, &launch, &(mxfp4_shape){.n = 1, .k = part.k}, part.m, grid));
+        RETURN_ON_ERROR(mxfp4_runtime_launch(context->runtime,
+                                             context->modules[quantizer].functions[call.launch], &launch,
+                                             grid, &part, sizeof part, call.stream));
+    }
+    return MXFP4_OK;
 }
 
 mxfp4_status mxfp4_moe(mxfp4_context *context, const mxfp4_moe_args *args) {

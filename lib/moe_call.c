@@ -1,9 +1,8 @@
 #include "moe_call.h"
 
 #include "checks.h"
-
-#include <float.h>
-#include <math.h>
+#include "gate.h"
+#include "overlap.h"
 
 enum { BF16_BYTES = 2 };
 
@@ -74,60 +73,27 @@ static mxfp4_status read_routing(const mxfp4_moe_args *args, mxfp4_moe_kernel_ar
     return MXFP4_OK;
 }
 
-/* A `usual` of 0 is a constant that the gate does not have. */
-static bool read_constant(float given, float usual, float *value) {
-    *value = given != 0 ? given : usual;
-    return given == 0 || (usual != 0 && given >= FLT_MIN && given <= FLT_MAX);
-}
-
-static mxfp4_status read_gate(const mxfp4_moe_args *args, mxfp4_moe_kernel_args *kernel) {
-    static const struct {
-        float gate_limit, gate_alpha, up_limit, up_offset;
-    } gates[] = {[MXFP4_GATE_SILU] = {0, 0, 0, 0},
-                 [MXFP4_GATE_CLAMPED] = {10, 0, 0, 0},
-                 [MXFP4_GATE_GPT_OSS] = {7, 1.702F, 0, 1},
-                 [MXFP4_GATE_SITU] = {4, 0, 25, 0}};
-    float limit, alpha, up_limit;
-    if ((unsigned)args->gate >= sizeof gates / sizeof *gates ||
-        !read_constant(args->gate_limit, gates[args->gate].gate_limit, &limit) ||
-        !read_constant(args->gate_alpha, gates[args->gate].gate_alpha, &alpha) ||
-        !read_constant(args->up_limit, gates[args->gate].up_limit, &up_limit))
-        return MXFP4_ERROR_GATE;
-    kernel->gate_limit = limit != 0 ? limit : INFINITY;
-    kernel->gate_alpha = alpha != 0 ? alpha : 1;
-    kernel->up_limit = up_limit != 0 ? up_limit : kernel->gate_limit;
-    kernel->up_offset = gates[args->gate].up_offset;
-    kernel->options |= args->gate == MXFP4_GATE_SITU ? OPTION_GATE_SITU : 0;
+static mxfp4_status read_layer_gate(const mxfp4_moe_args *args, mxfp4_moe_kernel_args *kernel) {
+    gate_constants gate;
+    RETURN_ON_ERROR(read_gate(args->gate, args->gate_limit, args->gate_alpha, args->up_limit, &gate));
+    kernel->gate_limit = gate.gate_limit;
+    kernel->up_limit = gate.up_limit;
+    kernel->gate_alpha = gate.gate_alpha;
+    kernel->up_offset = gate.up_offset;
+    kernel->options |= gate.options;
     return MXFP4_OK;
-}
-
-typedef struct span {
-    uintptr_t start, end;
-} span;
-
-static span span_of_rows(const mxfp4_moe_args *args, const void *rows, unsigned stride) {
-    return (span){(uintptr_t)rows, (uintptr_t)rows + (args->tokens - 1) * stride + BF16_BYTES * args->hidden};
-}
-
-static bool overlap(span a, span b) {
-    return larger(a.start, b.start) < smaller(a.end, b.end);
 }
 
 /* Engines do hand over outputs that share memory with their workspace. x and y may be the same rows, or
  * different columns of the same rows. */
 static mxfp4_status check_overlaps(const mxfp4_moe_args *args, uint64_t workspace_bytes,
                                    const mxfp4_moe_kernel_args *kernel) {
-    span x = span_of_rows(args, args->x, kernel->x_stride), y = span_of_rows(args, args->y, kernel->y_stride);
-    span workspace = {(uintptr_t)args->workspace, (uintptr_t)args->workspace + workspace_bytes};
-    if (overlap(workspace, x) || overlap(workspace, y))
-        return MXFP4_ERROR_OVERLAP;
-    if (!overlap(x, y) || (x.start == y.start && x.end == y.end))
-        return MXFP4_OK;
-    size_t shift = (larger(x.start, y.start) - smaller(x.start, y.start)) % kernel->x_stride;
-    size_t row_bytes = BF16_BYTES * args->hidden;
-    return kernel->x_stride == kernel->y_stride && shift >= row_bytes && shift + row_bytes <= kernel->x_stride
-               ? MXFP4_OK
-               : MXFP4_ERROR_OVERLAP;
+    footprint x = footprint_of_rows(args->x, args->tokens, BF16_BYTES * args->hidden, kernel->x_stride);
+    footprint y = footprint_of_rows(args->y, args->tokens, BF16_BYTES * args->hidden, kernel->y_stride);
+    footprint workspace = footprint_of_bytes(args->workspace, workspace_bytes);
+    return overlap(workspace, x) || overlap(workspace, y) || (overlap(x, y) && !same_rows(x, y))
+               ? MXFP4_ERROR_OVERLAP
+               : MXFP4_OK;
 }
 
 mxfp4_status mxfp4_read_moe(const mxfp4_moe_args *args, uint32_t operation, uint64_t workspace_bytes,
@@ -154,7 +120,7 @@ mxfp4_status mxfp4_read_moe(const mxfp4_moe_args *args, uint32_t operation, uint
     RETURN_ON_ERROR(read_rows(args, args->y, args->y_stride, &kernel->y_stride));
     RETURN_ON_ERROR(read_weights(args, kernel));
     RETURN_ON_ERROR(read_routing(args, kernel));
-    RETURN_ON_ERROR(read_gate(args, kernel));
+    RETURN_ON_ERROR(read_layer_gate(args, kernel));
     if (!is_aligned(args->workspace, VECTOR_BYTES))
         return MXFP4_ERROR_MISALIGNED_WORKSPACE;
     if (!args->tokens)

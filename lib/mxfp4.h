@@ -19,6 +19,7 @@
 /* The limits of one call, beyond which it returns MXFP4_ERROR_TOO_LARGE. M has none but memory. */
 #define MXFP4_MAX_DIMENSION 4194304 /* N and K */
 #define MXFP4_MAX_ROW_BYTES 8388608 /* from one row of A, C or a scale array to the next */
+#define MXFP4_MAX_NORM_K 32768      /* K, where mxfp4_quantize normalises */
 
 /* Those of the expert layer. The number of tokens has none but memory. */
 #define MXFP4_MAX_EXPERTS 1024        /* on one device */
@@ -77,7 +78,14 @@ typedef enum mxfp4_status {
     MXFP4_ERROR_EXPERT_MAP,
     MXFP4_ERROR_ROW_ORDER,
     MXFP4_ERROR_GATE,
-    MXFP4_ERROR_OVERLAP
+    MXFP4_ERROR_OVERLAP,
+    MXFP4_ERROR_QUANTIZED_TYPE,
+    MXFP4_ERROR_FUSED_STEP,
+    MXFP4_ERROR_RESIDUAL,
+    MXFP4_ERROR_EPSILON,
+    MXFP4_ERROR_NORM_TOO_LARGE,
+    MXFP4_ERROR_MISALIGNED_ROWS,
+    MXFP4_ERROR_QUANTIZE_OVERLAP
 } mxfp4_status;
 
 /* A static sentence that names the cause, for any value. */
@@ -209,21 +217,51 @@ typedef struct mxfp4_explanation {
 mxfp4_status mxfp4_explain(const mxfp4_context *context, const mxfp4_gemm_args *args,
                            mxfp4_explanation *explanation);
 
+/* How a gate projection g and an up projection u become one activation. s is the sigmoid, G = min(g, L) and
+ * U = clamp(u, -L, L). */
+typedef enum mxfp4_gate {
+    MXFP4_GATE_SILU = 0, /* g s(g) u */
+    MXFP4_GATE_CLAMPED,  /* G s(G) U, with L = 10: DeepSeek-V4 */
+    MXFP4_GATE_GPT_OSS,  /* G s(a G) (U + 1), with L = 7 and a = 1.702 */
+    MXFP4_GATE_SITU      /* b tanh(g / b) s(g) c tanh(u / c), with b = 4 and c = 25: Kimi-K3 */
+} mxfp4_gate;
+
+/* Quantises y, which is x itself or the result of one of two steps:
+ *
+ *     with norm_weight   s = bf16(x + residual), or x;  y = bf16(s / sqrt(mean(s^2) + epsilon) * norm_weight)
+ *     with up            y = bf16(gate(x, up))
+ *
+ * Every bf16 row is 16-byte aligned. residual_out and unquantized may each be the very rows of x, up or
+ * residual. No output overlaps anything otherwise. */
 typedef struct mxfp4_quantize_args {
     size_t size;   /* sizeof(mxfp4_quantize_args) */
     int64_t m, k;  /* M >= 0, K a positive multiple of 32 */
-    const void *x; /* bf16, M rows of K; each row is 16-byte aligned */
-    void *codes;   /* M dense rows of K/2 bytes, 16-byte aligned */
+    const void *x; /* bf16, M rows of K */
+    void *codes;   /* M dense rows of K/2 bytes, or of K for MXFP8; 16-byte aligned */
     void *scales;  /* plain: M dense rows of K/32 bytes. Packed: 16-byte aligned, and of the size that
                       mxfp4_packed_bytes gives for M rows; its padding is left as it was */
     void *stream;
     int64_t x_stride; /* default: K */
     mxfp4_scale_rule scale_rule;
-    mxfp4_layout scale_layout; /* default: plain */
+    mxfp4_layout scale_layout; /* default: plain. Packed is for MXFP4 alone */
+
+    mxfp4_type type; /* of the codes: FP4 for MXFP4 (default), or FP8 for MXFP8 */
+
+    float epsilon;           /* positive; it has no default */
+    const void *norm_weight; /* K bf16 values; K is at most MXFP4_MAX_NORM_K */
+    const void *residual;    /* bf16, M rows of K; default: none */
+    void *residual_out;      /* gets s; needed with a residual */
+
+    const void *up; /* laid out as x is. For rows of gate and then up: x + K, with an x_stride of 2K */
+    mxfp4_gate gate;
+    float gate_limit, gate_alpha, up_limit; /* as in mxfp4_moe_args */
+
+    void *unquantized; /* gets either step's y; default: none */
+    int64_t residual_stride, residual_out_stride, unquantized_stride; /* default: K */
 } mxfp4_quantize_args;
 
-/* bf16 to MXFP4 in device memory; enqueues as mxfp4_gemm does. A block that holds a NaN or an infinity
- * gets scale 0xFF and codes of 0. */
+/* bf16 to MXFP4 or MXFP8 in device memory, as one launch; enqueues as mxfp4_gemm does. A block that holds a
+ * NaN or an infinity gets scale 0xFF and codes of 0. */
 mxfp4_status mxfp4_quantize(mxfp4_context *context, const mxfp4_quantize_args *args);
 
 /* The sizes of the packed codes and scales of N x K weights. */
@@ -245,15 +283,6 @@ mxfp4_status mxfp4_pack_gguf(int64_t n, int64_t k, const void *blocks, void *pac
 /* The inverse of mxfp4_pack_gguf. */
 mxfp4_status mxfp4_unpack_gguf(int64_t n, int64_t k, const void *packed_codes, const void *packed_scales,
                                void *blocks);
-
-/* How an expert's gate g and up projection u become its activation. s is the sigmoid, G = min(g, L) and
- * U = clamp(u, -L, L). */
-typedef enum mxfp4_gate {
-    MXFP4_GATE_SILU = 0, /* g s(g) u */
-    MXFP4_GATE_CLAMPED,  /* G s(G) U, with L = 10: DeepSeek-V4 */
-    MXFP4_GATE_GPT_OSS,  /* G s(a G) (U + 1), with L = 7 and a = 1.702 */
-    MXFP4_GATE_SITU      /* b tanh(g / b) s(g) c tanh(u / c), with b = 4 and c = 25: Kimi-K3 */
-} mxfp4_gate;
 
 /* The order of an expert's gate and up rows. The bytes do not tell, so it has no default. */
 typedef enum mxfp4_row_order {

@@ -76,6 +76,19 @@ const char *mxfp4_status_string(mxfp4_status status) {
                "and finite";
     case MXFP4_ERROR_OVERLAP:
         return "the workspace overlaps x or y, or y overlaps x without being the same rows";
+    case MXFP4_ERROR_QUANTIZED_TYPE: return "the type to quantise to is not FP4 or FP8";
+    case MXFP4_ERROR_FUSED_STEP:
+        return "epsilon and a residual need norm_weight, a gate needs up, and unquantized needs either; a "
+               "call cannot both normalise and gate";
+    case MXFP4_ERROR_RESIDUAL:
+        return "residual and residual_out must be given together; they may be the same";
+    case MXFP4_ERROR_EPSILON: return "the norm's epsilon is not a positive, finite and normal float";
+    case MXFP4_ERROR_NORM_TOO_LARGE: return "K is above 32768, the longest row that can be normalised";
+    case MXFP4_ERROR_MISALIGNED_ROWS:
+        return "norm_weight, or the rows of up, residual, residual_out or unquantized, are not 16-byte aligned";
+    case MXFP4_ERROR_QUANTIZE_OVERLAP:
+        return "an output of the quantiser overlaps another array; only residual_out and unquantized may be "
+               "the very rows of x, up or residual";
     }
     return "unknown status";
 }

@@ -130,8 +130,10 @@ static const mxfp4_kernel builtin_kernels[] = {
     [mxfp4_cpu_quantize_w4a4_r8_index] = {
         "mxfp4_cpu_quantize_w4a4_r8",
         mxfp4_cpu_quantize_w4a4_r8_code,
-        1,
-        {{"mxfp4_cpu_quantize_w4a4_r8", {{1, 8, 0, 0, 0}, {1, 0, 0, 0, 0}, {1, 0, 0, 0, 0}}, 1, 0, 0, false}},
+        3,
+        {{"mxfp4_cpu_quantize_w4a4_r8", {{1, 8, 0, 0, 0}, {1, 0, 0, 0, 0}, {1, 0, 0, 0, 0}}, 1, 0, 0, false},
+         {"mxfp4_cpu_quantize_w4a4_r8_gate", {{1, 8, 0, 0, 0}, {1, 0, 0, 0, 0}, {1, 0, 0, 0, 0}}, 1, 0, 0, false},
+         {"mxfp4_cpu_quantize_w4a4_r8_norm", {{1, 8, 0, 0, 0}, {1, 0, 0, 0, 0}, {1, 0, 0, 0, 0}}, 1, 0, 0, false}},
         {{0, 0, 0, 0, 0}},
         {8, 1, 1, 1, 1, 0, 0, 0, 0, 0, 0, 0, 0, 0}, {0}},
 };

@@ -960,8 +960,10 @@ static const mxfp4_kernel builtin_kernels[] = {
     [mxfp4_gfx950_quantize_w4a4_r16_index] = {
         "mxfp4_gfx950_quantize_w4a4_r16",
         mxfp4_gfx950_quantize_w4a4_r16_code,
-        1,
-        {{"mxfp4_gfx950_quantize_w4a4_r16", {{1, 0, 0, 256, 0}, {1, 16, 0, 0, 0}, {1, 0, 0, 0, 0}}, 256, 0, 0, false}},
+        3,
+        {{"mxfp4_gfx950_quantize_w4a4_r16", {{1, 0, 0, 256, 0}, {1, 16, 0, 0, 0}, {1, 0, 0, 0, 0}}, 256, 0, 0, false},
+         {"mxfp4_gfx950_quantize_w4a4_r16_gate", {{1, 0, 0, 2048, 0}, {1, 4, 0, 0, 0}, {1, 0, 0, 0, 0}}, 256, 0, 0, false},
+         {"mxfp4_gfx950_quantize_w4a4_r16_norm", {{1, 1, 0, 0, 0}, {1, 0, 0, 0, 0}, {1, 0, 0, 0, 0}}, 1024, 0, 0, false}},
         {{0, 0, 0, 0, 0}},
         {16, 1, 1, 1, 1, 0, 0, 0, 0, 0, 0, 0, 0, 0}, {0}},
 };

@@ -283,7 +283,7 @@ enum {
     mxfp4_sm_90_pipeline_w4a8_prequant_m96_n64_w16_g1_s1_p0_d2_r2_x0_index,
     mxfp4_sm_90_pipeline_w4a8_prequant_m96_n64_w16_g1_s2_p0_d2_r2_x0_index,
     mxfp4_sm_90_pipeline_w4a8_prequant_m96_n64_w16_g1_s4_p0_d2_r2_x0_index,
-    mxfp4_sm_90_quantize_w4a4_r4_t128_index,
+    mxfp4_sm_90_quantize_w4a4_r4_index,
     mxfp4_sm_90_scaled_fp8_fp32_1x128_by_fp8_fp32_128x128_m128_n128_sl1_sk1_r1_p0_index,
     mxfp4_sm_90_scaled_fp8_fp32_1x128_by_fp8_fp32_128x128_m128_n128_sl1_sk1_r1_p1_index,
     mxfp4_sm_90_scaled_fp8_fp32_1x128_by_fp8_fp32_128x128_m128_n256_sl1_sk1_r1_p1_index,
@@ -588,7 +588,7 @@ extern const unsigned char mxfp4_sm_90_pipeline_w4a8_prequant_m8_n64_w16_g4_s4_p
 extern const unsigned char mxfp4_sm_90_pipeline_w4a8_prequant_m96_n64_w16_g1_s1_p0_d2_r2_x0_code[];
 extern const unsigned char mxfp4_sm_90_pipeline_w4a8_prequant_m96_n64_w16_g1_s2_p0_d2_r2_x0_code[];
 extern const unsigned char mxfp4_sm_90_pipeline_w4a8_prequant_m96_n64_w16_g1_s4_p0_d2_r2_x0_code[];
-extern const unsigned char mxfp4_sm_90_quantize_w4a4_r4_t128_code[];
+extern const unsigned char mxfp4_sm_90_quantize_w4a4_r4_code[];
 extern const unsigned char mxfp4_sm_90_scaled_fp8_fp32_1x128_by_fp8_fp32_128x128_m128_n128_sl1_sk1_r1_p0_code[];
 extern const unsigned char mxfp4_sm_90_scaled_fp8_fp32_1x128_by_fp8_fp32_128x128_m128_n128_sl1_sk1_r1_p1_code[];
 extern const unsigned char mxfp4_sm_90_scaled_fp8_fp32_1x128_by_fp8_fp32_128x128_m128_n256_sl1_sk1_r1_p1_code[];
@@ -2860,11 +2860,13 @@ static const mxfp4_kernel builtin_kernels[] = {
          {"mxfp4_sm_90_pipeline_w4a8_prequant_m96_n64_w16_g1_s4_p0_d2_r2_x0", {{4, 0, 64, 0, 0}, {1, 96, 0, 0, 0}, {1, 0, 0, 0, 0}}, 160, 115320, 0, true}},
         {{49152, 96, 0, 256, 0}},
         {96, 64, 4, 256, 2, 12, 0, 1333, 2675, 2.721F, 2.351F, 0.0002044F, 0.0006324F, 0.0009382F}, {0}},
-    [mxfp4_sm_90_quantize_w4a4_r4_t128_index] = {
-        "mxfp4_sm_90_quantize_w4a4_r4_t128",
-        mxfp4_sm_90_quantize_w4a4_r4_t128_code,
-        1,
-        {{"mxfp4_sm_90_quantize_w4a4_r4_t128", {{1, 0, 0, 1024, 0}, {1, 4, 0, 0, 0}, {1, 0, 0, 0, 0}}, 128, 0, 0, false}},
+    [mxfp4_sm_90_quantize_w4a4_r4_index] = {
+        "mxfp4_sm_90_quantize_w4a4_r4",
+        mxfp4_sm_90_quantize_w4a4_r4_code,
+        3,
+        {{"mxfp4_sm_90_quantize_w4a4_r4", {{1, 0, 0, 1024, 0}, {1, 4, 0, 0, 0}, {1, 0, 0, 0, 0}}, 128, 0, 0, false},
+         {"mxfp4_sm_90_quantize_w4a4_r4_gate", {{1, 0, 0, 1024, 0}, {1, 4, 0, 0, 0}, {1, 0, 0, 0, 0}}, 128, 0, 0, false},
+         {"mxfp4_sm_90_quantize_w4a4_r4_norm", {{1, 1, 0, 0, 0}, {1, 0, 0, 0, 0}, {1, 0, 0, 0, 0}}, 1024, 128, 0, false}},
         {{0, 0, 0, 0, 0}},
         {4, 1, 1, 1, 1, 0, 0, 0, 0, 0, 0, 0, 0, 0}, {0}},
     [mxfp4_sm_90_scaled_fp8_fp32_1x128_by_fp8_fp32_128x128_m128_n128_sl1_sk1_r1_p0_index] = {
@@ -3372,5 +3374,5 @@ const mxfp4_table mxfp4_builtin_table = {
     .general_count = 283,
     .rows = builtin_rows,
     .row_count = 32,
-    .quantizer = mxfp4_sm_90_quantize_w4a4_r4_t128_index,
+    .quantizer = mxfp4_sm_90_quantize_w4a4_r4_index,
 };

@@ -6,7 +6,7 @@
 
 typedef struct mxfp4_cpu_entry {
     const char *symbol; /* NULL ends the list */
-    /* `args` is an mxfp4_kernel_args, or for an expert layer an mxfp4_moe_kernel_args. */
+    /* `args` is an mxfp4_kernel_args, an mxfp4_moe_kernel_args or an mxfp4_quantize_kernel_args. */
     void (*run)(const void *args, const unsigned workgroup[3]);
 } mxfp4_cpu_entry;
 

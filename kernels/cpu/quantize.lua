@@ -7,8 +7,13 @@ return {
   suits = function() return false end,
   ---@param p table<string, integer>
   describe = function(p)
+    local launches = {}
+    for i, suffix in ipairs { "", "_gate", "_norm" } do
+      launches[i] = { suffix = suffix, threads = 1, grid = { { m = p.rows } } }
+    end
     return {
-      launches = { { suffix = "", threads = 1, grid = { { m = p.rows } } } },
+      launches = launches,
+      flags = { "-fno-math-errno" }, -- so that a square root needs no libm
       defines = { SIMD = 1 },
       order = "none",
       cost = { tile_m = p.rows, tile_n = 1 },

@@ -491,13 +491,17 @@ DEVICE u32 pack_fp16(float low, float high) {
     return bits_as<u32>(__builtin_convertvector(f32x2{low, high}, f16x2));
 }
 
-/* Both are within one place of the true result, and flush subnormals. */
+/* These are within one place of the true result, and flush subnormals. */
 DEVICE float exp2(float x) {
     return __builtin_amdgcn_exp2f(x);
 }
 
 DEVICE float reciprocal(float x) {
     return __builtin_amdgcn_rcpf(x);
+}
+
+DEVICE float reciprocal_root(float x) {
+    return __builtin_amdgcn_rsqf(x);
 }
 
 #endif

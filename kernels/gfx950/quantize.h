@@ -1,4 +1,4 @@
-/* bf16 to MXFP4 or MXFP8, as the operation says: in registers, and from memory to memory. */
+/* bf16 to MXFP4 or MXFP8, by default as the operation says: in registers, and from memory to memory. */
 #ifndef GFX950_QUANTIZE_H
 #define GFX950_QUANTIZE_H
 
@@ -7,9 +7,11 @@
 constexpr u32 MAGNITUDES = 0x7FFF7FFF, BF16_INFINITY = 0x7F80, BF16_BINADE = 0x80, NAN_SCALE = 0xFF;
 
 /* A piece of bf16 becomes this many words of codes, the largest of which has this exponent. */
-constexpr bool TO_FP8 = PRODUCT_TYPE == TYPE_FP8;
-constexpr u32 CODE_WORDS = TO_FP8 ? 2 : 1, TOP_EXPONENT = TO_FP8 ? 8 : 2;
-typedef conditional<TO_FP8, u32x2, u32> PieceCodes;
+template <u32 TYPE> constexpr u32 TOP_EXPONENT = TYPE == TYPE_FP8 ? 8 : 2;
+template <u32 TYPE> using CodesOfPiece = conditional<TYPE == TYPE_FP8, u32x2, u32>;
+template <u32 TYPE> constexpr u32 WORDS_OF_PIECE = block_pieces(TYPE);
+typedef CodesOfPiece<PRODUCT_TYPE> PieceCodes;
+constexpr u32 CODE_WORDS = WORDS_OF_PIECE<PRODUCT_TYPE>;
 
 /* A lane's share of one block: all 4 pieces, or 1 where four lanes share the block. Those are LANE_STRIDE
  * apart: 1 or 16. */
@@ -34,26 +36,28 @@ template <int PIECES, int LANE_STRIDE = 1> struct Bf16Block {
     }
 };
 
-template <int PIECES> struct QuantizedBlock {
-    u32 codes[PIECES * CODE_WORDS];
+template <int PIECES, u32 TYPE = PRODUCT_TYPE> struct QuantizedBlock {
+    u32 codes[PIECES * WORDS_OF_PIECE<TYPE>];
     u32 scale;
 };
 
 /* Under a scale below this, a subnormal can round to more than zero. Such a block is first multiplied by
  * 2^BOOST. */
-constexpr u32 LOWEST_PLAIN_SCALE = TO_FP8 ? 11 : 3, BOOST = 8;
+template <u32 TYPE> constexpr u32 LOWEST_PLAIN_SCALE = TYPE == TYPE_FP8 ? 11 : 3;
+constexpr u32 BOOST = 8;
 
 /* Keeps an extreme block within what the conversion is known to do: no subnormal that matters, no exponent of
  * 0 or 255, and zeros for a block with a NaN or an infinity. Returns the exponent to pack it under. */
-template <class Block> DEVICE u32 prescale_extreme(Block &block, u32 peak, u32 rounding, u32 &scale) {
+template <u32 TYPE, class Block>
+DEVICE u32 prescale_extreme(Block &block, u32 peak, u32 rounding, u32 &scale) {
     bool finite = peak < BF16_INFINITY;
-    u32 boost = scale < LOWEST_PLAIN_SCALE ? BOOST : 0;
+    u32 boost = scale < LOWEST_PLAIN_SCALE<TYPE> ? BOOST : 0;
     float factor = bits_as<float>((127 + boost) << 23);
     block.transform([&](u32 given) INLINE {
         u32 pair = finite ? given : 0;
         return pack_bf16(bits_as<float>(pair << 16) * factor, bits_as<float>(pair & 0xFFFF0000) * factor);
     });
-    u32 exponent = !TO_FP8 && peak + rounding >= BF16_INFINITY ? 254 : scale;
+    u32 exponent = TYPE != TYPE_FP8 && peak + rounding >= BF16_INFINITY ? 254 : scale;
     scale = finite ? exponent : NAN_SCALE;
     return exponent + boost;
 }
@@ -61,7 +65,7 @@ template <class Block> DEVICE u32 prescale_extreme(Block &block, u32 peak, u32 r
 /* Limits magnitudes to 448 times the scale, since the conversion to FP8 may not saturate. */
 template <class Block> DEVICE void saturate_to_fp8(Block &block, u32 exponent) {
     constexpr u32 MANTISSA_OF_448 = 0x60;
-    u16x2 limit = u16((exponent + TOP_EXPONENT) * BF16_BINADE + MANTISSA_OF_448);
+    u16x2 limit = u16((exponent + TOP_EXPONENT<TYPE_FP8>)*BF16_BINADE + MANTISSA_OF_448);
     block.transform([&](u32 pair) INLINE {
         return bits_as<u32>(__builtin_elementwise_min(bits_as<u16x2>(pair & MAGNITUDES), limit)) |
                (pair & ~MAGNITUDES);
@@ -69,48 +73,50 @@ template <class Block> DEVICE void saturate_to_fp8(Block &block, u32 exponent) {
 }
 
 /* Every bit of the codes is replaced, so they start from a dead register, which saves clearing one. */
-DEVICE void pack_piece(u32x4 piece, u32 exponent, u32 *codes) {
-    constexpr int WORD_PAIRS = 4 / CODE_WORDS;
+template <u32 TYPE> DEVICE void pack_piece(u32x4 piece, u32 exponent, u32 *codes) {
+    constexpr int WORD_PAIRS = 4 / WORDS_OF_PIECE<TYPE>;
     float scale = bits_as<float>(exponent << 23);
     repeat<4>([&](auto pair) INLINE {
         u32 &word = codes[pair / WORD_PAIRS];
         u32 old = pair % WORD_PAIRS ? word : piece[+pair];
-        word =
-            TO_FP8 ? pack_fp8<pair % 2>(old, piece[+pair], scale) : pack_fp4<pair>(old, piece[+pair], scale);
+        word = TYPE == TYPE_FP8 ? pack_fp8<pair % 2>(old, piece[+pair], scale)
+                                : pack_fp4<pair>(old, piece[+pair], scale);
     });
 }
 
 /* Takes several blocks at once so that they share the branch around the extreme cases. Clobbers `values`. */
-template <int PIECES, int LANE_STRIDE, int COUNT>
+template <int PIECES, int LANE_STRIDE, int COUNT, u32 TYPE>
 DEVICE void quantize(Bf16Block<PIECES, LANE_STRIDE> (&values)[COUNT], u32 rounding,
-                     QuantizedBlock<PIECES> (&blocks)[COUNT]) {
+                     QuantizedBlock<PIECES, TYPE> (&blocks)[COUNT]) {
     u32 peaks[COUNT], exponents[COUNT];
     u32 highest = 0, below_lowest = -1; /* a block of zeros needs no care, and wraps out of the minimum */
     UNROLL for (int i = 0; i < COUNT; i++) {
         peaks[i] = values[i].peak();
-        blocks[i].scale = __builtin_elementwise_sub_sat((peaks[i] + rounding) / BF16_BINADE, TOP_EXPONENT);
+        blocks[i].scale =
+            __builtin_elementwise_sub_sat((peaks[i] + rounding) / BF16_BINADE, TOP_EXPONENT<TYPE>);
         exponents[i] = max(blocks[i].scale, 1);
         highest = max(highest, peaks[i]);
         below_lowest = min(below_lowest, peaks[i] - 1);
     }
     /* Whether some scale rule could put a block at either end of the scales' range. */
-    bool extreme = below_lowest < (LOWEST_PLAIN_SCALE + TOP_EXPONENT) * BF16_BINADE ||
+    bool extreme = below_lowest < (LOWEST_PLAIN_SCALE<TYPE> + TOP_EXPONENT<TYPE>)*BF16_BINADE ||
                    highest > BF16_INFINITY - BF16_BINADE;
     /* The fences keep clang from putting off later stages' loads until after a branch, and its wait. */
     if (__builtin_expect(any_lane(extreme), false)) {
         memory_order_fence();
         UNROLL for (int i = 0; i < COUNT; i++) {
-            exponents[i] = prescale_extreme(values[i], peaks[i], rounding, blocks[i].scale);
+            exponents[i] = prescale_extreme<TYPE>(values[i], peaks[i], rounding, blocks[i].scale);
         }
     }
     /* Only the rule that rounds scales down leaves values above 448. */
-    if (TO_FP8 && __builtin_expect(rounding == 0, false)) {
+    if (TYPE == TYPE_FP8 && __builtin_expect(rounding == 0, false)) {
         memory_order_fence();
         UNROLL for (int i = 0; i < COUNT; i++) saturate_to_fp8(values[i], exponents[i]);
     }
     UNROLL for (int i = 0; i < COUNT; i++) {
         UNROLL for (int piece = 0; piece < PIECES; piece++) {
-            pack_piece(values[i].pieces[piece], exponents[i], blocks[i].codes + piece * CODE_WORDS);
+            pack_piece<TYPE>(values[i].pieces[piece], exponents[i],
+                             blocks[i].codes + piece * WORDS_OF_PIECE<TYPE>);
         }
     }
 }
@@ -141,9 +147,9 @@ template <int GROUP_ROWS> DEVICE RowRange quantizer_rows(u32 all_rows) {
     return {group_y() * GROUP_ROWS, min(GROUP_ROWS, all_rows - group_y() * GROUP_ROWS)};
 }
 
-template <int GROUP_ROWS, class Scales>
+template <int GROUP_ROWS, u32 TYPE = PRODUCT_TYPE, class Scales>
 DEVICE void quantize_rows(const Activations<TYPE_BF16> &source, u32 row_blocks, u32 rounding,
-                          const Activations<PRODUCT_TYPE> &codes, const Scales &scales) {
+                          const Activations<TYPE> &codes, const Scales &scales) {
     constexpr u32 ROW_THREADS = 4 * CHUNK_BLOCKS, ROUND_ROWS = QUANTIZER_THREADS / ROW_THREADS;
     constexpr int ROUNDS = GROUP_ROWS / ROUND_ROWS;
     u32 row = thread_index() / ROW_THREADS, piece = group_x() * ROW_THREADS + thread_index() % ROW_THREADS;
@@ -154,14 +160,14 @@ DEVICE void quantize_rows(const Activations<TYPE_BF16> &source, u32 row_blocks, 
         values[i].pieces[0] = load<u32x4>(
             source.memory, (source.row_offset(row + i * ROUND_ROWS) + piece * PIECE_BYTES) | tail);
     }
-    QuantizedBlock<1> blocks[ROUNDS];
+    QuantizedBlock<1, TYPE> blocks[ROUNDS];
     quantize(values, rounding, blocks);
 
     u32 scale_skipped = piece % 4 == 0 ? tail : NOWHERE;
     UNROLL for (int i = 0; i < ROUNDS; i++) {
         u32 own_row = row + i * ROUND_ROWS;
-        store(codes.memory, (codes.row_offset(own_row) + piece * u32(sizeof(PieceCodes))) | tail,
-              bits_as<PieceCodes>(blocks[i].codes));
+        store(codes.memory, (codes.row_offset(own_row) + piece * u32(sizeof(CodesOfPiece<TYPE>))) | tail,
+              bits_as<CodesOfPiece<TYPE>>(blocks[i].codes));
         store(scales.memory, (scales.row_offset(own_row) + scales.block_offset(piece / 4)) | scale_skipped,
               u8(blocks[i].scale));
     }

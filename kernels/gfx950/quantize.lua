@@ -10,7 +10,11 @@ return {
   ---@param p table<string, integer>
   describe = function(p)
     return {
-      launches = { common.quantizing_launch("", p.rows) },
+      launches = {
+        common.quantizing_launch("", p.rows),
+        { suffix = "_gate", threads = 256, grid = { { k = 2048 }, { m = 4 } } },
+        { suffix = "_norm", threads = 1024, grid = { { m = 1 } } },
+      },
       flags = common.flags { preload = 0 }, -- it needs arguments that cannot be preloaded
       order = "none",
       cost = { tile_m = p.rows, tile_n = 1 },

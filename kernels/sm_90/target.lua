@@ -72,7 +72,7 @@ end
 
 return {
   families = { "direct", "burst", "brief", "decode", "pipeline", "scaled", "experts" },
-  quantizer = { family = "quantize", rows = 4, threads = 128 },
+  quantizer = { family = "quantize", rows = 4 },
   general = require "general",
   general_experts = require "general_experts",
   resources = resources,

@@ -3,6 +3,7 @@
 #define TESTS_CORE_RECORDING_RUNTIME_H
 
 #include "context.h"
+#include "quantize_abi.h"
 
 enum { RECORDED_LAUNCHES = 8, RECORDING_COMPUTE_UNITS = 100 };
 
@@ -12,6 +13,7 @@ typedef struct recorded_launch {
     union {
         mxfp4_kernel_args args;
         mxfp4_moe_kernel_args moe;
+        mxfp4_quantize_kernel_args quantize;
     };
     bool overlaps_previous;
 } recorded_launch;

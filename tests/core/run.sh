@@ -5,7 +5,7 @@ set -euo pipefail
 source scripts/compilers.sh
 
 make -s build TARGET=cpu SANITIZE=address GOALS="core-tests mxfp4-probe"
-for suite in reference harness expert_harness arguments expert_arguments dispatch picks archive experts; do
+for suite in reference harness expert_harness arguments expert_arguments quantize_arguments dispatch picks archive experts; do
     build/cpu-asan/core/test-$suite
 done
 build/cpu-asan/mxfp4-tune check

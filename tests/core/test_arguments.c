@@ -186,25 +186,10 @@ static void struct_sizes(void **state) {
     assert_status(mxfp4_gemm(context, &newer.known), MXFP4_ERROR_STRUCT_SIZE);
 }
 
-static void quantiser(void **state) {
-    (void)state;
-    mxfp4_quantize_args valid = {
-        .size = sizeof valid, .m = 3, .k = 64, .x = memory, .codes = memory, .scales = memory + 1};
-    assert_call(mxfp4_quantize, valid, (void)0, MXFP4_OK);
-    assert_call(mxfp4_quantize, valid, (args.m = 0, args.x = args.codes = args.scales = NULL), MXFP4_OK);
-    assert_call(mxfp4_quantize, valid, args.size = 0, MXFP4_ERROR_STRUCT_SIZE);
-    assert_call(mxfp4_quantize, valid, args.k = 48, MXFP4_ERROR_K_MULTIPLE);
-    assert_call(mxfp4_quantize, valid, args.x = NULL, MXFP4_ERROR_NULL_A);
-    assert_call(mxfp4_quantize, valid, args.scales = NULL, MXFP4_ERROR_NULL_C);
-    assert_call(mxfp4_quantize, valid, args.x_stride = 68, MXFP4_ERROR_MISALIGNED_A);
-    assert_call(mxfp4_quantize, valid, args.codes = memory + 8, MXFP4_ERROR_MISALIGNED_C);
-    assert_call(mxfp4_quantize, valid, args.scale_layout = MXFP4_LAYOUT_PACKED, MXFP4_ERROR_MISALIGNED_SCALE);
-}
-
 static void each_status_has_its_own_text(void **state) {
     (void)state;
-    for (int a = MXFP4_OK; a <= MXFP4_ERROR_OVERLAP; a++)
-        for (int b = a + 1; b <= MXFP4_ERROR_OVERLAP + 1; b++)
+    for (int a = MXFP4_OK; a <= MXFP4_ERROR_QUANTIZE_OVERLAP; a++)
+        for (int b = a + 1; b <= MXFP4_ERROR_QUANTIZE_OVERLAP + 1; b++)
             assert_string_not_equal(mxfp4_status_string((mxfp4_status)a),
                                     mxfp4_status_string((mxfp4_status)b));
 }
@@ -220,7 +205,6 @@ int main(void) {
                                        cmocka_unit_test(defaults_mean_what_they_stand_for),
                                        cmocka_unit_test(scale_arrays),
                                        cmocka_unit_test(struct_sizes),
-                                       cmocka_unit_test(quantiser),
                                        cmocka_unit_test(each_status_has_its_own_text)};
     return cmocka_run_group_tests_name("arguments", tests, set_up, tear_down);
 }

@@ -20,7 +20,7 @@ static uint8_t quantize_values(const double *values, size_t count, mxfp4_scale_r
     uint16_t block[32] = {0};
     for (size_t i = 0; i < count; i++)
         block[i] = encode_number(TYPE_BF16, values[i]);
-    return reference_quantize(block, rule, codes);
+    return reference_quantize(TYPE_FP4, block, rule, codes);
 }
 
 static void quantiser_agrees_with_aiter(void **state) {
@@ -31,7 +31,7 @@ static void quantiser_agrees_with_aiter(void **state) {
     uint8_t *scales = vector_file("quant_r154_k256", "x.e8m0", BLOCKS);
     for (size_t block = 0; block < BLOCKS; block++) {
         uint8_t ours[16];
-        assert_int_equal(reference_quantize(x + 64 * block, MXFP4_RULE_EVEN, ours), scales[block]);
+        assert_int_equal(reference_quantize(TYPE_FP4, x + 64 * block, MXFP4_RULE_EVEN, ours), scales[block]);
         assert_memory_equal(ours, codes + 16 * block, 16);
     }
     free(x);

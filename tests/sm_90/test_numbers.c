@@ -139,7 +139,7 @@ static void quantising_at_every_exponent(void **state) {
     expected.count = fill_with_peaks(0);
     for (mxfp4_scale_rule rule = MXFP4_RULE_EVEN; rule <= MXFP4_RULE_CEIL; rule++) {
         for (size_t row = 0; row < expected.count; row++)
-            expected.scales[row] = reference_quantize(values[row], rule, expected.codes[row]);
+            expected.scales[row] = reference_quantize(TYPE_FP4, values[row], rule, expected.codes[row]);
         for (int invariant = 0; invariant < 2; invariant++) {
             multiply((mxfp4_gemm_args){.scale_rule = rule, .batch_invariant = invariant}, expected.count,
                      NULL, &identity, invariant ? expected.count : FEW_ROWS);

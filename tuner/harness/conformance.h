@@ -20,7 +20,8 @@ typedef struct conformance_subject {
 verdict check_kernel(int device, const conformance_subject *subject, conformance_depth depth,
                      const char *vectors);
 
-/* mxfp4_quantize: the vectors, every scale rule, both layouts, ties, NaN and strides. */
+/* mxfp4_quantize: the vectors, both types, every scale rule and layout, ties, NaN, strides, the norm and the
+ * gates. */
 verdict check_quantizer(mxfp4_context *context, const char *vectors);
 
 #endif

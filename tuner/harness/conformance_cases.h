@@ -18,4 +18,7 @@ typedef verdict kind_conformance(mxfp4_context *context, const conformance_subje
                                  conformance_depth depth, const char *vectors);
 kind_conformance check_dense_kernel, check_expert_kernel;
 
+/* The quantiser's norm and gates. */
+verdict check_fused_steps(mxfp4_context *context);
+
 #endif

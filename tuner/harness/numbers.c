@@ -136,14 +136,14 @@ void round_block(unsigned type, mxfp4_scale_rule rule, double values[32]) {
         values[i] = scale == 0xFF ? NAN : round_under_scale(type, scale, values[i]);
 }
 
-uint8_t reference_quantize(const void *values, mxfp4_scale_rule rule, uint8_t codes[16]) {
+uint8_t reference_quantize(unsigned type, const void *values, mxfp4_scale_rule rule, uint8_t *codes) {
     double block[32];
     for (size_t i = 0; i < 32; i++)
         block[i] = decode_number(TYPE_BF16, load_element(TYPE_BF16, values, i));
-    uint8_t scale = block_scale(TYPE_FP4, rule, block);
-    memset(codes, 0, 16);
+    uint8_t scale = block_scale(type, rule, block);
+    memset(codes, 0, (size_t)4 * mxfp4_type_bits(type));
     for (size_t i = 0; i < 32 && scale != 0xFF; i++)
-        store_element(TYPE_FP4, codes, i, encode_number(TYPE_FP4, block[i] * power_of_two(127 - scale)));
+        store_element(type, codes, i, encode_number(type, block[i] * power_of_two(127 - scale)));
     return scale;
 }
 

@@ -26,8 +26,8 @@ double round_under_scale(unsigned type, uint8_t scale, double value);
 /* Replaces 32 values by what they dequantise to. */
 void round_block(unsigned type, mxfp4_scale_rule rule, double values[32]);
 
-/* 32 bf16 values to 16 bytes of codes. Returns the scale. */
-uint8_t reference_quantize(const void *values, mxfp4_scale_rule rule, uint8_t codes[16]);
+/* 32 bf16 values to the codes of that type. Returns the scale. */
+uint8_t reference_quantize(unsigned type, const void *values, mxfp4_scale_rule rule, uint8_t *codes);
 
 /* Where the packed layout keeps a block's 16 bytes, and its scale. */
 size_t packed_code_offset(size_t row, size_t block, size_t blocks);

@@ -9,6 +9,7 @@ It takes NumPy arrays and PyTorch tensors. mxfp4_tuned.torch adds what torch.com
 from ._dequantize import dequantize
 from ._experts import PackedExperts, pack_experts, unpack_expert
 from ._explanation import Explanation
+from ._fused import Quantized, gate_quantize, norm_quantize
 from ._gate import Gate
 from ._gemm import explain, gemm
 from ._installation import version as _version
@@ -28,14 +29,17 @@ __all__ = [
     "Operand",
     "PackedExperts",
     "Precision",
+    "Quantized",
     "ScaleRule",
     "dequantize",
     "explain",
     "explain_moe",
+    "gate_quantize",
     "gemm",
     "libraries",
     "miss_report",
     "moe",
+    "norm_quantize",
     "pack_experts",
     "pack_gguf",
     "pack_weights",

@@ -65,6 +65,10 @@ class Explanation(ctypes.Structure):
     )
 
 
+def _fields(kind: type, names: str) -> list[tuple[str, type]]:
+    return [(name, kind) for name in names.split()]
+
+
 class QuantizeArgs(ctypes.Structure):
     _fields_ = (
         ("size", c_size_t),
@@ -75,13 +79,14 @@ class QuantizeArgs(ctypes.Structure):
         ("scales", c_void_p),
         ("stream", c_void_p),
         ("x_stride", c_int64),
-        ("scale_rule", c_int),
-        ("scale_layout", c_int),
+        *_fields(c_int, "scale_rule scale_layout type"),
+        ("epsilon", c_float),
+        *_fields(c_void_p, "norm_weight residual residual_out up"),
+        ("gate", c_int),
+        *_fields(c_float, "gate_limit gate_alpha up_limit"),
+        ("unquantized", c_void_p),
+        *_fields(c_int64, "residual_stride residual_out_stride unquantized_stride"),
     )
-
-
-def _fields(kind: type, names: str) -> list[tuple[str, type]]:
-    return [(name, kind) for name in names.split()]
 
 
 class MoeArgs(ctypes.Structure):

@@ -6,6 +6,8 @@ from typing import Any
 
 from ._tensors import Tensor
 
+_HAVE_GRADIENTS = ("gemm", "moe")  # as operators
+
 
 @functools.cache
 def _barrier() -> Any:
@@ -15,9 +17,8 @@ def _barrier() -> Any:
         return result
 
     def backward(context: Any, _gradient: Tensor) -> None:
-        raise RuntimeError(
-            f"mxfp4_tuned.{context.operation} has no gradient; use mxfp4_tuned.torch.{context.operation}"
-        )
+        hint = f"; use mxfp4_tuned.torch.{context.operation}" if context.operation in _HAVE_GRADIENTS else ""
+        raise RuntimeError(f"mxfp4_tuned.{context.operation} has no gradient{hint}")
 
     methods = {"forward": staticmethod(forward), "backward": staticmethod(backward)}
     return type("NoGradient", (sys.modules["torch"].autograd.Function,), methods)

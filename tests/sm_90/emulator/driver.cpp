@@ -170,6 +170,8 @@ CUresult cuFuncSetAttribute(CUfunction function, CUfunction_attribute which, int
 
 /* The allocation that a call's workspace lies in; empty where it has none. */
 static std::span<const unsigned char> workspace_of(CUfunction function, const void *args) {
+    if (function->entry.workspace_offset < 0)
+        return {};
     uintptr_t address;
     memcpy(&address, (const char *)args + function->entry.workspace_offset, sizeof address);
     auto after = allocations.upper_bound(address);

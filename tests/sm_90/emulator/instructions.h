@@ -10,7 +10,7 @@
     static void ENTRY(suffix##_body)(Args);                                                                  \
     extern "C" const emulator::entry_point ENTRY(suffix) = {                                                 \
         [](const void *given) { ENTRY(suffix##_body)(*(const Args *)given); }, split,                        \
-        __builtin_offsetof(Args, workspace)};                                                                \
+        emulator::workspace_offset<Args>()};                                                                 \
     static void ENTRY(suffix##_body)(Args args)
 
 using emulator::barrier_init, emulator::barrier_wait, emulator::cluster_arrive, emulator::cluster_wait,

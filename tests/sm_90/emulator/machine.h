@@ -12,8 +12,16 @@ namespace emulator {
 
 struct entry_point {
     void (*body)(const void *args);
-    unsigned cluster_size, workspace_offset;
+    unsigned cluster_size;
+    int workspace_offset; /* within the arguments; -1 where they have no workspace */
 };
+
+template <typename Args> constexpr int workspace_offset() {
+    if constexpr (requires { &Args::workspace; })
+        return __builtin_offsetof(Args, workspace);
+    else
+        return -1;
+}
 
 /* Launches run in turn. One that was allowed to overlap may not read, until it has waited, what the launches
  * that might still be running have written. For a call's first launch that could be anything. */

@@ -1,14 +1,14 @@
 """torch.ops.mxfp4_tuned.gemm, .quantize and .dequantize, and the functions that call them with Operands."""
 
-import math
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from typing import Any
 
 import torch
 from torch import Tensor
 
 from .. import _dequantize, _gemm, _quantize
-from .._operand import BLOCK, DTYPES, Layout, Operand, Precision, ScaleRule, packed_scale_shape
+from .._operand import DTYPES, Layout, Operand, Precision, ScaleRule
+from .._quantize import QuantizedPrecision
 from .._tensors import dtype_name
 
 # Library, rather than torch.library.custom_op, whose wrappers cost more than a small GEMM does.
@@ -29,7 +29,7 @@ define(
     " str? b_type=None, str? b_scale_type=None, int[]? b_group=None, bool overlap_previous=False,"
     " str? quantize_a=None) -> Tensor",
 )
-define("quantize(Tensor x, str scale_rule, str layout) -> (Tensor, Tensor)")
+define("quantize(Tensor x, str scale_rule, str layout, str precision='mxfp4') -> (Tensor, Tensor)")
 define(
     "dequantize(Tensor values, Tensor? scales, str? type, str? scale_type, int[]? group, str layout,"
     " SymInt? rows, ScalarType dtype) -> Tensor",
@@ -153,16 +153,21 @@ def _trace_dequantize(values: Tensor, scales: Tensor | None, *arguments: Any) ->
     return values.new_empty((*leading, values.shape[-1] * (2 if four_bits else 1)), dtype=dtype)
 
 
-def _run_quantize(x: Tensor, scale_rule: ScaleRule, layout: Layout) -> Sequence[Any]:
+def _run_quantize(
+    x: Tensor, scale_rule: ScaleRule, layout: Layout, precision: QuantizedPrecision = "mxfp4"
+) -> Sequence[Any]:
     if layout not in ("plain", "packed_scales"):
         raise ValueError(f"layout is {layout!r}; expected plain or packed_scales")
-    return _quantize.quantize(aligned_rows(x), scale_rule=scale_rule, layout=layout)[:2]
+    return _quantize.quantize(aligned_rows(x), precision=precision, scale_rule=scale_rule, layout=layout)[:2]
 
 
-def _trace_quantize(x: Tensor, _scale_rule: str, layout: str) -> tuple[Tensor, Tensor]:
-    *leading, k = x.shape
-    scale_shape = (*leading, k // BLOCK) if layout == "plain" else packed_scale_shape(math.prod(leading), k)
-    return x.new_empty((*leading, k // 2), dtype=torch.uint8), x.new_empty(scale_shape, dtype=torch.uint8)
+def empty_quantized(like: Tensor, shape: tuple[int, ...], precision: str, layout: str) -> tuple[Tensor, ...]:
+    arrays = _quantize.quantized_arrays(shape, precision, layout)
+    return tuple(like.new_empty(size, dtype=getattr(torch, dtype)) for size, dtype in arrays)
+
+
+def _trace_quantize(x: Tensor, _scale_rule: str, layout: str, precision: str = "mxfp4") -> tuple[Tensor, ...]:
+    return empty_quantized(x, x.shape, precision, layout)
 
 
 def register(name: str, run: Any, trace: Any, backward: Any = None, save: Any = None) -> None:
@@ -172,13 +177,16 @@ def register(name: str, run: Any, trace: Any, backward: Any = None, save: Any = 
         torch.library.register_autograd(f"mxfp4_tuned::{name}", backward, setup_context=save, lib=_library)
 
 
-def _differentiate_dequantize(_ctx: Any, _gradient: Tensor) -> None:
-    raise RuntimeError("dequantize has no gradient")
+def no_gradient(name: str) -> Callable[..., None]:
+    def backward(_ctx: Any, *_gradients: Tensor) -> None:
+        raise RuntimeError(f"{name} has no gradient")
+
+    return backward
 
 
 register("gemm", _run_gemm, _trace_gemm, _differentiate_gemm, _save_gemm)
-register("quantize", _run_quantize, _trace_quantize)
-register("dequantize", _run_dequantize, _trace_dequantize, _differentiate_dequantize)
+register("quantize", _run_quantize, _trace_quantize, no_gradient("quantize"))
+register("dequantize", _run_dequantize, _trace_dequantize, no_gradient("dequantize"))
 
 
 def gemm(
@@ -216,9 +224,15 @@ def gemm(
     return c
 
 
-def quantize(x: Tensor, *, scale_rule: ScaleRule = "even", layout: Layout = "plain") -> Operand:
+def quantize(
+    x: Tensor,
+    *,
+    precision: QuantizedPrecision = "mxfp4",
+    scale_rule: ScaleRule = "even",
+    layout: Layout = "plain",
+) -> Operand:
     """mxfp4_tuned.quantize as a custom operator, for activations: the layout is plain or packed_scales."""
-    codes, scales = torch.ops.mxfp4_tuned.quantize.default(x, scale_rule, layout)
+    codes, scales = torch.ops.mxfp4_tuned.quantize.default(x, scale_rule, layout, precision)
     return Operand(codes, scales, layout=layout)
 
 
