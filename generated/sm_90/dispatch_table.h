@@ -5,7 +5,17 @@
 #include "table.h"
 
 enum {
-    mxfp4_sm_90_brief_w4a16_m32_n192_s4_d2_index,
+    mxfp4_sm_90_brief_w4a16_m32_n128_s1_d2_index,
+    mxfp4_sm_90_brief_w4a16_m32_n128_s4_d4_index,
+    mxfp4_sm_90_brief_w4a16_m32_n192_s4_d3_index,
+    mxfp4_sm_90_brief_w4a16_m64_n192_s4_d3_index,
+    mxfp4_sm_90_brief_w4a4_m32_n128_s1_d2_index,
+    mxfp4_sm_90_brief_w4a4_m32_n128_s2_d4_index,
+    mxfp4_sm_90_brief_w4a4_m32_n128_s4_d3_index,
+    mxfp4_sm_90_brief_w4a4_m32_n192_s4_d3_index,
+    mxfp4_sm_90_brief_w4a8_m32_n128_s1_d2_index,
+    mxfp4_sm_90_brief_w4a8_m32_n128_s2_d2_index,
+    mxfp4_sm_90_brief_w4a8_m32_n128_s4_d3_index,
     mxfp4_sm_90_burst_w4a16_m64_n192_s2_t3_c1_n3072k1536_index,
     mxfp4_sm_90_burst_w4a16_m64_n256_s4_t4_c1_n7168k2048_index,
     mxfp4_sm_90_burst_w4a4_m64_n192_s2_t4_c0_n3072k1536_index,
@@ -19,42 +29,45 @@ enum {
     mxfp4_sm_90_decode_w4a16_m8_n128_w16_g2_s4_p4_d2_r1_x0_index,
     mxfp4_sm_90_decode_w4a16_m8_n96_w16_g2_s2_p4_d2_r1_x0_index,
     mxfp4_sm_90_decode_w4a16_m8_n96_w16_g2_s2_p4_d2_r1_x1_n6144k4096_index,
+    mxfp4_sm_90_decode_w4a4_m16_n96_w16_g2_s2_p4_d2_r1_x0_index,
     mxfp4_sm_90_decode_w4a4_m16_n96_w16_g2_s4_p4_d2_r1_x0_index,
     mxfp4_sm_90_decode_w4a4_m8_n128_w16_g2_s1_p4_d2_r1_x0_index,
     mxfp4_sm_90_decode_w4a4_m8_n128_w16_g2_s2_p4_d2_r1_x0_index,
-    mxfp4_sm_90_decode_w4a4_m8_n128_w16_g2_s4_p4_d2_r1_x0_index,
     mxfp4_sm_90_decode_w4a4_m8_n96_w16_g2_s2_p4_d2_r1_x0_index,
     mxfp4_sm_90_decode_w4a4_m8_n96_w16_g2_s2_p4_d2_r1_x1_n6144k4096_index,
+    mxfp4_sm_90_decode_w4a4_prequant_m16_n96_w16_g2_s2_p4_d2_r1_x0_index,
     mxfp4_sm_90_decode_w4a4_prequant_m8_n128_w16_g2_s1_p4_d2_r1_x0_index,
+    mxfp4_sm_90_decode_w4a4_prequant_m8_n128_w16_g2_s2_p4_d2_r1_x0_index,
     mxfp4_sm_90_decode_w4a4_prequant_m8_n96_w16_g2_s2_p4_d2_r1_x0_index,
     mxfp4_sm_90_decode_w4a8_m16_n128_w32_g2_s2_p0_d2_r2_x0_index,
+    mxfp4_sm_90_decode_w4a8_m16_n96_w16_g2_s2_p8_d2_r1_x0_index,
     mxfp4_sm_90_decode_w4a8_m8_n128_w16_g2_s2_p4_d2_r1_x0_index,
     mxfp4_sm_90_decode_w4a8_m8_n96_w16_g2_s2_p4_d2_r1_x0_index,
     mxfp4_sm_90_decode_w4a8_m8_n96_w16_g2_s2_p4_d2_r1_x1_n6144k4096_index,
-    mxfp4_sm_90_decode_w4a8_prequant_m8_n128_w16_g2_s1_p4_d2_r1_x0_index,
+    mxfp4_sm_90_decode_w4a8_prequant_m16_n96_w16_g2_s2_p4_d2_r1_x0_index,
     mxfp4_sm_90_decode_w4a8_prequant_m8_n128_w16_g2_s2_p4_d2_r1_x0_index,
+    mxfp4_sm_90_decode_w4a8_prequant_m8_n64_w16_g4_s2_p4_d2_r1_x0_index,
     mxfp4_sm_90_decode_w4a8_prequant_m8_n96_w16_g2_s2_p4_d2_r1_x0_index,
     mxfp4_sm_90_direct_w4a16_m16_n16_w8_v2_d2_s1_x0_index,
-    mxfp4_sm_90_direct_w4a16_m16_n32_w4_v2_d2_s1_x0_index,
     mxfp4_sm_90_direct_w4a16_m16_n48_w8_v2_d1_s1_x1_n2880k512_index,
-    mxfp4_sm_90_direct_w4a16_m16_n64_w2_v4_d2_s1_x1_n4096k512_index,
+    mxfp4_sm_90_direct_w4a16_m32_n32_w8_v2_d1_s1_x1_n4096k512_index,
     mxfp4_sm_90_direct_w4a16_m8_n16_w16_v2_d1_s1_x0_index,
     mxfp4_sm_90_direct_w4a16_m8_n16_w8_v2_d1_s1_x1_n2880k512_index,
     mxfp4_sm_90_direct_w4a16_m8_n32_w4_v2_d2_s1_x0_index,
     mxfp4_sm_90_direct_w4a16_m8_n32_w8_v2_d1_s1_x0_index,
-    mxfp4_sm_90_direct_w4a4_m16_n16_w8_v2_d2_s1_x0_index,
     mxfp4_sm_90_direct_w4a4_m16_n32_w8_v2_d1_s1_x1_n4096k512_index,
     mxfp4_sm_90_direct_w4a4_m16_n48_w8_v2_d1_s1_x1_n2880k512_index,
     mxfp4_sm_90_direct_w4a4_m8_n16_w16_v2_d1_s1_x0_index,
+    mxfp4_sm_90_direct_w4a4_m8_n16_w8_v2_d1_s1_x0_index,
     mxfp4_sm_90_direct_w4a4_m8_n16_w8_v2_d1_s1_x1_n2880k512_index,
-    mxfp4_sm_90_direct_w4a4_m8_n32_w8_v2_d1_s1_x0_index,
+    mxfp4_sm_90_direct_w4a4_m8_n32_w4_v2_d2_s1_x0_index,
     mxfp4_sm_90_direct_w4a4_prequant_m8_n16_w8_v2_d2_s1_x0_index,
-    mxfp4_sm_90_direct_w4a4_prequant_m8_n32_w8_v2_d1_s1_x0_index,
+    mxfp4_sm_90_direct_w4a4_prequant_m8_n32_w4_v2_d2_s1_x0_index,
     mxfp4_sm_90_direct_w4a8_m16_n48_w8_v2_d1_s1_x1_n2880k512_index,
     mxfp4_sm_90_direct_w4a8_m8_n16_w8_v2_d1_s1_x1_n2880k512_index,
     mxfp4_sm_90_direct_w4a8_m8_n64_w4_v2_d2_s1_x0_index,
     mxfp4_sm_90_direct_w4a8_prequant_m8_n16_w8_v2_d2_s1_x0_index,
-    mxfp4_sm_90_direct_w4a8_prequant_m8_n32_w8_v2_d1_s1_x0_index,
+    mxfp4_sm_90_direct_w4a8_prequant_m8_n32_w4_v2_d2_s1_x0_index,
     mxfp4_sm_90_experts_w4a16_m128_w0_o1_p0_r1_n128_g1_s1_dn192_dg1_ds1_index,
     mxfp4_sm_90_experts_w4a16_m128_w0_o1_p0_r1_n192_g1_s1_dn192_dg1_ds1_index,
     mxfp4_sm_90_experts_w4a16_m16_w1_o1_p0_r2_n256_g1_s1_dn256_dg1_ds1_index,
@@ -132,8 +145,9 @@ enum {
     mxfp4_sm_90_pipeline_w4a16_m16_n192_w16_g1_s1_p4_d2_r1_x0_index,
     mxfp4_sm_90_pipeline_w4a16_m16_n192_w16_g1_s2_p8_d2_r1_x0_index,
     mxfp4_sm_90_pipeline_w4a16_m16_n192_w16_g1_s4_p8_d2_r1_x0_index,
-    mxfp4_sm_90_pipeline_w4a16_m16_n256_w16_g1_s1_p4_d2_r1_x0_index,
+    mxfp4_sm_90_pipeline_w4a16_m16_n256_w16_g1_s1_p8_d2_r1_x0_index,
     mxfp4_sm_90_pipeline_w4a16_m16_n256_w16_g1_s2_p4_d2_r1_x0_index,
+    mxfp4_sm_90_pipeline_w4a16_m16_n64_w16_g1_s1_p4_d4_r2_x0_index,
     mxfp4_sm_90_pipeline_w4a16_m16_n64_w16_g2_s1_p0_d2_r2_x0_index,
     mxfp4_sm_90_pipeline_w4a16_m16_n64_w16_g4_s1_p0_d2_r1_x0_index,
     mxfp4_sm_90_pipeline_w4a16_m16_n64_w16_g4_s2_p8_d2_r1_x0_index,
@@ -143,33 +157,29 @@ enum {
     mxfp4_sm_90_pipeline_w4a16_m192_n64_w16_g1_s1_p0_d2_r1_x0_index,
     mxfp4_sm_90_pipeline_w4a16_m256_n128_w16_g1_s1_p0_d2_r1_x0_index,
     mxfp4_sm_90_pipeline_w4a16_m256_n64_w16_g1_s1_p0_d2_r1_x0_index,
-    mxfp4_sm_90_pipeline_w4a16_m32_n128_w16_g1_s1_p4_d2_r1_x0_index,
+    mxfp4_sm_90_pipeline_w4a16_m32_n128_w16_g1_s1_p4_d2_r2_x0_index,
     mxfp4_sm_90_pipeline_w4a16_m32_n128_w16_g1_s2_p4_d2_r1_x0_index,
-    mxfp4_sm_90_pipeline_w4a16_m32_n128_w16_g1_s4_p4_d2_r1_x0_index,
     mxfp4_sm_90_pipeline_w4a16_m32_n128_w16_g1_s8_p4_d2_r2_x0_index,
     mxfp4_sm_90_pipeline_w4a16_m32_n192_w16_g1_s1_p4_d2_r1_x0_index,
     mxfp4_sm_90_pipeline_w4a16_m32_n192_w16_g1_s2_p4_d2_r1_x0_index,
     mxfp4_sm_90_pipeline_w4a16_m32_n192_w16_g1_s4_p4_d2_r1_x0_index,
     mxfp4_sm_90_pipeline_w4a16_m32_n192_w16_g1_s8_p8_d2_r1_x0_index,
-    mxfp4_sm_90_pipeline_w4a16_m32_n256_w16_g1_s1_p8_d2_r1_x0_index,
     mxfp4_sm_90_pipeline_w4a16_m32_n64_w16_g1_s1_p4_d2_r1_x0_index,
-    mxfp4_sm_90_pipeline_w4a16_m32_n64_w16_g1_s4_p4_d4_r1_x0_index,
     mxfp4_sm_90_pipeline_w4a16_m32_n64_w16_g2_s2_p0_d2_r1_x0_index,
     mxfp4_sm_90_pipeline_w4a16_m32_n64_w16_g2_s2_p0_d2_r2_x0_index,
     mxfp4_sm_90_pipeline_w4a16_m32_n64_w16_g2_s2_p4_d2_r1_x0_index,
+    mxfp4_sm_90_pipeline_w4a16_m32_n64_w16_g2_s4_p4_d2_r1_x0_index,
     mxfp4_sm_90_pipeline_w4a16_m48_n128_w16_g1_s2_p0_d2_r2_x0_index,
     mxfp4_sm_90_pipeline_w4a16_m48_n192_w16_g1_s2_p0_d2_r1_x0_index,
+    mxfp4_sm_90_pipeline_w4a16_m48_n192_w16_g1_s4_p0_d2_r1_x0_index,
     mxfp4_sm_90_pipeline_w4a16_m48_n64_w16_g2_s2_p0_d2_r1_x0_index,
-    mxfp4_sm_90_pipeline_w4a16_m64_n128_w16_g1_s1_p8_d2_r1_x0_index,
     mxfp4_sm_90_pipeline_w4a16_m64_n192_w16_g1_s1_p4_d2_r1_x0_index,
     mxfp4_sm_90_pipeline_w4a16_m64_n192_w16_g1_s2_p4_d2_r1_x0_index,
-    mxfp4_sm_90_pipeline_w4a16_m64_n192_w16_g1_s4_p4_d2_r1_x0_index,
     mxfp4_sm_90_pipeline_w4a16_m64_n256_w16_g1_s1_p0_d2_r1_x0_index,
     mxfp4_sm_90_pipeline_w4a16_m64_n256_w16_g1_s1_p4_d2_r1_x0_index,
     mxfp4_sm_90_pipeline_w4a16_m64_n64_w16_g1_s1_p0_d2_r2_x0_index,
     mxfp4_sm_90_pipeline_w4a16_m64_n64_w16_g2_s1_p0_d2_r1_x0_index,
     mxfp4_sm_90_pipeline_w4a16_m64_n64_w16_g2_s2_p0_d2_r1_x0_index,
-    mxfp4_sm_90_pipeline_w4a16_m64_n64_w16_g2_s3_p0_d2_r1_x0_index,
     mxfp4_sm_90_pipeline_w4a16_m64_n64_w16_g2_s4_p0_d2_r1_x0_index,
     mxfp4_sm_90_pipeline_w4a16_m8_n128_w16_g2_s8_p4_d2_r1_x0_index,
     mxfp4_sm_90_pipeline_w4a16_m8_n192_w16_g1_s8_p4_d2_r1_x0_index,
@@ -181,50 +191,44 @@ enum {
     mxfp4_sm_90_pipeline_w4a16_m96_n192_w16_g1_s1_p0_d2_r1_x0_index,
     mxfp4_sm_90_pipeline_w4a16_m96_n192_w16_g1_s2_p0_d2_r1_x0_index,
     mxfp4_sm_90_pipeline_w4a16_m96_n64_w16_g1_s1_p0_d2_r2_x0_index,
-    mxfp4_sm_90_pipeline_w4a16_m96_n64_w16_g1_s4_p0_d2_r2_x0_index,
+    mxfp4_sm_90_pipeline_w4a16_m96_n64_w16_g1_s2_p0_d2_r1_x0_index,
     mxfp4_sm_90_pipeline_w4a4_m128_n128_w16_g1_s1_p0_d2_r1_x0_index,
     mxfp4_sm_90_pipeline_w4a4_m128_n128_w16_g1_s2_p0_d2_r1_x0_index,
     mxfp4_sm_90_pipeline_w4a4_m128_n192_w16_g1_s1_p0_d2_r1_x0_index,
     mxfp4_sm_90_pipeline_w4a4_m128_n192_w16_g1_s2_p0_d2_r1_x0_index,
     mxfp4_sm_90_pipeline_w4a4_m128_n64_w16_g1_s1_p0_d2_r1_x0_index,
+    mxfp4_sm_90_pipeline_w4a4_m128_n64_w16_g1_s1_p0_d2_r2_x0_index,
     mxfp4_sm_90_pipeline_w4a4_m128_n64_w16_g1_s2_p0_d4_r1_x0_index,
     mxfp4_sm_90_pipeline_w4a4_m16_n128_w16_g1_s1_p4_d2_r2_x0_index,
     mxfp4_sm_90_pipeline_w4a4_m16_n128_w16_g1_s8_p4_d2_r2_x0_index,
-    mxfp4_sm_90_pipeline_w4a4_m16_n128_w16_g2_s2_p8_d2_r1_x0_index,
     mxfp4_sm_90_pipeline_w4a4_m16_n128_w32_g4_s2_p0_d2_r1_x0_index,
     mxfp4_sm_90_pipeline_w4a4_m16_n192_w16_g1_s1_p4_d2_r1_x0_index,
     mxfp4_sm_90_pipeline_w4a4_m16_n192_w16_g1_s2_p8_d2_r1_x0_index,
-    mxfp4_sm_90_pipeline_w4a4_m16_n192_w16_g1_s4_p8_d2_r1_x0_index,
     mxfp4_sm_90_pipeline_w4a4_m16_n256_w16_g1_s2_p4_d2_r1_x0_index,
-    mxfp4_sm_90_pipeline_w4a4_m16_n64_w16_g1_s1_p4_d4_r2_x0_index,
     mxfp4_sm_90_pipeline_w4a4_m16_n64_w16_g2_s1_p0_d2_r2_x0_index,
+    mxfp4_sm_90_pipeline_w4a4_m16_n64_w16_g4_s1_p8_d2_r1_x0_index,
     mxfp4_sm_90_pipeline_w4a4_m16_n64_w16_g4_s2_p0_d2_r1_x0_index,
     mxfp4_sm_90_pipeline_w4a4_m16_n64_w16_g4_s2_p8_d2_r1_x0_index,
     mxfp4_sm_90_pipeline_w4a4_m16_n64_w16_g4_s3_p8_d3_r1_x1_n2112k7168_index,
-    mxfp4_sm_90_pipeline_w4a4_m192_n128_w16_g1_s1_p0_d2_r1_x0_index,
     mxfp4_sm_90_pipeline_w4a4_m192_n64_w16_g1_s1_p0_d2_r1_x0_index,
+    mxfp4_sm_90_pipeline_w4a4_m192_n64_w16_g1_s1_p0_d2_r2_x0_index,
     mxfp4_sm_90_pipeline_w4a4_m256_n128_w16_g1_s1_p0_d2_r1_x0_index,
     mxfp4_sm_90_pipeline_w4a4_m256_n64_w16_g1_s1_p0_d2_r1_x0_index,
     mxfp4_sm_90_pipeline_w4a4_m32_n128_w16_g1_s1_p4_d2_r1_x0_index,
-    mxfp4_sm_90_pipeline_w4a4_m32_n128_w16_g1_s2_p4_d2_r1_x0_index,
-    mxfp4_sm_90_pipeline_w4a4_m32_n128_w16_g1_s4_p4_d2_r1_x0_index,
     mxfp4_sm_90_pipeline_w4a4_m32_n128_w16_g1_s8_p4_d2_r2_x0_index,
-    mxfp4_sm_90_pipeline_w4a4_m32_n192_w16_g1_s1_p4_d2_r1_x0_index,
+    mxfp4_sm_90_pipeline_w4a4_m32_n192_w16_g1_s1_p8_d2_r1_x0_index,
     mxfp4_sm_90_pipeline_w4a4_m32_n192_w16_g1_s2_p4_d2_r1_x0_index,
     mxfp4_sm_90_pipeline_w4a4_m32_n192_w16_g1_s4_p4_d2_r1_x0_index,
     mxfp4_sm_90_pipeline_w4a4_m32_n192_w16_g1_s8_p8_d2_r1_x0_index,
-    mxfp4_sm_90_pipeline_w4a4_m32_n256_w16_g1_s1_p8_d2_r1_x0_index,
     mxfp4_sm_90_pipeline_w4a4_m32_n64_w16_g1_s1_p4_d2_r1_x0_index,
+    mxfp4_sm_90_pipeline_w4a4_m32_n64_w16_g1_s4_p4_d4_r1_x0_index,
+    mxfp4_sm_90_pipeline_w4a4_m32_n64_w16_g2_s2_p0_d2_r1_x0_index,
     mxfp4_sm_90_pipeline_w4a4_m32_n64_w16_g2_s2_p0_d2_r2_x0_index,
-    mxfp4_sm_90_pipeline_w4a4_m32_n64_w16_g2_s2_p4_d2_r1_x0_index,
-    mxfp4_sm_90_pipeline_w4a4_m32_n64_w16_g2_s4_p4_d2_r1_x0_index,
-    mxfp4_sm_90_pipeline_w4a4_m48_n128_w16_g1_s2_p0_d2_r2_x0_index,
     mxfp4_sm_90_pipeline_w4a4_m48_n64_w16_g2_s2_p0_d2_r1_x0_index,
-    mxfp4_sm_90_pipeline_w4a4_m64_n192_w16_g1_s1_p4_d2_r1_x0_index,
+    mxfp4_sm_90_pipeline_w4a4_m64_n192_w16_g1_s1_p0_d2_r1_x0_index,
     mxfp4_sm_90_pipeline_w4a4_m64_n192_w16_g1_s2_p0_d2_r1_x0_index,
     mxfp4_sm_90_pipeline_w4a4_m64_n192_w16_g1_s4_p0_d2_r1_x0_index,
     mxfp4_sm_90_pipeline_w4a4_m64_n256_w16_g1_s1_p0_d2_r1_x0_index,
-    mxfp4_sm_90_pipeline_w4a4_m64_n256_w16_g1_s1_p4_d2_r1_x0_index,
     mxfp4_sm_90_pipeline_w4a4_m64_n64_w16_g1_s1_p0_d2_r2_x0_index,
     mxfp4_sm_90_pipeline_w4a4_m64_n64_w16_g2_s1_p0_d2_r1_x0_index,
     mxfp4_sm_90_pipeline_w4a4_m64_n64_w16_g2_s2_p0_d2_r1_x0_index,
@@ -237,7 +241,6 @@ enum {
     mxfp4_sm_90_pipeline_w4a4_m8_n64_w16_g2_s2_p4_d2_r1_x0_index,
     mxfp4_sm_90_pipeline_w4a4_m8_n64_w16_g4_s1_p0_d2_r1_x0_index,
     mxfp4_sm_90_pipeline_w4a4_m96_n128_w16_g1_s2_p0_d2_r1_x0_index,
-    mxfp4_sm_90_pipeline_w4a4_m96_n192_w16_g1_s1_p0_d2_r1_x0_index,
     mxfp4_sm_90_pipeline_w4a4_m96_n192_w16_g1_s2_p0_d2_r1_x0_index,
     mxfp4_sm_90_pipeline_w4a4_m96_n64_w16_g1_s1_p0_d2_r2_x0_index,
     mxfp4_sm_90_pipeline_w4a4_m96_n64_w16_g1_s2_p0_d4_r1_x0_index,
@@ -245,7 +248,6 @@ enum {
     mxfp4_sm_90_pipeline_w4a4_prequant_m128_n192_w16_g1_s1_p0_d2_r1_x0_index,
     mxfp4_sm_90_pipeline_w4a4_prequant_m128_n64_w16_g1_s1_p0_d4_r1_x0_index,
     mxfp4_sm_90_pipeline_w4a4_prequant_m128_n64_w16_g1_s2_p0_d4_r1_x0_index,
-    mxfp4_sm_90_pipeline_w4a4_prequant_m16_n128_w16_g1_s1_p4_d2_r2_x0_index,
     mxfp4_sm_90_pipeline_w4a4_prequant_m16_n128_w16_g1_s2_p4_d2_r2_x0_index,
     mxfp4_sm_90_pipeline_w4a4_prequant_m16_n128_w16_g1_s8_p4_d2_r2_x0_index,
     mxfp4_sm_90_pipeline_w4a4_prequant_m16_n64_w16_g4_s2_p8_d2_r1_x0_index,
@@ -254,20 +256,19 @@ enum {
     mxfp4_sm_90_pipeline_w4a4_prequant_m256_n64_w16_g1_s1_p0_d2_r1_x0_index,
     mxfp4_sm_90_pipeline_w4a4_prequant_m32_n128_w16_g1_s1_p4_d2_r2_x0_index,
     mxfp4_sm_90_pipeline_w4a4_prequant_m32_n128_w16_g1_s8_p4_d2_r2_x0_index,
+    mxfp4_sm_90_pipeline_w4a4_prequant_m32_n128_w16_g2_s2_p4_d2_r1_x0_index,
+    mxfp4_sm_90_pipeline_w4a4_prequant_m32_n192_w16_g1_s1_p4_d2_r1_x0_index,
     mxfp4_sm_90_pipeline_w4a4_prequant_m32_n192_w16_g1_s2_p4_d2_r1_x0_index,
-    mxfp4_sm_90_pipeline_w4a4_prequant_m32_n192_w16_g1_s4_p4_d2_r1_x0_index,
     mxfp4_sm_90_pipeline_w4a4_prequant_m32_n192_w16_g1_s8_p8_d2_r1_x0_index,
     mxfp4_sm_90_pipeline_w4a4_prequant_m32_n64_w16_g1_s1_p4_d2_r1_x0_index,
-    mxfp4_sm_90_pipeline_w4a4_prequant_m32_n64_w16_g2_s2_p0_d2_r2_x0_index,
     mxfp4_sm_90_pipeline_w4a4_prequant_m32_n64_w16_g2_s2_p4_d2_r1_x0_index,
-    mxfp4_sm_90_pipeline_w4a4_prequant_m64_n256_w16_g1_s1_p4_d2_r1_x0_index,
     mxfp4_sm_90_pipeline_w4a4_prequant_m64_n64_w16_g1_s1_p0_d2_r2_x0_index,
     mxfp4_sm_90_pipeline_w4a4_prequant_m64_n64_w16_g1_s2_p0_d2_r2_x0_index,
     mxfp4_sm_90_pipeline_w4a4_prequant_m64_n64_w16_g2_s2_p0_d2_r1_x0_index,
+    mxfp4_sm_90_pipeline_w4a4_prequant_m8_n128_w16_g2_s8_p4_d2_r1_x0_index,
     mxfp4_sm_90_pipeline_w4a4_prequant_m8_n192_w16_g1_s8_p4_d2_r1_x0_index,
     mxfp4_sm_90_pipeline_w4a4_prequant_m8_n64_w16_g1_s1_p4_d4_r2_x0_index,
     mxfp4_sm_90_pipeline_w4a4_prequant_m8_n64_w16_g2_s2_p4_d2_r1_x0_index,
-    mxfp4_sm_90_pipeline_w4a4_prequant_m8_n64_w16_g4_s4_p4_d1_r1_x0_index,
     mxfp4_sm_90_pipeline_w4a4_prequant_m96_n64_w16_g1_s1_p0_d2_r2_x0_index,
     mxfp4_sm_90_pipeline_w4a4_prequant_m96_n64_w16_g1_s2_p0_d2_r2_x0_index,
     mxfp4_sm_90_pipeline_w4a4_prequant_m96_n64_w16_g1_s4_p0_d2_r2_x0_index,
@@ -278,7 +279,6 @@ enum {
     mxfp4_sm_90_pipeline_w4a8_m128_n64_w16_g1_s1_p0_d4_r1_x0_index,
     mxfp4_sm_90_pipeline_w4a8_m16_n128_w16_g1_s2_p4_d2_r2_x0_index,
     mxfp4_sm_90_pipeline_w4a8_m16_n128_w16_g1_s8_p4_d2_r2_x0_index,
-    mxfp4_sm_90_pipeline_w4a8_m16_n192_w16_g1_s2_p8_d2_r1_x0_index,
     mxfp4_sm_90_pipeline_w4a8_m16_n64_w16_g1_s1_p4_d4_r2_x0_index,
     mxfp4_sm_90_pipeline_w4a8_m16_n64_w16_g4_s1_p0_d2_r1_x0_index,
     mxfp4_sm_90_pipeline_w4a8_m16_n64_w16_g4_s2_p0_d2_r1_x0_index,
@@ -287,18 +287,15 @@ enum {
     mxfp4_sm_90_pipeline_w4a8_m256_n128_w16_g1_s1_p0_d2_r1_x0_index,
     mxfp4_sm_90_pipeline_w4a8_m256_n64_w16_g1_s1_p0_d2_r1_x0_index,
     mxfp4_sm_90_pipeline_w4a8_m256_n64_w16_g1_s1_p0_d4_r1_x0_index,
-    mxfp4_sm_90_pipeline_w4a8_m32_n128_w16_g1_s1_p4_d2_r2_x0_index,
     mxfp4_sm_90_pipeline_w4a8_m32_n128_w16_g1_s8_p4_d2_r2_x0_index,
-    mxfp4_sm_90_pipeline_w4a8_m32_n192_w16_g1_s1_p4_d2_r1_x0_index,
-    mxfp4_sm_90_pipeline_w4a8_m32_n192_w16_g1_s4_p4_d2_r1_x0_index,
     mxfp4_sm_90_pipeline_w4a8_m32_n192_w16_g1_s8_p4_d2_r1_x0_index,
-    mxfp4_sm_90_pipeline_w4a8_m32_n64_w16_g2_s2_p0_d2_r1_x0_index,
     mxfp4_sm_90_pipeline_w4a8_m32_n64_w16_g2_s2_p0_d2_r2_x0_index,
+    mxfp4_sm_90_pipeline_w4a8_m48_n64_w16_g2_s2_p0_d2_r1_x0_index,
     mxfp4_sm_90_pipeline_w4a8_m64_n256_w16_g1_s1_p0_d2_r1_x0_index,
     mxfp4_sm_90_pipeline_w4a8_m64_n64_w16_g1_s1_p0_d2_r2_x0_index,
-    mxfp4_sm_90_pipeline_w4a8_m64_n64_w16_g1_s4_p0_d2_r2_x0_index,
     mxfp4_sm_90_pipeline_w4a8_m64_n64_w16_g2_s1_p0_d2_r1_x0_index,
     mxfp4_sm_90_pipeline_w4a8_m64_n64_w16_g2_s2_p0_d2_r1_x0_index,
+    mxfp4_sm_90_pipeline_w4a8_m64_n64_w16_g2_s4_p0_d2_r1_x0_index,
     mxfp4_sm_90_pipeline_w4a8_m8_n192_w16_g1_s8_p4_d2_r1_x0_index,
     mxfp4_sm_90_pipeline_w4a8_m8_n64_w16_g1_s1_p4_d2_r2_x0_index,
     mxfp4_sm_90_pipeline_w4a8_m8_n64_w16_g2_s2_p4_d2_r1_x0_index,
@@ -310,7 +307,6 @@ enum {
     mxfp4_sm_90_pipeline_w4a8_prequant_m128_n192_w16_g1_s1_p0_d2_r1_x0_index,
     mxfp4_sm_90_pipeline_w4a8_prequant_m128_n64_w16_g1_s1_p0_d4_r1_x0_index,
     mxfp4_sm_90_pipeline_w4a8_prequant_m128_n64_w16_g1_s2_p0_d4_r1_x0_index,
-    mxfp4_sm_90_pipeline_w4a8_prequant_m16_n128_w16_g1_s1_p4_d2_r2_x0_index,
     mxfp4_sm_90_pipeline_w4a8_prequant_m16_n128_w16_g1_s2_p4_d2_r2_x0_index,
     mxfp4_sm_90_pipeline_w4a8_prequant_m16_n128_w16_g1_s8_p4_d2_r2_x0_index,
     mxfp4_sm_90_pipeline_w4a8_prequant_m16_n64_w16_g4_s2_p8_d2_r1_x0_index,
@@ -318,20 +314,19 @@ enum {
     mxfp4_sm_90_pipeline_w4a8_prequant_m256_n128_w16_g1_s1_p0_d2_r1_x0_index,
     mxfp4_sm_90_pipeline_w4a8_prequant_m256_n64_w16_g1_s1_p0_d2_r1_x0_index,
     mxfp4_sm_90_pipeline_w4a8_prequant_m32_n128_w16_g1_s1_p4_d2_r2_x0_index,
-    mxfp4_sm_90_pipeline_w4a8_prequant_m32_n128_w16_g1_s8_p4_d2_r2_x0_index,
     mxfp4_sm_90_pipeline_w4a8_prequant_m32_n192_w16_g1_s2_p4_d2_r1_x0_index,
     mxfp4_sm_90_pipeline_w4a8_prequant_m32_n192_w16_g1_s4_p4_d2_r1_x0_index,
     mxfp4_sm_90_pipeline_w4a8_prequant_m32_n192_w16_g1_s8_p8_d2_r1_x0_index,
     mxfp4_sm_90_pipeline_w4a8_prequant_m32_n64_w16_g1_s1_p4_d2_r1_x0_index,
     mxfp4_sm_90_pipeline_w4a8_prequant_m32_n64_w16_g2_s2_p0_d2_r2_x0_index,
     mxfp4_sm_90_pipeline_w4a8_prequant_m32_n64_w16_g2_s2_p4_d2_r1_x0_index,
+    mxfp4_sm_90_pipeline_w4a8_prequant_m32_n64_w16_g2_s4_p4_d2_r1_x0_index,
     mxfp4_sm_90_pipeline_w4a8_prequant_m64_n64_w16_g1_s1_p0_d2_r2_x0_index,
     mxfp4_sm_90_pipeline_w4a8_prequant_m64_n64_w16_g1_s2_p0_d2_r2_x0_index,
     mxfp4_sm_90_pipeline_w4a8_prequant_m64_n64_w16_g2_s2_p0_d2_r1_x0_index,
+    mxfp4_sm_90_pipeline_w4a8_prequant_m8_n128_w16_g2_s8_p4_d2_r1_x0_index,
     mxfp4_sm_90_pipeline_w4a8_prequant_m8_n192_w16_g1_s8_p4_d2_r1_x0_index,
     mxfp4_sm_90_pipeline_w4a8_prequant_m8_n64_w16_g1_s1_p4_d4_r2_x0_index,
-    mxfp4_sm_90_pipeline_w4a8_prequant_m8_n64_w16_g2_s2_p4_d2_r1_x0_index,
-    mxfp4_sm_90_pipeline_w4a8_prequant_m8_n64_w16_g4_s4_p4_d1_r1_x0_index,
     mxfp4_sm_90_pipeline_w4a8_prequant_m96_n64_w16_g1_s1_p0_d2_r2_x0_index,
     mxfp4_sm_90_pipeline_w4a8_prequant_m96_n64_w16_g1_s2_p0_d2_r2_x0_index,
     mxfp4_sm_90_pipeline_w4a8_prequant_m96_n64_w16_g1_s4_p0_d2_r2_x0_index,
@@ -339,7 +334,17 @@ enum {
 };
 
 #pragma GCC visibility push(hidden)
-extern const unsigned char mxfp4_sm_90_brief_w4a16_m32_n192_s4_d2_code[];
+extern const unsigned char mxfp4_sm_90_brief_w4a16_m32_n128_s1_d2_code[];
+extern const unsigned char mxfp4_sm_90_brief_w4a16_m32_n128_s4_d4_code[];
+extern const unsigned char mxfp4_sm_90_brief_w4a16_m32_n192_s4_d3_code[];
+extern const unsigned char mxfp4_sm_90_brief_w4a16_m64_n192_s4_d3_code[];
+extern const unsigned char mxfp4_sm_90_brief_w4a4_m32_n128_s1_d2_code[];
+extern const unsigned char mxfp4_sm_90_brief_w4a4_m32_n128_s2_d4_code[];
+extern const unsigned char mxfp4_sm_90_brief_w4a4_m32_n128_s4_d3_code[];
+extern const unsigned char mxfp4_sm_90_brief_w4a4_m32_n192_s4_d3_code[];
+extern const unsigned char mxfp4_sm_90_brief_w4a8_m32_n128_s1_d2_code[];
+extern const unsigned char mxfp4_sm_90_brief_w4a8_m32_n128_s2_d2_code[];
+extern const unsigned char mxfp4_sm_90_brief_w4a8_m32_n128_s4_d3_code[];
 extern const unsigned char mxfp4_sm_90_burst_w4a16_m64_n192_s2_t3_c1_n3072k1536_code[];
 extern const unsigned char mxfp4_sm_90_burst_w4a16_m64_n256_s4_t4_c1_n7168k2048_code[];
 extern const unsigned char mxfp4_sm_90_burst_w4a4_m64_n192_s2_t4_c0_n3072k1536_code[];
@@ -353,42 +358,45 @@ extern const unsigned char mxfp4_sm_90_decode_w4a16_m8_n128_w16_g2_s2_p4_d2_r1_x
 extern const unsigned char mxfp4_sm_90_decode_w4a16_m8_n128_w16_g2_s4_p4_d2_r1_x0_code[];
 extern const unsigned char mxfp4_sm_90_decode_w4a16_m8_n96_w16_g2_s2_p4_d2_r1_x0_code[];
 extern const unsigned char mxfp4_sm_90_decode_w4a16_m8_n96_w16_g2_s2_p4_d2_r1_x1_n6144k4096_code[];
+extern const unsigned char mxfp4_sm_90_decode_w4a4_m16_n96_w16_g2_s2_p4_d2_r1_x0_code[];
 extern const unsigned char mxfp4_sm_90_decode_w4a4_m16_n96_w16_g2_s4_p4_d2_r1_x0_code[];
 extern const unsigned char mxfp4_sm_90_decode_w4a4_m8_n128_w16_g2_s1_p4_d2_r1_x0_code[];
 extern const unsigned char mxfp4_sm_90_decode_w4a4_m8_n128_w16_g2_s2_p4_d2_r1_x0_code[];
-extern const unsigned char mxfp4_sm_90_decode_w4a4_m8_n128_w16_g2_s4_p4_d2_r1_x0_code[];
 extern const unsigned char mxfp4_sm_90_decode_w4a4_m8_n96_w16_g2_s2_p4_d2_r1_x0_code[];
 extern const unsigned char mxfp4_sm_90_decode_w4a4_m8_n96_w16_g2_s2_p4_d2_r1_x1_n6144k4096_code[];
+extern const unsigned char mxfp4_sm_90_decode_w4a4_prequant_m16_n96_w16_g2_s2_p4_d2_r1_x0_code[];
 extern const unsigned char mxfp4_sm_90_decode_w4a4_prequant_m8_n128_w16_g2_s1_p4_d2_r1_x0_code[];
+extern const unsigned char mxfp4_sm_90_decode_w4a4_prequant_m8_n128_w16_g2_s2_p4_d2_r1_x0_code[];
 extern const unsigned char mxfp4_sm_90_decode_w4a4_prequant_m8_n96_w16_g2_s2_p4_d2_r1_x0_code[];
 extern const unsigned char mxfp4_sm_90_decode_w4a8_m16_n128_w32_g2_s2_p0_d2_r2_x0_code[];
+extern const unsigned char mxfp4_sm_90_decode_w4a8_m16_n96_w16_g2_s2_p8_d2_r1_x0_code[];
 extern const unsigned char mxfp4_sm_90_decode_w4a8_m8_n128_w16_g2_s2_p4_d2_r1_x0_code[];
 extern const unsigned char mxfp4_sm_90_decode_w4a8_m8_n96_w16_g2_s2_p4_d2_r1_x0_code[];
 extern const unsigned char mxfp4_sm_90_decode_w4a8_m8_n96_w16_g2_s2_p4_d2_r1_x1_n6144k4096_code[];
-extern const unsigned char mxfp4_sm_90_decode_w4a8_prequant_m8_n128_w16_g2_s1_p4_d2_r1_x0_code[];
+extern const unsigned char mxfp4_sm_90_decode_w4a8_prequant_m16_n96_w16_g2_s2_p4_d2_r1_x0_code[];
 extern const unsigned char mxfp4_sm_90_decode_w4a8_prequant_m8_n128_w16_g2_s2_p4_d2_r1_x0_code[];
+extern const unsigned char mxfp4_sm_90_decode_w4a8_prequant_m8_n64_w16_g4_s2_p4_d2_r1_x0_code[];
 extern const unsigned char mxfp4_sm_90_decode_w4a8_prequant_m8_n96_w16_g2_s2_p4_d2_r1_x0_code[];
 extern const unsigned char mxfp4_sm_90_direct_w4a16_m16_n16_w8_v2_d2_s1_x0_code[];
-extern const unsigned char mxfp4_sm_90_direct_w4a16_m16_n32_w4_v2_d2_s1_x0_code[];
 extern const unsigned char mxfp4_sm_90_direct_w4a16_m16_n48_w8_v2_d1_s1_x1_n2880k512_code[];
-extern const unsigned char mxfp4_sm_90_direct_w4a16_m16_n64_w2_v4_d2_s1_x1_n4096k512_code[];
+extern const unsigned char mxfp4_sm_90_direct_w4a16_m32_n32_w8_v2_d1_s1_x1_n4096k512_code[];
 extern const unsigned char mxfp4_sm_90_direct_w4a16_m8_n16_w16_v2_d1_s1_x0_code[];
 extern const unsigned char mxfp4_sm_90_direct_w4a16_m8_n16_w8_v2_d1_s1_x1_n2880k512_code[];
 extern const unsigned char mxfp4_sm_90_direct_w4a16_m8_n32_w4_v2_d2_s1_x0_code[];
 extern const unsigned char mxfp4_sm_90_direct_w4a16_m8_n32_w8_v2_d1_s1_x0_code[];
-extern const unsigned char mxfp4_sm_90_direct_w4a4_m16_n16_w8_v2_d2_s1_x0_code[];
 extern const unsigned char mxfp4_sm_90_direct_w4a4_m16_n32_w8_v2_d1_s1_x1_n4096k512_code[];
 extern const unsigned char mxfp4_sm_90_direct_w4a4_m16_n48_w8_v2_d1_s1_x1_n2880k512_code[];
 extern const unsigned char mxfp4_sm_90_direct_w4a4_m8_n16_w16_v2_d1_s1_x0_code[];
+extern const unsigned char mxfp4_sm_90_direct_w4a4_m8_n16_w8_v2_d1_s1_x0_code[];
 extern const unsigned char mxfp4_sm_90_direct_w4a4_m8_n16_w8_v2_d1_s1_x1_n2880k512_code[];
-extern const unsigned char mxfp4_sm_90_direct_w4a4_m8_n32_w8_v2_d1_s1_x0_code[];
+extern const unsigned char mxfp4_sm_90_direct_w4a4_m8_n32_w4_v2_d2_s1_x0_code[];
 extern const unsigned char mxfp4_sm_90_direct_w4a4_prequant_m8_n16_w8_v2_d2_s1_x0_code[];
-extern const unsigned char mxfp4_sm_90_direct_w4a4_prequant_m8_n32_w8_v2_d1_s1_x0_code[];
+extern const unsigned char mxfp4_sm_90_direct_w4a4_prequant_m8_n32_w4_v2_d2_s1_x0_code[];
 extern const unsigned char mxfp4_sm_90_direct_w4a8_m16_n48_w8_v2_d1_s1_x1_n2880k512_code[];
 extern const unsigned char mxfp4_sm_90_direct_w4a8_m8_n16_w8_v2_d1_s1_x1_n2880k512_code[];
 extern const unsigned char mxfp4_sm_90_direct_w4a8_m8_n64_w4_v2_d2_s1_x0_code[];
 extern const unsigned char mxfp4_sm_90_direct_w4a8_prequant_m8_n16_w8_v2_d2_s1_x0_code[];
-extern const unsigned char mxfp4_sm_90_direct_w4a8_prequant_m8_n32_w8_v2_d1_s1_x0_code[];
+extern const unsigned char mxfp4_sm_90_direct_w4a8_prequant_m8_n32_w4_v2_d2_s1_x0_code[];
 extern const unsigned char mxfp4_sm_90_experts_w4a16_m128_w0_o1_p0_r1_n128_g1_s1_dn192_dg1_ds1_code[];
 extern const unsigned char mxfp4_sm_90_experts_w4a16_m128_w0_o1_p0_r1_n192_g1_s1_dn192_dg1_ds1_code[];
 extern const unsigned char mxfp4_sm_90_experts_w4a16_m16_w1_o1_p0_r2_n256_g1_s1_dn256_dg1_ds1_code[];
@@ -466,8 +474,9 @@ extern const unsigned char mxfp4_sm_90_pipeline_w4a16_m16_n128_w16_g2_s2_p8_d2_r
 extern const unsigned char mxfp4_sm_90_pipeline_w4a16_m16_n192_w16_g1_s1_p4_d2_r1_x0_code[];
 extern const unsigned char mxfp4_sm_90_pipeline_w4a16_m16_n192_w16_g1_s2_p8_d2_r1_x0_code[];
 extern const unsigned char mxfp4_sm_90_pipeline_w4a16_m16_n192_w16_g1_s4_p8_d2_r1_x0_code[];
-extern const unsigned char mxfp4_sm_90_pipeline_w4a16_m16_n256_w16_g1_s1_p4_d2_r1_x0_code[];
+extern const unsigned char mxfp4_sm_90_pipeline_w4a16_m16_n256_w16_g1_s1_p8_d2_r1_x0_code[];
 extern const unsigned char mxfp4_sm_90_pipeline_w4a16_m16_n256_w16_g1_s2_p4_d2_r1_x0_code[];
+extern const unsigned char mxfp4_sm_90_pipeline_w4a16_m16_n64_w16_g1_s1_p4_d4_r2_x0_code[];
 extern const unsigned char mxfp4_sm_90_pipeline_w4a16_m16_n64_w16_g2_s1_p0_d2_r2_x0_code[];
 extern const unsigned char mxfp4_sm_90_pipeline_w4a16_m16_n64_w16_g4_s1_p0_d2_r1_x0_code[];
 extern const unsigned char mxfp4_sm_90_pipeline_w4a16_m16_n64_w16_g4_s2_p8_d2_r1_x0_code[];
@@ -477,33 +486,29 @@ extern const unsigned char mxfp4_sm_90_pipeline_w4a16_m192_n192_w16_g1_s1_p0_d2_
 extern const unsigned char mxfp4_sm_90_pipeline_w4a16_m192_n64_w16_g1_s1_p0_d2_r1_x0_code[];
 extern const unsigned char mxfp4_sm_90_pipeline_w4a16_m256_n128_w16_g1_s1_p0_d2_r1_x0_code[];
 extern const unsigned char mxfp4_sm_90_pipeline_w4a16_m256_n64_w16_g1_s1_p0_d2_r1_x0_code[];
-extern const unsigned char mxfp4_sm_90_pipeline_w4a16_m32_n128_w16_g1_s1_p4_d2_r1_x0_code[];
+extern const unsigned char mxfp4_sm_90_pipeline_w4a16_m32_n128_w16_g1_s1_p4_d2_r2_x0_code[];
 extern const unsigned char mxfp4_sm_90_pipeline_w4a16_m32_n128_w16_g1_s2_p4_d2_r1_x0_code[];
-extern const unsigned char mxfp4_sm_90_pipeline_w4a16_m32_n128_w16_g1_s4_p4_d2_r1_x0_code[];
 extern const unsigned char mxfp4_sm_90_pipeline_w4a16_m32_n128_w16_g1_s8_p4_d2_r2_x0_code[];
 extern const unsigned char mxfp4_sm_90_pipeline_w4a16_m32_n192_w16_g1_s1_p4_d2_r1_x0_code[];
 extern const unsigned char mxfp4_sm_90_pipeline_w4a16_m32_n192_w16_g1_s2_p4_d2_r1_x0_code[];
 extern const unsigned char mxfp4_sm_90_pipeline_w4a16_m32_n192_w16_g1_s4_p4_d2_r1_x0_code[];
 extern const unsigned char mxfp4_sm_90_pipeline_w4a16_m32_n192_w16_g1_s8_p8_d2_r1_x0_code[];
-extern const unsigned char mxfp4_sm_90_pipeline_w4a16_m32_n256_w16_g1_s1_p8_d2_r1_x0_code[];
 extern const unsigned char mxfp4_sm_90_pipeline_w4a16_m32_n64_w16_g1_s1_p4_d2_r1_x0_code[];
-extern const unsigned char mxfp4_sm_90_pipeline_w4a16_m32_n64_w16_g1_s4_p4_d4_r1_x0_code[];
 extern const unsigned char mxfp4_sm_90_pipeline_w4a16_m32_n64_w16_g2_s2_p0_d2_r1_x0_code[];
 extern const unsigned char mxfp4_sm_90_pipeline_w4a16_m32_n64_w16_g2_s2_p0_d2_r2_x0_code[];
 extern const unsigned char mxfp4_sm_90_pipeline_w4a16_m32_n64_w16_g2_s2_p4_d2_r1_x0_code[];
+extern const unsigned char mxfp4_sm_90_pipeline_w4a16_m32_n64_w16_g2_s4_p4_d2_r1_x0_code[];
 extern const unsigned char mxfp4_sm_90_pipeline_w4a16_m48_n128_w16_g1_s2_p0_d2_r2_x0_code[];
 extern const unsigned char mxfp4_sm_90_pipeline_w4a16_m48_n192_w16_g1_s2_p0_d2_r1_x0_code[];
+extern const unsigned char mxfp4_sm_90_pipeline_w4a16_m48_n192_w16_g1_s4_p0_d2_r1_x0_code[];
 extern const unsigned char mxfp4_sm_90_pipeline_w4a16_m48_n64_w16_g2_s2_p0_d2_r1_x0_code[];
-extern const unsigned char mxfp4_sm_90_pipeline_w4a16_m64_n128_w16_g1_s1_p8_d2_r1_x0_code[];
 extern const unsigned char mxfp4_sm_90_pipeline_w4a16_m64_n192_w16_g1_s1_p4_d2_r1_x0_code[];
 extern const unsigned char mxfp4_sm_90_pipeline_w4a16_m64_n192_w16_g1_s2_p4_d2_r1_x0_code[];
-extern const unsigned char mxfp4_sm_90_pipeline_w4a16_m64_n192_w16_g1_s4_p4_d2_r1_x0_code[];
 extern const unsigned char mxfp4_sm_90_pipeline_w4a16_m64_n256_w16_g1_s1_p0_d2_r1_x0_code[];
 extern const unsigned char mxfp4_sm_90_pipeline_w4a16_m64_n256_w16_g1_s1_p4_d2_r1_x0_code[];
 extern const unsigned char mxfp4_sm_90_pipeline_w4a16_m64_n64_w16_g1_s1_p0_d2_r2_x0_code[];
 extern const unsigned char mxfp4_sm_90_pipeline_w4a16_m64_n64_w16_g2_s1_p0_d2_r1_x0_code[];
 extern const unsigned char mxfp4_sm_90_pipeline_w4a16_m64_n64_w16_g2_s2_p0_d2_r1_x0_code[];
-extern const unsigned char mxfp4_sm_90_pipeline_w4a16_m64_n64_w16_g2_s3_p0_d2_r1_x0_code[];
 extern const unsigned char mxfp4_sm_90_pipeline_w4a16_m64_n64_w16_g2_s4_p0_d2_r1_x0_code[];
 extern const unsigned char mxfp4_sm_90_pipeline_w4a16_m8_n128_w16_g2_s8_p4_d2_r1_x0_code[];
 extern const unsigned char mxfp4_sm_90_pipeline_w4a16_m8_n192_w16_g1_s8_p4_d2_r1_x0_code[];
@@ -515,50 +520,44 @@ extern const unsigned char mxfp4_sm_90_pipeline_w4a16_m96_n128_w16_g1_s2_p0_d2_r
 extern const unsigned char mxfp4_sm_90_pipeline_w4a16_m96_n192_w16_g1_s1_p0_d2_r1_x0_code[];
 extern const unsigned char mxfp4_sm_90_pipeline_w4a16_m96_n192_w16_g1_s2_p0_d2_r1_x0_code[];
 extern const unsigned char mxfp4_sm_90_pipeline_w4a16_m96_n64_w16_g1_s1_p0_d2_r2_x0_code[];
-extern const unsigned char mxfp4_sm_90_pipeline_w4a16_m96_n64_w16_g1_s4_p0_d2_r2_x0_code[];
+extern const unsigned char mxfp4_sm_90_pipeline_w4a16_m96_n64_w16_g1_s2_p0_d2_r1_x0_code[];
 extern const unsigned char mxfp4_sm_90_pipeline_w4a4_m128_n128_w16_g1_s1_p0_d2_r1_x0_code[];
 extern const unsigned char mxfp4_sm_90_pipeline_w4a4_m128_n128_w16_g1_s2_p0_d2_r1_x0_code[];
 extern const unsigned char mxfp4_sm_90_pipeline_w4a4_m128_n192_w16_g1_s1_p0_d2_r1_x0_code[];
 extern const unsigned char mxfp4_sm_90_pipeline_w4a4_m128_n192_w16_g1_s2_p0_d2_r1_x0_code[];
 extern const unsigned char mxfp4_sm_90_pipeline_w4a4_m128_n64_w16_g1_s1_p0_d2_r1_x0_code[];
+extern const unsigned char mxfp4_sm_90_pipeline_w4a4_m128_n64_w16_g1_s1_p0_d2_r2_x0_code[];
 extern const unsigned char mxfp4_sm_90_pipeline_w4a4_m128_n64_w16_g1_s2_p0_d4_r1_x0_code[];
 extern const unsigned char mxfp4_sm_90_pipeline_w4a4_m16_n128_w16_g1_s1_p4_d2_r2_x0_code[];
 extern const unsigned char mxfp4_sm_90_pipeline_w4a4_m16_n128_w16_g1_s8_p4_d2_r2_x0_code[];
-extern const unsigned char mxfp4_sm_90_pipeline_w4a4_m16_n128_w16_g2_s2_p8_d2_r1_x0_code[];
 extern const unsigned char mxfp4_sm_90_pipeline_w4a4_m16_n128_w32_g4_s2_p0_d2_r1_x0_code[];
 extern const unsigned char mxfp4_sm_90_pipeline_w4a4_m16_n192_w16_g1_s1_p4_d2_r1_x0_code[];
 extern const unsigned char mxfp4_sm_90_pipeline_w4a4_m16_n192_w16_g1_s2_p8_d2_r1_x0_code[];
-extern const unsigned char mxfp4_sm_90_pipeline_w4a4_m16_n192_w16_g1_s4_p8_d2_r1_x0_code[];
 extern const unsigned char mxfp4_sm_90_pipeline_w4a4_m16_n256_w16_g1_s2_p4_d2_r1_x0_code[];
-extern const unsigned char mxfp4_sm_90_pipeline_w4a4_m16_n64_w16_g1_s1_p4_d4_r2_x0_code[];
 extern const unsigned char mxfp4_sm_90_pipeline_w4a4_m16_n64_w16_g2_s1_p0_d2_r2_x0_code[];
+extern const unsigned char mxfp4_sm_90_pipeline_w4a4_m16_n64_w16_g4_s1_p8_d2_r1_x0_code[];
 extern const unsigned char mxfp4_sm_90_pipeline_w4a4_m16_n64_w16_g4_s2_p0_d2_r1_x0_code[];
 extern const unsigned char mxfp4_sm_90_pipeline_w4a4_m16_n64_w16_g4_s2_p8_d2_r1_x0_code[];
 extern const unsigned char mxfp4_sm_90_pipeline_w4a4_m16_n64_w16_g4_s3_p8_d3_r1_x1_n2112k7168_code[];
-extern const unsigned char mxfp4_sm_90_pipeline_w4a4_m192_n128_w16_g1_s1_p0_d2_r1_x0_code[];
 extern const unsigned char mxfp4_sm_90_pipeline_w4a4_m192_n64_w16_g1_s1_p0_d2_r1_x0_code[];
+extern const unsigned char mxfp4_sm_90_pipeline_w4a4_m192_n64_w16_g1_s1_p0_d2_r2_x0_code[];
 extern const unsigned char mxfp4_sm_90_pipeline_w4a4_m256_n128_w16_g1_s1_p0_d2_r1_x0_code[];
 extern const unsigned char mxfp4_sm_90_pipeline_w4a4_m256_n64_w16_g1_s1_p0_d2_r1_x0_code[];
 extern const unsigned char mxfp4_sm_90_pipeline_w4a4_m32_n128_w16_g1_s1_p4_d2_r1_x0_code[];
-extern const unsigned char mxfp4_sm_90_pipeline_w4a4_m32_n128_w16_g1_s2_p4_d2_r1_x0_code[];
-extern const unsigned char mxfp4_sm_90_pipeline_w4a4_m32_n128_w16_g1_s4_p4_d2_r1_x0_code[];
 extern const unsigned char mxfp4_sm_90_pipeline_w4a4_m32_n128_w16_g1_s8_p4_d2_r2_x0_code[];
-extern const unsigned char mxfp4_sm_90_pipeline_w4a4_m32_n192_w16_g1_s1_p4_d2_r1_x0_code[];
+extern const unsigned char mxfp4_sm_90_pipeline_w4a4_m32_n192_w16_g1_s1_p8_d2_r1_x0_code[];
 extern const unsigned char mxfp4_sm_90_pipeline_w4a4_m32_n192_w16_g1_s2_p4_d2_r1_x0_code[];
 extern const unsigned char mxfp4_sm_90_pipeline_w4a4_m32_n192_w16_g1_s4_p4_d2_r1_x0_code[];
 extern const unsigned char mxfp4_sm_90_pipeline_w4a4_m32_n192_w16_g1_s8_p8_d2_r1_x0_code[];
-extern const unsigned char mxfp4_sm_90_pipeline_w4a4_m32_n256_w16_g1_s1_p8_d2_r1_x0_code[];
 extern const unsigned char mxfp4_sm_90_pipeline_w4a4_m32_n64_w16_g1_s1_p4_d2_r1_x0_code[];
+extern const unsigned char mxfp4_sm_90_pipeline_w4a4_m32_n64_w16_g1_s4_p4_d4_r1_x0_code[];
+extern const unsigned char mxfp4_sm_90_pipeline_w4a4_m32_n64_w16_g2_s2_p0_d2_r1_x0_code[];
 extern const unsigned char mxfp4_sm_90_pipeline_w4a4_m32_n64_w16_g2_s2_p0_d2_r2_x0_code[];
-extern const unsigned char mxfp4_sm_90_pipeline_w4a4_m32_n64_w16_g2_s2_p4_d2_r1_x0_code[];
-extern const unsigned char mxfp4_sm_90_pipeline_w4a4_m32_n64_w16_g2_s4_p4_d2_r1_x0_code[];
-extern const unsigned char mxfp4_sm_90_pipeline_w4a4_m48_n128_w16_g1_s2_p0_d2_r2_x0_code[];
 extern const unsigned char mxfp4_sm_90_pipeline_w4a4_m48_n64_w16_g2_s2_p0_d2_r1_x0_code[];
-extern const unsigned char mxfp4_sm_90_pipeline_w4a4_m64_n192_w16_g1_s1_p4_d2_r1_x0_code[];
+extern const unsigned char mxfp4_sm_90_pipeline_w4a4_m64_n192_w16_g1_s1_p0_d2_r1_x0_code[];
 extern const unsigned char mxfp4_sm_90_pipeline_w4a4_m64_n192_w16_g1_s2_p0_d2_r1_x0_code[];
 extern const unsigned char mxfp4_sm_90_pipeline_w4a4_m64_n192_w16_g1_s4_p0_d2_r1_x0_code[];
 extern const unsigned char mxfp4_sm_90_pipeline_w4a4_m64_n256_w16_g1_s1_p0_d2_r1_x0_code[];
-extern const unsigned char mxfp4_sm_90_pipeline_w4a4_m64_n256_w16_g1_s1_p4_d2_r1_x0_code[];
 extern const unsigned char mxfp4_sm_90_pipeline_w4a4_m64_n64_w16_g1_s1_p0_d2_r2_x0_code[];
 extern const unsigned char mxfp4_sm_90_pipeline_w4a4_m64_n64_w16_g2_s1_p0_d2_r1_x0_code[];
 extern const unsigned char mxfp4_sm_90_pipeline_w4a4_m64_n64_w16_g2_s2_p0_d2_r1_x0_code[];
@@ -571,7 +570,6 @@ extern const unsigned char mxfp4_sm_90_pipeline_w4a4_m8_n64_w16_g1_s1_p4_d2_r1_x
 extern const unsigned char mxfp4_sm_90_pipeline_w4a4_m8_n64_w16_g2_s2_p4_d2_r1_x0_code[];
 extern const unsigned char mxfp4_sm_90_pipeline_w4a4_m8_n64_w16_g4_s1_p0_d2_r1_x0_code[];
 extern const unsigned char mxfp4_sm_90_pipeline_w4a4_m96_n128_w16_g1_s2_p0_d2_r1_x0_code[];
-extern const unsigned char mxfp4_sm_90_pipeline_w4a4_m96_n192_w16_g1_s1_p0_d2_r1_x0_code[];
 extern const unsigned char mxfp4_sm_90_pipeline_w4a4_m96_n192_w16_g1_s2_p0_d2_r1_x0_code[];
 extern const unsigned char mxfp4_sm_90_pipeline_w4a4_m96_n64_w16_g1_s1_p0_d2_r2_x0_code[];
 extern const unsigned char mxfp4_sm_90_pipeline_w4a4_m96_n64_w16_g1_s2_p0_d4_r1_x0_code[];
@@ -579,7 +577,6 @@ extern const unsigned char mxfp4_sm_90_pipeline_w4a4_prequant_m128_n128_w16_g1_s
 extern const unsigned char mxfp4_sm_90_pipeline_w4a4_prequant_m128_n192_w16_g1_s1_p0_d2_r1_x0_code[];
 extern const unsigned char mxfp4_sm_90_pipeline_w4a4_prequant_m128_n64_w16_g1_s1_p0_d4_r1_x0_code[];
 extern const unsigned char mxfp4_sm_90_pipeline_w4a4_prequant_m128_n64_w16_g1_s2_p0_d4_r1_x0_code[];
-extern const unsigned char mxfp4_sm_90_pipeline_w4a4_prequant_m16_n128_w16_g1_s1_p4_d2_r2_x0_code[];
 extern const unsigned char mxfp4_sm_90_pipeline_w4a4_prequant_m16_n128_w16_g1_s2_p4_d2_r2_x0_code[];
 extern const unsigned char mxfp4_sm_90_pipeline_w4a4_prequant_m16_n128_w16_g1_s8_p4_d2_r2_x0_code[];
 extern const unsigned char mxfp4_sm_90_pipeline_w4a4_prequant_m16_n64_w16_g4_s2_p8_d2_r1_x0_code[];
@@ -588,20 +585,19 @@ extern const unsigned char mxfp4_sm_90_pipeline_w4a4_prequant_m256_n128_w16_g1_s
 extern const unsigned char mxfp4_sm_90_pipeline_w4a4_prequant_m256_n64_w16_g1_s1_p0_d2_r1_x0_code[];
 extern const unsigned char mxfp4_sm_90_pipeline_w4a4_prequant_m32_n128_w16_g1_s1_p4_d2_r2_x0_code[];
 extern const unsigned char mxfp4_sm_90_pipeline_w4a4_prequant_m32_n128_w16_g1_s8_p4_d2_r2_x0_code[];
+extern const unsigned char mxfp4_sm_90_pipeline_w4a4_prequant_m32_n128_w16_g2_s2_p4_d2_r1_x0_code[];
+extern const unsigned char mxfp4_sm_90_pipeline_w4a4_prequant_m32_n192_w16_g1_s1_p4_d2_r1_x0_code[];
 extern const unsigned char mxfp4_sm_90_pipeline_w4a4_prequant_m32_n192_w16_g1_s2_p4_d2_r1_x0_code[];
-extern const unsigned char mxfp4_sm_90_pipeline_w4a4_prequant_m32_n192_w16_g1_s4_p4_d2_r1_x0_code[];
 extern const unsigned char mxfp4_sm_90_pipeline_w4a4_prequant_m32_n192_w16_g1_s8_p8_d2_r1_x0_code[];
 extern const unsigned char mxfp4_sm_90_pipeline_w4a4_prequant_m32_n64_w16_g1_s1_p4_d2_r1_x0_code[];
-extern const unsigned char mxfp4_sm_90_pipeline_w4a4_prequant_m32_n64_w16_g2_s2_p0_d2_r2_x0_code[];
 extern const unsigned char mxfp4_sm_90_pipeline_w4a4_prequant_m32_n64_w16_g2_s2_p4_d2_r1_x0_code[];
-extern const unsigned char mxfp4_sm_90_pipeline_w4a4_prequant_m64_n256_w16_g1_s1_p4_d2_r1_x0_code[];
 extern const unsigned char mxfp4_sm_90_pipeline_w4a4_prequant_m64_n64_w16_g1_s1_p0_d2_r2_x0_code[];
 extern const unsigned char mxfp4_sm_90_pipeline_w4a4_prequant_m64_n64_w16_g1_s2_p0_d2_r2_x0_code[];
 extern const unsigned char mxfp4_sm_90_pipeline_w4a4_prequant_m64_n64_w16_g2_s2_p0_d2_r1_x0_code[];
+extern const unsigned char mxfp4_sm_90_pipeline_w4a4_prequant_m8_n128_w16_g2_s8_p4_d2_r1_x0_code[];
 extern const unsigned char mxfp4_sm_90_pipeline_w4a4_prequant_m8_n192_w16_g1_s8_p4_d2_r1_x0_code[];
 extern const unsigned char mxfp4_sm_90_pipeline_w4a4_prequant_m8_n64_w16_g1_s1_p4_d4_r2_x0_code[];
 extern const unsigned char mxfp4_sm_90_pipeline_w4a4_prequant_m8_n64_w16_g2_s2_p4_d2_r1_x0_code[];
-extern const unsigned char mxfp4_sm_90_pipeline_w4a4_prequant_m8_n64_w16_g4_s4_p4_d1_r1_x0_code[];
 extern const unsigned char mxfp4_sm_90_pipeline_w4a4_prequant_m96_n64_w16_g1_s1_p0_d2_r2_x0_code[];
 extern const unsigned char mxfp4_sm_90_pipeline_w4a4_prequant_m96_n64_w16_g1_s2_p0_d2_r2_x0_code[];
 extern const unsigned char mxfp4_sm_90_pipeline_w4a4_prequant_m96_n64_w16_g1_s4_p0_d2_r2_x0_code[];
@@ -612,7 +608,6 @@ extern const unsigned char mxfp4_sm_90_pipeline_w4a8_m128_n192_w16_g1_s2_p0_d2_r
 extern const unsigned char mxfp4_sm_90_pipeline_w4a8_m128_n64_w16_g1_s1_p0_d4_r1_x0_code[];
 extern const unsigned char mxfp4_sm_90_pipeline_w4a8_m16_n128_w16_g1_s2_p4_d2_r2_x0_code[];
 extern const unsigned char mxfp4_sm_90_pipeline_w4a8_m16_n128_w16_g1_s8_p4_d2_r2_x0_code[];
-extern const unsigned char mxfp4_sm_90_pipeline_w4a8_m16_n192_w16_g1_s2_p8_d2_r1_x0_code[];
 extern const unsigned char mxfp4_sm_90_pipeline_w4a8_m16_n64_w16_g1_s1_p4_d4_r2_x0_code[];
 extern const unsigned char mxfp4_sm_90_pipeline_w4a8_m16_n64_w16_g4_s1_p0_d2_r1_x0_code[];
 extern const unsigned char mxfp4_sm_90_pipeline_w4a8_m16_n64_w16_g4_s2_p0_d2_r1_x0_code[];
@@ -621,18 +616,15 @@ extern const unsigned char mxfp4_sm_90_pipeline_w4a8_m192_n64_w16_g1_s1_p0_d2_r1
 extern const unsigned char mxfp4_sm_90_pipeline_w4a8_m256_n128_w16_g1_s1_p0_d2_r1_x0_code[];
 extern const unsigned char mxfp4_sm_90_pipeline_w4a8_m256_n64_w16_g1_s1_p0_d2_r1_x0_code[];
 extern const unsigned char mxfp4_sm_90_pipeline_w4a8_m256_n64_w16_g1_s1_p0_d4_r1_x0_code[];
-extern const unsigned char mxfp4_sm_90_pipeline_w4a8_m32_n128_w16_g1_s1_p4_d2_r2_x0_code[];
 extern const unsigned char mxfp4_sm_90_pipeline_w4a8_m32_n128_w16_g1_s8_p4_d2_r2_x0_code[];
-extern const unsigned char mxfp4_sm_90_pipeline_w4a8_m32_n192_w16_g1_s1_p4_d2_r1_x0_code[];
-extern const unsigned char mxfp4_sm_90_pipeline_w4a8_m32_n192_w16_g1_s4_p4_d2_r1_x0_code[];
 extern const unsigned char mxfp4_sm_90_pipeline_w4a8_m32_n192_w16_g1_s8_p4_d2_r1_x0_code[];
-extern const unsigned char mxfp4_sm_90_pipeline_w4a8_m32_n64_w16_g2_s2_p0_d2_r1_x0_code[];
 extern const unsigned char mxfp4_sm_90_pipeline_w4a8_m32_n64_w16_g2_s2_p0_d2_r2_x0_code[];
+extern const unsigned char mxfp4_sm_90_pipeline_w4a8_m48_n64_w16_g2_s2_p0_d2_r1_x0_code[];
 extern const unsigned char mxfp4_sm_90_pipeline_w4a8_m64_n256_w16_g1_s1_p0_d2_r1_x0_code[];
 extern const unsigned char mxfp4_sm_90_pipeline_w4a8_m64_n64_w16_g1_s1_p0_d2_r2_x0_code[];
-extern const unsigned char mxfp4_sm_90_pipeline_w4a8_m64_n64_w16_g1_s4_p0_d2_r2_x0_code[];
 extern const unsigned char mxfp4_sm_90_pipeline_w4a8_m64_n64_w16_g2_s1_p0_d2_r1_x0_code[];
 extern const unsigned char mxfp4_sm_90_pipeline_w4a8_m64_n64_w16_g2_s2_p0_d2_r1_x0_code[];
+extern const unsigned char mxfp4_sm_90_pipeline_w4a8_m64_n64_w16_g2_s4_p0_d2_r1_x0_code[];
 extern const unsigned char mxfp4_sm_90_pipeline_w4a8_m8_n192_w16_g1_s8_p4_d2_r1_x0_code[];
 extern const unsigned char mxfp4_sm_90_pipeline_w4a8_m8_n64_w16_g1_s1_p4_d2_r2_x0_code[];
 extern const unsigned char mxfp4_sm_90_pipeline_w4a8_m8_n64_w16_g2_s2_p4_d2_r1_x0_code[];
@@ -644,7 +636,6 @@ extern const unsigned char mxfp4_sm_90_pipeline_w4a8_prequant_m128_n128_w16_g1_s
 extern const unsigned char mxfp4_sm_90_pipeline_w4a8_prequant_m128_n192_w16_g1_s1_p0_d2_r1_x0_code[];
 extern const unsigned char mxfp4_sm_90_pipeline_w4a8_prequant_m128_n64_w16_g1_s1_p0_d4_r1_x0_code[];
 extern const unsigned char mxfp4_sm_90_pipeline_w4a8_prequant_m128_n64_w16_g1_s2_p0_d4_r1_x0_code[];
-extern const unsigned char mxfp4_sm_90_pipeline_w4a8_prequant_m16_n128_w16_g1_s1_p4_d2_r2_x0_code[];
 extern const unsigned char mxfp4_sm_90_pipeline_w4a8_prequant_m16_n128_w16_g1_s2_p4_d2_r2_x0_code[];
 extern const unsigned char mxfp4_sm_90_pipeline_w4a8_prequant_m16_n128_w16_g1_s8_p4_d2_r2_x0_code[];
 extern const unsigned char mxfp4_sm_90_pipeline_w4a8_prequant_m16_n64_w16_g4_s2_p8_d2_r1_x0_code[];
@@ -652,20 +643,19 @@ extern const unsigned char mxfp4_sm_90_pipeline_w4a8_prequant_m192_n64_w16_g1_s1
 extern const unsigned char mxfp4_sm_90_pipeline_w4a8_prequant_m256_n128_w16_g1_s1_p0_d2_r1_x0_code[];
 extern const unsigned char mxfp4_sm_90_pipeline_w4a8_prequant_m256_n64_w16_g1_s1_p0_d2_r1_x0_code[];
 extern const unsigned char mxfp4_sm_90_pipeline_w4a8_prequant_m32_n128_w16_g1_s1_p4_d2_r2_x0_code[];
-extern const unsigned char mxfp4_sm_90_pipeline_w4a8_prequant_m32_n128_w16_g1_s8_p4_d2_r2_x0_code[];
 extern const unsigned char mxfp4_sm_90_pipeline_w4a8_prequant_m32_n192_w16_g1_s2_p4_d2_r1_x0_code[];
 extern const unsigned char mxfp4_sm_90_pipeline_w4a8_prequant_m32_n192_w16_g1_s4_p4_d2_r1_x0_code[];
 extern const unsigned char mxfp4_sm_90_pipeline_w4a8_prequant_m32_n192_w16_g1_s8_p8_d2_r1_x0_code[];
 extern const unsigned char mxfp4_sm_90_pipeline_w4a8_prequant_m32_n64_w16_g1_s1_p4_d2_r1_x0_code[];
 extern const unsigned char mxfp4_sm_90_pipeline_w4a8_prequant_m32_n64_w16_g2_s2_p0_d2_r2_x0_code[];
 extern const unsigned char mxfp4_sm_90_pipeline_w4a8_prequant_m32_n64_w16_g2_s2_p4_d2_r1_x0_code[];
+extern const unsigned char mxfp4_sm_90_pipeline_w4a8_prequant_m32_n64_w16_g2_s4_p4_d2_r1_x0_code[];
 extern const unsigned char mxfp4_sm_90_pipeline_w4a8_prequant_m64_n64_w16_g1_s1_p0_d2_r2_x0_code[];
 extern const unsigned char mxfp4_sm_90_pipeline_w4a8_prequant_m64_n64_w16_g1_s2_p0_d2_r2_x0_code[];
 extern const unsigned char mxfp4_sm_90_pipeline_w4a8_prequant_m64_n64_w16_g2_s2_p0_d2_r1_x0_code[];
+extern const unsigned char mxfp4_sm_90_pipeline_w4a8_prequant_m8_n128_w16_g2_s8_p4_d2_r1_x0_code[];
 extern const unsigned char mxfp4_sm_90_pipeline_w4a8_prequant_m8_n192_w16_g1_s8_p4_d2_r1_x0_code[];
 extern const unsigned char mxfp4_sm_90_pipeline_w4a8_prequant_m8_n64_w16_g1_s1_p4_d4_r2_x0_code[];
-extern const unsigned char mxfp4_sm_90_pipeline_w4a8_prequant_m8_n64_w16_g2_s2_p4_d2_r1_x0_code[];
-extern const unsigned char mxfp4_sm_90_pipeline_w4a8_prequant_m8_n64_w16_g4_s4_p4_d1_r1_x0_code[];
 extern const unsigned char mxfp4_sm_90_pipeline_w4a8_prequant_m96_n64_w16_g1_s1_p0_d2_r2_x0_code[];
 extern const unsigned char mxfp4_sm_90_pipeline_w4a8_prequant_m96_n64_w16_g1_s2_p0_d2_r2_x0_code[];
 extern const unsigned char mxfp4_sm_90_pipeline_w4a8_prequant_m96_n64_w16_g1_s4_p0_d2_r2_x0_code[];
@@ -675,13 +665,83 @@ extern const unsigned char mxfp4_sm_90_quantize_w4a4_r4_code[];
 /* name; code; launch count; launches (symbol, grid, threads, shared bytes, persistent, overlaps);
  * workspace; costs. An extent is {scale, m, n, k, rows}. */
 static const mxfp4_kernel builtin_kernels[] = {
-    [mxfp4_sm_90_brief_w4a16_m32_n192_s4_d2_index] = {
-        "mxfp4_sm_90_brief_w4a16_m32_n192_s4_d2",
-        mxfp4_sm_90_brief_w4a16_m32_n192_s4_d2_code,
+    [mxfp4_sm_90_brief_w4a16_m32_n128_s1_d2_index] = {
+        "mxfp4_sm_90_brief_w4a16_m32_n128_s1_d2",
+        mxfp4_sm_90_brief_w4a16_m32_n128_s1_d2_code,
         1,
-        {{"mxfp4_sm_90_brief_w4a16_m32_n192_s4_d2", {{4, 0, 192, 0, 0}, {1, 32, 0, 0, 0}, {1, 0, 0, 0, 0}}, 384, 106712, 0, true}},
+        {{"mxfp4_sm_90_brief_w4a16_m32_n128_s1_d2", {{1, 0, 128, 0, 0}, {1, 32, 0, 0, 0}, {1, 0, 0, 0, 0}}, 256, 69800, 0, true}},
         {{0, 0, 0, 0, 0}},
-        {32, 192, 4, 256, 1, 12, 2048, 334.6F, 1975, 4.308F, 4.834F, 0.0002303F, 0, 0}, {0}},
+        {32, 128, 1, 256, 2, 0, 512, 426, 1524, 3.548F, 3.573F, 0.0002433F, 0, 0}, {0}},
+    [mxfp4_sm_90_brief_w4a16_m32_n128_s4_d4_index] = {
+        "mxfp4_sm_90_brief_w4a16_m32_n128_s4_d4",
+        mxfp4_sm_90_brief_w4a16_m32_n128_s4_d4_code,
+        1,
+        {{"mxfp4_sm_90_brief_w4a16_m32_n128_s4_d4", {{4, 0, 128, 0, 0}, {1, 32, 0, 0, 0}, {1, 0, 0, 0, 0}}, 256, 151784, 0, true}},
+        {{0, 0, 0, 0, 0}},
+        {32, 128, 4, 256, 1, 12, 4096, 552.2F, 2059, 3.05F, 3.104F, 0.0002088F, 0, 0}, {0}},
+    [mxfp4_sm_90_brief_w4a16_m32_n192_s4_d3_index] = {
+        "mxfp4_sm_90_brief_w4a16_m32_n192_s4_d3",
+        mxfp4_sm_90_brief_w4a16_m32_n192_s4_d3_code,
+        1,
+        {{"mxfp4_sm_90_brief_w4a16_m32_n192_s4_d3", {{4, 0, 192, 0, 0}, {1, 32, 0, 0, 0}, {1, 0, 0, 0, 0}}, 384, 150776, 0, true}},
+        {{0, 0, 0, 0, 0}},
+        {32, 192, 4, 256, 1, 12, 3072, 602.4F, 2582, 3.469F, 3.527F, 0.0001767F, 0, 0}, {0}},
+    [mxfp4_sm_90_brief_w4a16_m64_n192_s4_d3_index] = {
+        "mxfp4_sm_90_brief_w4a16_m64_n192_s4_d3",
+        mxfp4_sm_90_brief_w4a16_m64_n192_s4_d3_code,
+        1,
+        {{"mxfp4_sm_90_brief_w4a16_m64_n192_s4_d3", {{4, 0, 192, 0, 0}, {1, 64, 0, 0, 0}, {1, 0, 0, 0, 0}}, 384, 218360, 0, true}},
+        {{0, 0, 0, 0, 0}},
+        {64, 192, 4, 256, 1, 12, 3072, 514.7F, 3122, 5.024F, 5.199F, 0.0002096F, 0, 0}, {0}},
+    [mxfp4_sm_90_brief_w4a4_m32_n128_s1_d2_index] = {
+        "mxfp4_sm_90_brief_w4a4_m32_n128_s1_d2",
+        mxfp4_sm_90_brief_w4a4_m32_n128_s1_d2_code,
+        1,
+        {{"mxfp4_sm_90_brief_w4a4_m32_n128_s1_d2", {{1, 0, 128, 0, 0}, {1, 32, 0, 0, 0}, {1, 0, 0, 0, 0}}, 256, 69800, 0, true}},
+        {{0, 0, 0, 0, 0}},
+        {32, 128, 1, 256, 2, 0, 512, 655.1F, 1295, 3.532F, 3.627F, 0.0002593F, 0, 0}, {0}},
+    [mxfp4_sm_90_brief_w4a4_m32_n128_s2_d4_index] = {
+        "mxfp4_sm_90_brief_w4a4_m32_n128_s2_d4",
+        mxfp4_sm_90_brief_w4a4_m32_n128_s2_d4_code,
+        1,
+        {{"mxfp4_sm_90_brief_w4a4_m32_n128_s2_d4", {{2, 0, 128, 0, 0}, {1, 32, 0, 0, 0}, {1, 0, 0, 0, 0}}, 256, 147688, 0, true}},
+        {{0, 0, 0, 0, 0}},
+        {32, 128, 2, 256, 1, 0, 2048, 671.5F, 1657, 3.357F, 3.38F, 0.0002886F, 0, 0}, {0}},
+    [mxfp4_sm_90_brief_w4a4_m32_n128_s4_d3_index] = {
+        "mxfp4_sm_90_brief_w4a4_m32_n128_s4_d3",
+        mxfp4_sm_90_brief_w4a4_m32_n128_s4_d3_code,
+        1,
+        {{"mxfp4_sm_90_brief_w4a4_m32_n128_s4_d3", {{4, 0, 128, 0, 0}, {1, 32, 0, 0, 0}, {1, 0, 0, 0, 0}}, 256, 116936, 0, true}},
+        {{0, 0, 0, 0, 0}},
+        {32, 128, 4, 256, 1, 12, 3072, 837, 1856, 2.87F, 2.869F, 0.0001998F, 0, 0}, {0}},
+    [mxfp4_sm_90_brief_w4a4_m32_n192_s4_d3_index] = {
+        "mxfp4_sm_90_brief_w4a4_m32_n192_s4_d3",
+        mxfp4_sm_90_brief_w4a4_m32_n192_s4_d3_code,
+        1,
+        {{"mxfp4_sm_90_brief_w4a4_m32_n192_s4_d3", {{4, 0, 192, 0, 0}, {1, 32, 0, 0, 0}, {1, 0, 0, 0, 0}}, 384, 150776, 0, true}},
+        {{0, 0, 0, 0, 0}},
+        {32, 192, 4, 256, 1, 12, 3072, 856, 2183, 3.775F, 3.796F, 0.0001847F, 0, 0}, {0}},
+    [mxfp4_sm_90_brief_w4a8_m32_n128_s1_d2_index] = {
+        "mxfp4_sm_90_brief_w4a8_m32_n128_s1_d2",
+        mxfp4_sm_90_brief_w4a8_m32_n128_s1_d2_code,
+        1,
+        {{"mxfp4_sm_90_brief_w4a8_m32_n128_s1_d2", {{1, 0, 128, 0, 0}, {1, 32, 0, 0, 0}, {1, 0, 0, 0, 0}}, 256, 69800, 0, true}},
+        {{0, 0, 0, 0, 0}},
+        {32, 128, 1, 256, 2, 0, 512, 640.5F, 1340, 3.542F, 3.676F, 0.0002648F, 0, 0}, {0}},
+    [mxfp4_sm_90_brief_w4a8_m32_n128_s2_d2_index] = {
+        "mxfp4_sm_90_brief_w4a8_m32_n128_s2_d2",
+        mxfp4_sm_90_brief_w4a8_m32_n128_s2_d2_code,
+        1,
+        {{"mxfp4_sm_90_brief_w4a8_m32_n128_s2_d2", {{2, 0, 128, 0, 0}, {1, 32, 0, 0, 0}, {1, 0, 0, 0, 0}}, 256, 77992, 0, true}},
+        {{0, 0, 0, 0, 0}},
+        {32, 128, 2, 256, 2, 0, 1024, 647.8F, 1648, 3.405F, 3.412F, 0.0002641F, 0, 0}, {0}},
+    [mxfp4_sm_90_brief_w4a8_m32_n128_s4_d3_index] = {
+        "mxfp4_sm_90_brief_w4a8_m32_n128_s4_d3",
+        mxfp4_sm_90_brief_w4a8_m32_n128_s4_d3_code,
+        1,
+        {{"mxfp4_sm_90_brief_w4a8_m32_n128_s4_d3", {{4, 0, 128, 0, 0}, {1, 32, 0, 0, 0}, {1, 0, 0, 0, 0}}, 256, 116936, 0, true}},
+        {{0, 0, 0, 0, 0}},
+        {32, 128, 4, 256, 1, 12, 3072, 734.6F, 1865, 2.993F, 2.998F, 0.0002178F, 0, 0}, {0}},
     [mxfp4_sm_90_burst_w4a16_m64_n192_s2_t3_c1_n3072k1536_index] = {
         "mxfp4_sm_90_burst_w4a16_m64_n192_s2_t3_c1_n3072k1536",
         mxfp4_sm_90_burst_w4a16_m64_n192_s2_t3_c1_n3072k1536_code,
@@ -737,35 +797,35 @@ static const mxfp4_kernel builtin_kernels[] = {
         1,
         {{"mxfp4_sm_90_decode_w4a16_m16_n96_w16_g2_s4_p4_d2_r1_x0", {{4, 0, 96, 0, 0}, {1, 16, 0, 0, 0}, {1, 0, 0, 0, 0}}, 512, 172424, 0, true}},
         {{0, 0, 0, 0, 0}},
-        {16, 96, 4, 256, 1, 12, 0, 938.4F, 1414, 2.323F, 2.466F, 0.0001124F, 0, 0.001349F}, {0}},
+        {16, 96, 4, 256, 1, 12, 0, 1012, 1298, 2.382F, 2.242F, 0.0001172F, 0, 0.001678F}, {0}},
     [mxfp4_sm_90_decode_w4a16_m8_n128_w16_g2_s1_p4_d2_r1_x0_index] = {
         "mxfp4_sm_90_decode_w4a16_m8_n128_w16_g2_s1_p4_d2_r1_x0",
         mxfp4_sm_90_decode_w4a16_m8_n128_w16_g2_s1_p4_d2_r1_x0_code,
         1,
         {{"mxfp4_sm_90_decode_w4a16_m8_n128_w16_g2_s1_p4_d2_r1_x0", {{1, 0, 128, 0, 0}, {1, 8, 0, 0, 0}, {1, 0, 0, 0, 0}}, 640, 131784, 0, true}},
         {{0, 0, 0, 0, 0}},
-        {8, 128, 1, 256, 1, 0, 0, 846, 1440, 2.316F, 2.243F, 0.0001183F, 0, 0.001035F}, {0}},
+        {8, 128, 1, 256, 1, 0, 0, 862.3F, 1443, 2.314F, 2.235F, 0.0001179F, 0, 0.001156F}, {0}},
     [mxfp4_sm_90_decode_w4a16_m8_n128_w16_g2_s2_p4_d2_r1_x0_index] = {
         "mxfp4_sm_90_decode_w4a16_m8_n128_w16_g2_s2_p4_d2_r1_x0",
         mxfp4_sm_90_decode_w4a16_m8_n128_w16_g2_s2_p4_d2_r1_x0_code,
         1,
         {{"mxfp4_sm_90_decode_w4a16_m8_n128_w16_g2_s2_p4_d2_r1_x0", {{2, 0, 128, 0, 0}, {1, 8, 0, 0, 0}, {1, 0, 0, 0, 0}}, 640, 132040, 0, true}},
         {{0, 0, 0, 0, 0}},
-        {8, 128, 2, 256, 1, 0, 0, 895.7F, 1405, 2.322F, 2.247F, 0.0001346F, 0, 0.001144F}, {0}},
+        {8, 128, 2, 256, 1, 0, 0, 924.2F, 1348, 2.333F, 2.251F, 0.0001347F, 0, 0.001343F}, {0}},
     [mxfp4_sm_90_decode_w4a16_m8_n128_w16_g2_s4_p4_d2_r1_x0_index] = {
         "mxfp4_sm_90_decode_w4a16_m8_n128_w16_g2_s4_p4_d2_r1_x0",
         mxfp4_sm_90_decode_w4a16_m8_n128_w16_g2_s4_p4_d2_r1_x0_code,
         1,
         {{"mxfp4_sm_90_decode_w4a16_m8_n128_w16_g2_s4_p4_d2_r1_x0", {{4, 0, 128, 0, 0}, {1, 8, 0, 0, 0}, {1, 0, 0, 0, 0}}, 640, 132552, 0, true}},
         {{0, 0, 0, 0, 0}},
-        {8, 128, 4, 256, 1, 12, 0, 804.3F, 1559, 2.321F, 2.243F, 0.0001426F, 0, 0.001249F}, {0}},
+        {8, 128, 4, 256, 1, 12, 0, 865.4F, 1488, 2.24F, 2.21F, 0.0001606F, 0, 0.001491F}, {0}},
     [mxfp4_sm_90_decode_w4a16_m8_n96_w16_g2_s2_p4_d2_r1_x0_index] = {
         "mxfp4_sm_90_decode_w4a16_m8_n96_w16_g2_s2_p4_d2_r1_x0",
         mxfp4_sm_90_decode_w4a16_m8_n96_w16_g2_s2_p4_d2_r1_x0_code,
         1,
         {{"mxfp4_sm_90_decode_w4a16_m8_n96_w16_g2_s2_p4_d2_r1_x0", {{2, 0, 96, 0, 0}, {1, 8, 0, 0, 0}, {1, 0, 0, 0, 0}}, 512, 111496, 0, true}},
         {{0, 0, 0, 0, 0}},
-        {8, 96, 2, 256, 1, 0, 0, 1381, 988.8F, 1.477F, 1.804F, 0.0001285F, 0, 0.001186F}, {0}},
+        {8, 96, 2, 256, 1, 0, 0, 1420, 919.8F, 1.501F, 1.808F, 0.0001288F, 0, 0.001411F}, {0}},
     [mxfp4_sm_90_decode_w4a16_m8_n96_w16_g2_s2_p4_d2_r1_x1_n6144k4096_index] = {
         "mxfp4_sm_90_decode_w4a16_m8_n96_w16_g2_s2_p4_d2_r1_x1_n6144k4096",
         mxfp4_sm_90_decode_w4a16_m8_n96_w16_g2_s2_p4_d2_r1_x1_n6144k4096_code,
@@ -773,41 +833,41 @@ static const mxfp4_kernel builtin_kernels[] = {
         {{"mxfp4_sm_90_decode_w4a16_m8_n96_w16_g2_s2_p4_d2_r1_x1_n6144k4096", {{2, 0, 96, 0, 0}, {1, 8, 0, 0, 0}, {1, 0, 0, 0, 0}}, 512, 111496, 0, true}},
         {{0, 0, 0, 0, 0}},
         {8, 96, 2, 256, 1, 0, 0, 590, 2121.312F, 1.99272F, 1.99272F, 0.000233F, 0, 0.0011F}, {0}},
+    [mxfp4_sm_90_decode_w4a4_m16_n96_w16_g2_s2_p4_d2_r1_x0_index] = {
+        "mxfp4_sm_90_decode_w4a4_m16_n96_w16_g2_s2_p4_d2_r1_x0",
+        mxfp4_sm_90_decode_w4a4_m16_n96_w16_g2_s2_p4_d2_r1_x0_code,
+        1,
+        {{"mxfp4_sm_90_decode_w4a4_m16_n96_w16_g2_s2_p4_d2_r1_x0", {{2, 0, 96, 0, 0}, {1, 16, 0, 0, 0}, {1, 0, 0, 0, 0}}, 512, 167304, 0, true}},
+        {{0, 0, 0, 0, 0}},
+        {16, 96, 2, 256, 1, 0, 0, 950.1F, 1351, 2.355F, 2.336F, 9.882e-05F, 0, 0.001319F}, {0}},
     [mxfp4_sm_90_decode_w4a4_m16_n96_w16_g2_s4_p4_d2_r1_x0_index] = {
         "mxfp4_sm_90_decode_w4a4_m16_n96_w16_g2_s4_p4_d2_r1_x0",
         mxfp4_sm_90_decode_w4a4_m16_n96_w16_g2_s4_p4_d2_r1_x0_code,
         1,
         {{"mxfp4_sm_90_decode_w4a4_m16_n96_w16_g2_s4_p4_d2_r1_x0", {{4, 0, 96, 0, 0}, {1, 16, 0, 0, 0}, {1, 0, 0, 0, 0}}, 512, 172424, 0, true}},
         {{0, 0, 0, 0, 0}},
-        {16, 96, 4, 256, 1, 12, 0, 927.1F, 1375, 2.572F, 2.382F, 8.525e-05F, 0, 0.001434F}, {0}},
+        {16, 96, 4, 256, 1, 12, 0, 836.9F, 1458, 2.538F, 2.367F, 9.826e-05F, 0, 0.001488F}, {0}},
     [mxfp4_sm_90_decode_w4a4_m8_n128_w16_g2_s1_p4_d2_r1_x0_index] = {
         "mxfp4_sm_90_decode_w4a4_m8_n128_w16_g2_s1_p4_d2_r1_x0",
         mxfp4_sm_90_decode_w4a4_m8_n128_w16_g2_s1_p4_d2_r1_x0_code,
         1,
         {{"mxfp4_sm_90_decode_w4a4_m8_n128_w16_g2_s1_p4_d2_r1_x0", {{1, 0, 128, 0, 0}, {1, 8, 0, 0, 0}, {1, 0, 0, 0, 0}}, 640, 131784, 0, true}},
         {{0, 0, 0, 0, 0}},
-        {8, 128, 1, 256, 1, 0, 0, 881, 1426, 2.375F, 2.352F, 0.0001092F, 0, 0.001166F}, {0}},
+        {8, 128, 1, 256, 1, 0, 0, 849.1F, 1480, 2.348F, 2.364F, 0.000111F, 0, 0.001117F}, {0}},
     [mxfp4_sm_90_decode_w4a4_m8_n128_w16_g2_s2_p4_d2_r1_x0_index] = {
         "mxfp4_sm_90_decode_w4a4_m8_n128_w16_g2_s2_p4_d2_r1_x0",
         mxfp4_sm_90_decode_w4a4_m8_n128_w16_g2_s2_p4_d2_r1_x0_code,
         1,
         {{"mxfp4_sm_90_decode_w4a4_m8_n128_w16_g2_s2_p4_d2_r1_x0", {{2, 0, 128, 0, 0}, {1, 8, 0, 0, 0}, {1, 0, 0, 0, 0}}, 640, 132040, 0, true}},
         {{0, 0, 0, 0, 0}},
-        {8, 128, 2, 256, 1, 0, 0, 712.7F, 1477, 2.409F, 2.374F, 0.0001233F, 0, 0.001182F}, {0}},
-    [mxfp4_sm_90_decode_w4a4_m8_n128_w16_g2_s4_p4_d2_r1_x0_index] = {
-        "mxfp4_sm_90_decode_w4a4_m8_n128_w16_g2_s4_p4_d2_r1_x0",
-        mxfp4_sm_90_decode_w4a4_m8_n128_w16_g2_s4_p4_d2_r1_x0_code,
-        1,
-        {{"mxfp4_sm_90_decode_w4a4_m8_n128_w16_g2_s4_p4_d2_r1_x0", {{4, 0, 128, 0, 0}, {1, 8, 0, 0, 0}, {1, 0, 0, 0, 0}}, 640, 132552, 0, true}},
-        {{0, 0, 0, 0, 0}},
-        {8, 128, 4, 256, 1, 12, 0, 747.1F, 1715, 2.414F, 2.413F, 0.0001113F, 0, 0.001352F}, {0}},
+        {8, 128, 2, 256, 1, 0, 0, 706.2F, 1445, 2.452F, 2.435F, 0.000118F, 0, 0.001208F}, {0}},
     [mxfp4_sm_90_decode_w4a4_m8_n96_w16_g2_s2_p4_d2_r1_x0_index] = {
         "mxfp4_sm_90_decode_w4a4_m8_n96_w16_g2_s2_p4_d2_r1_x0",
         mxfp4_sm_90_decode_w4a4_m8_n96_w16_g2_s2_p4_d2_r1_x0_code,
         1,
         {{"mxfp4_sm_90_decode_w4a4_m8_n96_w16_g2_s2_p4_d2_r1_x0", {{2, 0, 96, 0, 0}, {1, 8, 0, 0, 0}, {1, 0, 0, 0, 0}}, 512, 111496, 0, true}},
         {{0, 0, 0, 0, 0}},
-        {8, 96, 2, 256, 1, 0, 0, 1306, 939.2F, 1.633F, 1.915F, 0.00011F, 0, 0.001176F}, {0}},
+        {8, 96, 2, 256, 1, 0, 0, 1171, 1047, 1.579F, 1.918F, 0.0001117F, 0, 0.001246F}, {0}},
     [mxfp4_sm_90_decode_w4a4_m8_n96_w16_g2_s2_p4_d2_r1_x1_n6144k4096_index] = {
         "mxfp4_sm_90_decode_w4a4_m8_n96_w16_g2_s2_p4_d2_r1_x1_n6144k4096",
         mxfp4_sm_90_decode_w4a4_m8_n96_w16_g2_s2_p4_d2_r1_x1_n6144k4096_code,
@@ -815,20 +875,34 @@ static const mxfp4_kernel builtin_kernels[] = {
         {{"mxfp4_sm_90_decode_w4a4_m8_n96_w16_g2_s2_p4_d2_r1_x1_n6144k4096", {{2, 0, 96, 0, 0}, {1, 8, 0, 0, 0}, {1, 0, 0, 0, 0}}, 512, 111496, 0, true}},
         {{0, 0, 0, 0, 0}},
         {8, 96, 2, 256, 1, 0, 0, 590, 2121.312F, 1.99272F, 1.99272F, 0.000233F, 0, 0.0011F}, {0}},
+    [mxfp4_sm_90_decode_w4a4_prequant_m16_n96_w16_g2_s2_p4_d2_r1_x0_index] = {
+        "mxfp4_sm_90_decode_w4a4_prequant_m16_n96_w16_g2_s2_p4_d2_r1_x0",
+        mxfp4_sm_90_decode_w4a4_prequant_m16_n96_w16_g2_s2_p4_d2_r1_x0_code,
+        1,
+        {{"mxfp4_sm_90_decode_w4a4_prequant_m16_n96_w16_g2_s2_p4_d2_r1_x0", {{2, 0, 96, 0, 0}, {1, 16, 0, 0, 0}, {1, 0, 0, 0, 0}}, 512, 167304, 0, true}},
+        {{0, 0, 0, 0, 0}},
+        {16, 96, 2, 256, 1, 0, 0, 1106, 1277, 2.233F, 2.211F, 0.0001161F, 0, 0.002123F}, {0}},
     [mxfp4_sm_90_decode_w4a4_prequant_m8_n128_w16_g2_s1_p4_d2_r1_x0_index] = {
         "mxfp4_sm_90_decode_w4a4_prequant_m8_n128_w16_g2_s1_p4_d2_r1_x0",
         mxfp4_sm_90_decode_w4a4_prequant_m8_n128_w16_g2_s1_p4_d2_r1_x0_code,
         1,
         {{"mxfp4_sm_90_decode_w4a4_prequant_m8_n128_w16_g2_s1_p4_d2_r1_x0", {{1, 0, 128, 0, 0}, {1, 8, 0, 0, 0}, {1, 0, 0, 0, 0}}, 640, 131784, 0, true}},
         {{0, 0, 0, 0, 0}},
-        {8, 128, 1, 256, 1, 0, 0, 908.6F, 1401, 2.277F, 2.225F, 0.0001192F, 0, 0.001842F}, {0}},
+        {8, 128, 1, 256, 1, 0, 0, 1003, 1295, 2.273F, 2.22F, 0.0001213F, 0, 0.001952F}, {0}},
+    [mxfp4_sm_90_decode_w4a4_prequant_m8_n128_w16_g2_s2_p4_d2_r1_x0_index] = {
+        "mxfp4_sm_90_decode_w4a4_prequant_m8_n128_w16_g2_s2_p4_d2_r1_x0",
+        mxfp4_sm_90_decode_w4a4_prequant_m8_n128_w16_g2_s2_p4_d2_r1_x0_code,
+        1,
+        {{"mxfp4_sm_90_decode_w4a4_prequant_m8_n128_w16_g2_s2_p4_d2_r1_x0", {{2, 0, 128, 0, 0}, {1, 8, 0, 0, 0}, {1, 0, 0, 0, 0}}, 640, 132040, 0, true}},
+        {{0, 0, 0, 0, 0}},
+        {8, 128, 2, 256, 1, 0, 0, 1115, 1348, 2.265F, 2.206F, 0.0001317F, 0, 0.002065F}, {0}},
     [mxfp4_sm_90_decode_w4a4_prequant_m8_n96_w16_g2_s2_p4_d2_r1_x0_index] = {
         "mxfp4_sm_90_decode_w4a4_prequant_m8_n96_w16_g2_s2_p4_d2_r1_x0",
         mxfp4_sm_90_decode_w4a4_prequant_m8_n96_w16_g2_s2_p4_d2_r1_x0_code,
         1,
         {{"mxfp4_sm_90_decode_w4a4_prequant_m8_n96_w16_g2_s2_p4_d2_r1_x0", {{2, 0, 96, 0, 0}, {1, 8, 0, 0, 0}, {1, 0, 0, 0, 0}}, 512, 111496, 0, true}},
         {{0, 0, 0, 0, 0}},
-        {8, 96, 2, 256, 1, 0, 0, 1132, 1333, 1.273F, 1.76F, 0.0001282F, 0, 0.001964F}, {0}},
+        {8, 96, 2, 256, 1, 0, 0, 1290, 1150, 1.335F, 1.768F, 0.0001273F, 0, 0.002065F}, {0}},
     [mxfp4_sm_90_decode_w4a8_m16_n128_w32_g2_s2_p0_d2_r2_x0_index] = {
         "mxfp4_sm_90_decode_w4a8_m16_n128_w32_g2_s2_p0_d2_r2_x0",
         mxfp4_sm_90_decode_w4a8_m16_n128_w32_g2_s2_p0_d2_r2_x0_code,
@@ -837,20 +911,27 @@ static const mxfp4_kernel builtin_kernels[] = {
          {"mxfp4_sm_90_decode_w4a8_m16_n128_w32_g2_s2_p0_d2_r2_x0", {{2, 0, 128, 0, 0}, {1, 16, 0, 0, 0}, {1, 0, 0, 0, 0}}, 288, 111304, 0, true}},
         {{8192, 16, 0, 256, 0}},
         {16, 128, 2, 256, 2, 0, 0, 2150, 2356.832F, 2.7244F, 2.4742F, 0.000233F, 0.00066F, 0.0011F}, {0}},
+    [mxfp4_sm_90_decode_w4a8_m16_n96_w16_g2_s2_p8_d2_r1_x0_index] = {
+        "mxfp4_sm_90_decode_w4a8_m16_n96_w16_g2_s2_p8_d2_r1_x0",
+        mxfp4_sm_90_decode_w4a8_m16_n96_w16_g2_s2_p8_d2_r1_x0_code,
+        1,
+        {{"mxfp4_sm_90_decode_w4a8_m16_n96_w16_g2_s2_p8_d2_r1_x0", {{2, 0, 96, 0, 0}, {1, 16, 0, 0, 0}, {1, 0, 0, 0, 0}}, 640, 167304, 0, true}},
+        {{0, 0, 0, 0, 0}},
+        {16, 96, 2, 256, 1, 0, 0, 870, 1284, 2.075F, 2.421F, 0.0001005F, 0, 0.001991F}, {0}},
     [mxfp4_sm_90_decode_w4a8_m8_n128_w16_g2_s2_p4_d2_r1_x0_index] = {
         "mxfp4_sm_90_decode_w4a8_m8_n128_w16_g2_s2_p4_d2_r1_x0",
         mxfp4_sm_90_decode_w4a8_m8_n128_w16_g2_s2_p4_d2_r1_x0_code,
         1,
         {{"mxfp4_sm_90_decode_w4a8_m8_n128_w16_g2_s2_p4_d2_r1_x0", {{2, 0, 128, 0, 0}, {1, 8, 0, 0, 0}, {1, 0, 0, 0, 0}}, 640, 132040, 0, true}},
         {{0, 0, 0, 0, 0}},
-        {8, 128, 2, 256, 1, 0, 0, 845.5F, 1293, 2.49F, 2.432F, 0.0001107F, 0, 0.001771F}, {0}},
+        {8, 128, 2, 256, 1, 0, 0, 750.5F, 1384, 2.463F, 2.403F, 0.0001168F, 0, 0.001829F}, {0}},
     [mxfp4_sm_90_decode_w4a8_m8_n96_w16_g2_s2_p4_d2_r1_x0_index] = {
         "mxfp4_sm_90_decode_w4a8_m8_n96_w16_g2_s2_p4_d2_r1_x0",
         mxfp4_sm_90_decode_w4a8_m8_n96_w16_g2_s2_p4_d2_r1_x0_code,
         1,
         {{"mxfp4_sm_90_decode_w4a8_m8_n96_w16_g2_s2_p4_d2_r1_x0", {{2, 0, 96, 0, 0}, {1, 8, 0, 0, 0}, {1, 0, 0, 0, 0}}, 512, 111496, 0, true}},
         {{0, 0, 0, 0, 0}},
-        {8, 96, 2, 256, 1, 0, 0, 1127, 1078, 1.612F, 1.958F, 9.985e-05F, 0, 0.001742F}, {0}},
+        {8, 96, 2, 256, 1, 0, 0, 967.4F, 1221, 1.542F, 1.954F, 0.0001041F, 0, 0.001806F}, {0}},
     [mxfp4_sm_90_decode_w4a8_m8_n96_w16_g2_s2_p4_d2_r1_x1_n6144k4096_index] = {
         "mxfp4_sm_90_decode_w4a8_m8_n96_w16_g2_s2_p4_d2_r1_x1_n6144k4096",
         mxfp4_sm_90_decode_w4a8_m8_n96_w16_g2_s2_p4_d2_r1_x1_n6144k4096_code,
@@ -858,41 +939,41 @@ static const mxfp4_kernel builtin_kernels[] = {
         {{"mxfp4_sm_90_decode_w4a8_m8_n96_w16_g2_s2_p4_d2_r1_x1_n6144k4096", {{2, 0, 96, 0, 0}, {1, 8, 0, 0, 0}, {1, 0, 0, 0, 0}}, 512, 111496, 0, true}},
         {{0, 0, 0, 0, 0}},
         {8, 96, 2, 256, 1, 0, 0, 590, 2121.312F, 1.99272F, 1.99272F, 0.000233F, 0, 0.0011F}, {0}},
-    [mxfp4_sm_90_decode_w4a8_prequant_m8_n128_w16_g2_s1_p4_d2_r1_x0_index] = {
-        "mxfp4_sm_90_decode_w4a8_prequant_m8_n128_w16_g2_s1_p4_d2_r1_x0",
-        mxfp4_sm_90_decode_w4a8_prequant_m8_n128_w16_g2_s1_p4_d2_r1_x0_code,
+    [mxfp4_sm_90_decode_w4a8_prequant_m16_n96_w16_g2_s2_p4_d2_r1_x0_index] = {
+        "mxfp4_sm_90_decode_w4a8_prequant_m16_n96_w16_g2_s2_p4_d2_r1_x0",
+        mxfp4_sm_90_decode_w4a8_prequant_m16_n96_w16_g2_s2_p4_d2_r1_x0_code,
         1,
-        {{"mxfp4_sm_90_decode_w4a8_prequant_m8_n128_w16_g2_s1_p4_d2_r1_x0", {{1, 0, 128, 0, 0}, {1, 8, 0, 0, 0}, {1, 0, 0, 0, 0}}, 640, 131784, 0, true}},
+        {{"mxfp4_sm_90_decode_w4a8_prequant_m16_n96_w16_g2_s2_p4_d2_r1_x0", {{2, 0, 96, 0, 0}, {1, 16, 0, 0, 0}, {1, 0, 0, 0, 0}}, 512, 167304, 0, true}},
         {{0, 0, 0, 0, 0}},
-        {8, 128, 1, 256, 1, 0, 0, 908.6F, 1401, 2.277F, 2.225F, 0.0001192F, 0, 0.001842F}, {0}},
+        {16, 96, 2, 256, 1, 0, 0, 1106, 1277, 2.233F, 2.211F, 0.0001161F, 0, 0.002123F}, {0}},
     [mxfp4_sm_90_decode_w4a8_prequant_m8_n128_w16_g2_s2_p4_d2_r1_x0_index] = {
         "mxfp4_sm_90_decode_w4a8_prequant_m8_n128_w16_g2_s2_p4_d2_r1_x0",
         mxfp4_sm_90_decode_w4a8_prequant_m8_n128_w16_g2_s2_p4_d2_r1_x0_code,
         1,
         {{"mxfp4_sm_90_decode_w4a8_prequant_m8_n128_w16_g2_s2_p4_d2_r1_x0", {{2, 0, 128, 0, 0}, {1, 8, 0, 0, 0}, {1, 0, 0, 0, 0}}, 640, 132040, 0, true}},
         {{0, 0, 0, 0, 0}},
-        {8, 128, 2, 256, 1, 0, 0, 999.3F, 1494, 2.255F, 2.202F, 0.0001301F, 0, 0.001949F}, {0}},
+        {8, 128, 2, 256, 1, 0, 0, 1115, 1348, 2.265F, 2.206F, 0.0001317F, 0, 0.002065F}, {0}},
+    [mxfp4_sm_90_decode_w4a8_prequant_m8_n64_w16_g4_s2_p4_d2_r1_x0_index] = {
+        "mxfp4_sm_90_decode_w4a8_prequant_m8_n64_w16_g4_s2_p4_d2_r1_x0",
+        mxfp4_sm_90_decode_w4a8_prequant_m8_n64_w16_g4_s2_p4_d2_r1_x0_code,
+        1,
+        {{"mxfp4_sm_90_decode_w4a8_prequant_m8_n64_w16_g4_s2_p4_d2_r1_x0", {{2, 0, 64, 0, 0}, {1, 8, 0, 0, 0}, {1, 0, 0, 0, 0}}, 640, 132552, 0, true}},
+        {{0, 0, 0, 0, 0}},
+        {8, 64, 2, 256, 1, 0, 0, 954.1F, 1409, 1.207F, 1.214F, 0.0001604F, 0, 0.002288F}, {0}},
     [mxfp4_sm_90_decode_w4a8_prequant_m8_n96_w16_g2_s2_p4_d2_r1_x0_index] = {
         "mxfp4_sm_90_decode_w4a8_prequant_m8_n96_w16_g2_s2_p4_d2_r1_x0",
         mxfp4_sm_90_decode_w4a8_prequant_m8_n96_w16_g2_s2_p4_d2_r1_x0_code,
         1,
         {{"mxfp4_sm_90_decode_w4a8_prequant_m8_n96_w16_g2_s2_p4_d2_r1_x0", {{2, 0, 96, 0, 0}, {1, 8, 0, 0, 0}, {1, 0, 0, 0, 0}}, 512, 111496, 0, true}},
         {{0, 0, 0, 0, 0}},
-        {8, 96, 2, 256, 1, 0, 0, 1132, 1333, 1.273F, 1.76F, 0.0001282F, 0, 0.001964F}, {0}},
+        {8, 96, 2, 256, 1, 0, 0, 1290, 1150, 1.335F, 1.768F, 0.0001273F, 0, 0.002065F}, {0}},
     [mxfp4_sm_90_direct_w4a16_m16_n16_w8_v2_d2_s1_x0_index] = {
         "mxfp4_sm_90_direct_w4a16_m16_n16_w8_v2_d2_s1_x0",
         mxfp4_sm_90_direct_w4a16_m16_n16_w8_v2_d2_s1_x0_code,
         1,
         {{"mxfp4_sm_90_direct_w4a16_m16_n16_w8_v2_d2_s1_x0", {{1, 0, 16, 0, 0}, {1, 16, 0, 0, 0}, {1, 0, 0, 0, 0}}, 256, 10248, 0, true}},
         {{0, 0, 0, 0, 0}},
-        {16, 16, 1, 512, 2, 0, 0, 440.7F, 1179, 1.004F, 0.621F, 0.0002462F, 0, 0}, {0}},
-    [mxfp4_sm_90_direct_w4a16_m16_n32_w4_v2_d2_s1_x0_index] = {
-        "mxfp4_sm_90_direct_w4a16_m16_n32_w4_v2_d2_s1_x0",
-        mxfp4_sm_90_direct_w4a16_m16_n32_w4_v2_d2_s1_x0_code,
-        1,
-        {{"mxfp4_sm_90_direct_w4a16_m16_n32_w4_v2_d2_s1_x0", {{1, 0, 32, 0, 0}, {1, 16, 0, 0, 0}, {1, 0, 0, 0, 0}}, 128, 9224, 0, true}},
-        {{0, 0, 0, 0, 0}},
-        {16, 32, 1, 256, 4, 0, 0, 421.1F, 1307, 2.266F, 0.9655F, 0.0002006F, 0, 0}, {0}},
+        {16, 16, 1, 512, 2, 0, 0, 463.9F, 1193, 0.9979F, 0.6087F, 0.0002497F, 0, 0}, {0}},
     [mxfp4_sm_90_direct_w4a16_m16_n48_w8_v2_d1_s1_x1_n2880k512_index] = {
         "mxfp4_sm_90_direct_w4a16_m16_n48_w8_v2_d1_s1_x1_n2880k512",
         mxfp4_sm_90_direct_w4a16_m16_n48_w8_v2_d1_s1_x1_n2880k512_code,
@@ -900,20 +981,20 @@ static const mxfp4_kernel builtin_kernels[] = {
         {{"mxfp4_sm_90_direct_w4a16_m16_n48_w8_v2_d1_s1_x1_n2880k512", {{1, 0, 48, 0, 0}, {1, 16, 0, 0, 0}, {1, 0, 0, 0, 0}}, 256, 26632, 0, true}},
         {{0, 0, 0, 0, 0}},
         {16, 48, 1, 512, 2, 0, 0, 390, 1034.912F, 1.9726562F, 1.808F, 0.00025F, 0, 0}, {0}},
-    [mxfp4_sm_90_direct_w4a16_m16_n64_w2_v4_d2_s1_x1_n4096k512_index] = {
-        "mxfp4_sm_90_direct_w4a16_m16_n64_w2_v4_d2_s1_x1_n4096k512",
-        mxfp4_sm_90_direct_w4a16_m16_n64_w2_v4_d2_s1_x1_n4096k512_code,
+    [mxfp4_sm_90_direct_w4a16_m32_n32_w8_v2_d1_s1_x1_n4096k512_index] = {
+        "mxfp4_sm_90_direct_w4a16_m32_n32_w8_v2_d1_s1_x1_n4096k512",
+        mxfp4_sm_90_direct_w4a16_m32_n32_w8_v2_d1_s1_x1_n4096k512_code,
         1,
-        {{"mxfp4_sm_90_direct_w4a16_m16_n64_w2_v4_d2_s1_x1_n4096k512", {{1, 0, 64, 0, 0}, {1, 16, 0, 0, 0}, {1, 0, 0, 0, 0}}, 64, 8712, 0, true}},
+        {{"mxfp4_sm_90_direct_w4a16_m32_n32_w8_v2_d1_s1_x1_n4096k512", {{1, 0, 32, 0, 0}, {1, 32, 0, 0, 0}, {1, 0, 0, 0, 0}}, 256, 36872, 0, true}},
         {{0, 0, 0, 0, 0}},
-        {16, 64, 1, 256, 4, 0, 0, 390, 838.304F, 1.9726562F, 2.144F, 0.00025F, 0, 0}, {0}},
+        {32, 32, 1, 512, 2, 0, 0, 390, 1133.216F, 1.9726562F, 2.272F, 0.00025F, 0, 0}, {0}},
     [mxfp4_sm_90_direct_w4a16_m8_n16_w16_v2_d1_s1_x0_index] = {
         "mxfp4_sm_90_direct_w4a16_m8_n16_w16_v2_d1_s1_x0",
         mxfp4_sm_90_direct_w4a16_m8_n16_w16_v2_d1_s1_x0_code,
         1,
         {{"mxfp4_sm_90_direct_w4a16_m8_n16_w16_v2_d1_s1_x0", {{1, 0, 16, 0, 0}, {1, 8, 0, 0, 0}, {1, 0, 0, 0, 0}}, 512, 10248, 0, true}},
         {{0, 0, 0, 0, 0}},
-        {8, 16, 1, 1024, 2, 0, 0, 464.2F, 1057, 0.7937F, 0.5538F, 0.0002019F, 0, 0}, {0}},
+        {8, 16, 1, 1024, 2, 0, 0, 476, 1040, 0.7971F, 0.5579F, 0.0001952F, 0, 0}, {0}},
     [mxfp4_sm_90_direct_w4a16_m8_n16_w8_v2_d1_s1_x1_n2880k512_index] = {
         "mxfp4_sm_90_direct_w4a16_m8_n16_w8_v2_d1_s1_x1_n2880k512",
         mxfp4_sm_90_direct_w4a16_m8_n16_w8_v2_d1_s1_x1_n2880k512_code,
@@ -927,21 +1008,14 @@ static const mxfp4_kernel builtin_kernels[] = {
         1,
         {{"mxfp4_sm_90_direct_w4a16_m8_n32_w4_v2_d2_s1_x0", {{1, 0, 32, 0, 0}, {1, 8, 0, 0, 0}, {1, 0, 0, 0, 0}}, 128, 4616, 0, true}},
         {{0, 0, 0, 0, 0}},
-        {8, 32, 1, 256, 5, 0, 0, 549.9F, 1172, 1.941F, 0.8063F, 0.0001754F, 0, 0}, {0}},
+        {8, 32, 1, 256, 5, 0, 0, 559.7F, 1153, 1.944F, 0.8134F, 0.0001695F, 0, 0}, {0}},
     [mxfp4_sm_90_direct_w4a16_m8_n32_w8_v2_d1_s1_x0_index] = {
         "mxfp4_sm_90_direct_w4a16_m8_n32_w8_v2_d1_s1_x0",
         mxfp4_sm_90_direct_w4a16_m8_n32_w8_v2_d1_s1_x0_code,
         1,
         {{"mxfp4_sm_90_direct_w4a16_m8_n32_w8_v2_d1_s1_x0", {{1, 0, 32, 0, 0}, {1, 8, 0, 0, 0}, {1, 0, 0, 0, 0}}, 256, 9224, 0, true}},
         {{0, 0, 0, 0, 0}},
-        {8, 32, 1, 512, 3, 0, 0, 528.2F, 920.8F, 1.768F, 0.7263F, 0.00018F, 0, 0}, {0}},
-    [mxfp4_sm_90_direct_w4a4_m16_n16_w8_v2_d2_s1_x0_index] = {
-        "mxfp4_sm_90_direct_w4a4_m16_n16_w8_v2_d2_s1_x0",
-        mxfp4_sm_90_direct_w4a4_m16_n16_w8_v2_d2_s1_x0_code,
-        1,
-        {{"mxfp4_sm_90_direct_w4a4_m16_n16_w8_v2_d2_s1_x0", {{1, 0, 16, 0, 0}, {1, 16, 0, 0, 0}, {1, 0, 0, 0, 0}}, 256, 10248, 0, true}},
-        {{0, 0, 0, 0, 0}},
-        {16, 16, 1, 512, 2, 0, 0, 590.3F, 1085, 0.9847F, 0.6335F, 0.0002699F, 0, 0}, {0}},
+        {8, 32, 1, 512, 3, 0, 0, 581.4F, 879.4F, 1.763F, 0.7266F, 0.0001808F, 0, 0}, {0}},
     [mxfp4_sm_90_direct_w4a4_m16_n32_w8_v2_d1_s1_x1_n4096k512_index] = {
         "mxfp4_sm_90_direct_w4a4_m16_n32_w8_v2_d1_s1_x1_n4096k512",
         mxfp4_sm_90_direct_w4a4_m16_n32_w8_v2_d1_s1_x1_n4096k512_code,
@@ -962,7 +1036,14 @@ static const mxfp4_kernel builtin_kernels[] = {
         1,
         {{"mxfp4_sm_90_direct_w4a4_m8_n16_w16_v2_d1_s1_x0", {{1, 0, 16, 0, 0}, {1, 8, 0, 0, 0}, {1, 0, 0, 0, 0}}, 512, 10248, 0, true}},
         {{0, 0, 0, 0, 0}},
-        {8, 16, 1, 1024, 2, 0, 0, 483.8F, 1016, 0.839F, 0.6974F, 0.0002344F, 0, 0}, {0}},
+        {8, 16, 1, 1024, 2, 0, 0, 503.9F, 1017, 0.8368F, 0.7053F, 0.0002219F, 0, 0}, {0}},
+    [mxfp4_sm_90_direct_w4a4_m8_n16_w8_v2_d1_s1_x0_index] = {
+        "mxfp4_sm_90_direct_w4a4_m8_n16_w8_v2_d1_s1_x0",
+        mxfp4_sm_90_direct_w4a4_m8_n16_w8_v2_d1_s1_x0_code,
+        1,
+        {{"mxfp4_sm_90_direct_w4a4_m8_n16_w8_v2_d1_s1_x0", {{1, 0, 16, 0, 0}, {1, 8, 0, 0, 0}, {1, 0, 0, 0, 0}}, 256, 5128, 0, true}},
+        {{0, 0, 0, 0, 0}},
+        {8, 16, 1, 512, 4, 0, 0, 642.7F, 838.7F, 1.421F, 0.5237F, 0.0001982F, 0, 0}, {0}},
     [mxfp4_sm_90_direct_w4a4_m8_n16_w8_v2_d1_s1_x1_n2880k512_index] = {
         "mxfp4_sm_90_direct_w4a4_m8_n16_w8_v2_d1_s1_x1_n2880k512",
         mxfp4_sm_90_direct_w4a4_m8_n16_w8_v2_d1_s1_x1_n2880k512_code,
@@ -970,27 +1051,27 @@ static const mxfp4_kernel builtin_kernels[] = {
         {{"mxfp4_sm_90_direct_w4a4_m8_n16_w8_v2_d1_s1_x1_n2880k512", {{1, 0, 16, 0, 0}, {1, 8, 0, 0, 0}, {1, 0, 0, 0, 0}}, 256, 5128, 0, true}},
         {{0, 0, 0, 0, 0}},
         {8, 16, 1, 512, 4, 0, 0, 390, 789.152F, 1.9726562F, 0.736F, 0.00025F, 0, 0}, {0}},
-    [mxfp4_sm_90_direct_w4a4_m8_n32_w8_v2_d1_s1_x0_index] = {
-        "mxfp4_sm_90_direct_w4a4_m8_n32_w8_v2_d1_s1_x0",
-        mxfp4_sm_90_direct_w4a4_m8_n32_w8_v2_d1_s1_x0_code,
+    [mxfp4_sm_90_direct_w4a4_m8_n32_w4_v2_d2_s1_x0_index] = {
+        "mxfp4_sm_90_direct_w4a4_m8_n32_w4_v2_d2_s1_x0",
+        mxfp4_sm_90_direct_w4a4_m8_n32_w4_v2_d2_s1_x0_code,
         1,
-        {{"mxfp4_sm_90_direct_w4a4_m8_n32_w8_v2_d1_s1_x0", {{1, 0, 32, 0, 0}, {1, 8, 0, 0, 0}, {1, 0, 0, 0, 0}}, 256, 9224, 0, true}},
+        {{"mxfp4_sm_90_direct_w4a4_m8_n32_w4_v2_d2_s1_x0", {{1, 0, 32, 0, 0}, {1, 8, 0, 0, 0}, {1, 0, 0, 0, 0}}, 128, 4616, 0, true}},
         {{0, 0, 0, 0, 0}},
-        {8, 32, 1, 512, 3, 0, 0, 750.2F, 1037, 1.289F, 0.7693F, 0.0001668F, 0, 0}, {0}},
+        {8, 32, 1, 256, 5, 0, 0, 655, 1106, 2.005F, 0.8357F, 0.0001755F, 0, 0}, {0}},
     [mxfp4_sm_90_direct_w4a4_prequant_m8_n16_w8_v2_d2_s1_x0_index] = {
         "mxfp4_sm_90_direct_w4a4_prequant_m8_n16_w8_v2_d2_s1_x0",
         mxfp4_sm_90_direct_w4a4_prequant_m8_n16_w8_v2_d2_s1_x0_code,
         1,
         {{"mxfp4_sm_90_direct_w4a4_prequant_m8_n16_w8_v2_d2_s1_x0", {{1, 0, 16, 0, 0}, {1, 8, 0, 0, 0}, {1, 0, 0, 0, 0}}, 256, 5128, 0, true}},
         {{0, 0, 0, 0, 0}},
-        {8, 16, 1, 512, 3, 0, 0, 455, 1109, 0.8954F, 0.5266F, 0.0002059F, 0, 0}, {0}},
-    [mxfp4_sm_90_direct_w4a4_prequant_m8_n32_w8_v2_d1_s1_x0_index] = {
-        "mxfp4_sm_90_direct_w4a4_prequant_m8_n32_w8_v2_d1_s1_x0",
-        mxfp4_sm_90_direct_w4a4_prequant_m8_n32_w8_v2_d1_s1_x0_code,
+        {8, 16, 1, 512, 3, 0, 0, 466.6F, 1096, 0.8969F, 0.5251F, 0.0002075F, 0, 0}, {0}},
+    [mxfp4_sm_90_direct_w4a4_prequant_m8_n32_w4_v2_d2_s1_x0_index] = {
+        "mxfp4_sm_90_direct_w4a4_prequant_m8_n32_w4_v2_d2_s1_x0",
+        mxfp4_sm_90_direct_w4a4_prequant_m8_n32_w4_v2_d2_s1_x0_code,
         1,
-        {{"mxfp4_sm_90_direct_w4a4_prequant_m8_n32_w8_v2_d1_s1_x0", {{1, 0, 32, 0, 0}, {1, 8, 0, 0, 0}, {1, 0, 0, 0, 0}}, 256, 9224, 0, true}},
+        {{"mxfp4_sm_90_direct_w4a4_prequant_m8_n32_w4_v2_d2_s1_x0", {{1, 0, 32, 0, 0}, {1, 8, 0, 0, 0}, {1, 0, 0, 0, 0}}, 128, 4616, 0, true}},
         {{0, 0, 0, 0, 0}},
-        {8, 32, 1, 512, 3, 0, 0, 469, 1017, 1.739F, 0.7166F, 0.0001798F, 0, 0}, {0}},
+        {8, 32, 1, 256, 5, 0, 0, 481.4F, 1239, 1.898F, 0.7928F, 0.0001756F, 0, 0}, {0}},
     [mxfp4_sm_90_direct_w4a8_m16_n48_w8_v2_d1_s1_x1_n2880k512_index] = {
         "mxfp4_sm_90_direct_w4a8_m16_n48_w8_v2_d1_s1_x1_n2880k512",
         mxfp4_sm_90_direct_w4a8_m16_n48_w8_v2_d1_s1_x1_n2880k512_code,
@@ -1011,21 +1092,21 @@ static const mxfp4_kernel builtin_kernels[] = {
         1,
         {{"mxfp4_sm_90_direct_w4a8_m8_n64_w4_v2_d2_s1_x0", {{1, 0, 64, 0, 0}, {1, 8, 0, 0, 0}, {1, 0, 0, 0, 0}}, 128, 8712, 0, true}},
         {{0, 0, 0, 0, 0}},
-        {8, 64, 1, 256, 4, 0, 0, 825.6F, 972.2F, 2.606F, 1.539F, 0.0001705F, 0, 0}, {0}},
+        {8, 64, 1, 256, 4, 0, 0, 710.9F, 1037, 2.666F, 1.539F, 0.0001721F, 0, 0}, {0}},
     [mxfp4_sm_90_direct_w4a8_prequant_m8_n16_w8_v2_d2_s1_x0_index] = {
         "mxfp4_sm_90_direct_w4a8_prequant_m8_n16_w8_v2_d2_s1_x0",
         mxfp4_sm_90_direct_w4a8_prequant_m8_n16_w8_v2_d2_s1_x0_code,
         1,
         {{"mxfp4_sm_90_direct_w4a8_prequant_m8_n16_w8_v2_d2_s1_x0", {{1, 0, 16, 0, 0}, {1, 8, 0, 0, 0}, {1, 0, 0, 0, 0}}, 256, 5128, 0, true}},
         {{0, 0, 0, 0, 0}},
-        {8, 16, 1, 512, 3, 0, 0, 455, 1109, 0.8954F, 0.5266F, 0.0002059F, 0, 0}, {0}},
-    [mxfp4_sm_90_direct_w4a8_prequant_m8_n32_w8_v2_d1_s1_x0_index] = {
-        "mxfp4_sm_90_direct_w4a8_prequant_m8_n32_w8_v2_d1_s1_x0",
-        mxfp4_sm_90_direct_w4a8_prequant_m8_n32_w8_v2_d1_s1_x0_code,
+        {8, 16, 1, 512, 3, 0, 0, 466.6F, 1096, 0.8969F, 0.5251F, 0.0002075F, 0, 0}, {0}},
+    [mxfp4_sm_90_direct_w4a8_prequant_m8_n32_w4_v2_d2_s1_x0_index] = {
+        "mxfp4_sm_90_direct_w4a8_prequant_m8_n32_w4_v2_d2_s1_x0",
+        mxfp4_sm_90_direct_w4a8_prequant_m8_n32_w4_v2_d2_s1_x0_code,
         1,
-        {{"mxfp4_sm_90_direct_w4a8_prequant_m8_n32_w8_v2_d1_s1_x0", {{1, 0, 32, 0, 0}, {1, 8, 0, 0, 0}, {1, 0, 0, 0, 0}}, 256, 9224, 0, true}},
+        {{"mxfp4_sm_90_direct_w4a8_prequant_m8_n32_w4_v2_d2_s1_x0", {{1, 0, 32, 0, 0}, {1, 8, 0, 0, 0}, {1, 0, 0, 0, 0}}, 128, 4616, 0, true}},
         {{0, 0, 0, 0, 0}},
-        {8, 32, 1, 512, 3, 0, 0, 469, 1017, 1.739F, 0.7166F, 0.0001798F, 0, 0}, {0}},
+        {8, 32, 1, 256, 5, 0, 0, 481.4F, 1239, 1.898F, 0.7928F, 0.0001756F, 0, 0}, {0}},
     [mxfp4_sm_90_experts_w4a16_m128_w0_o1_p0_r1_n128_g1_s1_dn192_dg1_ds1_index] = {
         "mxfp4_sm_90_experts_w4a16_m128_w0_o1_p0_r1_n128_g1_s1_dn192_dg1_ds1",
         mxfp4_sm_90_experts_w4a16_m128_w0_o1_p0_r1_n128_g1_s1_dn192_dg1_ds1_code,
@@ -1749,7 +1830,7 @@ static const mxfp4_kernel builtin_kernels[] = {
         {{"mxfp4_sm_90_pipeline_w4a16_m128_n128_w16_g1_s1_p0_d2_r1_x0_prepare", {{1, 0, 0, 256, 0}, {1, 16, 0, 0, 0}, {1, 0, 0, 0, 0}}, 128, 8192, 0, true},
          {"mxfp4_sm_90_pipeline_w4a16_m128_n128_w16_g1_s1_p0_d2_r1_x0", {{1, 0, 128, 0, 0}, {1, 128, 0, 0, 0}, {1, 0, 0, 0, 0}}, 288, 200920, 0, true}},
         {{65536, 128, 0, 256, 0}},
-        {128, 128, 1, 256, 1, 0, 0, 2065, 1500, 4.93F, 4.814F, 0.0001791F, 0.000601F, 0.0005112F}, {0}},
+        {128, 128, 1, 256, 1, 0, 0, 2079, 1506, 4.929F, 4.803F, 0.0001794F, 0.0006066F, 0.0005051F}, {0}},
     [mxfp4_sm_90_pipeline_w4a16_m128_n128_w16_g1_s2_p0_d2_r1_x0_index] = {
         "mxfp4_sm_90_pipeline_w4a16_m128_n128_w16_g1_s2_p0_d2_r1_x0",
         mxfp4_sm_90_pipeline_w4a16_m128_n128_w16_g1_s2_p0_d2_r1_x0_code,
@@ -1757,7 +1838,7 @@ static const mxfp4_kernel builtin_kernels[] = {
         {{"mxfp4_sm_90_pipeline_w4a16_m128_n128_w16_g1_s2_p0_d2_r1_x0_prepare", {{1, 0, 0, 256, 0}, {1, 16, 0, 0, 0}, {1, 0, 0, 0, 0}}, 128, 8192, 0, true},
          {"mxfp4_sm_90_pipeline_w4a16_m128_n128_w16_g1_s2_p0_d2_r1_x0", {{2, 0, 128, 0, 0}, {1, 128, 0, 0, 0}, {1, 0, 0, 0, 0}}, 288, 200920, 0, true}},
         {{65536, 128, 0, 256, 0}},
-        {128, 128, 2, 256, 1, 0, 0, 1868, 2892, 4.828F, 4.681F, 0.0002002F, 0.000816F, 0.0007977F}, {0}},
+        {128, 128, 2, 256, 1, 0, 0, 1869, 2894, 4.825F, 4.673F, 0.0002015F, 0.0008212F, 0.0007945F}, {0}},
     [mxfp4_sm_90_pipeline_w4a16_m128_n192_w16_g1_s1_p0_d2_r1_x0_index] = {
         "mxfp4_sm_90_pipeline_w4a16_m128_n192_w16_g1_s1_p0_d2_r1_x0",
         mxfp4_sm_90_pipeline_w4a16_m128_n192_w16_g1_s1_p0_d2_r1_x0_code,
@@ -1765,7 +1846,7 @@ static const mxfp4_kernel builtin_kernels[] = {
         {{"mxfp4_sm_90_pipeline_w4a16_m128_n192_w16_g1_s1_p0_d2_r1_x0_prepare", {{1, 0, 0, 256, 0}, {1, 16, 0, 0, 0}, {1, 0, 0, 0, 0}}, 128, 8192, 0, true},
          {"mxfp4_sm_90_pipeline_w4a16_m128_n192_w16_g1_s1_p0_d2_r1_x0", {{1, 0, 192, 0, 0}, {1, 128, 0, 0, 0}, {1, 0, 0, 0, 0}}, 512, 219416, 0, true}},
         {{65536, 128, 0, 256, 0}},
-        {128, 192, 1, 256, 1, 0, 0, 2098, 1841, 6.976F, 6.718F, 0.000189F, 0.0006852F, 0.0005807F}, {0}},
+        {128, 192, 1, 256, 1, 0, 0, 2064, 1853, 6.975F, 6.713F, 0.0001919F, 0.0006852F, 0.00058F}, {0}},
     [mxfp4_sm_90_pipeline_w4a16_m128_n192_w16_g1_s2_p0_d2_r1_x0_index] = {
         "mxfp4_sm_90_pipeline_w4a16_m128_n192_w16_g1_s2_p0_d2_r1_x0",
         mxfp4_sm_90_pipeline_w4a16_m128_n192_w16_g1_s2_p0_d2_r1_x0_code,
@@ -1773,7 +1854,7 @@ static const mxfp4_kernel builtin_kernels[] = {
         {{"mxfp4_sm_90_pipeline_w4a16_m128_n192_w16_g1_s2_p0_d2_r1_x0_prepare", {{1, 0, 0, 256, 0}, {1, 16, 0, 0, 0}, {1, 0, 0, 0, 0}}, 128, 8192, 0, true},
          {"mxfp4_sm_90_pipeline_w4a16_m128_n192_w16_g1_s2_p0_d2_r1_x0", {{2, 0, 192, 0, 0}, {1, 128, 0, 0, 0}, {1, 0, 0, 0, 0}}, 512, 219416, 0, true}},
         {{65536, 128, 0, 256, 0}},
-        {128, 192, 2, 256, 1, 0, 0, 1790, 4360, 6.772F, 6.532F, 0.0002018F, 0.0009154F, 0.0008225F}, {0}},
+        {128, 192, 2, 256, 1, 0, 0, 1778, 4382, 6.767F, 6.533F, 0.0002031F, 0.0009155F, 0.0008197F}, {0}},
     [mxfp4_sm_90_pipeline_w4a16_m128_n192_w16_g1_s4_p0_d2_r1_x0_index] = {
         "mxfp4_sm_90_pipeline_w4a16_m128_n192_w16_g1_s4_p0_d2_r1_x0",
         mxfp4_sm_90_pipeline_w4a16_m128_n192_w16_g1_s4_p0_d2_r1_x0_code,
@@ -1781,7 +1862,7 @@ static const mxfp4_kernel builtin_kernels[] = {
         {{"mxfp4_sm_90_pipeline_w4a16_m128_n192_w16_g1_s4_p0_d2_r1_x0_prepare", {{1, 0, 0, 256, 0}, {1, 16, 0, 0, 0}, {1, 0, 0, 0, 0}}, 128, 8192, 0, true},
          {"mxfp4_sm_90_pipeline_w4a16_m128_n192_w16_g1_s4_p0_d2_r1_x0", {{4, 0, 192, 0, 0}, {1, 128, 0, 0, 0}, {1, 0, 0, 0, 0}}, 512, 219416, 0, true}},
         {{65536, 128, 0, 256, 0}},
-        {128, 192, 4, 256, 1, 12, 0, 1655, 6033, 6.78F, 6.616F, 0.0002144F, 0.00105F, 0.000792F}, {0}},
+        {128, 192, 4, 256, 1, 12, 0, 1619, 6046, 6.773F, 6.619F, 0.0002178F, 0.001044F, 0.0008076F}, {0}},
     [mxfp4_sm_90_pipeline_w4a16_m128_n64_w16_g1_s1_p0_d2_r1_x0_index] = {
         "mxfp4_sm_90_pipeline_w4a16_m128_n64_w16_g1_s1_p0_d2_r1_x0",
         mxfp4_sm_90_pipeline_w4a16_m128_n64_w16_g1_s1_p0_d2_r1_x0_code,
@@ -1789,7 +1870,7 @@ static const mxfp4_kernel builtin_kernels[] = {
         {{"mxfp4_sm_90_pipeline_w4a16_m128_n64_w16_g1_s1_p0_d2_r1_x0_prepare", {{1, 0, 0, 256, 0}, {1, 16, 0, 0, 0}, {1, 0, 0, 0, 0}}, 128, 8192, 0, true},
          {"mxfp4_sm_90_pipeline_w4a16_m128_n64_w16_g1_s1_p0_d2_r1_x0", {{1, 0, 64, 0, 0}, {1, 128, 0, 0, 0}, {1, 0, 0, 0, 0}}, 160, 215208, 0, true}},
         {{65536, 128, 0, 256, 0}},
-        {128, 64, 1, 256, 1, 0, 0, 1916, 1228, 3.014F, 2.988F, 0.000212F, 0.0004779F, 0.0005761F}, {0}},
+        {128, 64, 1, 256, 1, 0, 0, 1949, 1233, 3.004F, 2.964F, 0.000211F, 0.0004761F, 0.0005734F}, {0}},
     [mxfp4_sm_90_pipeline_w4a16_m128_n64_w16_g1_s2_p0_d4_r1_x0_index] = {
         "mxfp4_sm_90_pipeline_w4a16_m128_n64_w16_g1_s2_p0_d4_r1_x0",
         mxfp4_sm_90_pipeline_w4a16_m128_n64_w16_g1_s2_p0_d4_r1_x0_code,
@@ -1797,56 +1878,63 @@ static const mxfp4_kernel builtin_kernels[] = {
         {{"mxfp4_sm_90_pipeline_w4a16_m128_n64_w16_g1_s2_p0_d4_r1_x0_prepare", {{1, 0, 0, 256, 0}, {1, 16, 0, 0, 0}, {1, 0, 0, 0, 0}}, 128, 8192, 0, true},
          {"mxfp4_sm_90_pipeline_w4a16_m128_n64_w16_g1_s2_p0_d4_r1_x0", {{2, 0, 64, 0, 0}, {1, 128, 0, 0, 0}, {1, 0, 0, 0, 0}}, 160, 219352, 0, true}},
         {{65536, 128, 0, 256, 0}},
-        {128, 64, 2, 256, 1, 0, 0, 1663, 2255, 2.883F, 2.84F, 0.0002368F, 0.0006084F, 0.0007613F}, {0}},
+        {128, 64, 2, 256, 1, 0, 0, 1651, 2266, 2.882F, 2.843F, 0.0002364F, 0.000607F, 0.0007579F}, {0}},
     [mxfp4_sm_90_pipeline_w4a16_m16_n128_w16_g1_s8_p4_d2_r2_x0_index] = {
         "mxfp4_sm_90_pipeline_w4a16_m16_n128_w16_g1_s8_p4_d2_r2_x0",
         mxfp4_sm_90_pipeline_w4a16_m16_n128_w16_g1_s8_p4_d2_r2_x0_code,
         1,
         {{"mxfp4_sm_90_pipeline_w4a16_m16_n128_w16_g1_s8_p4_d2_r2_x0", {{8, 0, 128, 0, 0}, {1, 16, 0, 0, 0}, {1, 0, 0, 0, 0}}, 384, 112904, 0, true}},
         {{0, 0, 0, 0, 0}},
-        {16, 128, 8, 256, 2, 12, 0, 409.6F, 1932, 3.056F, 2.816F, 0.0001894F, 0, 0.0008596F}, {0}},
+        {16, 128, 8, 256, 2, 12, 0, 426, 1909, 3.065F, 2.817F, 0.0001896F, 0, 0.000868F}, {0}},
     [mxfp4_sm_90_pipeline_w4a16_m16_n128_w16_g2_s2_p8_d2_r1_x0_index] = {
         "mxfp4_sm_90_pipeline_w4a16_m16_n128_w16_g2_s2_p8_d2_r1_x0",
         mxfp4_sm_90_pipeline_w4a16_m16_n128_w16_g2_s2_p8_d2_r1_x0_code,
         1,
         {{"mxfp4_sm_90_pipeline_w4a16_m16_n128_w16_g2_s2_p8_d2_r1_x0", {{2, 0, 128, 0, 0}, {1, 16, 0, 0, 0}, {1, 0, 0, 0, 0}}, 768, 189896, 0, true}},
         {{0, 0, 0, 0, 0}},
-        {16, 128, 2, 256, 1, 0, 0, 749.7F, 1788, 2.666F, 2.634F, 0.0001326F, 0, 0.001199F}, {0}},
+        {16, 128, 2, 256, 1, 0, 0, 749.4F, 1814, 2.673F, 2.649F, 0.0001301F, 0, 0.001279F}, {0}},
     [mxfp4_sm_90_pipeline_w4a16_m16_n192_w16_g1_s1_p4_d2_r1_x0_index] = {
         "mxfp4_sm_90_pipeline_w4a16_m16_n192_w16_g1_s1_p4_d2_r1_x0",
         mxfp4_sm_90_pipeline_w4a16_m16_n192_w16_g1_s1_p4_d2_r1_x0_code,
         1,
         {{"mxfp4_sm_90_pipeline_w4a16_m16_n192_w16_g1_s1_p4_d2_r1_x0", {{1, 0, 192, 0, 0}, {1, 16, 0, 0, 0}, {1, 0, 0, 0, 0}}, 512, 166536, 0, true}},
         {{0, 0, 0, 0, 0}},
-        {16, 192, 1, 256, 1, 0, 0, 785.9F, 1251, 3.865F, 3.948F, 0.0001292F, 0, 0.0006315F}, {0}},
+        {16, 192, 1, 256, 1, 0, 0, 793.6F, 1231, 3.876F, 3.955F, 0.0001304F, 0, 0.0006373F}, {0}},
     [mxfp4_sm_90_pipeline_w4a16_m16_n192_w16_g1_s2_p8_d2_r1_x0_index] = {
         "mxfp4_sm_90_pipeline_w4a16_m16_n192_w16_g1_s2_p8_d2_r1_x0",
         mxfp4_sm_90_pipeline_w4a16_m16_n192_w16_g1_s2_p8_d2_r1_x0_code,
         1,
         {{"mxfp4_sm_90_pipeline_w4a16_m16_n192_w16_g1_s2_p8_d2_r1_x0", {{2, 0, 192, 0, 0}, {1, 16, 0, 0, 0}, {1, 0, 0, 0, 0}}, 640, 166792, 0, true}},
         {{0, 0, 0, 0, 0}},
-        {16, 192, 2, 256, 1, 0, 0, 721, 1801, 3.898F, 3.949F, 0.0001301F, 0, 0.0007851F}, {0}},
+        {16, 192, 2, 256, 1, 0, 0, 732.3F, 1870, 3.854F, 3.918F, 0.000132F, 0, 0.0008002F}, {0}},
     [mxfp4_sm_90_pipeline_w4a16_m16_n192_w16_g1_s4_p8_d2_r1_x0_index] = {
         "mxfp4_sm_90_pipeline_w4a16_m16_n192_w16_g1_s4_p8_d2_r1_x0",
         mxfp4_sm_90_pipeline_w4a16_m16_n192_w16_g1_s4_p8_d2_r1_x0_code,
         1,
         {{"mxfp4_sm_90_pipeline_w4a16_m16_n192_w16_g1_s4_p8_d2_r1_x0", {{4, 0, 192, 0, 0}, {1, 16, 0, 0, 0}, {1, 0, 0, 0, 0}}, 640, 167304, 0, true}},
         {{0, 0, 0, 0, 0}},
-        {16, 192, 4, 256, 1, 12, 0, 691.9F, 1894, 3.976F, 3.998F, 0.0001407F, 0, 0.0007433F}, {0}},
-    [mxfp4_sm_90_pipeline_w4a16_m16_n256_w16_g1_s1_p4_d2_r1_x0_index] = {
-        "mxfp4_sm_90_pipeline_w4a16_m16_n256_w16_g1_s1_p4_d2_r1_x0",
-        mxfp4_sm_90_pipeline_w4a16_m16_n256_w16_g1_s1_p4_d2_r1_x0_code,
+        {16, 192, 4, 256, 1, 12, 0, 679.9F, 1871, 3.988F, 4.024F, 0.0001415F, 0, 0.000772F}, {0}},
+    [mxfp4_sm_90_pipeline_w4a16_m16_n256_w16_g1_s1_p8_d2_r1_x0_index] = {
+        "mxfp4_sm_90_pipeline_w4a16_m16_n256_w16_g1_s1_p8_d2_r1_x0",
+        mxfp4_sm_90_pipeline_w4a16_m16_n256_w16_g1_s1_p8_d2_r1_x0_code,
         1,
-        {{"mxfp4_sm_90_pipeline_w4a16_m16_n256_w16_g1_s1_p4_d2_r1_x0", {{1, 0, 256, 0, 0}, {1, 16, 0, 0, 0}, {1, 0, 0, 0, 0}}, 640, 189128, 0, true}},
+        {{"mxfp4_sm_90_pipeline_w4a16_m16_n256_w16_g1_s1_p8_d2_r1_x0", {{1, 0, 256, 0, 0}, {1, 16, 0, 0, 0}, {1, 0, 0, 0, 0}}, 768, 189128, 0, true}},
         {{0, 0, 0, 0, 0}},
-        {16, 256, 1, 256, 1, 0, 0, 930.9F, 1277, 4.864F, 4.841F, 0.0001114F, 0, 0.0005087F}, {0}},
+        {16, 256, 1, 256, 1, 0, 0, 927.9F, 1398, 4.852F, 4.816F, 0.0001125F, 0, 0.000487F}, {0}},
     [mxfp4_sm_90_pipeline_w4a16_m16_n256_w16_g1_s2_p4_d2_r1_x0_index] = {
         "mxfp4_sm_90_pipeline_w4a16_m16_n256_w16_g1_s2_p4_d2_r1_x0",
         mxfp4_sm_90_pipeline_w4a16_m16_n256_w16_g1_s2_p4_d2_r1_x0_code,
         1,
         {{"mxfp4_sm_90_pipeline_w4a16_m16_n256_w16_g1_s2_p4_d2_r1_x0", {{2, 0, 256, 0, 0}, {1, 16, 0, 0, 0}, {1, 0, 0, 0, 0}}, 640, 189384, 0, true}},
         {{0, 0, 0, 0, 0}},
-        {16, 256, 2, 256, 1, 0, 0, 845.9F, 1758, 4.913F, 4.708F, 0.0001214F, 0, 0.0007076F}, {0}},
+        {16, 256, 2, 256, 1, 0, 0, 874.8F, 1761, 4.898F, 4.884F, 0.0001215F, 0, 0.0007171F}, {0}},
+    [mxfp4_sm_90_pipeline_w4a16_m16_n64_w16_g1_s1_p4_d4_r2_x0_index] = {
+        "mxfp4_sm_90_pipeline_w4a16_m16_n64_w16_g1_s1_p4_d4_r2_x0",
+        mxfp4_sm_90_pipeline_w4a16_m16_n64_w16_g1_s1_p4_d4_r2_x0_code,
+        1,
+        {{"mxfp4_sm_90_pipeline_w4a16_m16_n64_w16_g1_s1_p4_d4_r2_x0", {{1, 0, 64, 0, 0}, {1, 16, 0, 0, 0}, {1, 0, 0, 0, 0}}, 256, 115224, 0, true}},
+        {{0, 0, 0, 0, 0}},
+        {16, 64, 1, 256, 2, 0, 0, 638, 1076, 2.407F, 1.764F, 0.0001615F, 0, 0.0006663F}, {0}},
     [mxfp4_sm_90_pipeline_w4a16_m16_n64_w16_g2_s1_p0_d2_r2_x0_index] = {
         "mxfp4_sm_90_pipeline_w4a16_m16_n64_w16_g2_s1_p0_d2_r2_x0",
         mxfp4_sm_90_pipeline_w4a16_m16_n64_w16_g2_s1_p0_d2_r2_x0_code,
@@ -1869,7 +1957,7 @@ static const mxfp4_kernel builtin_kernels[] = {
         1,
         {{"mxfp4_sm_90_pipeline_w4a16_m16_n64_w16_g4_s2_p8_d2_r1_x0", {{2, 0, 64, 0, 0}, {1, 16, 0, 0, 0}, {1, 0, 0, 0, 0}}, 768, 190920, 0, true}},
         {{0, 0, 0, 0, 0}},
-        {16, 64, 2, 256, 1, 0, 0, 703.3F, 1733, 1.52F, 1.471F, 0.0001594F, 0, 0.0009302F}, {0}},
+        {16, 64, 2, 256, 1, 0, 0, 697.7F, 1728, 1.525F, 1.483F, 0.0001581F, 0, 0.0009413F}, {0}},
     [mxfp4_sm_90_pipeline_w4a16_m16_n64_w16_g4_s3_p8_d3_r1_x1_n2112k7168_index] = {
         "mxfp4_sm_90_pipeline_w4a16_m16_n64_w16_g4_s3_p8_d3_r1_x1_n2112k7168",
         mxfp4_sm_90_pipeline_w4a16_m16_n64_w16_g4_s3_p8_d3_r1_x1_n2112k7168_code,
@@ -1884,7 +1972,7 @@ static const mxfp4_kernel builtin_kernels[] = {
         {{"mxfp4_sm_90_pipeline_w4a16_m192_n128_w16_g1_s1_p0_d2_r1_x0_prepare", {{1, 0, 0, 256, 0}, {1, 16, 0, 0, 0}, {1, 0, 0, 0, 0}}, 128, 8192, 0, true},
          {"mxfp4_sm_90_pipeline_w4a16_m192_n128_w16_g1_s1_p0_d2_r1_x0", {{1, 0, 128, 0, 0}, {1, 192, 0, 0, 0}, {1, 0, 0, 0, 0}}, 384, 209144, 0, true}},
         {{98304, 192, 0, 256, 0}},
-        {192, 128, 1, 256, 1, 0, 0, 2200, 1091, 6.88F, 6.053F, 0.000137F, 0.0006554F, 0.0006778F}, {0}},
+        {192, 128, 1, 256, 1, 0, 0, 2190, 1082, 6.88F, 6.045F, 0.0001374F, 0.0006588F, 0.0006791F}, {0}},
     [mxfp4_sm_90_pipeline_w4a16_m192_n192_w16_g1_s1_p0_d2_r1_x0_index] = {
         "mxfp4_sm_90_pipeline_w4a16_m192_n192_w16_g1_s1_p0_d2_r1_x0",
         mxfp4_sm_90_pipeline_w4a16_m192_n192_w16_g1_s1_p0_d2_r1_x0_code,
@@ -1892,7 +1980,7 @@ static const mxfp4_kernel builtin_kernels[] = {
         {{"mxfp4_sm_90_pipeline_w4a16_m192_n192_w16_g1_s1_p0_d2_r1_x0_prepare", {{1, 0, 0, 256, 0}, {1, 16, 0, 0, 0}, {1, 0, 0, 0, 0}}, 128, 8192, 0, true},
          {"mxfp4_sm_90_pipeline_w4a16_m192_n192_w16_g1_s1_p0_d2_r1_x0", {{1, 0, 192, 0, 0}, {1, 192, 0, 0, 0}, {1, 0, 0, 0, 0}}, 512, 227640, 0, true}},
         {{98304, 192, 0, 256, 0}},
-        {192, 192, 1, 256, 1, 0, 0, 2347, 1200, 10.32F, 8.447F, 0.0001281F, 0.0008473F, 0.0007121F}, {0}},
+        {192, 192, 1, 256, 1, 0, 0, 2350, 1206, 10.32F, 8.449F, 0.0001297F, 0.0008425F, 0.0007114F}, {0}},
     [mxfp4_sm_90_pipeline_w4a16_m192_n64_w16_g1_s1_p0_d2_r1_x0_index] = {
         "mxfp4_sm_90_pipeline_w4a16_m192_n64_w16_g1_s1_p0_d2_r1_x0",
         mxfp4_sm_90_pipeline_w4a16_m192_n64_w16_g1_s1_p0_d2_r1_x0_code,
@@ -1900,7 +1988,7 @@ static const mxfp4_kernel builtin_kernels[] = {
         {{"mxfp4_sm_90_pipeline_w4a16_m192_n64_w16_g1_s1_p0_d2_r1_x0_prepare", {{1, 0, 0, 256, 0}, {1, 16, 0, 0, 0}, {1, 0, 0, 0, 0}}, 128, 8192, 0, true},
          {"mxfp4_sm_90_pipeline_w4a16_m192_n64_w16_g1_s1_p0_d2_r1_x0", {{1, 0, 64, 0, 0}, {1, 192, 0, 0, 0}, {1, 0, 0, 0, 0}}, 160, 215240, 0, true}},
         {{98304, 192, 0, 256, 0}},
-        {192, 64, 1, 256, 1, 0, 0, 2157, 911.4F, 3.809F, 3.753F, 0.0001502F, 0.0005532F, 0.0007827F}, {0}},
+        {192, 64, 1, 256, 1, 0, 0, 2184, 918.1F, 3.796F, 3.791F, 0.0001509F, 0.0005575F, 0.0007872F}, {0}},
     [mxfp4_sm_90_pipeline_w4a16_m256_n128_w16_g1_s1_p0_d2_r1_x0_index] = {
         "mxfp4_sm_90_pipeline_w4a16_m256_n128_w16_g1_s1_p0_d2_r1_x0",
         mxfp4_sm_90_pipeline_w4a16_m256_n128_w16_g1_s1_p0_d2_r1_x0_code,
@@ -1908,7 +1996,7 @@ static const mxfp4_kernel builtin_kernels[] = {
         {{"mxfp4_sm_90_pipeline_w4a16_m256_n128_w16_g1_s1_p0_d2_r1_x0_prepare", {{1, 0, 0, 256, 0}, {1, 16, 0, 0, 0}, {1, 0, 0, 0, 0}}, 128, 8192, 0, true},
          {"mxfp4_sm_90_pipeline_w4a16_m256_n128_w16_g1_s1_p0_d2_r1_x0", {{1, 0, 128, 0, 0}, {1, 256, 0, 0, 0}, {1, 0, 0, 0, 0}}, 384, 200920, 0, true}},
         {{131072, 256, 0, 256, 0}},
-        {256, 128, 1, 256, 1, 0, 0, 2131, 1323, 9.101F, 8.049F, 0.000134F, 0.0007211F, 0.0006623F}, {0}},
+        {256, 128, 1, 256, 1, 0, 0, 2137, 1324, 9.097F, 8.044F, 0.0001346F, 0.0007265F, 0.0006608F}, {0}},
     [mxfp4_sm_90_pipeline_w4a16_m256_n64_w16_g1_s1_p0_d2_r1_x0_index] = {
         "mxfp4_sm_90_pipeline_w4a16_m256_n64_w16_g1_s1_p0_d2_r1_x0",
         mxfp4_sm_90_pipeline_w4a16_m256_n64_w16_g1_s1_p0_d2_r1_x0_code,
@@ -1917,83 +2005,62 @@ static const mxfp4_kernel builtin_kernels[] = {
          {"mxfp4_sm_90_pipeline_w4a16_m256_n64_w16_g1_s1_p0_d2_r1_x0", {{1, 0, 64, 0, 0}, {1, 256, 0, 0, 0}, {1, 0, 0, 0, 0}}, 160, 215208, 0, true}},
         {{131072, 256, 0, 256, 0}},
         {256, 64, 1, 256, 1, 0, 0, 2150, 2014.688F, 4.8256F, 4.8448F, 0.000233F, 0.00066F, 0.0011F}, {0}},
-    [mxfp4_sm_90_pipeline_w4a16_m32_n128_w16_g1_s1_p4_d2_r1_x0_index] = {
-        "mxfp4_sm_90_pipeline_w4a16_m32_n128_w16_g1_s1_p4_d2_r1_x0",
-        mxfp4_sm_90_pipeline_w4a16_m32_n128_w16_g1_s1_p4_d2_r1_x0_code,
+    [mxfp4_sm_90_pipeline_w4a16_m32_n128_w16_g1_s1_p4_d2_r2_x0_index] = {
+        "mxfp4_sm_90_pipeline_w4a16_m32_n128_w16_g1_s1_p4_d2_r2_x0",
+        mxfp4_sm_90_pipeline_w4a16_m32_n128_w16_g1_s1_p4_d2_r2_x0_code,
         1,
-        {{"mxfp4_sm_90_pipeline_w4a16_m32_n128_w16_g1_s1_p4_d2_r1_x0", {{1, 0, 128, 0, 0}, {1, 32, 0, 0, 0}, {1, 0, 0, 0, 0}}, 384, 185096, 0, true}},
+        {{"mxfp4_sm_90_pipeline_w4a16_m32_n128_w16_g1_s1_p4_d2_r2_x0", {{1, 0, 128, 0, 0}, {1, 32, 0, 0, 0}, {1, 0, 0, 0, 0}}, 384, 102600, 0, true}},
         {{0, 0, 0, 0, 0}},
-        {32, 128, 1, 256, 1, 0, 0, 861.9F, 1045, 3.329F, 3.402F, 0.0001475F, 0, 0.0006465F}, {0}},
+        {32, 128, 1, 256, 2, 0, 0, 641.6F, 1253, 3.51F, 3.039F, 0.0001503F, 0, 0.0008183F}, {0}},
     [mxfp4_sm_90_pipeline_w4a16_m32_n128_w16_g1_s2_p4_d2_r1_x0_index] = {
         "mxfp4_sm_90_pipeline_w4a16_m32_n128_w16_g1_s2_p4_d2_r1_x0",
         mxfp4_sm_90_pipeline_w4a16_m32_n128_w16_g1_s2_p4_d2_r1_x0_code,
         1,
         {{"mxfp4_sm_90_pipeline_w4a16_m32_n128_w16_g1_s2_p4_d2_r1_x0", {{2, 0, 128, 0, 0}, {1, 32, 0, 0, 0}, {1, 0, 0, 0, 0}}, 384, 185608, 0, true}},
         {{0, 0, 0, 0, 0}},
-        {32, 128, 2, 256, 1, 0, 0, 751.3F, 1580, 3.319F, 3.363F, 0.0001602F, 0, 0.0008793F}, {0}},
-    [mxfp4_sm_90_pipeline_w4a16_m32_n128_w16_g1_s4_p4_d2_r1_x0_index] = {
-        "mxfp4_sm_90_pipeline_w4a16_m32_n128_w16_g1_s4_p4_d2_r1_x0",
-        mxfp4_sm_90_pipeline_w4a16_m32_n128_w16_g1_s4_p4_d2_r1_x0_code,
-        1,
-        {{"mxfp4_sm_90_pipeline_w4a16_m32_n128_w16_g1_s4_p4_d2_r1_x0", {{4, 0, 128, 0, 0}, {1, 32, 0, 0, 0}, {1, 0, 0, 0, 0}}, 384, 186632, 0, true}},
-        {{0, 0, 0, 0, 0}},
-        {32, 128, 4, 256, 1, 12, 0, 739.8F, 1720, 3.395F, 3.41F, 0.0001711F, 0, 0.0008685F}, {0}},
+        {32, 128, 2, 256, 1, 0, 0, 787.3F, 1573, 3.307F, 3.368F, 0.000162F, 0, 0.000873F}, {0}},
     [mxfp4_sm_90_pipeline_w4a16_m32_n128_w16_g1_s8_p4_d2_r2_x0_index] = {
         "mxfp4_sm_90_pipeline_w4a16_m32_n128_w16_g1_s8_p4_d2_r2_x0",
         mxfp4_sm_90_pipeline_w4a16_m32_n128_w16_g1_s8_p4_d2_r2_x0_code,
         1,
         {{"mxfp4_sm_90_pipeline_w4a16_m32_n128_w16_g1_s8_p4_d2_r2_x0", {{8, 0, 128, 0, 0}, {1, 32, 0, 0, 0}, {1, 0, 0, 0, 0}}, 384, 106680, 0, true}},
         {{0, 0, 0, 0, 0}},
-        {32, 128, 8, 256, 2, 12, 0, 514.6F, 2288, 3.326F, 3.356F, 0.0001807F, 0, 0.0009293F}, {0}},
+        {32, 128, 8, 256, 2, 12, 0, 532.1F, 2225, 3.416F, 3.421F, 0.0001739F, 0, 0.0009202F}, {0}},
     [mxfp4_sm_90_pipeline_w4a16_m32_n192_w16_g1_s1_p4_d2_r1_x0_index] = {
         "mxfp4_sm_90_pipeline_w4a16_m32_n192_w16_g1_s1_p4_d2_r1_x0",
         mxfp4_sm_90_pipeline_w4a16_m32_n192_w16_g1_s1_p4_d2_r1_x0_code,
         1,
         {{"mxfp4_sm_90_pipeline_w4a16_m32_n192_w16_g1_s1_p4_d2_r1_x0", {{1, 0, 192, 0, 0}, {1, 32, 0, 0, 0}, {1, 0, 0, 0, 0}}, 512, 211784, 0, true}},
         {{0, 0, 0, 0, 0}},
-        {32, 192, 1, 256, 1, 0, 0, 817.6F, 1222, 4.392F, 4.383F, 0.0001382F, 0, 0.0006165F}, {0}},
+        {32, 192, 1, 256, 1, 0, 0, 808.9F, 1200, 4.418F, 4.379F, 0.0001398F, 0, 0.0006105F}, {0}},
     [mxfp4_sm_90_pipeline_w4a16_m32_n192_w16_g1_s2_p4_d2_r1_x0_index] = {
         "mxfp4_sm_90_pipeline_w4a16_m32_n192_w16_g1_s2_p4_d2_r1_x0",
         mxfp4_sm_90_pipeline_w4a16_m32_n192_w16_g1_s2_p4_d2_r1_x0_code,
         1,
         {{"mxfp4_sm_90_pipeline_w4a16_m32_n192_w16_g1_s2_p4_d2_r1_x0", {{2, 0, 192, 0, 0}, {1, 32, 0, 0, 0}, {1, 0, 0, 0, 0}}, 512, 212296, 0, true}},
         {{0, 0, 0, 0, 0}},
-        {32, 192, 2, 256, 1, 0, 0, 734.8F, 1968, 4.263F, 4.36F, 0.0001387F, 0, 0.0009112F}, {0}},
+        {32, 192, 2, 256, 1, 0, 0, 754.3F, 1966, 4.262F, 4.357F, 0.0001396F, 0, 0.0008951F}, {0}},
     [mxfp4_sm_90_pipeline_w4a16_m32_n192_w16_g1_s4_p4_d2_r1_x0_index] = {
         "mxfp4_sm_90_pipeline_w4a16_m32_n192_w16_g1_s4_p4_d2_r1_x0",
         mxfp4_sm_90_pipeline_w4a16_m32_n192_w16_g1_s4_p4_d2_r1_x0_code,
         1,
         {{"mxfp4_sm_90_pipeline_w4a16_m32_n192_w16_g1_s4_p4_d2_r1_x0", {{4, 0, 192, 0, 0}, {1, 32, 0, 0, 0}, {1, 0, 0, 0, 0}}, 512, 213320, 0, true}},
         {{0, 0, 0, 0, 0}},
-        {32, 192, 4, 256, 1, 12, 0, 727.8F, 2281, 4.312F, 4.335F, 0.0001546F, 0, 0.0008772F}, {0}},
+        {32, 192, 4, 256, 1, 12, 0, 741.6F, 2272, 4.304F, 4.335F, 0.0001567F, 0, 0.0008893F}, {0}},
     [mxfp4_sm_90_pipeline_w4a16_m32_n192_w16_g1_s8_p8_d2_r1_x0_index] = {
         "mxfp4_sm_90_pipeline_w4a16_m32_n192_w16_g1_s8_p8_d2_r1_x0",
         mxfp4_sm_90_pipeline_w4a16_m32_n192_w16_g1_s8_p8_d2_r1_x0_code,
         1,
         {{"mxfp4_sm_90_pipeline_w4a16_m32_n192_w16_g1_s8_p8_d2_r1_x0", {{8, 0, 192, 0, 0}, {1, 32, 0, 0, 0}, {1, 0, 0, 0, 0}}, 640, 223560, 0, true}},
         {{0, 0, 0, 0, 0}},
-        {32, 192, 8, 256, 1, 12, 0, 673.9F, 2515, 4.355F, 4.39F, 0.0001646F, 0, 0.0006639F}, {0}},
-    [mxfp4_sm_90_pipeline_w4a16_m32_n256_w16_g1_s1_p8_d2_r1_x0_index] = {
-        "mxfp4_sm_90_pipeline_w4a16_m32_n256_w16_g1_s1_p8_d2_r1_x0",
-        mxfp4_sm_90_pipeline_w4a16_m32_n256_w16_g1_s1_p8_d2_r1_x0_code,
-        1,
-        {{"mxfp4_sm_90_pipeline_w4a16_m32_n256_w16_g1_s1_p8_d2_r1_x0", {{1, 0, 256, 0, 0}, {1, 32, 0, 0, 0}, {1, 0, 0, 0, 0}}, 768, 205192, 0, true}},
-        {{0, 0, 0, 0, 0}},
-        {32, 256, 1, 256, 1, 0, 0, 933.2F, 1292, 5.637F, 5.462F, 0.0001303F, 0, 0.0004874F}, {0}},
+        {32, 192, 8, 256, 1, 12, 0, 667.9F, 2512, 4.36F, 4.399F, 0.0001657F, 0, 0.0006721F}, {0}},
     [mxfp4_sm_90_pipeline_w4a16_m32_n64_w16_g1_s1_p4_d2_r1_x0_index] = {
         "mxfp4_sm_90_pipeline_w4a16_m32_n64_w16_g1_s1_p4_d2_r1_x0",
         mxfp4_sm_90_pipeline_w4a16_m32_n64_w16_g1_s1_p4_d2_r1_x0_code,
         1,
         {{"mxfp4_sm_90_pipeline_w4a16_m32_n64_w16_g1_s1_p4_d2_r1_x0", {{1, 0, 64, 0, 0}, {1, 32, 0, 0, 0}, {1, 0, 0, 0, 0}}, 256, 158408, 0, true}},
         {{0, 0, 0, 0, 0}},
-        {32, 64, 1, 256, 1, 0, 0, 802, 1022, 2.461F, 2.464F, 0.0001727F, 0, 0.0006645F}, {0}},
-    [mxfp4_sm_90_pipeline_w4a16_m32_n64_w16_g1_s4_p4_d4_r1_x0_index] = {
-        "mxfp4_sm_90_pipeline_w4a16_m32_n64_w16_g1_s4_p4_d4_r1_x0",
-        mxfp4_sm_90_pipeline_w4a16_m32_n64_w16_g1_s4_p4_d4_r1_x0_code,
-        1,
-        {{"mxfp4_sm_90_pipeline_w4a16_m32_n64_w16_g1_s4_p4_d4_r1_x0", {{4, 0, 64, 0, 0}, {1, 32, 0, 0, 0}, {1, 0, 0, 0, 0}}, 256, 178440, 0, true}},
-        {{0, 0, 0, 0, 0}},
-        {32, 64, 4, 256, 1, 12, 0, 762.6F, 1408, 2.429F, 2.411F, 0.0002282F, 0, 0.0007692F}, {0}},
+        {32, 64, 1, 256, 1, 0, 0, 812.9F, 1002, 2.471F, 2.476F, 0.0001724F, 0, 0.000659F}, {0}},
     [mxfp4_sm_90_pipeline_w4a16_m32_n64_w16_g2_s2_p0_d2_r1_x0_index] = {
         "mxfp4_sm_90_pipeline_w4a16_m32_n64_w16_g2_s2_p0_d2_r1_x0",
         mxfp4_sm_90_pipeline_w4a16_m32_n64_w16_g2_s2_p0_d2_r1_x0_code,
@@ -2001,7 +2068,7 @@ static const mxfp4_kernel builtin_kernels[] = {
         {{"mxfp4_sm_90_pipeline_w4a16_m32_n64_w16_g2_s2_p0_d2_r1_x0_prepare", {{1, 0, 0, 256, 0}, {1, 16, 0, 0, 0}, {1, 0, 0, 0, 0}}, 128, 8192, 0, true},
          {"mxfp4_sm_90_pipeline_w4a16_m32_n64_w16_g2_s2_p0_d2_r1_x0", {{2, 0, 64, 0, 0}, {1, 32, 0, 0, 0}, {1, 0, 0, 0, 0}}, 288, 186632, 0, true}},
         {{16384, 32, 0, 256, 0}},
-        {32, 64, 2, 256, 1, 0, 0, 1786, 1580, 1.488F, 1.43F, 0.000171F, 0.0006395F, 0.001698F}, {0}},
+        {32, 64, 2, 256, 1, 0, 0, 1799, 1561, 1.489F, 1.429F, 0.0001716F, 0.0006455F, 0.001775F}, {0}},
     [mxfp4_sm_90_pipeline_w4a16_m32_n64_w16_g2_s2_p0_d2_r2_x0_index] = {
         "mxfp4_sm_90_pipeline_w4a16_m32_n64_w16_g2_s2_p0_d2_r2_x0",
         mxfp4_sm_90_pipeline_w4a16_m32_n64_w16_g2_s2_p0_d2_r2_x0_code,
@@ -2009,14 +2076,21 @@ static const mxfp4_kernel builtin_kernels[] = {
         {{"mxfp4_sm_90_pipeline_w4a16_m32_n64_w16_g2_s2_p0_d2_r2_x0_prepare", {{1, 0, 0, 256, 0}, {1, 16, 0, 0, 0}, {1, 0, 0, 0, 0}}, 128, 8192, 0, true},
          {"mxfp4_sm_90_pipeline_w4a16_m32_n64_w16_g2_s2_p0_d2_r2_x0", {{2, 0, 64, 0, 0}, {1, 32, 0, 0, 0}, {1, 0, 0, 0, 0}}, 288, 111816, 0, true}},
         {{16384, 32, 0, 256, 0}},
-        {32, 64, 2, 256, 2, 0, 0, 1375, 2045, 1.551F, 1.385F, 0.0001557F, 0.000658F, 0.002489F}, {0}},
+        {32, 64, 2, 256, 2, 0, 0, 1393, 2012, 1.557F, 1.387F, 0.0001554F, 0.0006705F, 0.002581F}, {0}},
     [mxfp4_sm_90_pipeline_w4a16_m32_n64_w16_g2_s2_p4_d2_r1_x0_index] = {
         "mxfp4_sm_90_pipeline_w4a16_m32_n64_w16_g2_s2_p4_d2_r1_x0",
         mxfp4_sm_90_pipeline_w4a16_m32_n64_w16_g2_s2_p4_d2_r1_x0_code,
         1,
         {{"mxfp4_sm_90_pipeline_w4a16_m32_n64_w16_g2_s2_p4_d2_r1_x0", {{2, 0, 64, 0, 0}, {1, 32, 0, 0, 0}, {1, 0, 0, 0, 0}}, 384, 186632, 0, true}},
         {{0, 0, 0, 0, 0}},
-        {32, 64, 2, 256, 1, 0, 0, 672, 1368, 2.167F, 2.059F, 0.0001762F, 0, 0.001447F}, {0}},
+        {32, 64, 2, 256, 1, 0, 0, 693.3F, 1370, 2.148F, 2.058F, 0.0001758F, 0, 0.001536F}, {0}},
+    [mxfp4_sm_90_pipeline_w4a16_m32_n64_w16_g2_s4_p4_d2_r1_x0_index] = {
+        "mxfp4_sm_90_pipeline_w4a16_m32_n64_w16_g2_s4_p4_d2_r1_x0",
+        mxfp4_sm_90_pipeline_w4a16_m32_n64_w16_g2_s4_p4_d2_r1_x0_code,
+        1,
+        {{"mxfp4_sm_90_pipeline_w4a16_m32_n64_w16_g2_s4_p4_d2_r1_x0", {{4, 0, 64, 0, 0}, {1, 32, 0, 0, 0}, {1, 0, 0, 0, 0}}, 384, 188680, 0, true}},
+        {{0, 0, 0, 0, 0}},
+        {32, 64, 4, 256, 1, 12, 0, 718.3F, 1584, 2.055F, 2.063F, 0.0002005F, 0, 0.00144F}, {0}},
     [mxfp4_sm_90_pipeline_w4a16_m48_n128_w16_g1_s2_p0_d2_r2_x0_index] = {
         "mxfp4_sm_90_pipeline_w4a16_m48_n128_w16_g1_s2_p0_d2_r2_x0",
         mxfp4_sm_90_pipeline_w4a16_m48_n128_w16_g1_s2_p0_d2_r2_x0_code,
@@ -2024,7 +2098,7 @@ static const mxfp4_kernel builtin_kernels[] = {
         {{"mxfp4_sm_90_pipeline_w4a16_m48_n128_w16_g1_s2_p0_d2_r2_x0_prepare", {{1, 0, 0, 256, 0}, {1, 16, 0, 0, 0}, {1, 0, 0, 0, 0}}, 128, 8192, 0, true},
          {"mxfp4_sm_90_pipeline_w4a16_m48_n128_w16_g1_s2_p0_d2_r2_x0", {{2, 0, 128, 0, 0}, {1, 48, 0, 0, 0}, {1, 0, 0, 0, 0}}, 288, 110776, 0, true}},
         {{24576, 48, 0, 256, 0}},
-        {48, 128, 2, 256, 2, 0, 0, 1440, 2420, 3.494F, 2.978F, 0.0001497F, 0.0009859F, 0.001309F}, {0}},
+        {48, 128, 2, 256, 2, 0, 0, 1446, 2409, 3.487F, 2.979F, 0.0001503F, 0.001004F, 0.001306F}, {0}},
     [mxfp4_sm_90_pipeline_w4a16_m48_n192_w16_g1_s2_p0_d2_r1_x0_index] = {
         "mxfp4_sm_90_pipeline_w4a16_m48_n192_w16_g1_s2_p0_d2_r1_x0",
         mxfp4_sm_90_pipeline_w4a16_m48_n192_w16_g1_s2_p0_d2_r1_x0_code,
@@ -2032,7 +2106,15 @@ static const mxfp4_kernel builtin_kernels[] = {
         {{"mxfp4_sm_90_pipeline_w4a16_m48_n192_w16_g1_s2_p0_d2_r1_x0_prepare", {{1, 0, 0, 256, 0}, {1, 16, 0, 0, 0}, {1, 0, 0, 0, 0}}, 128, 8192, 0, true},
          {"mxfp4_sm_90_pipeline_w4a16_m48_n192_w16_g1_s2_p0_d2_r1_x0", {{2, 0, 192, 0, 0}, {1, 48, 0, 0, 0}, {1, 0, 0, 0, 0}}, 416, 222248, 0, true}},
         {{24576, 48, 0, 256, 0}},
-        {48, 192, 2, 256, 1, 0, 0, 1707, 2410, 4.337F, 4.365F, 0.0001477F, 0.00102F, 0.001086F}, {0}},
+        {48, 192, 2, 256, 1, 0, 0, 1707, 2410, 4.335F, 4.362F, 0.0001484F, 0.001025F, 0.001086F}, {0}},
+    [mxfp4_sm_90_pipeline_w4a16_m48_n192_w16_g1_s4_p0_d2_r1_x0_index] = {
+        "mxfp4_sm_90_pipeline_w4a16_m48_n192_w16_g1_s4_p0_d2_r1_x0",
+        mxfp4_sm_90_pipeline_w4a16_m48_n192_w16_g1_s4_p0_d2_r1_x0_code,
+        2,
+        {{"mxfp4_sm_90_pipeline_w4a16_m48_n192_w16_g1_s4_p0_d2_r1_x0_prepare", {{1, 0, 0, 256, 0}, {1, 16, 0, 0, 0}, {1, 0, 0, 0, 0}}, 128, 8192, 0, true},
+         {"mxfp4_sm_90_pipeline_w4a16_m48_n192_w16_g1_s4_p0_d2_r1_x0", {{4, 0, 192, 0, 0}, {1, 48, 0, 0, 0}, {1, 0, 0, 0, 0}}, 416, 218392, 0, true}},
+        {{24576, 48, 0, 256, 0}},
+        {48, 192, 4, 256, 1, 12, 0, 1581, 2998, 4.325F, 4.281F, 0.0001659F, 0.001028F, 0.001079F}, {0}},
     [mxfp4_sm_90_pipeline_w4a16_m48_n64_w16_g2_s2_p0_d2_r1_x0_index] = {
         "mxfp4_sm_90_pipeline_w4a16_m48_n64_w16_g2_s2_p0_d2_r1_x0",
         mxfp4_sm_90_pipeline_w4a16_m48_n64_w16_g2_s2_p0_d2_r1_x0_code,
@@ -2040,35 +2122,21 @@ static const mxfp4_kernel builtin_kernels[] = {
         {{"mxfp4_sm_90_pipeline_w4a16_m48_n64_w16_g2_s2_p0_d2_r1_x0_prepare", {{1, 0, 0, 256, 0}, {1, 16, 0, 0, 0}, {1, 0, 0, 0, 0}}, 128, 8192, 0, true},
          {"mxfp4_sm_90_pipeline_w4a16_m48_n64_w16_g2_s2_p0_d2_r1_x0", {{2, 0, 64, 0, 0}, {1, 48, 0, 0, 0}, {1, 0, 0, 0, 0}}, 288, 212200, 0, true}},
         {{24576, 48, 0, 256, 0}},
-        {48, 64, 2, 256, 1, 0, 0, 1671, 2005, 1.598F, 1.583F, 0.0001679F, 0.0004471F, 0.001777F}, {0}},
-    [mxfp4_sm_90_pipeline_w4a16_m64_n128_w16_g1_s1_p8_d2_r1_x0_index] = {
-        "mxfp4_sm_90_pipeline_w4a16_m64_n128_w16_g1_s1_p8_d2_r1_x0",
-        mxfp4_sm_90_pipeline_w4a16_m64_n128_w16_g1_s1_p8_d2_r1_x0_code,
-        1,
-        {{"mxfp4_sm_90_pipeline_w4a16_m64_n128_w16_g1_s1_p8_d2_r1_x0", {{1, 0, 128, 0, 0}, {1, 64, 0, 0, 0}, {1, 0, 0, 0, 0}}, 512, 200920, 0, true}},
-        {{0, 0, 0, 0, 0}},
-        {64, 128, 1, 256, 1, 0, 0, 820.2F, 1251, 4.259F, 4.514F, 0.000163F, 0, 0.00054F}, {0}},
+        {48, 64, 2, 256, 1, 0, 0, 1666, 1998, 1.599F, 1.585F, 0.0001685F, 0.0004439F, 0.001867F}, {0}},
     [mxfp4_sm_90_pipeline_w4a16_m64_n192_w16_g1_s1_p4_d2_r1_x0_index] = {
         "mxfp4_sm_90_pipeline_w4a16_m64_n192_w16_g1_s1_p4_d2_r1_x0",
         mxfp4_sm_90_pipeline_w4a16_m64_n192_w16_g1_s1_p4_d2_r1_x0_code,
         1,
         {{"mxfp4_sm_90_pipeline_w4a16_m64_n192_w16_g1_s1_p4_d2_r1_x0", {{1, 0, 192, 0, 0}, {1, 64, 0, 0, 0}, {1, 0, 0, 0, 0}}, 512, 219416, 0, true}},
         {{0, 0, 0, 0, 0}},
-        {64, 192, 1, 256, 1, 0, 0, 803.3F, 1497, 5.475F, 5.58F, 0.0001519F, 0, 0.000557F}, {0}},
+        {64, 192, 1, 256, 1, 0, 0, 825.6F, 1477, 5.48F, 5.577F, 0.000154F, 0, 0.0005699F}, {0}},
     [mxfp4_sm_90_pipeline_w4a16_m64_n192_w16_g1_s2_p4_d2_r1_x0_index] = {
         "mxfp4_sm_90_pipeline_w4a16_m64_n192_w16_g1_s2_p4_d2_r1_x0",
         mxfp4_sm_90_pipeline_w4a16_m64_n192_w16_g1_s2_p4_d2_r1_x0_code,
         1,
         {{"mxfp4_sm_90_pipeline_w4a16_m64_n192_w16_g1_s2_p4_d2_r1_x0", {{2, 0, 192, 0, 0}, {1, 64, 0, 0, 0}, {1, 0, 0, 0, 0}}, 512, 212232, 0, true}},
         {{0, 0, 0, 0, 0}},
-        {64, 192, 2, 256, 1, 0, 0, 715.9F, 2558, 5.51F, 5.604F, 0.0001483F, 0, 0.0008309F}, {0}},
-    [mxfp4_sm_90_pipeline_w4a16_m64_n192_w16_g1_s4_p4_d2_r1_x0_index] = {
-        "mxfp4_sm_90_pipeline_w4a16_m64_n192_w16_g1_s4_p4_d2_r1_x0",
-        mxfp4_sm_90_pipeline_w4a16_m64_n192_w16_g1_s4_p4_d2_r1_x0_code,
-        1,
-        {{"mxfp4_sm_90_pipeline_w4a16_m64_n192_w16_g1_s4_p4_d2_r1_x0", {{4, 0, 192, 0, 0}, {1, 64, 0, 0, 0}, {1, 0, 0, 0, 0}}, 512, 226568, 0, true}},
-        {{0, 0, 0, 0, 0}},
-        {64, 192, 4, 256, 1, 12, 0, 707, 3041, 5.587F, 5.725F, 0.0001817F, 0, 0.0007884F}, {0}},
+        {64, 192, 2, 256, 1, 0, 0, 742.4F, 2538, 5.506F, 5.597F, 0.0001496F, 0, 0.0008442F}, {0}},
     [mxfp4_sm_90_pipeline_w4a16_m64_n256_w16_g1_s1_p0_d2_r1_x0_index] = {
         "mxfp4_sm_90_pipeline_w4a16_m64_n256_w16_g1_s1_p0_d2_r1_x0",
         mxfp4_sm_90_pipeline_w4a16_m64_n256_w16_g1_s1_p0_d2_r1_x0_code,
@@ -2083,7 +2151,7 @@ static const mxfp4_kernel builtin_kernels[] = {
         1,
         {{"mxfp4_sm_90_pipeline_w4a16_m64_n256_w16_g1_s1_p4_d2_r1_x0", {{1, 0, 256, 0, 0}, {1, 64, 0, 0, 0}, {1, 0, 0, 0, 0}}, 640, 205128, 0, true}},
         {{0, 0, 0, 0, 0}},
-        {64, 256, 1, 256, 1, 0, 0, 1001, 1568, 6.974F, 6.889F, 0.000132F, 0, 0.0005081F}, {0}},
+        {64, 256, 1, 256, 1, 0, 0, 1045, 1532, 6.985F, 6.978F, 0.0001321F, 0, 0.0005106F}, {0}},
     [mxfp4_sm_90_pipeline_w4a16_m64_n64_w16_g1_s1_p0_d2_r2_x0_index] = {
         "mxfp4_sm_90_pipeline_w4a16_m64_n64_w16_g1_s1_p0_d2_r2_x0",
         mxfp4_sm_90_pipeline_w4a16_m64_n64_w16_g1_s1_p0_d2_r2_x0_code,
@@ -2091,7 +2159,7 @@ static const mxfp4_kernel builtin_kernels[] = {
         {{"mxfp4_sm_90_pipeline_w4a16_m64_n64_w16_g1_s1_p0_d2_r2_x0_prepare", {{1, 0, 0, 256, 0}, {1, 16, 0, 0, 0}, {1, 0, 0, 0, 0}}, 128, 8192, 0, true},
          {"mxfp4_sm_90_pipeline_w4a16_m64_n64_w16_g1_s1_p0_d2_r2_x0", {{1, 0, 64, 0, 0}, {1, 64, 0, 0, 0}, {1, 0, 0, 0, 0}}, 160, 101480, 0, true}},
         {{32768, 64, 0, 256, 0}},
-        {64, 64, 1, 256, 2, 0, 0, 1660, 1020, 2.436F, 1.83F, 0.0001688F, 0.0006277F, 0.001087F}, {0}},
+        {64, 64, 1, 256, 2, 0, 0, 1676, 1009, 2.442F, 1.826F, 0.0001721F, 0.0006418F, 0.001098F}, {0}},
     [mxfp4_sm_90_pipeline_w4a16_m64_n64_w16_g2_s1_p0_d2_r1_x0_index] = {
         "mxfp4_sm_90_pipeline_w4a16_m64_n64_w16_g2_s1_p0_d2_r1_x0",
         mxfp4_sm_90_pipeline_w4a16_m64_n64_w16_g2_s1_p0_d2_r1_x0_code,
@@ -2099,7 +2167,7 @@ static const mxfp4_kernel builtin_kernels[] = {
         {{"mxfp4_sm_90_pipeline_w4a16_m64_n64_w16_g2_s1_p0_d2_r1_x0_prepare", {{1, 0, 0, 256, 0}, {1, 16, 0, 0, 0}, {1, 0, 0, 0, 0}}, 128, 8192, 0, true},
          {"mxfp4_sm_90_pipeline_w4a16_m64_n64_w16_g2_s1_p0_d2_r1_x0", {{1, 0, 64, 0, 0}, {1, 64, 0, 0, 0}, {1, 0, 0, 0, 0}}, 288, 202952, 0, true}},
         {{32768, 64, 0, 256, 0}},
-        {64, 64, 1, 256, 1, 0, 0, 1943, 1247, 1.812F, 1.767F, 0.0001663F, 0.000432F, 0.001057F}, {0}},
+        {64, 64, 1, 256, 1, 0, 0, 1970, 1214, 1.812F, 1.763F, 0.0001661F, 0.0004321F, 0.00111F}, {0}},
     [mxfp4_sm_90_pipeline_w4a16_m64_n64_w16_g2_s2_p0_d2_r1_x0_index] = {
         "mxfp4_sm_90_pipeline_w4a16_m64_n64_w16_g2_s2_p0_d2_r1_x0",
         mxfp4_sm_90_pipeline_w4a16_m64_n64_w16_g2_s2_p0_d2_r1_x0_code,
@@ -2107,15 +2175,7 @@ static const mxfp4_kernel builtin_kernels[] = {
         {{"mxfp4_sm_90_pipeline_w4a16_m64_n64_w16_g2_s2_p0_d2_r1_x0_prepare", {{1, 0, 0, 256, 0}, {1, 16, 0, 0, 0}, {1, 0, 0, 0, 0}}, 128, 8192, 0, true},
          {"mxfp4_sm_90_pipeline_w4a16_m64_n64_w16_g2_s2_p0_d2_r1_x0", {{2, 0, 64, 0, 0}, {1, 64, 0, 0, 0}, {1, 0, 0, 0, 0}}, 288, 205000, 0, true}},
         {{32768, 64, 0, 256, 0}},
-        {64, 64, 2, 256, 1, 0, 0, 1693, 2098, 1.787F, 1.718F, 0.0001855F, 0.0005153F, 0.001579F}, {0}},
-    [mxfp4_sm_90_pipeline_w4a16_m64_n64_w16_g2_s3_p0_d2_r1_x0_index] = {
-        "mxfp4_sm_90_pipeline_w4a16_m64_n64_w16_g2_s3_p0_d2_r1_x0",
-        mxfp4_sm_90_pipeline_w4a16_m64_n64_w16_g2_s3_p0_d2_r1_x0_code,
-        2,
-        {{"mxfp4_sm_90_pipeline_w4a16_m64_n64_w16_g2_s3_p0_d2_r1_x0_prepare", {{1, 0, 0, 256, 0}, {1, 16, 0, 0, 0}, {1, 0, 0, 0, 0}}, 128, 8192, 0, true},
-         {"mxfp4_sm_90_pipeline_w4a16_m64_n64_w16_g2_s3_p0_d2_r1_x0", {{3, 0, 64, 0, 0}, {1, 64, 0, 0, 0}, {1, 0, 0, 0, 0}}, 288, 223432, 0, true}},
-        {{32768, 64, 0, 256, 0}},
-        {64, 64, 3, 256, 1, 15, 0, 1900, 2566, 1.756F, 1.741F, 0.000196F, 0.0006043F, 0.001392F}, {0}},
+        {64, 64, 2, 256, 1, 0, 0, 1707, 2057, 1.79F, 1.716F, 0.0001867F, 0.0005209F, 0.001671F}, {0}},
     [mxfp4_sm_90_pipeline_w4a16_m64_n64_w16_g2_s4_p0_d2_r1_x0_index] = {
         "mxfp4_sm_90_pipeline_w4a16_m64_n64_w16_g2_s4_p0_d2_r1_x0",
         mxfp4_sm_90_pipeline_w4a16_m64_n64_w16_g2_s4_p0_d2_r1_x0_code,
@@ -2123,49 +2183,49 @@ static const mxfp4_kernel builtin_kernels[] = {
         {{"mxfp4_sm_90_pipeline_w4a16_m64_n64_w16_g2_s4_p0_d2_r1_x0_prepare", {{1, 0, 0, 256, 0}, {1, 16, 0, 0, 0}, {1, 0, 0, 0, 0}}, 128, 8192, 0, true},
          {"mxfp4_sm_90_pipeline_w4a16_m64_n64_w16_g2_s4_p0_d2_r1_x0", {{4, 0, 64, 0, 0}, {1, 64, 0, 0, 0}, {1, 0, 0, 0, 0}}, 288, 209096, 0, true}},
         {{32768, 64, 0, 256, 0}},
-        {64, 64, 4, 256, 1, 12, 0, 1715, 2310, 1.78F, 1.74F, 0.0002043F, 0.0005819F, 0.001488F}, {0}},
+        {64, 64, 4, 256, 1, 12, 0, 1727, 2268, 1.778F, 1.738F, 0.0002064F, 0.0005827F, 0.001618F}, {0}},
     [mxfp4_sm_90_pipeline_w4a16_m8_n128_w16_g2_s8_p4_d2_r1_x0_index] = {
         "mxfp4_sm_90_pipeline_w4a16_m8_n128_w16_g2_s8_p4_d2_r1_x0",
         mxfp4_sm_90_pipeline_w4a16_m8_n128_w16_g2_s8_p4_d2_r1_x0_code,
         1,
         {{"mxfp4_sm_90_pipeline_w4a16_m8_n128_w16_g2_s8_p4_d2_r1_x0", {{8, 0, 128, 0, 0}, {1, 8, 0, 0, 0}, {1, 0, 0, 0, 0}}, 640, 133576, 0, true}},
         {{0, 0, 0, 0, 0}},
-        {8, 128, 8, 256, 1, 12, 0, 631.6F, 1720, 2.392F, 2.476F, 0.0001533F, 0, 0.001017F}, {0}},
+        {8, 128, 8, 256, 1, 12, 0, 661.1F, 1666, 2.511F, 2.487F, 0.0001504F, 0, 0.001106F}, {0}},
     [mxfp4_sm_90_pipeline_w4a16_m8_n192_w16_g1_s8_p4_d2_r1_x0_index] = {
         "mxfp4_sm_90_pipeline_w4a16_m8_n192_w16_g1_s8_p4_d2_r1_x0",
         mxfp4_sm_90_pipeline_w4a16_m8_n192_w16_g1_s8_p4_d2_r1_x0_code,
         1,
         {{"mxfp4_sm_90_pipeline_w4a16_m8_n192_w16_g1_s8_p4_d2_r1_x0", {{8, 0, 192, 0, 0}, {1, 8, 0, 0, 0}, {1, 0, 0, 0, 0}}, 512, 114056, 0, true}},
         {{0, 0, 0, 0, 0}},
-        {8, 192, 8, 256, 1, 12, 0, 606.5F, 1802, 3.509F, 3.544F, 0.0001573F, 0, 0.0006729F}, {0}},
+        {8, 192, 8, 256, 1, 12, 0, 633.5F, 1737, 3.496F, 3.498F, 0.000163F, 0, 0.0006995F}, {0}},
     [mxfp4_sm_90_pipeline_w4a16_m8_n256_w16_g1_s1_p4_d2_r1_x0_index] = {
         "mxfp4_sm_90_pipeline_w4a16_m8_n256_w16_g1_s1_p4_d2_r1_x0",
         mxfp4_sm_90_pipeline_w4a16_m8_n256_w16_g1_s1_p4_d2_r1_x0_code,
         1,
         {{"mxfp4_sm_90_pipeline_w4a16_m8_n256_w16_g1_s1_p4_d2_r1_x0", {{1, 0, 256, 0, 0}, {1, 8, 0, 0, 0}, {1, 0, 0, 0, 0}}, 640, 131656, 0, true}},
         {{0, 0, 0, 0, 0}},
-        {8, 256, 1, 256, 1, 0, 0, 937.3F, 1332, 4.56F, 4.463F, 0.0001153F, 0, 0.0004999F}, {0}},
+        {8, 256, 1, 256, 1, 0, 0, 978.3F, 1294, 4.582F, 4.497F, 0.0001137F, 0, 0.0005153F}, {0}},
     [mxfp4_sm_90_pipeline_w4a16_m8_n64_w16_g1_s1_p4_d4_r2_x0_index] = {
         "mxfp4_sm_90_pipeline_w4a16_m8_n64_w16_g1_s1_p4_d4_r2_x0",
         mxfp4_sm_90_pipeline_w4a16_m8_n64_w16_g1_s1_p4_d4_r2_x0_code,
         1,
         {{"mxfp4_sm_90_pipeline_w4a16_m8_n64_w16_g1_s1_p4_d4_r2_x0", {{1, 0, 64, 0, 0}, {1, 8, 0, 0, 0}, {1, 0, 0, 0, 0}}, 256, 88520, 0, true}},
         {{0, 0, 0, 0, 0}},
-        {8, 64, 1, 256, 2, 0, 0, 651.3F, 1206, 2.176F, 1.453F, 0.0001901F, 0, 0.0006221F}, {0}},
+        {8, 64, 1, 256, 2, 0, 0, 662.2F, 1180, 2.171F, 1.465F, 0.0001907F, 0, 0.0006376F}, {0}},
     [mxfp4_sm_90_pipeline_w4a16_m8_n64_w16_g2_s2_p4_d2_r1_x0_index] = {
         "mxfp4_sm_90_pipeline_w4a16_m8_n64_w16_g2_s2_p4_d2_r1_x0",
         mxfp4_sm_90_pipeline_w4a16_m8_n64_w16_g2_s2_p4_d2_r1_x0_code,
         1,
         {{"mxfp4_sm_90_pipeline_w4a16_m8_n64_w16_g2_s2_p4_d2_r1_x0", {{2, 0, 64, 0, 0}, {1, 8, 0, 0, 0}, {1, 0, 0, 0, 0}}, 384, 90952, 0, true}},
         {{0, 0, 0, 0, 0}},
-        {8, 64, 2, 256, 1, 0, 0, 744.5F, 1469, 1.011F, 1.419F, 0.000123F, 0, 0.001276F}, {0}},
+        {8, 64, 2, 256, 1, 0, 0, 802.7F, 1393, 1.042F, 1.425F, 0.0001206F, 0, 0.001368F}, {0}},
     [mxfp4_sm_90_pipeline_w4a16_m8_n64_w16_g4_s4_p4_d2_r1_x0_index] = {
         "mxfp4_sm_90_pipeline_w4a16_m8_n64_w16_g4_s4_p4_d2_r1_x0",
         mxfp4_sm_90_pipeline_w4a16_m8_n64_w16_g4_s4_p4_d2_r1_x0_code,
         1,
         {{"mxfp4_sm_90_pipeline_w4a16_m8_n64_w16_g4_s4_p4_d2_r1_x0", {{4, 0, 64, 0, 0}, {1, 8, 0, 0, 0}, {1, 0, 0, 0, 0}}, 640, 133576, 0, true}},
         {{0, 0, 0, 0, 0}},
-        {8, 64, 4, 256, 1, 12, 0, 660.7F, 1669, 1.361F, 1.257F, 0.0001686F, 0, 0.0009211F}, {0}},
+        {8, 64, 4, 256, 1, 12, 0, 687.5F, 1610, 1.367F, 1.269F, 0.0001706F, 0, 0.0009617F}, {0}},
     [mxfp4_sm_90_pipeline_w4a16_m96_n128_w16_g1_s2_p0_d2_r1_x0_index] = {
         "mxfp4_sm_90_pipeline_w4a16_m96_n128_w16_g1_s2_p0_d2_r1_x0",
         mxfp4_sm_90_pipeline_w4a16_m96_n128_w16_g1_s2_p0_d2_r1_x0_code,
@@ -2173,7 +2233,7 @@ static const mxfp4_kernel builtin_kernels[] = {
         {{"mxfp4_sm_90_pipeline_w4a16_m96_n128_w16_g1_s2_p0_d2_r1_x0_prepare", {{1, 0, 0, 256, 0}, {1, 16, 0, 0, 0}, {1, 0, 0, 0, 0}}, 128, 8192, 0, true},
          {"mxfp4_sm_90_pipeline_w4a16_m96_n128_w16_g1_s2_p0_d2_r1_x0", {{2, 0, 128, 0, 0}, {1, 96, 0, 0, 0}, {1, 0, 0, 0, 0}}, 288, 209144, 0, true}},
         {{49152, 96, 0, 256, 0}},
-        {96, 128, 2, 256, 1, 0, 0, 1460, 2917, 4.085F, 3.923F, 0.0001862F, 0.000729F, 0.0009374F}, {0}},
+        {96, 128, 2, 256, 1, 0, 0, 1478, 2901, 4.085F, 3.922F, 0.0001865F, 0.0007321F, 0.0009331F}, {0}},
     [mxfp4_sm_90_pipeline_w4a16_m96_n192_w16_g1_s1_p0_d2_r1_x0_index] = {
         "mxfp4_sm_90_pipeline_w4a16_m96_n192_w16_g1_s1_p0_d2_r1_x0",
         mxfp4_sm_90_pipeline_w4a16_m96_n192_w16_g1_s1_p0_d2_r1_x0_code,
@@ -2181,7 +2241,7 @@ static const mxfp4_kernel builtin_kernels[] = {
         {{"mxfp4_sm_90_pipeline_w4a16_m96_n192_w16_g1_s1_p0_d2_r1_x0_prepare", {{1, 0, 0, 256, 0}, {1, 16, 0, 0, 0}, {1, 0, 0, 0, 0}}, 128, 8192, 0, true},
          {"mxfp4_sm_90_pipeline_w4a16_m96_n192_w16_g1_s1_p0_d2_r1_x0", {{1, 0, 192, 0, 0}, {1, 96, 0, 0, 0}, {1, 0, 0, 0, 0}}, 512, 227640, 0, true}},
         {{49152, 96, 0, 256, 0}},
-        {96, 192, 1, 256, 1, 0, 0, 1612, 1880, 5.869F, 5.63F, 0.0001645F, 0.0007835F, 0.0006277F}, {0}},
+        {96, 192, 1, 256, 1, 0, 0, 1625, 1889, 5.874F, 5.634F, 0.0001667F, 0.0007451F, 0.0006231F}, {0}},
     [mxfp4_sm_90_pipeline_w4a16_m96_n192_w16_g1_s2_p0_d2_r1_x0_index] = {
         "mxfp4_sm_90_pipeline_w4a16_m96_n192_w16_g1_s2_p0_d2_r1_x0",
         mxfp4_sm_90_pipeline_w4a16_m96_n192_w16_g1_s2_p0_d2_r1_x0_code,
@@ -2189,7 +2249,7 @@ static const mxfp4_kernel builtin_kernels[] = {
         {{"mxfp4_sm_90_pipeline_w4a16_m96_n192_w16_g1_s2_p0_d2_r1_x0_prepare", {{1, 0, 0, 256, 0}, {1, 16, 0, 0, 0}, {1, 0, 0, 0, 0}}, 128, 8192, 0, true},
          {"mxfp4_sm_90_pipeline_w4a16_m96_n192_w16_g1_s2_p0_d2_r1_x0", {{2, 0, 192, 0, 0}, {1, 96, 0, 0, 0}, {1, 0, 0, 0, 0}}, 512, 227640, 0, true}},
         {{49152, 96, 0, 256, 0}},
-        {96, 192, 2, 256, 1, 0, 0, 1473, 4050, 5.712F, 5.474F, 0.0001757F, 0.0009363F, 0.0009628F}, {0}},
+        {96, 192, 2, 256, 1, 0, 0, 1479, 4075, 5.706F, 5.482F, 0.0001785F, 0.0009311F, 0.000955F}, {0}},
     [mxfp4_sm_90_pipeline_w4a16_m96_n64_w16_g1_s1_p0_d2_r2_x0_index] = {
         "mxfp4_sm_90_pipeline_w4a16_m96_n64_w16_g1_s1_p0_d2_r2_x0",
         mxfp4_sm_90_pipeline_w4a16_m96_n64_w16_g1_s1_p0_d2_r2_x0_code,
@@ -2197,15 +2257,15 @@ static const mxfp4_kernel builtin_kernels[] = {
         {{"mxfp4_sm_90_pipeline_w4a16_m96_n64_w16_g1_s1_p0_d2_r2_x0_prepare", {{1, 0, 0, 256, 0}, {1, 16, 0, 0, 0}, {1, 0, 0, 0, 0}}, 128, 8192, 0, true},
          {"mxfp4_sm_90_pipeline_w4a16_m96_n64_w16_g1_s1_p0_d2_r2_x0", {{1, 0, 64, 0, 0}, {1, 96, 0, 0, 0}, {1, 0, 0, 0, 0}}, 160, 92280, 0, true}},
         {{49152, 96, 0, 256, 0}},
-        {96, 64, 1, 256, 2, 0, 0, 1285, 1483, 2.898F, 2.194F, 0.0001852F, 0.0005575F, 0.0009899F}, {0}},
-    [mxfp4_sm_90_pipeline_w4a16_m96_n64_w16_g1_s4_p0_d2_r2_x0_index] = {
-        "mxfp4_sm_90_pipeline_w4a16_m96_n64_w16_g1_s4_p0_d2_r2_x0",
-        mxfp4_sm_90_pipeline_w4a16_m96_n64_w16_g1_s4_p0_d2_r2_x0_code,
+        {96, 64, 1, 256, 2, 0, 0, 1259, 1486, 2.886F, 2.195F, 0.0001874F, 0.0005488F, 0.0009971F}, {0}},
+    [mxfp4_sm_90_pipeline_w4a16_m96_n64_w16_g1_s2_p0_d2_r1_x0_index] = {
+        "mxfp4_sm_90_pipeline_w4a16_m96_n64_w16_g1_s2_p0_d2_r1_x0",
+        mxfp4_sm_90_pipeline_w4a16_m96_n64_w16_g1_s2_p0_d2_r1_x0_code,
         2,
-        {{"mxfp4_sm_90_pipeline_w4a16_m96_n64_w16_g1_s4_p0_d2_r2_x0_prepare", {{1, 0, 0, 256, 0}, {1, 16, 0, 0, 0}, {1, 0, 0, 0, 0}}, 128, 8192, 0, true},
-         {"mxfp4_sm_90_pipeline_w4a16_m96_n64_w16_g1_s4_p0_d2_r2_x0", {{4, 0, 64, 0, 0}, {1, 96, 0, 0, 0}, {1, 0, 0, 0, 0}}, 160, 115320, 0, true}},
+        {{"mxfp4_sm_90_pipeline_w4a16_m96_n64_w16_g1_s2_p0_d2_r1_x0_prepare", {{1, 0, 0, 256, 0}, {1, 16, 0, 0, 0}, {1, 0, 0, 0, 0}}, 128, 8192, 0, true},
+         {"mxfp4_sm_90_pipeline_w4a16_m96_n64_w16_g1_s2_p0_d2_r1_x0", {{2, 0, 64, 0, 0}, {1, 96, 0, 0, 0}, {1, 0, 0, 0, 0}}, 160, 229064, 0, true}},
         {{49152, 96, 0, 256, 0}},
-        {96, 64, 4, 256, 2, 12, 0, 1216, 3393, 3.862F, 1.983F, 0.0002318F, 0.0006625F, 0.001146F}, {0}},
+        {96, 64, 2, 256, 1, 0, 0, 1433, 2219, 2.614F, 2.399F, 0.0002124F, 0.0005683F, 0.0009834F}, {0}},
     [mxfp4_sm_90_pipeline_w4a4_m128_n128_w16_g1_s1_p0_d2_r1_x0_index] = {
         "mxfp4_sm_90_pipeline_w4a4_m128_n128_w16_g1_s1_p0_d2_r1_x0",
         mxfp4_sm_90_pipeline_w4a4_m128_n128_w16_g1_s1_p0_d2_r1_x0_code,
@@ -2213,7 +2273,7 @@ static const mxfp4_kernel builtin_kernels[] = {
         {{"mxfp4_sm_90_pipeline_w4a4_m128_n128_w16_g1_s1_p0_d2_r1_x0_prepare", {{1, 0, 0, 256, 0}, {1, 16, 0, 0, 0}, {1, 0, 0, 0, 0}}, 128, 8192, 0, true},
          {"mxfp4_sm_90_pipeline_w4a4_m128_n128_w16_g1_s1_p0_d2_r1_x0", {{1, 0, 128, 0, 0}, {1, 128, 0, 0, 0}, {1, 0, 0, 0, 0}}, 288, 200920, 0, true}},
         {{65536, 128, 0, 256, 0}},
-        {128, 128, 1, 256, 1, 0, 0, 1917, 1570, 4.936F, 4.843F, 0.0001746F, 0.0005898F, 0.0005087F}, {0}},
+        {128, 128, 1, 256, 1, 0, 0, 1918, 1596, 4.927F, 4.83F, 0.000176F, 0.0005949F, 0.0005063F}, {0}},
     [mxfp4_sm_90_pipeline_w4a4_m128_n128_w16_g1_s2_p0_d2_r1_x0_index] = {
         "mxfp4_sm_90_pipeline_w4a4_m128_n128_w16_g1_s2_p0_d2_r1_x0",
         mxfp4_sm_90_pipeline_w4a4_m128_n128_w16_g1_s2_p0_d2_r1_x0_code,
@@ -2221,7 +2281,7 @@ static const mxfp4_kernel builtin_kernels[] = {
         {{"mxfp4_sm_90_pipeline_w4a4_m128_n128_w16_g1_s2_p0_d2_r1_x0_prepare", {{1, 0, 0, 256, 0}, {1, 16, 0, 0, 0}, {1, 0, 0, 0, 0}}, 128, 8192, 0, true},
          {"mxfp4_sm_90_pipeline_w4a4_m128_n128_w16_g1_s2_p0_d2_r1_x0", {{2, 0, 128, 0, 0}, {1, 128, 0, 0, 0}, {1, 0, 0, 0, 0}}, 288, 200920, 0, true}},
         {{65536, 128, 0, 256, 0}},
-        {128, 128, 2, 256, 1, 0, 0, 1763, 3077, 4.833F, 4.752F, 0.0001873F, 0.0008129F, 0.00074F}, {0}},
+        {128, 128, 2, 256, 1, 0, 0, 1766, 3074, 4.819F, 4.741F, 0.0001883F, 0.0008104F, 0.0007583F}, {0}},
     [mxfp4_sm_90_pipeline_w4a4_m128_n192_w16_g1_s1_p0_d2_r1_x0_index] = {
         "mxfp4_sm_90_pipeline_w4a4_m128_n192_w16_g1_s1_p0_d2_r1_x0",
         mxfp4_sm_90_pipeline_w4a4_m128_n192_w16_g1_s1_p0_d2_r1_x0_code,
@@ -2229,7 +2289,7 @@ static const mxfp4_kernel builtin_kernels[] = {
         {{"mxfp4_sm_90_pipeline_w4a4_m128_n192_w16_g1_s1_p0_d2_r1_x0_prepare", {{1, 0, 0, 256, 0}, {1, 16, 0, 0, 0}, {1, 0, 0, 0, 0}}, 128, 8192, 0, true},
          {"mxfp4_sm_90_pipeline_w4a4_m128_n192_w16_g1_s1_p0_d2_r1_x0", {{1, 0, 192, 0, 0}, {1, 128, 0, 0, 0}, {1, 0, 0, 0, 0}}, 512, 219416, 0, true}},
         {{65536, 128, 0, 256, 0}},
-        {128, 192, 1, 256, 1, 0, 0, 1860, 1925, 6.995F, 6.718F, 0.0001762F, 0.0006822F, 0.0006034F}, {0}},
+        {128, 192, 1, 256, 1, 0, 0, 1837, 1953, 6.988F, 6.7F, 0.0001781F, 0.0006853F, 0.0006016F}, {0}},
     [mxfp4_sm_90_pipeline_w4a4_m128_n192_w16_g1_s2_p0_d2_r1_x0_index] = {
         "mxfp4_sm_90_pipeline_w4a4_m128_n192_w16_g1_s2_p0_d2_r1_x0",
         mxfp4_sm_90_pipeline_w4a4_m128_n192_w16_g1_s2_p0_d2_r1_x0_code,
@@ -2237,7 +2297,7 @@ static const mxfp4_kernel builtin_kernels[] = {
         {{"mxfp4_sm_90_pipeline_w4a4_m128_n192_w16_g1_s2_p0_d2_r1_x0_prepare", {{1, 0, 0, 256, 0}, {1, 16, 0, 0, 0}, {1, 0, 0, 0, 0}}, 128, 8192, 0, true},
          {"mxfp4_sm_90_pipeline_w4a4_m128_n192_w16_g1_s2_p0_d2_r1_x0", {{2, 0, 192, 0, 0}, {1, 128, 0, 0, 0}, {1, 0, 0, 0, 0}}, 512, 219416, 0, true}},
         {{65536, 128, 0, 256, 0}},
-        {128, 192, 2, 256, 1, 0, 0, 1489, 4511, 6.818F, 6.592F, 0.0001897F, 0.0008828F, 0.0008248F}, {0}},
+        {128, 192, 2, 256, 1, 0, 0, 1468, 4529, 6.809F, 6.576F, 0.0001908F, 0.0008855F, 0.0008299F}, {0}},
     [mxfp4_sm_90_pipeline_w4a4_m128_n64_w16_g1_s1_p0_d2_r1_x0_index] = {
         "mxfp4_sm_90_pipeline_w4a4_m128_n64_w16_g1_s1_p0_d2_r1_x0",
         mxfp4_sm_90_pipeline_w4a4_m128_n64_w16_g1_s1_p0_d2_r1_x0_code,
@@ -2245,7 +2305,15 @@ static const mxfp4_kernel builtin_kernels[] = {
         {{"mxfp4_sm_90_pipeline_w4a4_m128_n64_w16_g1_s1_p0_d2_r1_x0_prepare", {{1, 0, 0, 256, 0}, {1, 16, 0, 0, 0}, {1, 0, 0, 0, 0}}, 128, 8192, 0, true},
          {"mxfp4_sm_90_pipeline_w4a4_m128_n64_w16_g1_s1_p0_d2_r1_x0", {{1, 0, 64, 0, 0}, {1, 128, 0, 0, 0}, {1, 0, 0, 0, 0}}, 160, 215208, 0, true}},
         {{65536, 128, 0, 256, 0}},
-        {128, 64, 1, 256, 1, 0, 0, 1863, 1285, 3.01F, 3.008F, 0.0001972F, 0.000543F, 0.0005323F}, {0}},
+        {128, 64, 1, 256, 1, 0, 0, 1849, 1302, 3.008F, 3.021F, 0.0001993F, 0.0005287F, 0.0005337F}, {0}},
+    [mxfp4_sm_90_pipeline_w4a4_m128_n64_w16_g1_s1_p0_d2_r2_x0_index] = {
+        "mxfp4_sm_90_pipeline_w4a4_m128_n64_w16_g1_s1_p0_d2_r2_x0",
+        mxfp4_sm_90_pipeline_w4a4_m128_n64_w16_g1_s1_p0_d2_r2_x0_code,
+        2,
+        {{"mxfp4_sm_90_pipeline_w4a4_m128_n64_w16_g1_s1_p0_d2_r2_x0_prepare", {{1, 0, 0, 256, 0}, {1, 16, 0, 0, 0}, {1, 0, 0, 0, 0}}, 128, 8192, 0, true},
+         {"mxfp4_sm_90_pipeline_w4a4_m128_n64_w16_g1_s1_p0_d2_r2_x0", {{1, 0, 64, 0, 0}, {1, 128, 0, 0, 0}, {1, 0, 0, 0, 0}}, 160, 84072, 0, true}},
+        {{65536, 128, 0, 256, 0}},
+        {128, 64, 1, 256, 2, 0, 0, 1244, 1204, 5.467F, 3.078F, 0.0002154F, 0.0005889F, 0.0005333F}, {0}},
     [mxfp4_sm_90_pipeline_w4a4_m128_n64_w16_g1_s2_p0_d4_r1_x0_index] = {
         "mxfp4_sm_90_pipeline_w4a4_m128_n64_w16_g1_s2_p0_d4_r1_x0",
         mxfp4_sm_90_pipeline_w4a4_m128_n64_w16_g1_s2_p0_d4_r1_x0_code,
@@ -2253,28 +2321,21 @@ static const mxfp4_kernel builtin_kernels[] = {
         {{"mxfp4_sm_90_pipeline_w4a4_m128_n64_w16_g1_s2_p0_d4_r1_x0_prepare", {{1, 0, 0, 256, 0}, {1, 16, 0, 0, 0}, {1, 0, 0, 0, 0}}, 128, 8192, 0, true},
          {"mxfp4_sm_90_pipeline_w4a4_m128_n64_w16_g1_s2_p0_d4_r1_x0", {{2, 0, 64, 0, 0}, {1, 128, 0, 0, 0}, {1, 0, 0, 0, 0}}, 160, 219352, 0, true}},
         {{65536, 128, 0, 256, 0}},
-        {128, 64, 2, 256, 1, 0, 0, 1528, 2457, 2.864F, 2.861F, 0.0002237F, 0.0007792F, 0.0006615F}, {0}},
+        {128, 64, 2, 256, 1, 0, 0, 1525, 2436, 2.857F, 2.853F, 0.0002317F, 0.0007862F, 0.0006752F}, {0}},
     [mxfp4_sm_90_pipeline_w4a4_m16_n128_w16_g1_s1_p4_d2_r2_x0_index] = {
         "mxfp4_sm_90_pipeline_w4a4_m16_n128_w16_g1_s1_p4_d2_r2_x0",
         mxfp4_sm_90_pipeline_w4a4_m16_n128_w16_g1_s1_p4_d2_r2_x0_code,
         1,
         {{"mxfp4_sm_90_pipeline_w4a4_m16_n128_w16_g1_s1_p4_d2_r2_x0", {{1, 0, 128, 0, 0}, {1, 16, 0, 0, 0}, {1, 0, 0, 0, 0}}, 384, 110872, 0, true}},
         {{0, 0, 0, 0, 0}},
-        {16, 128, 1, 256, 2, 0, 0, 622.4F, 1343, 3.147F, 2.696F, 0.000136F, 0, 0.0007486F}, {0}},
+        {16, 128, 1, 256, 2, 0, 0, 617, 1300, 3.162F, 2.714F, 0.0001394F, 0, 0.0008005F}, {0}},
     [mxfp4_sm_90_pipeline_w4a4_m16_n128_w16_g1_s8_p4_d2_r2_x0_index] = {
         "mxfp4_sm_90_pipeline_w4a4_m16_n128_w16_g1_s8_p4_d2_r2_x0",
         mxfp4_sm_90_pipeline_w4a4_m16_n128_w16_g1_s8_p4_d2_r2_x0_code,
         1,
         {{"mxfp4_sm_90_pipeline_w4a4_m16_n128_w16_g1_s8_p4_d2_r2_x0", {{8, 0, 128, 0, 0}, {1, 16, 0, 0, 0}, {1, 0, 0, 0, 0}}, 384, 112904, 0, true}},
         {{0, 0, 0, 0, 0}},
-        {16, 128, 8, 256, 2, 12, 0, 430.9F, 1896, 3.165F, 2.945F, 0.0001807F, 0, 0.0007623F}, {0}},
-    [mxfp4_sm_90_pipeline_w4a4_m16_n128_w16_g2_s2_p8_d2_r1_x0_index] = {
-        "mxfp4_sm_90_pipeline_w4a4_m16_n128_w16_g2_s2_p8_d2_r1_x0",
-        mxfp4_sm_90_pipeline_w4a4_m16_n128_w16_g2_s2_p8_d2_r1_x0_code,
-        1,
-        {{"mxfp4_sm_90_pipeline_w4a4_m16_n128_w16_g2_s2_p8_d2_r1_x0", {{2, 0, 128, 0, 0}, {1, 16, 0, 0, 0}, {1, 0, 0, 0, 0}}, 768, 189896, 0, true}},
-        {{0, 0, 0, 0, 0}},
-        {16, 128, 2, 256, 1, 0, 0, 659.3F, 1826, 2.768F, 2.731F, 0.0001204F, 0, 0.0009933F}, {0}},
+        {16, 128, 8, 256, 2, 12, 0, 442.4F, 1875, 3.169F, 2.944F, 0.0001816F, 0, 0.0007995F}, {0}},
     [mxfp4_sm_90_pipeline_w4a4_m16_n128_w32_g4_s2_p0_d2_r1_x0_index] = {
         "mxfp4_sm_90_pipeline_w4a4_m16_n128_w32_g4_s2_p0_d2_r1_x0",
         mxfp4_sm_90_pipeline_w4a4_m16_n128_w32_g4_s2_p0_d2_r1_x0_code,
@@ -2289,35 +2350,21 @@ static const mxfp4_kernel builtin_kernels[] = {
         1,
         {{"mxfp4_sm_90_pipeline_w4a4_m16_n192_w16_g1_s1_p4_d2_r1_x0", {{1, 0, 192, 0, 0}, {1, 16, 0, 0, 0}, {1, 0, 0, 0, 0}}, 512, 166536, 0, true}},
         {{0, 0, 0, 0, 0}},
-        {16, 192, 1, 256, 1, 0, 0, 671, 1254, 3.993F, 4.069F, 0.0001243F, 0, 0.000679F}, {0}},
+        {16, 192, 1, 256, 1, 0, 0, 662.7F, 1228, 4.007F, 4.084F, 0.0001242F, 0, 0.0006894F}, {0}},
     [mxfp4_sm_90_pipeline_w4a4_m16_n192_w16_g1_s2_p8_d2_r1_x0_index] = {
         "mxfp4_sm_90_pipeline_w4a4_m16_n192_w16_g1_s2_p8_d2_r1_x0",
         mxfp4_sm_90_pipeline_w4a4_m16_n192_w16_g1_s2_p8_d2_r1_x0_code,
         1,
         {{"mxfp4_sm_90_pipeline_w4a4_m16_n192_w16_g1_s2_p8_d2_r1_x0", {{2, 0, 192, 0, 0}, {1, 16, 0, 0, 0}, {1, 0, 0, 0, 0}}, 640, 166792, 0, true}},
         {{0, 0, 0, 0, 0}},
-        {16, 192, 2, 256, 1, 0, 0, 600.3F, 1811, 4.012F, 4.065F, 0.0001216F, 0, 0.0007305F}, {0}},
-    [mxfp4_sm_90_pipeline_w4a4_m16_n192_w16_g1_s4_p8_d2_r1_x0_index] = {
-        "mxfp4_sm_90_pipeline_w4a4_m16_n192_w16_g1_s4_p8_d2_r1_x0",
-        mxfp4_sm_90_pipeline_w4a4_m16_n192_w16_g1_s4_p8_d2_r1_x0_code,
-        1,
-        {{"mxfp4_sm_90_pipeline_w4a4_m16_n192_w16_g1_s4_p8_d2_r1_x0", {{4, 0, 192, 0, 0}, {1, 16, 0, 0, 0}, {1, 0, 0, 0, 0}}, 640, 167304, 0, true}},
-        {{0, 0, 0, 0, 0}},
-        {16, 192, 4, 256, 1, 12, 0, 572.3F, 1915, 4.029F, 4.075F, 0.0001391F, 0, 0.0007894F}, {0}},
+        {16, 192, 2, 256, 1, 0, 0, 601.1F, 1815, 4.01F, 4.076F, 0.0001217F, 0, 0.0007382F}, {0}},
     [mxfp4_sm_90_pipeline_w4a4_m16_n256_w16_g1_s2_p4_d2_r1_x0_index] = {
         "mxfp4_sm_90_pipeline_w4a4_m16_n256_w16_g1_s2_p4_d2_r1_x0",
         mxfp4_sm_90_pipeline_w4a4_m16_n256_w16_g1_s2_p4_d2_r1_x0_code,
         1,
         {{"mxfp4_sm_90_pipeline_w4a4_m16_n256_w16_g1_s2_p4_d2_r1_x0", {{2, 0, 256, 0, 0}, {1, 16, 0, 0, 0}, {1, 0, 0, 0, 0}}, 640, 189384, 0, true}},
         {{0, 0, 0, 0, 0}},
-        {16, 256, 2, 256, 1, 0, 0, 778.1F, 1822, 4.936F, 4.985F, 0.0001229F, 0, 0.0007223F}, {0}},
-    [mxfp4_sm_90_pipeline_w4a4_m16_n64_w16_g1_s1_p4_d4_r2_x0_index] = {
-        "mxfp4_sm_90_pipeline_w4a4_m16_n64_w16_g1_s1_p4_d4_r2_x0",
-        mxfp4_sm_90_pipeline_w4a4_m16_n64_w16_g1_s1_p4_d4_r2_x0_code,
-        1,
-        {{"mxfp4_sm_90_pipeline_w4a4_m16_n64_w16_g1_s1_p4_d4_r2_x0", {{1, 0, 64, 0, 0}, {1, 16, 0, 0, 0}, {1, 0, 0, 0, 0}}, 256, 115224, 0, true}},
-        {{0, 0, 0, 0, 0}},
-        {16, 64, 1, 256, 2, 0, 0, 581.2F, 1160, 2.419F, 1.804F, 0.0001651F, 0, 0.0006002F}, {0}},
+        {16, 256, 2, 256, 1, 0, 0, 794.5F, 1822, 4.938F, 4.983F, 0.0001225F, 0, 0.0007518F}, {0}},
     [mxfp4_sm_90_pipeline_w4a4_m16_n64_w16_g2_s1_p0_d2_r2_x0_index] = {
         "mxfp4_sm_90_pipeline_w4a4_m16_n64_w16_g2_s1_p0_d2_r2_x0",
         mxfp4_sm_90_pipeline_w4a4_m16_n64_w16_g2_s1_p0_d2_r2_x0_code,
@@ -2326,6 +2373,13 @@ static const mxfp4_kernel builtin_kernels[] = {
          {"mxfp4_sm_90_pipeline_w4a4_m16_n64_w16_g2_s1_p0_d2_r2_x0", {{1, 0, 64, 0, 0}, {1, 16, 0, 0, 0}, {1, 0, 0, 0, 0}}, 288, 111368, 0, true}},
         {{8192, 16, 0, 256, 0}},
         {16, 64, 1, 256, 2, 0, 0, 2150, 1914.336F, 1.3622F, 1.2371F, 0.000233F, 0.00066F, 0.0011F}, {0}},
+    [mxfp4_sm_90_pipeline_w4a4_m16_n64_w16_g4_s1_p8_d2_r1_x0_index] = {
+        "mxfp4_sm_90_pipeline_w4a4_m16_n64_w16_g4_s1_p8_d2_r1_x0",
+        mxfp4_sm_90_pipeline_w4a4_m16_n64_w16_g4_s1_p8_d2_r1_x0_code,
+        1,
+        {{"mxfp4_sm_90_pipeline_w4a4_m16_n64_w16_g4_s1_p8_d2_r1_x0", {{1, 0, 64, 0, 0}, {1, 16, 0, 0, 0}, {1, 0, 0, 0, 0}}, 768, 189896, 0, true}},
+        {{0, 0, 0, 0, 0}},
+        {16, 64, 1, 256, 1, 0, 0, 736.7F, 1324, 1.589F, 1.61F, 0.0001397F, 0, 0.0005566F}, {0}},
     [mxfp4_sm_90_pipeline_w4a4_m16_n64_w16_g4_s2_p0_d2_r1_x0_index] = {
         "mxfp4_sm_90_pipeline_w4a4_m16_n64_w16_g4_s2_p0_d2_r1_x0",
         mxfp4_sm_90_pipeline_w4a4_m16_n64_w16_g4_s2_p0_d2_r1_x0_code,
@@ -2340,7 +2394,7 @@ static const mxfp4_kernel builtin_kernels[] = {
         1,
         {{"mxfp4_sm_90_pipeline_w4a4_m16_n64_w16_g4_s2_p8_d2_r1_x0", {{2, 0, 64, 0, 0}, {1, 16, 0, 0, 0}, {1, 0, 0, 0, 0}}, 768, 190920, 0, true}},
         {{0, 0, 0, 0, 0}},
-        {16, 64, 2, 256, 1, 0, 0, 634.4F, 1790, 1.61F, 1.625F, 0.0001479F, 0, 0.0007253F}, {0}},
+        {16, 64, 2, 256, 1, 0, 0, 638.7F, 1766, 1.617F, 1.629F, 0.0001475F, 0, 0.0007302F}, {0}},
     [mxfp4_sm_90_pipeline_w4a4_m16_n64_w16_g4_s3_p8_d3_r1_x1_n2112k7168_index] = {
         "mxfp4_sm_90_pipeline_w4a4_m16_n64_w16_g4_s3_p8_d3_r1_x1_n2112k7168",
         mxfp4_sm_90_pipeline_w4a4_m16_n64_w16_g4_s3_p8_d3_r1_x1_n2112k7168_code,
@@ -2348,14 +2402,6 @@ static const mxfp4_kernel builtin_kernels[] = {
         {{"mxfp4_sm_90_pipeline_w4a4_m16_n64_w16_g4_s3_p8_d3_r1_x1_n2112k7168", {{3, 0, 64, 0, 0}, {1, 16, 0, 0, 0}, {1, 0, 0, 0, 0}}, 768, 227912, 0, true}},
         {{0, 0, 0, 0, 0}},
         {16, 64, 3, 256, 1, 15, 0, 590, 2472.8853F, 1.56818F, 1.56818F, 0.000233F, 0, 0.0011F}, {0}},
-    [mxfp4_sm_90_pipeline_w4a4_m192_n128_w16_g1_s1_p0_d2_r1_x0_index] = {
-        "mxfp4_sm_90_pipeline_w4a4_m192_n128_w16_g1_s1_p0_d2_r1_x0",
-        mxfp4_sm_90_pipeline_w4a4_m192_n128_w16_g1_s1_p0_d2_r1_x0_code,
-        2,
-        {{"mxfp4_sm_90_pipeline_w4a4_m192_n128_w16_g1_s1_p0_d2_r1_x0_prepare", {{1, 0, 0, 256, 0}, {1, 16, 0, 0, 0}, {1, 0, 0, 0, 0}}, 128, 8192, 0, true},
-         {"mxfp4_sm_90_pipeline_w4a4_m192_n128_w16_g1_s1_p0_d2_r1_x0", {{1, 0, 128, 0, 0}, {1, 192, 0, 0, 0}, {1, 0, 0, 0, 0}}, 384, 209144, 0, true}},
-        {{98304, 192, 0, 256, 0}},
-        {192, 128, 1, 256, 1, 0, 0, 2001, 1101, 6.873F, 6.1F, 0.0001399F, 0.0007179F, 0.0007254F}, {0}},
     [mxfp4_sm_90_pipeline_w4a4_m192_n64_w16_g1_s1_p0_d2_r1_x0_index] = {
         "mxfp4_sm_90_pipeline_w4a4_m192_n64_w16_g1_s1_p0_d2_r1_x0",
         mxfp4_sm_90_pipeline_w4a4_m192_n64_w16_g1_s1_p0_d2_r1_x0_code,
@@ -2363,7 +2409,15 @@ static const mxfp4_kernel builtin_kernels[] = {
         {{"mxfp4_sm_90_pipeline_w4a4_m192_n64_w16_g1_s1_p0_d2_r1_x0_prepare", {{1, 0, 0, 256, 0}, {1, 16, 0, 0, 0}, {1, 0, 0, 0, 0}}, 128, 8192, 0, true},
          {"mxfp4_sm_90_pipeline_w4a4_m192_n64_w16_g1_s1_p0_d2_r1_x0", {{1, 0, 64, 0, 0}, {1, 192, 0, 0, 0}, {1, 0, 0, 0, 0}}, 160, 215240, 0, true}},
         {{98304, 192, 0, 256, 0}},
-        {192, 64, 1, 256, 1, 0, 0, 1869, 970.5F, 3.777F, 3.737F, 0.0001514F, 0.0006832F, 0.0007925F}, {0}},
+        {192, 64, 1, 256, 1, 0, 0, 1923, 977.4F, 3.778F, 3.736F, 0.0001538F, 0.0006881F, 0.0007831F}, {0}},
+    [mxfp4_sm_90_pipeline_w4a4_m192_n64_w16_g1_s1_p0_d2_r2_x0_index] = {
+        "mxfp4_sm_90_pipeline_w4a4_m192_n64_w16_g1_s1_p0_d2_r2_x0",
+        mxfp4_sm_90_pipeline_w4a4_m192_n64_w16_g1_s1_p0_d2_r2_x0_code,
+        2,
+        {{"mxfp4_sm_90_pipeline_w4a4_m192_n64_w16_g1_s1_p0_d2_r2_x0_prepare", {{1, 0, 0, 256, 0}, {1, 16, 0, 0, 0}, {1, 0, 0, 0, 0}}, 128, 8192, 0, true},
+         {"mxfp4_sm_90_pipeline_w4a4_m192_n64_w16_g1_s1_p0_d2_r2_x0", {{1, 0, 64, 0, 0}, {1, 192, 0, 0, 0}, {1, 0, 0, 0, 0}}, 160, 92280, 0, true}},
+        {{98304, 192, 0, 256, 0}},
+        {192, 64, 1, 256, 2, 0, 0, 1498, 999.4F, 6.959F, 3.625F, 0.0001553F, 0.0007831F, 0.0007301F}, {0}},
     [mxfp4_sm_90_pipeline_w4a4_m256_n128_w16_g1_s1_p0_d2_r1_x0_index] = {
         "mxfp4_sm_90_pipeline_w4a4_m256_n128_w16_g1_s1_p0_d2_r1_x0",
         mxfp4_sm_90_pipeline_w4a4_m256_n128_w16_g1_s1_p0_d2_r1_x0_code,
@@ -2371,7 +2425,7 @@ static const mxfp4_kernel builtin_kernels[] = {
         {{"mxfp4_sm_90_pipeline_w4a4_m256_n128_w16_g1_s1_p0_d2_r1_x0_prepare", {{1, 0, 0, 256, 0}, {1, 16, 0, 0, 0}, {1, 0, 0, 0, 0}}, 128, 8192, 0, true},
          {"mxfp4_sm_90_pipeline_w4a4_m256_n128_w16_g1_s1_p0_d2_r1_x0", {{1, 0, 128, 0, 0}, {1, 256, 0, 0, 0}, {1, 0, 0, 0, 0}}, 384, 200920, 0, true}},
         {{131072, 256, 0, 256, 0}},
-        {256, 128, 1, 256, 1, 0, 0, 2120, 1418, 9.077F, 8.1F, 0.0001309F, 0.0006998F, 0.000647F}, {0}},
+        {256, 128, 1, 256, 1, 0, 0, 2109, 1402, 9.071F, 8.086F, 0.0001321F, 0.0007055F, 0.0006545F}, {0}},
     [mxfp4_sm_90_pipeline_w4a4_m256_n64_w16_g1_s1_p0_d2_r1_x0_index] = {
         "mxfp4_sm_90_pipeline_w4a4_m256_n64_w16_g1_s1_p0_d2_r1_x0",
         mxfp4_sm_90_pipeline_w4a4_m256_n64_w16_g1_s1_p0_d2_r1_x0_code,
@@ -2379,77 +2433,71 @@ static const mxfp4_kernel builtin_kernels[] = {
         {{"mxfp4_sm_90_pipeline_w4a4_m256_n64_w16_g1_s1_p0_d2_r1_x0_prepare", {{1, 0, 0, 256, 0}, {1, 16, 0, 0, 0}, {1, 0, 0, 0, 0}}, 128, 8192, 0, true},
          {"mxfp4_sm_90_pipeline_w4a4_m256_n64_w16_g1_s1_p0_d2_r1_x0", {{1, 0, 64, 0, 0}, {1, 256, 0, 0, 0}, {1, 0, 0, 0, 0}}, 160, 215208, 0, true}},
         {{131072, 256, 0, 256, 0}},
-        {256, 64, 1, 256, 1, 0, 0, 1975, 1249, 4.802F, 4.744F, 0.0001443F, 0.0005622F, 0.0006965F}, {0}},
+        {256, 64, 1, 256, 1, 0, 0, 1977, 1250, 4.798F, 4.743F, 0.0001455F, 0.0005661F, 0.0006995F}, {0}},
     [mxfp4_sm_90_pipeline_w4a4_m32_n128_w16_g1_s1_p4_d2_r1_x0_index] = {
         "mxfp4_sm_90_pipeline_w4a4_m32_n128_w16_g1_s1_p4_d2_r1_x0",
         mxfp4_sm_90_pipeline_w4a4_m32_n128_w16_g1_s1_p4_d2_r1_x0_code,
         1,
         {{"mxfp4_sm_90_pipeline_w4a4_m32_n128_w16_g1_s1_p4_d2_r1_x0", {{1, 0, 128, 0, 0}, {1, 32, 0, 0, 0}, {1, 0, 0, 0, 0}}, 384, 185096, 0, true}},
         {{0, 0, 0, 0, 0}},
-        {32, 128, 1, 256, 1, 0, 0, 797.7F, 1099, 3.524F, 3.577F, 0.0001456F, 0, 0.0006162F}, {0}},
-    [mxfp4_sm_90_pipeline_w4a4_m32_n128_w16_g1_s2_p4_d2_r1_x0_index] = {
-        "mxfp4_sm_90_pipeline_w4a4_m32_n128_w16_g1_s2_p4_d2_r1_x0",
-        mxfp4_sm_90_pipeline_w4a4_m32_n128_w16_g1_s2_p4_d2_r1_x0_code,
-        1,
-        {{"mxfp4_sm_90_pipeline_w4a4_m32_n128_w16_g1_s2_p4_d2_r1_x0", {{2, 0, 128, 0, 0}, {1, 32, 0, 0, 0}, {1, 0, 0, 0, 0}}, 384, 185608, 0, true}},
-        {{0, 0, 0, 0, 0}},
-        {32, 128, 2, 256, 1, 0, 0, 734, 1639, 3.406F, 3.492F, 0.0001641F, 0, 0.0007869F}, {0}},
-    [mxfp4_sm_90_pipeline_w4a4_m32_n128_w16_g1_s4_p4_d2_r1_x0_index] = {
-        "mxfp4_sm_90_pipeline_w4a4_m32_n128_w16_g1_s4_p4_d2_r1_x0",
-        mxfp4_sm_90_pipeline_w4a4_m32_n128_w16_g1_s4_p4_d2_r1_x0_code,
-        1,
-        {{"mxfp4_sm_90_pipeline_w4a4_m32_n128_w16_g1_s4_p4_d2_r1_x0", {{4, 0, 128, 0, 0}, {1, 32, 0, 0, 0}, {1, 0, 0, 0, 0}}, 384, 186632, 0, true}},
-        {{0, 0, 0, 0, 0}},
-        {32, 128, 4, 256, 1, 12, 0, 707.9F, 1754, 3.49F, 3.644F, 0.0001688F, 0, 0.0008616F}, {0}},
+        {32, 128, 1, 256, 1, 0, 0, 820.2F, 1100, 3.519F, 3.611F, 0.0001446F, 0, 0.000634F}, {0}},
     [mxfp4_sm_90_pipeline_w4a4_m32_n128_w16_g1_s8_p4_d2_r2_x0_index] = {
         "mxfp4_sm_90_pipeline_w4a4_m32_n128_w16_g1_s8_p4_d2_r2_x0",
         mxfp4_sm_90_pipeline_w4a4_m32_n128_w16_g1_s8_p4_d2_r2_x0_code,
         1,
         {{"mxfp4_sm_90_pipeline_w4a4_m32_n128_w16_g1_s8_p4_d2_r2_x0", {{8, 0, 128, 0, 0}, {1, 32, 0, 0, 0}, {1, 0, 0, 0, 0}}, 384, 106680, 0, true}},
         {{0, 0, 0, 0, 0}},
-        {32, 128, 8, 256, 2, 12, 0, 579.6F, 2268, 3.498F, 3.527F, 0.0001788F, 0, 0.0007602F}, {0}},
-    [mxfp4_sm_90_pipeline_w4a4_m32_n192_w16_g1_s1_p4_d2_r1_x0_index] = {
-        "mxfp4_sm_90_pipeline_w4a4_m32_n192_w16_g1_s1_p4_d2_r1_x0",
-        mxfp4_sm_90_pipeline_w4a4_m32_n192_w16_g1_s1_p4_d2_r1_x0_code,
+        {32, 128, 8, 256, 2, 12, 0, 593.5F, 2081, 3.655F, 3.697F, 0.000172F, 0, 0.0007975F}, {0}},
+    [mxfp4_sm_90_pipeline_w4a4_m32_n192_w16_g1_s1_p8_d2_r1_x0_index] = {
+        "mxfp4_sm_90_pipeline_w4a4_m32_n192_w16_g1_s1_p8_d2_r1_x0",
+        mxfp4_sm_90_pipeline_w4a4_m32_n192_w16_g1_s1_p8_d2_r1_x0_code,
         1,
-        {{"mxfp4_sm_90_pipeline_w4a4_m32_n192_w16_g1_s1_p4_d2_r1_x0", {{1, 0, 192, 0, 0}, {1, 32, 0, 0, 0}, {1, 0, 0, 0, 0}}, 512, 211784, 0, true}},
+        {{"mxfp4_sm_90_pipeline_w4a4_m32_n192_w16_g1_s1_p8_d2_r1_x0", {{1, 0, 192, 0, 0}, {1, 32, 0, 0, 0}, {1, 0, 0, 0, 0}}, 640, 211784, 0, true}},
         {{0, 0, 0, 0, 0}},
-        {32, 192, 1, 256, 1, 0, 0, 735.9F, 1260, 4.584F, 4.661F, 0.0001279F, 0, 0.0006074F}, {0}},
+        {32, 192, 1, 256, 1, 0, 0, 661.6F, 1242, 4.639F, 4.706F, 0.0001303F, 0, 0.0005515F}, {0}},
     [mxfp4_sm_90_pipeline_w4a4_m32_n192_w16_g1_s2_p4_d2_r1_x0_index] = {
         "mxfp4_sm_90_pipeline_w4a4_m32_n192_w16_g1_s2_p4_d2_r1_x0",
         mxfp4_sm_90_pipeline_w4a4_m32_n192_w16_g1_s2_p4_d2_r1_x0_code,
         1,
         {{"mxfp4_sm_90_pipeline_w4a4_m32_n192_w16_g1_s2_p4_d2_r1_x0", {{2, 0, 192, 0, 0}, {1, 32, 0, 0, 0}, {1, 0, 0, 0, 0}}, 512, 212296, 0, true}},
         {{0, 0, 0, 0, 0}},
-        {32, 192, 2, 256, 1, 0, 0, 663.3F, 2009, 4.474F, 4.558F, 0.0001372F, 0, 0.0008844F}, {0}},
+        {32, 192, 2, 256, 1, 0, 0, 676.2F, 2025, 4.47F, 4.556F, 0.0001365F, 0, 0.0009004F}, {0}},
     [mxfp4_sm_90_pipeline_w4a4_m32_n192_w16_g1_s4_p4_d2_r1_x0_index] = {
         "mxfp4_sm_90_pipeline_w4a4_m32_n192_w16_g1_s4_p4_d2_r1_x0",
         mxfp4_sm_90_pipeline_w4a4_m32_n192_w16_g1_s4_p4_d2_r1_x0_code,
         1,
         {{"mxfp4_sm_90_pipeline_w4a4_m32_n192_w16_g1_s4_p4_d2_r1_x0", {{4, 0, 192, 0, 0}, {1, 32, 0, 0, 0}, {1, 0, 0, 0, 0}}, 512, 213320, 0, true}},
         {{0, 0, 0, 0, 0}},
-        {32, 192, 4, 256, 1, 12, 0, 660.7F, 2299, 4.683F, 4.682F, 0.0001561F, 0, 0.000954F}, {0}},
+        {32, 192, 4, 256, 1, 12, 0, 671, 2268, 4.694F, 4.693F, 0.0001556F, 0, 0.001051F}, {0}},
     [mxfp4_sm_90_pipeline_w4a4_m32_n192_w16_g1_s8_p8_d2_r1_x0_index] = {
         "mxfp4_sm_90_pipeline_w4a4_m32_n192_w16_g1_s8_p8_d2_r1_x0",
         mxfp4_sm_90_pipeline_w4a4_m32_n192_w16_g1_s8_p8_d2_r1_x0_code,
         1,
         {{"mxfp4_sm_90_pipeline_w4a4_m32_n192_w16_g1_s8_p8_d2_r1_x0", {{8, 0, 192, 0, 0}, {1, 32, 0, 0, 0}, {1, 0, 0, 0, 0}}, 640, 223560, 0, true}},
         {{0, 0, 0, 0, 0}},
-        {32, 192, 8, 256, 1, 12, 0, 596.7F, 2607, 4.533F, 4.597F, 0.0001547F, 0, 0.0005898F}, {0}},
-    [mxfp4_sm_90_pipeline_w4a4_m32_n256_w16_g1_s1_p8_d2_r1_x0_index] = {
-        "mxfp4_sm_90_pipeline_w4a4_m32_n256_w16_g1_s1_p8_d2_r1_x0",
-        mxfp4_sm_90_pipeline_w4a4_m32_n256_w16_g1_s1_p8_d2_r1_x0_code,
-        1,
-        {{"mxfp4_sm_90_pipeline_w4a4_m32_n256_w16_g1_s1_p8_d2_r1_x0", {{1, 0, 256, 0, 0}, {1, 32, 0, 0, 0}, {1, 0, 0, 0, 0}}, 768, 205192, 0, true}},
-        {{0, 0, 0, 0, 0}},
-        {32, 256, 1, 256, 1, 0, 0, 841, 1310, 5.864F, 5.798F, 0.0001289F, 0, 0.0004781F}, {0}},
+        {32, 192, 8, 256, 1, 12, 0, 601.8F, 2603, 4.542F, 4.598F, 0.0001541F, 0, 0.0005942F}, {0}},
     [mxfp4_sm_90_pipeline_w4a4_m32_n64_w16_g1_s1_p4_d2_r1_x0_index] = {
         "mxfp4_sm_90_pipeline_w4a4_m32_n64_w16_g1_s1_p4_d2_r1_x0",
         mxfp4_sm_90_pipeline_w4a4_m32_n64_w16_g1_s1_p4_d2_r1_x0_code,
         1,
         {{"mxfp4_sm_90_pipeline_w4a4_m32_n64_w16_g1_s1_p4_d2_r1_x0", {{1, 0, 64, 0, 0}, {1, 32, 0, 0, 0}, {1, 0, 0, 0, 0}}, 256, 158408, 0, true}},
         {{0, 0, 0, 0, 0}},
-        {32, 64, 1, 256, 1, 0, 0, 797.6F, 1068, 2.631F, 2.632F, 0.0001681F, 0, 0.0005969F}, {0}},
+        {32, 64, 1, 256, 1, 0, 0, 806.8F, 1057, 2.627F, 2.634F, 0.0001674F, 0, 0.0006183F}, {0}},
+    [mxfp4_sm_90_pipeline_w4a4_m32_n64_w16_g1_s4_p4_d4_r1_x0_index] = {
+        "mxfp4_sm_90_pipeline_w4a4_m32_n64_w16_g1_s4_p4_d4_r1_x0",
+        mxfp4_sm_90_pipeline_w4a4_m32_n64_w16_g1_s4_p4_d4_r1_x0_code,
+        1,
+        {{"mxfp4_sm_90_pipeline_w4a4_m32_n64_w16_g1_s4_p4_d4_r1_x0", {{4, 0, 64, 0, 0}, {1, 32, 0, 0, 0}, {1, 0, 0, 0, 0}}, 256, 178440, 0, true}},
+        {{0, 0, 0, 0, 0}},
+        {32, 64, 4, 256, 1, 12, 0, 734.4F, 1437, 2.518F, 2.55F, 0.0002243F, 0, 0.0007844F}, {0}},
+    [mxfp4_sm_90_pipeline_w4a4_m32_n64_w16_g2_s2_p0_d2_r1_x0_index] = {
+        "mxfp4_sm_90_pipeline_w4a4_m32_n64_w16_g2_s2_p0_d2_r1_x0",
+        mxfp4_sm_90_pipeline_w4a4_m32_n64_w16_g2_s2_p0_d2_r1_x0_code,
+        2,
+        {{"mxfp4_sm_90_pipeline_w4a4_m32_n64_w16_g2_s2_p0_d2_r1_x0_prepare", {{1, 0, 0, 256, 0}, {1, 16, 0, 0, 0}, {1, 0, 0, 0, 0}}, 128, 8192, 0, true},
+         {"mxfp4_sm_90_pipeline_w4a4_m32_n64_w16_g2_s2_p0_d2_r1_x0", {{2, 0, 64, 0, 0}, {1, 32, 0, 0, 0}, {1, 0, 0, 0, 0}}, 288, 186632, 0, true}},
+        {{16384, 32, 0, 256, 0}},
+        {32, 64, 2, 256, 1, 0, 0, 1724, 1721, 1.513F, 1.501F, 0.0001526F, 0.0004847F, 0.001345F}, {0}},
     [mxfp4_sm_90_pipeline_w4a4_m32_n64_w16_g2_s2_p0_d2_r2_x0_index] = {
         "mxfp4_sm_90_pipeline_w4a4_m32_n64_w16_g2_s2_p0_d2_r2_x0",
         mxfp4_sm_90_pipeline_w4a4_m32_n64_w16_g2_s2_p0_d2_r2_x0_code,
@@ -2457,29 +2505,7 @@ static const mxfp4_kernel builtin_kernels[] = {
         {{"mxfp4_sm_90_pipeline_w4a4_m32_n64_w16_g2_s2_p0_d2_r2_x0_prepare", {{1, 0, 0, 256, 0}, {1, 16, 0, 0, 0}, {1, 0, 0, 0, 0}}, 128, 8192, 0, true},
          {"mxfp4_sm_90_pipeline_w4a4_m32_n64_w16_g2_s2_p0_d2_r2_x0", {{2, 0, 64, 0, 0}, {1, 32, 0, 0, 0}, {1, 0, 0, 0, 0}}, 288, 111816, 0, true}},
         {{16384, 32, 0, 256, 0}},
-        {32, 64, 2, 256, 2, 0, 0, 1519, 2092, 1.695F, 1.406F, 0.0001442F, 0.0005328F, 0.001797F}, {0}},
-    [mxfp4_sm_90_pipeline_w4a4_m32_n64_w16_g2_s2_p4_d2_r1_x0_index] = {
-        "mxfp4_sm_90_pipeline_w4a4_m32_n64_w16_g2_s2_p4_d2_r1_x0",
-        mxfp4_sm_90_pipeline_w4a4_m32_n64_w16_g2_s2_p4_d2_r1_x0_code,
-        1,
-        {{"mxfp4_sm_90_pipeline_w4a4_m32_n64_w16_g2_s2_p4_d2_r1_x0", {{2, 0, 64, 0, 0}, {1, 32, 0, 0, 0}, {1, 0, 0, 0, 0}}, 384, 186632, 0, true}},
-        {{0, 0, 0, 0, 0}},
-        {32, 64, 2, 256, 1, 0, 0, 677.5F, 1415, 2.322F, 2.238F, 0.0001543F, 0, 0.001121F}, {0}},
-    [mxfp4_sm_90_pipeline_w4a4_m32_n64_w16_g2_s4_p4_d2_r1_x0_index] = {
-        "mxfp4_sm_90_pipeline_w4a4_m32_n64_w16_g2_s4_p4_d2_r1_x0",
-        mxfp4_sm_90_pipeline_w4a4_m32_n64_w16_g2_s4_p4_d2_r1_x0_code,
-        1,
-        {{"mxfp4_sm_90_pipeline_w4a4_m32_n64_w16_g2_s4_p4_d2_r1_x0", {{4, 0, 64, 0, 0}, {1, 32, 0, 0, 0}, {1, 0, 0, 0, 0}}, 384, 188680, 0, true}},
-        {{0, 0, 0, 0, 0}},
-        {32, 64, 4, 256, 1, 12, 0, 688.6F, 1615, 2.138F, 2.143F, 0.0001708F, 0, 0.001207F}, {0}},
-    [mxfp4_sm_90_pipeline_w4a4_m48_n128_w16_g1_s2_p0_d2_r2_x0_index] = {
-        "mxfp4_sm_90_pipeline_w4a4_m48_n128_w16_g1_s2_p0_d2_r2_x0",
-        mxfp4_sm_90_pipeline_w4a4_m48_n128_w16_g1_s2_p0_d2_r2_x0_code,
-        2,
-        {{"mxfp4_sm_90_pipeline_w4a4_m48_n128_w16_g1_s2_p0_d2_r2_x0_prepare", {{1, 0, 0, 256, 0}, {1, 16, 0, 0, 0}, {1, 0, 0, 0, 0}}, 128, 8192, 0, true},
-         {"mxfp4_sm_90_pipeline_w4a4_m48_n128_w16_g1_s2_p0_d2_r2_x0", {{2, 0, 128, 0, 0}, {1, 48, 0, 0, 0}, {1, 0, 0, 0, 0}}, 288, 110776, 0, true}},
-        {{24576, 48, 0, 256, 0}},
-        {48, 128, 2, 256, 2, 0, 0, 1467, 2370, 4.203F, 2.997F, 0.000143F, 0.0008914F, 0.001268F}, {0}},
+        {32, 64, 2, 256, 2, 0, 0, 1532, 2044, 1.72F, 1.41F, 0.0001447F, 0.0005457F, 0.001809F}, {0}},
     [mxfp4_sm_90_pipeline_w4a4_m48_n64_w16_g2_s2_p0_d2_r1_x0_index] = {
         "mxfp4_sm_90_pipeline_w4a4_m48_n64_w16_g2_s2_p0_d2_r1_x0",
         mxfp4_sm_90_pipeline_w4a4_m48_n64_w16_g2_s2_p0_d2_r1_x0_code,
@@ -2487,14 +2513,15 @@ static const mxfp4_kernel builtin_kernels[] = {
         {{"mxfp4_sm_90_pipeline_w4a4_m48_n64_w16_g2_s2_p0_d2_r1_x0_prepare", {{1, 0, 0, 256, 0}, {1, 16, 0, 0, 0}, {1, 0, 0, 0, 0}}, 128, 8192, 0, true},
          {"mxfp4_sm_90_pipeline_w4a4_m48_n64_w16_g2_s2_p0_d2_r1_x0", {{2, 0, 64, 0, 0}, {1, 48, 0, 0, 0}, {1, 0, 0, 0, 0}}, 288, 212200, 0, true}},
         {{24576, 48, 0, 256, 0}},
-        {48, 64, 2, 256, 1, 0, 0, 1658, 2066, 1.615F, 1.592F, 0.0001529F, 0.0004497F, 0.001575F}, {0}},
-    [mxfp4_sm_90_pipeline_w4a4_m64_n192_w16_g1_s1_p4_d2_r1_x0_index] = {
-        "mxfp4_sm_90_pipeline_w4a4_m64_n192_w16_g1_s1_p4_d2_r1_x0",
-        mxfp4_sm_90_pipeline_w4a4_m64_n192_w16_g1_s1_p4_d2_r1_x0_code,
-        1,
-        {{"mxfp4_sm_90_pipeline_w4a4_m64_n192_w16_g1_s1_p4_d2_r1_x0", {{1, 0, 192, 0, 0}, {1, 64, 0, 0, 0}, {1, 0, 0, 0, 0}}, 512, 219416, 0, true}},
-        {{0, 0, 0, 0, 0}},
-        {64, 192, 1, 256, 1, 0, 0, 639.5F, 1282, 6.515F, 6.254F, 0.0001689F, 0, 0.0006545F}, {0}},
+        {48, 64, 2, 256, 1, 0, 0, 1653, 2054, 1.617F, 1.602F, 0.0001543F, 0.0004475F, 0.001582F}, {0}},
+    [mxfp4_sm_90_pipeline_w4a4_m64_n192_w16_g1_s1_p0_d2_r1_x0_index] = {
+        "mxfp4_sm_90_pipeline_w4a4_m64_n192_w16_g1_s1_p0_d2_r1_x0",
+        mxfp4_sm_90_pipeline_w4a4_m64_n192_w16_g1_s1_p0_d2_r1_x0_code,
+        2,
+        {{"mxfp4_sm_90_pipeline_w4a4_m64_n192_w16_g1_s1_p0_d2_r1_x0_prepare", {{1, 0, 0, 256, 0}, {1, 16, 0, 0, 0}, {1, 0, 0, 0, 0}}, 128, 8192, 0, true},
+         {"mxfp4_sm_90_pipeline_w4a4_m64_n192_w16_g1_s1_p0_d2_r1_x0", {{1, 0, 192, 0, 0}, {1, 64, 0, 0, 0}, {1, 0, 0, 0, 0}}, 416, 219416, 0, true}},
+        {{32768, 64, 0, 256, 0}},
+        {64, 192, 1, 256, 1, 0, 0, 1776, 1519, 4.948F, 4.943F, 0.0001425F, 0.0006963F, 0.0007514F}, {0}},
     [mxfp4_sm_90_pipeline_w4a4_m64_n192_w16_g1_s2_p0_d2_r1_x0_index] = {
         "mxfp4_sm_90_pipeline_w4a4_m64_n192_w16_g1_s2_p0_d2_r1_x0",
         mxfp4_sm_90_pipeline_w4a4_m64_n192_w16_g1_s2_p0_d2_r1_x0_code,
@@ -2502,7 +2529,7 @@ static const mxfp4_kernel builtin_kernels[] = {
         {{"mxfp4_sm_90_pipeline_w4a4_m64_n192_w16_g1_s2_p0_d2_r1_x0_prepare", {{1, 0, 0, 256, 0}, {1, 16, 0, 0, 0}, {1, 0, 0, 0, 0}}, 128, 8192, 0, true},
          {"mxfp4_sm_90_pipeline_w4a4_m64_n192_w16_g1_s2_p0_d2_r1_x0", {{2, 0, 192, 0, 0}, {1, 64, 0, 0, 0}, {1, 0, 0, 0, 0}}, 416, 212232, 0, true}},
         {{32768, 64, 0, 256, 0}},
-        {64, 192, 2, 256, 1, 0, 0, 1669, 2936, 4.834F, 4.807F, 0.0001424F, 0.0008399F, 0.001085F}, {0}},
+        {64, 192, 2, 256, 1, 0, 0, 1685, 2890, 4.828F, 4.791F, 0.0001438F, 0.0008684F, 0.001117F}, {0}},
     [mxfp4_sm_90_pipeline_w4a4_m64_n192_w16_g1_s4_p0_d2_r1_x0_index] = {
         "mxfp4_sm_90_pipeline_w4a4_m64_n192_w16_g1_s4_p0_d2_r1_x0",
         mxfp4_sm_90_pipeline_w4a4_m64_n192_w16_g1_s4_p0_d2_r1_x0_code,
@@ -2510,7 +2537,7 @@ static const mxfp4_kernel builtin_kernels[] = {
         {{"mxfp4_sm_90_pipeline_w4a4_m64_n192_w16_g1_s4_p0_d2_r1_x0_prepare", {{1, 0, 0, 256, 0}, {1, 16, 0, 0, 0}, {1, 0, 0, 0, 0}}, 128, 8192, 0, true},
          {"mxfp4_sm_90_pipeline_w4a4_m64_n192_w16_g1_s4_p0_d2_r1_x0", {{4, 0, 192, 0, 0}, {1, 64, 0, 0, 0}, {1, 0, 0, 0, 0}}, 416, 226568, 0, true}},
         {{32768, 64, 0, 256, 0}},
-        {64, 192, 4, 256, 1, 12, 0, 1505, 3582, 4.912F, 4.876F, 0.0001688F, 0.0009617F, 0.001191F}, {0}},
+        {64, 192, 4, 256, 1, 12, 0, 1541, 3558, 4.867F, 4.817F, 0.0001715F, 0.0009767F, 0.001299F}, {0}},
     [mxfp4_sm_90_pipeline_w4a4_m64_n256_w16_g1_s1_p0_d2_r1_x0_index] = {
         "mxfp4_sm_90_pipeline_w4a4_m64_n256_w16_g1_s1_p0_d2_r1_x0",
         mxfp4_sm_90_pipeline_w4a4_m64_n256_w16_g1_s1_p0_d2_r1_x0_code,
@@ -2518,14 +2545,7 @@ static const mxfp4_kernel builtin_kernels[] = {
         {{"mxfp4_sm_90_pipeline_w4a4_m64_n256_w16_g1_s1_p0_d2_r1_x0_prepare", {{1, 0, 0, 256, 0}, {1, 16, 0, 0, 0}, {1, 0, 0, 0, 0}}, 128, 8192, 0, true},
          {"mxfp4_sm_90_pipeline_w4a4_m64_n256_w16_g1_s1_p0_d2_r1_x0", {{1, 0, 256, 0, 0}, {1, 64, 0, 0, 0}, {1, 0, 0, 0, 0}}, 640, 205128, 0, true}},
         {{32768, 64, 0, 256, 0}},
-        {64, 256, 1, 256, 1, 0, 0, 2150, 2014.688F, 6.4436F, 6.4436F, 0.000233F, 0.00066F, 0.0011F}, {0}},
-    [mxfp4_sm_90_pipeline_w4a4_m64_n256_w16_g1_s1_p4_d2_r1_x0_index] = {
-        "mxfp4_sm_90_pipeline_w4a4_m64_n256_w16_g1_s1_p4_d2_r1_x0",
-        mxfp4_sm_90_pipeline_w4a4_m64_n256_w16_g1_s1_p4_d2_r1_x0_code,
-        1,
-        {{"mxfp4_sm_90_pipeline_w4a4_m64_n256_w16_g1_s1_p4_d2_r1_x0", {{1, 0, 256, 0, 0}, {1, 64, 0, 0, 0}, {1, 0, 0, 0, 0}}, 640, 205128, 0, true}},
-        {{0, 0, 0, 0, 0}},
-        {64, 256, 1, 256, 1, 0, 0, 779.5F, 1358, 8.051F, 7.309F, 0.0001359F, 0, 0.0005758F}, {0}},
+        {64, 256, 1, 256, 1, 0, 0, 2111, 1700, 6.298F, 6.033F, 0.0001367F, 0.0006427F, 0.0007352F}, {0}},
     [mxfp4_sm_90_pipeline_w4a4_m64_n64_w16_g1_s1_p0_d2_r2_x0_index] = {
         "mxfp4_sm_90_pipeline_w4a4_m64_n64_w16_g1_s1_p0_d2_r2_x0",
         mxfp4_sm_90_pipeline_w4a4_m64_n64_w16_g1_s1_p0_d2_r2_x0_code,
@@ -2533,7 +2553,7 @@ static const mxfp4_kernel builtin_kernels[] = {
         {{"mxfp4_sm_90_pipeline_w4a4_m64_n64_w16_g1_s1_p0_d2_r2_x0_prepare", {{1, 0, 0, 256, 0}, {1, 16, 0, 0, 0}, {1, 0, 0, 0, 0}}, 128, 8192, 0, true},
          {"mxfp4_sm_90_pipeline_w4a4_m64_n64_w16_g1_s1_p0_d2_r2_x0", {{1, 0, 64, 0, 0}, {1, 64, 0, 0, 0}, {1, 0, 0, 0, 0}}, 160, 101480, 0, true}},
         {{32768, 64, 0, 256, 0}},
-        {64, 64, 1, 256, 2, 0, 0, 1481, 1149, 2.526F, 1.829F, 0.0001784F, 0.0005254F, 0.001163F}, {0}},
+        {64, 64, 1, 256, 2, 0, 0, 1422, 1191, 2.545F, 1.821F, 0.0001823F, 0.0005702F, 0.001193F}, {0}},
     [mxfp4_sm_90_pipeline_w4a4_m64_n64_w16_g2_s1_p0_d2_r1_x0_index] = {
         "mxfp4_sm_90_pipeline_w4a4_m64_n64_w16_g2_s1_p0_d2_r1_x0",
         mxfp4_sm_90_pipeline_w4a4_m64_n64_w16_g2_s1_p0_d2_r1_x0_code,
@@ -2541,7 +2561,7 @@ static const mxfp4_kernel builtin_kernels[] = {
         {{"mxfp4_sm_90_pipeline_w4a4_m64_n64_w16_g2_s1_p0_d2_r1_x0_prepare", {{1, 0, 0, 256, 0}, {1, 16, 0, 0, 0}, {1, 0, 0, 0, 0}}, 128, 8192, 0, true},
          {"mxfp4_sm_90_pipeline_w4a4_m64_n64_w16_g2_s1_p0_d2_r1_x0", {{1, 0, 64, 0, 0}, {1, 64, 0, 0, 0}, {1, 0, 0, 0, 0}}, 288, 202952, 0, true}},
         {{32768, 64, 0, 256, 0}},
-        {64, 64, 1, 256, 1, 0, 0, 1955, 1278, 1.827F, 1.809F, 0.0001548F, 0.0003327F, 0.001039F}, {0}},
+        {64, 64, 1, 256, 1, 0, 0, 1995, 1234, 1.828F, 1.808F, 0.0001566F, 0.0003475F, 0.001038F}, {0}},
     [mxfp4_sm_90_pipeline_w4a4_m64_n64_w16_g2_s2_p0_d2_r1_x0_index] = {
         "mxfp4_sm_90_pipeline_w4a4_m64_n64_w16_g2_s2_p0_d2_r1_x0",
         mxfp4_sm_90_pipeline_w4a4_m64_n64_w16_g2_s2_p0_d2_r1_x0_code,
@@ -2549,7 +2569,7 @@ static const mxfp4_kernel builtin_kernels[] = {
         {{"mxfp4_sm_90_pipeline_w4a4_m64_n64_w16_g2_s2_p0_d2_r1_x0_prepare", {{1, 0, 0, 256, 0}, {1, 16, 0, 0, 0}, {1, 0, 0, 0, 0}}, 128, 8192, 0, true},
          {"mxfp4_sm_90_pipeline_w4a4_m64_n64_w16_g2_s2_p0_d2_r1_x0", {{2, 0, 64, 0, 0}, {1, 64, 0, 0, 0}, {1, 0, 0, 0, 0}}, 288, 205000, 0, true}},
         {{32768, 64, 0, 256, 0}},
-        {64, 64, 2, 256, 1, 0, 0, 1619, 2176, 1.833F, 1.776F, 0.0001621F, 0.0004517F, 0.001482F}, {0}},
+        {64, 64, 2, 256, 1, 0, 0, 1634, 2136, 1.836F, 1.775F, 0.000163F, 0.0004908F, 0.001504F}, {0}},
     [mxfp4_sm_90_pipeline_w4a4_m64_n64_w16_g2_s4_p0_d2_r1_x0_index] = {
         "mxfp4_sm_90_pipeline_w4a4_m64_n64_w16_g2_s4_p0_d2_r1_x0",
         mxfp4_sm_90_pipeline_w4a4_m64_n64_w16_g2_s4_p0_d2_r1_x0_code,
@@ -2557,49 +2577,49 @@ static const mxfp4_kernel builtin_kernels[] = {
         {{"mxfp4_sm_90_pipeline_w4a4_m64_n64_w16_g2_s4_p0_d2_r1_x0_prepare", {{1, 0, 0, 256, 0}, {1, 16, 0, 0, 0}, {1, 0, 0, 0, 0}}, 128, 8192, 0, true},
          {"mxfp4_sm_90_pipeline_w4a4_m64_n64_w16_g2_s4_p0_d2_r1_x0", {{4, 0, 64, 0, 0}, {1, 64, 0, 0, 0}, {1, 0, 0, 0, 0}}, 288, 209096, 0, true}},
         {{32768, 64, 0, 256, 0}},
-        {64, 64, 4, 256, 1, 12, 0, 1580, 2552, 1.81F, 1.791F, 0.0001826F, 0.0004506F, 0.001553F}, {0}},
+        {64, 64, 4, 256, 1, 12, 0, 1626, 2498, 1.806F, 1.784F, 0.0001877F, 0.0004675F, 0.001707F}, {0}},
     [mxfp4_sm_90_pipeline_w4a4_m8_n128_w16_g2_s8_p4_d2_r1_x0_index] = {
         "mxfp4_sm_90_pipeline_w4a4_m8_n128_w16_g2_s8_p4_d2_r1_x0",
         mxfp4_sm_90_pipeline_w4a4_m8_n128_w16_g2_s8_p4_d2_r1_x0_code,
         1,
         {{"mxfp4_sm_90_pipeline_w4a4_m8_n128_w16_g2_s8_p4_d2_r1_x0", {{8, 0, 128, 0, 0}, {1, 8, 0, 0, 0}, {1, 0, 0, 0, 0}}, 640, 133576, 0, true}},
         {{0, 0, 0, 0, 0}},
-        {8, 128, 8, 256, 1, 12, 0, 626.3F, 1745, 2.466F, 2.525F, 0.0001478F, 0, 0.0008869F}, {0}},
+        {8, 128, 8, 256, 1, 12, 0, 660.6F, 1684, 2.496F, 2.53F, 0.0001482F, 0, 0.000942F}, {0}},
     [mxfp4_sm_90_pipeline_w4a4_m8_n192_w16_g1_s1_p4_d2_r1_x0_index] = {
         "mxfp4_sm_90_pipeline_w4a4_m8_n192_w16_g1_s1_p4_d2_r1_x0",
         mxfp4_sm_90_pipeline_w4a4_m8_n192_w16_g1_s1_p4_d2_r1_x0_code,
         1,
         {{"mxfp4_sm_90_pipeline_w4a4_m8_n192_w16_g1_s1_p4_d2_r1_x0", {{1, 0, 192, 0, 0}, {1, 8, 0, 0, 0}, {1, 0, 0, 0, 0}}, 512, 111112, 0, true}},
         {{0, 0, 0, 0, 0}},
-        {8, 192, 1, 256, 1, 0, 0, 629.1F, 1347, 3.668F, 3.729F, 0.0001193F, 0, 0.0006462F}, {0}},
+        {8, 192, 1, 256, 1, 0, 0, 643.6F, 1315, 3.665F, 3.717F, 0.0001224F, 0, 0.0006781F}, {0}},
     [mxfp4_sm_90_pipeline_w4a4_m8_n192_w16_g1_s8_p4_d2_r1_x0_index] = {
         "mxfp4_sm_90_pipeline_w4a4_m8_n192_w16_g1_s8_p4_d2_r1_x0",
         mxfp4_sm_90_pipeline_w4a4_m8_n192_w16_g1_s8_p4_d2_r1_x0_code,
         1,
         {{"mxfp4_sm_90_pipeline_w4a4_m8_n192_w16_g1_s8_p4_d2_r1_x0", {{8, 0, 192, 0, 0}, {1, 8, 0, 0, 0}, {1, 0, 0, 0, 0}}, 512, 114056, 0, true}},
         {{0, 0, 0, 0, 0}},
-        {8, 192, 8, 256, 1, 12, 0, 575.9F, 1849, 3.642F, 3.64F, 0.0001438F, 0, 0.0006565F}, {0}},
+        {8, 192, 8, 256, 1, 12, 0, 586.4F, 1702, 3.69F, 3.722F, 0.0001478F, 0, 0.0006943F}, {0}},
     [mxfp4_sm_90_pipeline_w4a4_m8_n256_w16_g1_s1_p4_d2_r1_x0_index] = {
         "mxfp4_sm_90_pipeline_w4a4_m8_n256_w16_g1_s1_p4_d2_r1_x0",
         mxfp4_sm_90_pipeline_w4a4_m8_n256_w16_g1_s1_p4_d2_r1_x0_code,
         1,
         {{"mxfp4_sm_90_pipeline_w4a4_m8_n256_w16_g1_s1_p4_d2_r1_x0", {{1, 0, 256, 0, 0}, {1, 8, 0, 0, 0}, {1, 0, 0, 0, 0}}, 640, 131656, 0, true}},
         {{0, 0, 0, 0, 0}},
-        {8, 256, 1, 256, 1, 0, 0, 858.2F, 1422, 4.558F, 4.528F, 0.0001259F, 0, 0.0005361F}, {0}},
+        {8, 256, 1, 256, 1, 0, 0, 880.2F, 1394, 4.55F, 4.537F, 0.0001264F, 0, 0.0005714F}, {0}},
     [mxfp4_sm_90_pipeline_w4a4_m8_n64_w16_g1_s1_p4_d2_r1_x0_index] = {
         "mxfp4_sm_90_pipeline_w4a4_m8_n64_w16_g1_s1_p4_d2_r1_x0",
         mxfp4_sm_90_pipeline_w4a4_m8_n64_w16_g1_s1_p4_d2_r1_x0_code,
         1,
         {{"mxfp4_sm_90_pipeline_w4a4_m8_n64_w16_g1_s1_p4_d2_r1_x0", {{1, 0, 64, 0, 0}, {1, 8, 0, 0, 0}, {1, 0, 0, 0, 0}}, 256, 70024, 0, true}},
         {{0, 0, 0, 0, 0}},
-        {8, 64, 1, 256, 1, 0, 0, 816.5F, 1114, 1.259F, 1.984F, 0.0001175F, 0, 0.000553F}, {0}},
+        {8, 64, 1, 256, 1, 0, 0, 834.4F, 1092, 1.281F, 1.996F, 0.0001174F, 0, 0.0005816F}, {0}},
     [mxfp4_sm_90_pipeline_w4a4_m8_n64_w16_g2_s2_p4_d2_r1_x0_index] = {
         "mxfp4_sm_90_pipeline_w4a4_m8_n64_w16_g2_s2_p4_d2_r1_x0",
         mxfp4_sm_90_pipeline_w4a4_m8_n64_w16_g2_s2_p4_d2_r1_x0_code,
         1,
         {{"mxfp4_sm_90_pipeline_w4a4_m8_n64_w16_g2_s2_p4_d2_r1_x0", {{2, 0, 64, 0, 0}, {1, 8, 0, 0, 0}, {1, 0, 0, 0, 0}}, 384, 90952, 0, true}},
         {{0, 0, 0, 0, 0}},
-        {8, 64, 2, 256, 1, 0, 0, 719.8F, 1481, 1.051F, 1.463F, 0.0001146F, 0, 0.001042F}, {0}},
+        {8, 64, 2, 256, 1, 0, 0, 767.2F, 1410, 1.004F, 1.462F, 0.0001174F, 0, 0.001097F}, {0}},
     [mxfp4_sm_90_pipeline_w4a4_m8_n64_w16_g4_s1_p0_d2_r1_x0_index] = {
         "mxfp4_sm_90_pipeline_w4a4_m8_n64_w16_g4_s1_p0_d2_r1_x0",
         mxfp4_sm_90_pipeline_w4a4_m8_n64_w16_g4_s1_p0_d2_r1_x0_code,
@@ -2615,15 +2635,7 @@ static const mxfp4_kernel builtin_kernels[] = {
         {{"mxfp4_sm_90_pipeline_w4a4_m96_n128_w16_g1_s2_p0_d2_r1_x0_prepare", {{1, 0, 0, 256, 0}, {1, 16, 0, 0, 0}, {1, 0, 0, 0, 0}}, 128, 8192, 0, true},
          {"mxfp4_sm_90_pipeline_w4a4_m96_n128_w16_g1_s2_p0_d2_r1_x0", {{2, 0, 128, 0, 0}, {1, 96, 0, 0, 0}, {1, 0, 0, 0, 0}}, 288, 209144, 0, true}},
         {{49152, 96, 0, 256, 0}},
-        {96, 128, 2, 256, 1, 0, 0, 1484, 2909, 4.099F, 3.976F, 0.0001823F, 0.0008309F, 0.0007972F}, {0}},
-    [mxfp4_sm_90_pipeline_w4a4_m96_n192_w16_g1_s1_p0_d2_r1_x0_index] = {
-        "mxfp4_sm_90_pipeline_w4a4_m96_n192_w16_g1_s1_p0_d2_r1_x0",
-        mxfp4_sm_90_pipeline_w4a4_m96_n192_w16_g1_s1_p0_d2_r1_x0_code,
-        2,
-        {{"mxfp4_sm_90_pipeline_w4a4_m96_n192_w16_g1_s1_p0_d2_r1_x0_prepare", {{1, 0, 0, 256, 0}, {1, 16, 0, 0, 0}, {1, 0, 0, 0, 0}}, 128, 8192, 0, true},
-         {"mxfp4_sm_90_pipeline_w4a4_m96_n192_w16_g1_s1_p0_d2_r1_x0", {{1, 0, 192, 0, 0}, {1, 96, 0, 0, 0}, {1, 0, 0, 0, 0}}, 512, 227640, 0, true}},
-        {{49152, 96, 0, 256, 0}},
-        {96, 192, 1, 256, 1, 0, 0, 1623, 1885, 5.898F, 5.62F, 0.0001606F, 0.0007999F, 0.0005834F}, {0}},
+        {96, 128, 2, 256, 1, 0, 0, 1485, 2893, 4.098F, 3.967F, 0.0001832F, 0.0008332F, 0.0008131F}, {0}},
     [mxfp4_sm_90_pipeline_w4a4_m96_n192_w16_g1_s2_p0_d2_r1_x0_index] = {
         "mxfp4_sm_90_pipeline_w4a4_m96_n192_w16_g1_s2_p0_d2_r1_x0",
         mxfp4_sm_90_pipeline_w4a4_m96_n192_w16_g1_s2_p0_d2_r1_x0_code,
@@ -2631,7 +2643,7 @@ static const mxfp4_kernel builtin_kernels[] = {
         {{"mxfp4_sm_90_pipeline_w4a4_m96_n192_w16_g1_s2_p0_d2_r1_x0_prepare", {{1, 0, 0, 256, 0}, {1, 16, 0, 0, 0}, {1, 0, 0, 0, 0}}, 128, 8192, 0, true},
          {"mxfp4_sm_90_pipeline_w4a4_m96_n192_w16_g1_s2_p0_d2_r1_x0", {{2, 0, 192, 0, 0}, {1, 96, 0, 0, 0}, {1, 0, 0, 0, 0}}, 512, 227640, 0, true}},
         {{49152, 96, 0, 256, 0}},
-        {96, 192, 2, 256, 1, 0, 0, 1452, 3927, 5.75F, 5.515F, 0.0001753F, 0.0009783F, 0.0008676F}, {0}},
+        {96, 192, 2, 256, 1, 0, 0, 1444, 3940, 5.739F, 5.503F, 0.0001767F, 0.0009804F, 0.0008757F}, {0}},
     [mxfp4_sm_90_pipeline_w4a4_m96_n64_w16_g1_s1_p0_d2_r2_x0_index] = {
         "mxfp4_sm_90_pipeline_w4a4_m96_n64_w16_g1_s1_p0_d2_r2_x0",
         mxfp4_sm_90_pipeline_w4a4_m96_n64_w16_g1_s1_p0_d2_r2_x0_code,
@@ -2639,7 +2651,7 @@ static const mxfp4_kernel builtin_kernels[] = {
         {{"mxfp4_sm_90_pipeline_w4a4_m96_n64_w16_g1_s1_p0_d2_r2_x0_prepare", {{1, 0, 0, 256, 0}, {1, 16, 0, 0, 0}, {1, 0, 0, 0, 0}}, 128, 8192, 0, true},
          {"mxfp4_sm_90_pipeline_w4a4_m96_n64_w16_g1_s1_p0_d2_r2_x0", {{1, 0, 64, 0, 0}, {1, 96, 0, 0, 0}, {1, 0, 0, 0, 0}}, 160, 92280, 0, true}},
         {{49152, 96, 0, 256, 0}},
-        {96, 64, 1, 256, 2, 0, 0, 1334, 1434, 2.97F, 2.22F, 0.0001831F, 0.0007029F, 0.0008911F}, {0}},
+        {96, 64, 1, 256, 2, 0, 0, 1343, 1422, 2.982F, 2.217F, 0.000186F, 0.0007118F, 0.0009021F}, {0}},
     [mxfp4_sm_90_pipeline_w4a4_m96_n64_w16_g1_s2_p0_d4_r1_x0_index] = {
         "mxfp4_sm_90_pipeline_w4a4_m96_n64_w16_g1_s2_p0_d4_r1_x0",
         mxfp4_sm_90_pipeline_w4a4_m96_n64_w16_g1_s2_p0_d4_r1_x0_code,
@@ -2647,7 +2659,7 @@ static const mxfp4_kernel builtin_kernels[] = {
         {{"mxfp4_sm_90_pipeline_w4a4_m96_n64_w16_g1_s2_p0_d4_r1_x0_prepare", {{1, 0, 0, 256, 0}, {1, 16, 0, 0, 0}, {1, 0, 0, 0, 0}}, 128, 8192, 0, true},
          {"mxfp4_sm_90_pipeline_w4a4_m96_n64_w16_g1_s2_p0_d4_r1_x0", {{2, 0, 64, 0, 0}, {1, 96, 0, 0, 0}, {1, 0, 0, 0, 0}}, 160, 222968, 0, true}},
         {{49152, 96, 0, 256, 0}},
-        {96, 64, 2, 256, 1, 0, 0, 1484, 2230, 2.577F, 2.44F, 0.0002312F, 0.0008612F, 0.000701F}, {0}},
+        {96, 64, 2, 256, 1, 0, 0, 1485, 2245, 2.572F, 2.44F, 0.0002288F, 0.0008596F, 0.0007108F}, {0}},
     [mxfp4_sm_90_pipeline_w4a4_prequant_m128_n128_w16_g1_s1_p0_d2_r1_x0_index] = {
         "mxfp4_sm_90_pipeline_w4a4_prequant_m128_n128_w16_g1_s1_p0_d2_r1_x0",
         mxfp4_sm_90_pipeline_w4a4_prequant_m128_n128_w16_g1_s1_p0_d2_r1_x0_code,
@@ -2655,7 +2667,7 @@ static const mxfp4_kernel builtin_kernels[] = {
         {{"mxfp4_sm_90_pipeline_w4a4_prequant_m128_n128_w16_g1_s1_p0_d2_r1_x0_prepare", {{1, 0, 0, 256, 0}, {1, 16, 0, 0, 0}, {1, 0, 0, 0, 0}}, 128, 8192, 0, true},
          {"mxfp4_sm_90_pipeline_w4a4_prequant_m128_n128_w16_g1_s1_p0_d2_r1_x0", {{1, 0, 128, 0, 0}, {1, 128, 0, 0, 0}, {1, 0, 0, 0, 0}}, 288, 200920, 0, true}},
         {{65536, 128, 0, 256, 0}},
-        {128, 128, 1, 256, 1, 0, 0, 2086, 1422, 4.927F, 4.808F, 0.0001682F, 0.0006449F, 0.0005451F}, {0}},
+        {128, 128, 1, 256, 1, 0, 0, 2119, 1423, 4.924F, 4.803F, 0.0001695F, 0.0006415F, 0.0005412F}, {0}},
     [mxfp4_sm_90_pipeline_w4a4_prequant_m128_n192_w16_g1_s1_p0_d2_r1_x0_index] = {
         "mxfp4_sm_90_pipeline_w4a4_prequant_m128_n192_w16_g1_s1_p0_d2_r1_x0",
         mxfp4_sm_90_pipeline_w4a4_prequant_m128_n192_w16_g1_s1_p0_d2_r1_x0_code,
@@ -2663,7 +2675,7 @@ static const mxfp4_kernel builtin_kernels[] = {
         {{"mxfp4_sm_90_pipeline_w4a4_prequant_m128_n192_w16_g1_s1_p0_d2_r1_x0_prepare", {{1, 0, 0, 256, 0}, {1, 16, 0, 0, 0}, {1, 0, 0, 0, 0}}, 128, 8192, 0, true},
          {"mxfp4_sm_90_pipeline_w4a4_prequant_m128_n192_w16_g1_s1_p0_d2_r1_x0", {{1, 0, 192, 0, 0}, {1, 128, 0, 0, 0}, {1, 0, 0, 0, 0}}, 512, 219416, 0, true}},
         {{65536, 128, 0, 256, 0}},
-        {128, 192, 1, 256, 1, 0, 0, 2123, 1719, 6.997F, 6.692F, 0.0001596F, 0.0007261F, 0.0005985F}, {0}},
+        {128, 192, 1, 256, 1, 0, 0, 2104, 1727, 6.998F, 6.684F, 0.0001625F, 0.0007153F, 0.0005986F}, {0}},
     [mxfp4_sm_90_pipeline_w4a4_prequant_m128_n64_w16_g1_s1_p0_d4_r1_x0_index] = {
         "mxfp4_sm_90_pipeline_w4a4_prequant_m128_n64_w16_g1_s1_p0_d4_r1_x0",
         mxfp4_sm_90_pipeline_w4a4_prequant_m128_n64_w16_g1_s1_p0_d4_r1_x0_code,
@@ -2671,7 +2683,7 @@ static const mxfp4_kernel builtin_kernels[] = {
         {{"mxfp4_sm_90_pipeline_w4a4_prequant_m128_n64_w16_g1_s1_p0_d4_r1_x0_prepare", {{1, 0, 0, 256, 0}, {1, 16, 0, 0, 0}, {1, 0, 0, 0, 0}}, 128, 8192, 0, true},
          {"mxfp4_sm_90_pipeline_w4a4_prequant_m128_n64_w16_g1_s1_p0_d4_r1_x0", {{1, 0, 64, 0, 0}, {1, 128, 0, 0, 0}, {1, 0, 0, 0, 0}}, 160, 200920, 0, true}},
         {{65536, 128, 0, 256, 0}},
-        {128, 64, 1, 256, 1, 0, 0, 2043, 1249, 2.937F, 2.923F, 0.0002009F, 0.0004723F, 0.0005761F}, {0}},
+        {128, 64, 1, 256, 1, 0, 0, 2010, 1255, 2.946F, 2.937F, 0.0002042F, 0.0004496F, 0.0005672F}, {0}},
     [mxfp4_sm_90_pipeline_w4a4_prequant_m128_n64_w16_g1_s2_p0_d4_r1_x0_index] = {
         "mxfp4_sm_90_pipeline_w4a4_prequant_m128_n64_w16_g1_s2_p0_d4_r1_x0",
         mxfp4_sm_90_pipeline_w4a4_prequant_m128_n64_w16_g1_s2_p0_d4_r1_x0_code,
@@ -2679,35 +2691,28 @@ static const mxfp4_kernel builtin_kernels[] = {
         {{"mxfp4_sm_90_pipeline_w4a4_prequant_m128_n64_w16_g1_s2_p0_d4_r1_x0_prepare", {{1, 0, 0, 256, 0}, {1, 16, 0, 0, 0}, {1, 0, 0, 0, 0}}, 128, 8192, 0, true},
          {"mxfp4_sm_90_pipeline_w4a4_prequant_m128_n64_w16_g1_s2_p0_d4_r1_x0", {{2, 0, 64, 0, 0}, {1, 128, 0, 0, 0}, {1, 0, 0, 0, 0}}, 160, 219352, 0, true}},
         {{65536, 128, 0, 256, 0}},
-        {128, 64, 2, 256, 1, 0, 0, 1827, 2068, 2.918F, 2.879F, 0.0002156F, 0.000514F, 0.0006824F}, {0}},
-    [mxfp4_sm_90_pipeline_w4a4_prequant_m16_n128_w16_g1_s1_p4_d2_r2_x0_index] = {
-        "mxfp4_sm_90_pipeline_w4a4_prequant_m16_n128_w16_g1_s1_p4_d2_r2_x0",
-        mxfp4_sm_90_pipeline_w4a4_prequant_m16_n128_w16_g1_s1_p4_d2_r2_x0_code,
-        1,
-        {{"mxfp4_sm_90_pipeline_w4a4_prequant_m16_n128_w16_g1_s1_p4_d2_r2_x0", {{1, 0, 128, 0, 0}, {1, 16, 0, 0, 0}, {1, 0, 0, 0, 0}}, 384, 110872, 0, true}},
-        {{0, 0, 0, 0, 0}},
-        {16, 128, 1, 256, 2, 0, 0, 673.4F, 1363, 3.063F, 2.577F, 0.0001301F, 0, 0.0007815F}, {0}},
+        {128, 64, 2, 256, 1, 0, 0, 1826, 2091, 2.92F, 2.896F, 0.0002178F, 0.0005112F, 0.0006795F}, {0}},
     [mxfp4_sm_90_pipeline_w4a4_prequant_m16_n128_w16_g1_s2_p4_d2_r2_x0_index] = {
         "mxfp4_sm_90_pipeline_w4a4_prequant_m16_n128_w16_g1_s2_p4_d2_r2_x0",
         mxfp4_sm_90_pipeline_w4a4_prequant_m16_n128_w16_g1_s2_p4_d2_r2_x0_code,
         1,
         {{"mxfp4_sm_90_pipeline_w4a4_prequant_m16_n128_w16_g1_s2_p4_d2_r2_x0", {{2, 0, 128, 0, 0}, {1, 16, 0, 0, 0}, {1, 0, 0, 0, 0}}, 384, 115224, 0, true}},
         {{0, 0, 0, 0, 0}},
-        {16, 128, 2, 256, 2, 0, 0, 604.2F, 1671, 3.054F, 2.705F, 0.0001366F, 0, 0.0008988F}, {0}},
+        {16, 128, 2, 256, 2, 0, 0, 610.9F, 1660, 3.053F, 2.706F, 0.000137F, 0, 0.0008927F}, {0}},
     [mxfp4_sm_90_pipeline_w4a4_prequant_m16_n128_w16_g1_s8_p4_d2_r2_x0_index] = {
         "mxfp4_sm_90_pipeline_w4a4_prequant_m16_n128_w16_g1_s8_p4_d2_r2_x0",
         mxfp4_sm_90_pipeline_w4a4_prequant_m16_n128_w16_g1_s8_p4_d2_r2_x0_code,
         1,
         {{"mxfp4_sm_90_pipeline_w4a4_prequant_m16_n128_w16_g1_s8_p4_d2_r2_x0", {{8, 0, 128, 0, 0}, {1, 16, 0, 0, 0}, {1, 0, 0, 0, 0}}, 384, 112904, 0, true}},
         {{0, 0, 0, 0, 0}},
-        {16, 128, 8, 256, 2, 12, 0, 552.2F, 1783, 3.002F, 2.81F, 0.0001865F, 0, 0.00076F}, {0}},
+        {16, 128, 8, 256, 2, 12, 0, 557.8F, 1773, 3.008F, 2.814F, 0.0001861F, 0, 0.0007523F}, {0}},
     [mxfp4_sm_90_pipeline_w4a4_prequant_m16_n64_w16_g4_s2_p8_d2_r1_x0_index] = {
         "mxfp4_sm_90_pipeline_w4a4_prequant_m16_n64_w16_g4_s2_p8_d2_r1_x0",
         mxfp4_sm_90_pipeline_w4a4_prequant_m16_n64_w16_g4_s2_p8_d2_r1_x0_code,
         1,
         {{"mxfp4_sm_90_pipeline_w4a4_prequant_m16_n64_w16_g4_s2_p8_d2_r1_x0", {{2, 0, 64, 0, 0}, {1, 16, 0, 0, 0}, {1, 0, 0, 0, 0}}, 768, 190920, 0, true}},
         {{0, 0, 0, 0, 0}},
-        {16, 64, 2, 256, 1, 0, 0, 725.5F, 1707, 1.502F, 1.462F, 0.0001574F, 0, 0.0008097F}, {0}},
+        {16, 64, 2, 256, 1, 0, 0, 726.4F, 1706, 1.504F, 1.502F, 0.000156F, 0, 0.0008169F}, {0}},
     [mxfp4_sm_90_pipeline_w4a4_prequant_m192_n64_w16_g1_s1_p0_d2_r1_x0_index] = {
         "mxfp4_sm_90_pipeline_w4a4_prequant_m192_n64_w16_g1_s1_p0_d2_r1_x0",
         mxfp4_sm_90_pipeline_w4a4_prequant_m192_n64_w16_g1_s1_p0_d2_r1_x0_code,
@@ -2715,7 +2720,7 @@ static const mxfp4_kernel builtin_kernels[] = {
         {{"mxfp4_sm_90_pipeline_w4a4_prequant_m192_n64_w16_g1_s1_p0_d2_r1_x0_prepare", {{1, 0, 0, 256, 0}, {1, 16, 0, 0, 0}, {1, 0, 0, 0, 0}}, 128, 8192, 0, true},
          {"mxfp4_sm_90_pipeline_w4a4_prequant_m192_n64_w16_g1_s1_p0_d2_r1_x0", {{1, 0, 64, 0, 0}, {1, 192, 0, 0, 0}, {1, 0, 0, 0, 0}}, 160, 215240, 0, true}},
         {{98304, 192, 0, 256, 0}},
-        {192, 64, 1, 256, 1, 0, 0, 2029, 1053, 3.807F, 3.759F, 0.000153F, 0.0005213F, 0.0007246F}, {0}},
+        {192, 64, 1, 256, 1, 0, 0, 2034, 1051, 3.806F, 3.757F, 0.0001532F, 0.0005187F, 0.0007277F}, {0}},
     [mxfp4_sm_90_pipeline_w4a4_prequant_m256_n128_w16_g1_s1_p0_d2_r1_x0_index] = {
         "mxfp4_sm_90_pipeline_w4a4_prequant_m256_n128_w16_g1_s1_p0_d2_r1_x0",
         mxfp4_sm_90_pipeline_w4a4_prequant_m256_n128_w16_g1_s1_p0_d2_r1_x0_code,
@@ -2723,7 +2728,7 @@ static const mxfp4_kernel builtin_kernels[] = {
         {{"mxfp4_sm_90_pipeline_w4a4_prequant_m256_n128_w16_g1_s1_p0_d2_r1_x0_prepare", {{1, 0, 0, 256, 0}, {1, 16, 0, 0, 0}, {1, 0, 0, 0, 0}}, 128, 8192, 0, true},
          {"mxfp4_sm_90_pipeline_w4a4_prequant_m256_n128_w16_g1_s1_p0_d2_r1_x0", {{1, 0, 128, 0, 0}, {1, 256, 0, 0, 0}, {1, 0, 0, 0, 0}}, 384, 200920, 0, true}},
         {{131072, 256, 0, 256, 0}},
-        {256, 128, 1, 256, 1, 0, 0, 2068, 1315, 9.133F, 8.007F, 0.0001364F, 0.000763F, 0.0006576F}, {0}},
+        {256, 128, 1, 256, 1, 0, 0, 2074, 1308, 9.13F, 8.009F, 0.0001364F, 0.0007631F, 0.0006577F}, {0}},
     [mxfp4_sm_90_pipeline_w4a4_prequant_m256_n64_w16_g1_s1_p0_d2_r1_x0_index] = {
         "mxfp4_sm_90_pipeline_w4a4_prequant_m256_n64_w16_g1_s1_p0_d2_r1_x0",
         mxfp4_sm_90_pipeline_w4a4_prequant_m256_n64_w16_g1_s1_p0_d2_r1_x0_code,
@@ -2731,71 +2736,63 @@ static const mxfp4_kernel builtin_kernels[] = {
         {{"mxfp4_sm_90_pipeline_w4a4_prequant_m256_n64_w16_g1_s1_p0_d2_r1_x0_prepare", {{1, 0, 0, 256, 0}, {1, 16, 0, 0, 0}, {1, 0, 0, 0, 0}}, 128, 8192, 0, true},
          {"mxfp4_sm_90_pipeline_w4a4_prequant_m256_n64_w16_g1_s1_p0_d2_r1_x0", {{1, 0, 64, 0, 0}, {1, 256, 0, 0, 0}, {1, 0, 0, 0, 0}}, 160, 215208, 0, true}},
         {{131072, 256, 0, 256, 0}},
-        {256, 64, 1, 256, 1, 0, 0, 1973, 1159, 4.838F, 4.817F, 0.0001535F, 0.0005286F, 0.0007045F}, {0}},
+        {256, 64, 1, 256, 1, 0, 0, 1980, 1156, 4.843F, 4.82F, 0.0001537F, 0.0005259F, 0.0007023F}, {0}},
     [mxfp4_sm_90_pipeline_w4a4_prequant_m32_n128_w16_g1_s1_p4_d2_r2_x0_index] = {
         "mxfp4_sm_90_pipeline_w4a4_prequant_m32_n128_w16_g1_s1_p4_d2_r2_x0",
         mxfp4_sm_90_pipeline_w4a4_prequant_m32_n128_w16_g1_s1_p4_d2_r2_x0_code,
         1,
         {{"mxfp4_sm_90_pipeline_w4a4_prequant_m32_n128_w16_g1_s1_p4_d2_r2_x0", {{1, 0, 128, 0, 0}, {1, 32, 0, 0, 0}, {1, 0, 0, 0, 0}}, 384, 102600, 0, true}},
         {{0, 0, 0, 0, 0}},
-        {32, 128, 1, 256, 2, 0, 0, 678.1F, 1278, 3.474F, 3.029F, 0.0001456F, 0, 0.0007551F}, {0}},
+        {32, 128, 1, 256, 2, 0, 0, 683, 1231, 3.452F, 3.03F, 0.0001462F, 0, 0.0007684F}, {0}},
     [mxfp4_sm_90_pipeline_w4a4_prequant_m32_n128_w16_g1_s8_p4_d2_r2_x0_index] = {
         "mxfp4_sm_90_pipeline_w4a4_prequant_m32_n128_w16_g1_s8_p4_d2_r2_x0",
         mxfp4_sm_90_pipeline_w4a4_prequant_m32_n128_w16_g1_s8_p4_d2_r2_x0_code,
         1,
         {{"mxfp4_sm_90_pipeline_w4a4_prequant_m32_n128_w16_g1_s8_p4_d2_r2_x0", {{8, 0, 128, 0, 0}, {1, 32, 0, 0, 0}, {1, 0, 0, 0, 0}}, 384, 106680, 0, true}},
         {{0, 0, 0, 0, 0}},
-        {32, 128, 8, 256, 2, 12, 0, 610.6F, 2139, 3.381F, 3.384F, 0.0001773F, 0, 0.0007675F}, {0}},
+        {32, 128, 8, 256, 2, 12, 0, 612.1F, 2112, 3.403F, 3.402F, 0.000176F, 0, 0.0007563F}, {0}},
+    [mxfp4_sm_90_pipeline_w4a4_prequant_m32_n128_w16_g2_s2_p4_d2_r1_x0_index] = {
+        "mxfp4_sm_90_pipeline_w4a4_prequant_m32_n128_w16_g2_s2_p4_d2_r1_x0",
+        mxfp4_sm_90_pipeline_w4a4_prequant_m32_n128_w16_g2_s2_p4_d2_r1_x0_code,
+        1,
+        {{"mxfp4_sm_90_pipeline_w4a4_prequant_m32_n128_w16_g2_s2_p4_d2_r1_x0", {{2, 0, 128, 0, 0}, {1, 32, 0, 0, 0}, {1, 0, 0, 0, 0}}, 640, 222600, 0, true}},
+        {{0, 0, 0, 0, 0}},
+        {32, 128, 2, 256, 1, 0, 0, 762.3F, 1880, 3.032F, 3.027F, 0.000151F, 0, 0.0009667F}, {0}},
+    [mxfp4_sm_90_pipeline_w4a4_prequant_m32_n192_w16_g1_s1_p4_d2_r1_x0_index] = {
+        "mxfp4_sm_90_pipeline_w4a4_prequant_m32_n192_w16_g1_s1_p4_d2_r1_x0",
+        mxfp4_sm_90_pipeline_w4a4_prequant_m32_n192_w16_g1_s1_p4_d2_r1_x0_code,
+        1,
+        {{"mxfp4_sm_90_pipeline_w4a4_prequant_m32_n192_w16_g1_s1_p4_d2_r1_x0", {{1, 0, 192, 0, 0}, {1, 32, 0, 0, 0}, {1, 0, 0, 0, 0}}, 512, 211784, 0, true}},
+        {{0, 0, 0, 0, 0}},
+        {32, 192, 1, 256, 1, 0, 0, 824.4F, 1200, 4.345F, 4.346F, 0.0001433F, 0, 0.0006435F}, {0}},
     [mxfp4_sm_90_pipeline_w4a4_prequant_m32_n192_w16_g1_s2_p4_d2_r1_x0_index] = {
         "mxfp4_sm_90_pipeline_w4a4_prequant_m32_n192_w16_g1_s2_p4_d2_r1_x0",
         mxfp4_sm_90_pipeline_w4a4_prequant_m32_n192_w16_g1_s2_p4_d2_r1_x0_code,
         1,
         {{"mxfp4_sm_90_pipeline_w4a4_prequant_m32_n192_w16_g1_s2_p4_d2_r1_x0", {{2, 0, 192, 0, 0}, {1, 32, 0, 0, 0}, {1, 0, 0, 0, 0}}, 512, 212296, 0, true}},
         {{0, 0, 0, 0, 0}},
-        {32, 192, 2, 256, 1, 0, 0, 764.2F, 1939, 4.237F, 4.321F, 0.0001429F, 0, 0.0007797F}, {0}},
-    [mxfp4_sm_90_pipeline_w4a4_prequant_m32_n192_w16_g1_s4_p4_d2_r1_x0_index] = {
-        "mxfp4_sm_90_pipeline_w4a4_prequant_m32_n192_w16_g1_s4_p4_d2_r1_x0",
-        mxfp4_sm_90_pipeline_w4a4_prequant_m32_n192_w16_g1_s4_p4_d2_r1_x0_code,
-        1,
-        {{"mxfp4_sm_90_pipeline_w4a4_prequant_m32_n192_w16_g1_s4_p4_d2_r1_x0", {{4, 0, 192, 0, 0}, {1, 32, 0, 0, 0}, {1, 0, 0, 0, 0}}, 512, 213320, 0, true}},
-        {{0, 0, 0, 0, 0}},
-        {32, 192, 4, 256, 1, 12, 0, 751.5F, 2230, 4.262F, 4.294F, 0.0001574F, 0, 0.0006941F}, {0}},
+        {32, 192, 2, 256, 1, 0, 0, 774.5F, 1935, 4.239F, 4.318F, 0.0001436F, 0, 0.0007751F}, {0}},
     [mxfp4_sm_90_pipeline_w4a4_prequant_m32_n192_w16_g1_s8_p8_d2_r1_x0_index] = {
         "mxfp4_sm_90_pipeline_w4a4_prequant_m32_n192_w16_g1_s8_p8_d2_r1_x0",
         mxfp4_sm_90_pipeline_w4a4_prequant_m32_n192_w16_g1_s8_p8_d2_r1_x0_code,
         1,
         {{"mxfp4_sm_90_pipeline_w4a4_prequant_m32_n192_w16_g1_s8_p8_d2_r1_x0", {{8, 0, 192, 0, 0}, {1, 32, 0, 0, 0}, {1, 0, 0, 0, 0}}, 640, 223560, 0, true}},
         {{0, 0, 0, 0, 0}},
-        {32, 192, 8, 256, 1, 12, 0, 758, 2375, 4.34F, 4.395F, 0.0001674F, 0, 0.0006302F}, {0}},
+        {32, 192, 8, 256, 1, 12, 0, 750.8F, 2378, 4.342F, 4.399F, 0.0001685F, 0, 0.0006322F}, {0}},
     [mxfp4_sm_90_pipeline_w4a4_prequant_m32_n64_w16_g1_s1_p4_d2_r1_x0_index] = {
         "mxfp4_sm_90_pipeline_w4a4_prequant_m32_n64_w16_g1_s1_p4_d2_r1_x0",
         mxfp4_sm_90_pipeline_w4a4_prequant_m32_n64_w16_g1_s1_p4_d2_r1_x0_code,
         1,
         {{"mxfp4_sm_90_pipeline_w4a4_prequant_m32_n64_w16_g1_s1_p4_d2_r1_x0", {{1, 0, 64, 0, 0}, {1, 32, 0, 0, 0}, {1, 0, 0, 0, 0}}, 256, 158408, 0, true}},
         {{0, 0, 0, 0, 0}},
-        {32, 64, 1, 256, 1, 0, 0, 774.6F, 998.8F, 2.456F, 2.459F, 0.0001762F, 0, 0.0006772F}, {0}},
-    [mxfp4_sm_90_pipeline_w4a4_prequant_m32_n64_w16_g2_s2_p0_d2_r2_x0_index] = {
-        "mxfp4_sm_90_pipeline_w4a4_prequant_m32_n64_w16_g2_s2_p0_d2_r2_x0",
-        mxfp4_sm_90_pipeline_w4a4_prequant_m32_n64_w16_g2_s2_p0_d2_r2_x0_code,
-        2,
-        {{"mxfp4_sm_90_pipeline_w4a4_prequant_m32_n64_w16_g2_s2_p0_d2_r2_x0_prepare", {{1, 0, 0, 256, 0}, {1, 16, 0, 0, 0}, {1, 0, 0, 0, 0}}, 128, 8192, 0, true},
-         {"mxfp4_sm_90_pipeline_w4a4_prequant_m32_n64_w16_g2_s2_p0_d2_r2_x0", {{2, 0, 64, 0, 0}, {1, 32, 0, 0, 0}, {1, 0, 0, 0, 0}}, 288, 111816, 0, true}},
-        {{16384, 32, 0, 256, 0}},
-        {32, 64, 2, 256, 2, 0, 0, 1466, 2068, 1.513F, 1.384F, 0.0001613F, 0.0007008F, 0.001383F}, {0}},
+        {32, 64, 1, 256, 1, 0, 0, 779.6F, 984.6F, 2.46F, 2.463F, 0.0001758F, 0, 0.0006701F}, {0}},
     [mxfp4_sm_90_pipeline_w4a4_prequant_m32_n64_w16_g2_s2_p4_d2_r1_x0_index] = {
         "mxfp4_sm_90_pipeline_w4a4_prequant_m32_n64_w16_g2_s2_p4_d2_r1_x0",
         mxfp4_sm_90_pipeline_w4a4_prequant_m32_n64_w16_g2_s2_p4_d2_r1_x0_code,
         1,
         {{"mxfp4_sm_90_pipeline_w4a4_prequant_m32_n64_w16_g2_s2_p4_d2_r1_x0", {{2, 0, 64, 0, 0}, {1, 32, 0, 0, 0}, {1, 0, 0, 0, 0}}, 384, 186632, 0, true}},
         {{0, 0, 0, 0, 0}},
-        {32, 64, 2, 256, 1, 0, 0, 681.8F, 1389, 2.134F, 2.045F, 0.0001813F, 0, 0.001012F}, {0}},
-    [mxfp4_sm_90_pipeline_w4a4_prequant_m64_n256_w16_g1_s1_p4_d2_r1_x0_index] = {
-        "mxfp4_sm_90_pipeline_w4a4_prequant_m64_n256_w16_g1_s1_p4_d2_r1_x0",
-        mxfp4_sm_90_pipeline_w4a4_prequant_m64_n256_w16_g1_s1_p4_d2_r1_x0_code,
-        1,
-        {{"mxfp4_sm_90_pipeline_w4a4_prequant_m64_n256_w16_g1_s1_p4_d2_r1_x0", {{1, 0, 256, 0, 0}, {1, 64, 0, 0, 0}, {1, 0, 0, 0, 0}}, 640, 205128, 0, true}},
-        {{0, 0, 0, 0, 0}},
-        {64, 256, 1, 256, 1, 0, 0, 938, 1517, 6.924F, 6.82F, 0.0001391F, 0, 0.0005652F}, {0}},
+        {32, 64, 2, 256, 1, 0, 0, 695.1F, 1380, 2.124F, 2.047F, 0.0001806F, 0, 0.001018F}, {0}},
     [mxfp4_sm_90_pipeline_w4a4_prequant_m64_n64_w16_g1_s1_p0_d2_r2_x0_index] = {
         "mxfp4_sm_90_pipeline_w4a4_prequant_m64_n64_w16_g1_s1_p0_d2_r2_x0",
         mxfp4_sm_90_pipeline_w4a4_prequant_m64_n64_w16_g1_s1_p0_d2_r2_x0_code,
@@ -2803,7 +2800,7 @@ static const mxfp4_kernel builtin_kernels[] = {
         {{"mxfp4_sm_90_pipeline_w4a4_prequant_m64_n64_w16_g1_s1_p0_d2_r2_x0_prepare", {{1, 0, 0, 256, 0}, {1, 16, 0, 0, 0}, {1, 0, 0, 0, 0}}, 128, 8192, 0, true},
          {"mxfp4_sm_90_pipeline_w4a4_prequant_m64_n64_w16_g1_s1_p0_d2_r2_x0", {{1, 0, 64, 0, 0}, {1, 64, 0, 0, 0}, {1, 0, 0, 0, 0}}, 160, 101480, 0, true}},
         {{32768, 64, 0, 256, 0}},
-        {64, 64, 1, 256, 2, 0, 0, 1615, 1209, 2.364F, 1.841F, 0.0001698F, 0.0006315F, 0.0008792F}, {0}},
+        {64, 64, 1, 256, 2, 0, 0, 1608, 1214, 2.372F, 1.84F, 0.0001719F, 0.0006237F, 0.0008739F}, {0}},
     [mxfp4_sm_90_pipeline_w4a4_prequant_m64_n64_w16_g1_s2_p0_d2_r2_x0_index] = {
         "mxfp4_sm_90_pipeline_w4a4_prequant_m64_n64_w16_g1_s2_p0_d2_r2_x0",
         mxfp4_sm_90_pipeline_w4a4_prequant_m64_n64_w16_g1_s2_p0_d2_r2_x0_code,
@@ -2811,7 +2808,7 @@ static const mxfp4_kernel builtin_kernels[] = {
         {{"mxfp4_sm_90_pipeline_w4a4_prequant_m64_n64_w16_g1_s2_p0_d2_r2_x0_prepare", {{1, 0, 0, 256, 0}, {1, 16, 0, 0, 0}, {1, 0, 0, 0, 0}}, 128, 8192, 0, true},
          {"mxfp4_sm_90_pipeline_w4a4_prequant_m64_n64_w16_g1_s2_p0_d2_r2_x0", {{2, 0, 64, 0, 0}, {1, 64, 0, 0, 0}, {1, 0, 0, 0, 0}}, 160, 102504, 0, true}},
         {{32768, 64, 0, 256, 0}},
-        {64, 64, 2, 256, 2, 0, 0, 1580, 2009, 2.31F, 1.696F, 0.0001874F, 0.0007532F, 0.0009814F}, {0}},
+        {64, 64, 2, 256, 2, 0, 0, 1579, 2013, 2.302F, 1.694F, 0.0001881F, 0.000746F, 0.0009768F}, {0}},
     [mxfp4_sm_90_pipeline_w4a4_prequant_m64_n64_w16_g2_s2_p0_d2_r1_x0_index] = {
         "mxfp4_sm_90_pipeline_w4a4_prequant_m64_n64_w16_g2_s2_p0_d2_r1_x0",
         mxfp4_sm_90_pipeline_w4a4_prequant_m64_n64_w16_g2_s2_p0_d2_r1_x0_code,
@@ -2819,35 +2816,35 @@ static const mxfp4_kernel builtin_kernels[] = {
         {{"mxfp4_sm_90_pipeline_w4a4_prequant_m64_n64_w16_g2_s2_p0_d2_r1_x0_prepare", {{1, 0, 0, 256, 0}, {1, 16, 0, 0, 0}, {1, 0, 0, 0, 0}}, 128, 8192, 0, true},
          {"mxfp4_sm_90_pipeline_w4a4_prequant_m64_n64_w16_g2_s2_p0_d2_r1_x0", {{2, 0, 64, 0, 0}, {1, 64, 0, 0, 0}, {1, 0, 0, 0, 0}}, 288, 205000, 0, true}},
         {{32768, 64, 0, 256, 0}},
-        {64, 64, 2, 256, 1, 0, 0, 1771, 2098, 1.763F, 1.718F, 0.0001937F, 0.0005721F, 0.001053F}, {0}},
+        {64, 64, 2, 256, 1, 0, 0, 1779, 2079, 1.765F, 1.719F, 0.0001946F, 0.0005699F, 0.001064F}, {0}},
+    [mxfp4_sm_90_pipeline_w4a4_prequant_m8_n128_w16_g2_s8_p4_d2_r1_x0_index] = {
+        "mxfp4_sm_90_pipeline_w4a4_prequant_m8_n128_w16_g2_s8_p4_d2_r1_x0",
+        mxfp4_sm_90_pipeline_w4a4_prequant_m8_n128_w16_g2_s8_p4_d2_r1_x0_code,
+        1,
+        {{"mxfp4_sm_90_pipeline_w4a4_prequant_m8_n128_w16_g2_s8_p4_d2_r1_x0", {{8, 0, 128, 0, 0}, {1, 8, 0, 0, 0}, {1, 0, 0, 0, 0}}, 640, 133576, 0, true}},
+        {{0, 0, 0, 0, 0}},
+        {8, 128, 8, 256, 1, 12, 0, 713, 1592, 2.489F, 2.465F, 0.0001473F, 0, 0.0008108F}, {0}},
     [mxfp4_sm_90_pipeline_w4a4_prequant_m8_n192_w16_g1_s8_p4_d2_r1_x0_index] = {
         "mxfp4_sm_90_pipeline_w4a4_prequant_m8_n192_w16_g1_s8_p4_d2_r1_x0",
         mxfp4_sm_90_pipeline_w4a4_prequant_m8_n192_w16_g1_s8_p4_d2_r1_x0_code,
         1,
         {{"mxfp4_sm_90_pipeline_w4a4_prequant_m8_n192_w16_g1_s8_p4_d2_r1_x0", {{8, 0, 192, 0, 0}, {1, 8, 0, 0, 0}, {1, 0, 0, 0, 0}}, 512, 114056, 0, true}},
         {{0, 0, 0, 0, 0}},
-        {8, 192, 8, 256, 1, 12, 0, 704.3F, 1702, 3.532F, 3.545F, 0.0001517F, 0, 0.0006539F}, {0}},
+        {8, 192, 8, 256, 1, 12, 0, 712, 1654, 3.496F, 3.491F, 0.0001583F, 0, 0.0006554F}, {0}},
     [mxfp4_sm_90_pipeline_w4a4_prequant_m8_n64_w16_g1_s1_p4_d4_r2_x0_index] = {
         "mxfp4_sm_90_pipeline_w4a4_prequant_m8_n64_w16_g1_s1_p4_d4_r2_x0",
         mxfp4_sm_90_pipeline_w4a4_prequant_m8_n64_w16_g1_s1_p4_d4_r2_x0_code,
         1,
         {{"mxfp4_sm_90_pipeline_w4a4_prequant_m8_n64_w16_g1_s1_p4_d4_r2_x0", {{1, 0, 64, 0, 0}, {1, 8, 0, 0, 0}, {1, 0, 0, 0, 0}}, 256, 88520, 0, true}},
         {{0, 0, 0, 0, 0}},
-        {8, 64, 1, 256, 2, 0, 0, 679.3F, 1166, 2.175F, 1.468F, 0.0001749F, 0, 0.0007282F}, {0}},
+        {8, 64, 1, 256, 2, 0, 0, 685.2F, 1137, 2.174F, 1.489F, 0.000173F, 0, 0.0007185F}, {0}},
     [mxfp4_sm_90_pipeline_w4a4_prequant_m8_n64_w16_g2_s2_p4_d2_r1_x0_index] = {
         "mxfp4_sm_90_pipeline_w4a4_prequant_m8_n64_w16_g2_s2_p4_d2_r1_x0",
         mxfp4_sm_90_pipeline_w4a4_prequant_m8_n64_w16_g2_s2_p4_d2_r1_x0_code,
         1,
         {{"mxfp4_sm_90_pipeline_w4a4_prequant_m8_n64_w16_g2_s2_p4_d2_r1_x0", {{2, 0, 64, 0, 0}, {1, 8, 0, 0, 0}, {1, 0, 0, 0, 0}}, 384, 90952, 0, true}},
         {{0, 0, 0, 0, 0}},
-        {8, 64, 2, 256, 1, 0, 0, 751, 1464, 1.033F, 1.396F, 0.0001303F, 0, 0.001006F}, {0}},
-    [mxfp4_sm_90_pipeline_w4a4_prequant_m8_n64_w16_g4_s4_p4_d1_r1_x0_index] = {
-        "mxfp4_sm_90_pipeline_w4a4_prequant_m8_n64_w16_g4_s4_p4_d1_r1_x0",
-        mxfp4_sm_90_pipeline_w4a4_prequant_m8_n64_w16_g4_s4_p4_d1_r1_x0_code,
-        1,
-        {{"mxfp4_sm_90_pipeline_w4a4_prequant_m8_n64_w16_g4_s4_p4_d1_r1_x0", {{4, 0, 64, 0, 0}, {1, 8, 0, 0, 0}, {1, 0, 0, 0, 0}}, 640, 96584, 0, true}},
-        {{0, 0, 0, 0, 0}},
-        {8, 64, 4, 256, 1, 12, 0, 662.6F, 1651, 1.319F, 1.258F, 0.0001733F, 0, 0.000758F}, {0}},
+        {8, 64, 2, 256, 1, 0, 0, 783, 1424, 1.046F, 1.399F, 0.0001292F, 0, 0.001015F}, {0}},
     [mxfp4_sm_90_pipeline_w4a4_prequant_m96_n64_w16_g1_s1_p0_d2_r2_x0_index] = {
         "mxfp4_sm_90_pipeline_w4a4_prequant_m96_n64_w16_g1_s1_p0_d2_r2_x0",
         mxfp4_sm_90_pipeline_w4a4_prequant_m96_n64_w16_g1_s1_p0_d2_r2_x0_code,
@@ -2855,7 +2852,7 @@ static const mxfp4_kernel builtin_kernels[] = {
         {{"mxfp4_sm_90_pipeline_w4a4_prequant_m96_n64_w16_g1_s1_p0_d2_r2_x0_prepare", {{1, 0, 0, 256, 0}, {1, 16, 0, 0, 0}, {1, 0, 0, 0, 0}}, 128, 8192, 0, true},
          {"mxfp4_sm_90_pipeline_w4a4_prequant_m96_n64_w16_g1_s1_p0_d2_r2_x0", {{1, 0, 64, 0, 0}, {1, 96, 0, 0, 0}, {1, 0, 0, 0, 0}}, 160, 92280, 0, true}},
         {{49152, 96, 0, 256, 0}},
-        {96, 64, 1, 256, 2, 0, 0, 1373, 1484, 2.846F, 2.191F, 0.00018F, 0.0005198F, 0.0009548F}, {0}},
+        {96, 64, 1, 256, 2, 0, 0, 1358, 1499, 2.823F, 2.193F, 0.0001825F, 0.0005017F, 0.0009522F}, {0}},
     [mxfp4_sm_90_pipeline_w4a4_prequant_m96_n64_w16_g1_s2_p0_d2_r2_x0_index] = {
         "mxfp4_sm_90_pipeline_w4a4_prequant_m96_n64_w16_g1_s2_p0_d2_r2_x0",
         mxfp4_sm_90_pipeline_w4a4_prequant_m96_n64_w16_g1_s2_p0_d2_r2_x0_code,
@@ -2863,7 +2860,7 @@ static const mxfp4_kernel builtin_kernels[] = {
         {{"mxfp4_sm_90_pipeline_w4a4_prequant_m96_n64_w16_g1_s2_p0_d2_r2_x0_prepare", {{1, 0, 0, 256, 0}, {1, 16, 0, 0, 0}, {1, 0, 0, 0, 0}}, 128, 8192, 0, true},
          {"mxfp4_sm_90_pipeline_w4a4_prequant_m96_n64_w16_g1_s2_p0_d2_r2_x0", {{2, 0, 64, 0, 0}, {1, 96, 0, 0, 0}, {1, 0, 0, 0, 0}}, 160, 106104, 0, true}},
         {{49152, 96, 0, 256, 0}},
-        {96, 64, 2, 256, 2, 0, 0, 1363, 2396, 2.718F, 2.16F, 0.0001892F, 0.0006025F, 0.001054F}, {0}},
+        {96, 64, 2, 256, 2, 0, 0, 1353, 2411, 2.711F, 2.159F, 0.0001919F, 0.0005883F, 0.001047F}, {0}},
     [mxfp4_sm_90_pipeline_w4a4_prequant_m96_n64_w16_g1_s4_p0_d2_r2_x0_index] = {
         "mxfp4_sm_90_pipeline_w4a4_prequant_m96_n64_w16_g1_s4_p0_d2_r2_x0",
         mxfp4_sm_90_pipeline_w4a4_prequant_m96_n64_w16_g1_s4_p0_d2_r2_x0_code,
@@ -2871,7 +2868,7 @@ static const mxfp4_kernel builtin_kernels[] = {
         {{"mxfp4_sm_90_pipeline_w4a4_prequant_m96_n64_w16_g1_s4_p0_d2_r2_x0_prepare", {{1, 0, 0, 256, 0}, {1, 16, 0, 0, 0}, {1, 0, 0, 0, 0}}, 128, 8192, 0, true},
          {"mxfp4_sm_90_pipeline_w4a4_prequant_m96_n64_w16_g1_s4_p0_d2_r2_x0", {{4, 0, 64, 0, 0}, {1, 96, 0, 0, 0}, {1, 0, 0, 0, 0}}, 160, 115320, 0, true}},
         {{49152, 96, 0, 256, 0}},
-        {96, 64, 4, 256, 2, 12, 0, 1333, 2675, 2.721F, 2.351F, 0.0002044F, 0.0006324F, 0.0009382F}, {0}},
+        {96, 64, 4, 256, 2, 12, 0, 1289, 2556, 2.633F, 2.416F, 0.0002099F, 0.0006122F, 0.0009322F}, {0}},
     [mxfp4_sm_90_pipeline_w4a8_m128_n128_w16_g1_s1_p0_d2_r1_x0_index] = {
         "mxfp4_sm_90_pipeline_w4a8_m128_n128_w16_g1_s1_p0_d2_r1_x0",
         mxfp4_sm_90_pipeline_w4a8_m128_n128_w16_g1_s1_p0_d2_r1_x0_code,
@@ -2879,7 +2876,7 @@ static const mxfp4_kernel builtin_kernels[] = {
         {{"mxfp4_sm_90_pipeline_w4a8_m128_n128_w16_g1_s1_p0_d2_r1_x0_prepare", {{1, 0, 0, 256, 0}, {1, 16, 0, 0, 0}, {1, 0, 0, 0, 0}}, 128, 8192, 0, true},
          {"mxfp4_sm_90_pipeline_w4a8_m128_n128_w16_g1_s1_p0_d2_r1_x0", {{1, 0, 128, 0, 0}, {1, 128, 0, 0, 0}, {1, 0, 0, 0, 0}}, 288, 200920, 0, true}},
         {{65536, 128, 0, 256, 0}},
-        {128, 128, 1, 256, 1, 0, 0, 1810, 1514, 4.921F, 4.831F, 0.0001471F, 0.0006376F, 0.0005815F}, {0}},
+        {128, 128, 1, 256, 1, 0, 0, 1815, 1521, 4.917F, 4.826F, 0.0001496F, 0.000635F, 0.0005817F}, {0}},
     [mxfp4_sm_90_pipeline_w4a8_m128_n128_w16_g1_s2_p0_d2_r1_x0_index] = {
         "mxfp4_sm_90_pipeline_w4a8_m128_n128_w16_g1_s2_p0_d2_r1_x0",
         mxfp4_sm_90_pipeline_w4a8_m128_n128_w16_g1_s2_p0_d2_r1_x0_code,
@@ -2895,7 +2892,7 @@ static const mxfp4_kernel builtin_kernels[] = {
         {{"mxfp4_sm_90_pipeline_w4a8_m128_n192_w16_g1_s1_p0_d2_r1_x0_prepare", {{1, 0, 0, 256, 0}, {1, 16, 0, 0, 0}, {1, 0, 0, 0, 0}}, 128, 8192, 0, true},
          {"mxfp4_sm_90_pipeline_w4a8_m128_n192_w16_g1_s1_p0_d2_r1_x0", {{1, 0, 192, 0, 0}, {1, 128, 0, 0, 0}, {1, 0, 0, 0, 0}}, 512, 219416, 0, true}},
         {{65536, 128, 0, 256, 0}},
-        {128, 192, 1, 256, 1, 0, 0, 1770, 1784, 6.99F, 6.708F, 0.0001406F, 0.0007522F, 0.0006851F}, {0}},
+        {128, 192, 1, 256, 1, 0, 0, 1759, 1798, 6.986F, 6.694F, 0.0001435F, 0.0007503F, 0.0006844F}, {0}},
     [mxfp4_sm_90_pipeline_w4a8_m128_n192_w16_g1_s2_p0_d2_r1_x0_index] = {
         "mxfp4_sm_90_pipeline_w4a8_m128_n192_w16_g1_s2_p0_d2_r1_x0",
         mxfp4_sm_90_pipeline_w4a8_m128_n192_w16_g1_s2_p0_d2_r1_x0_code,
@@ -2903,7 +2900,7 @@ static const mxfp4_kernel builtin_kernels[] = {
         {{"mxfp4_sm_90_pipeline_w4a8_m128_n192_w16_g1_s2_p0_d2_r1_x0_prepare", {{1, 0, 0, 256, 0}, {1, 16, 0, 0, 0}, {1, 0, 0, 0, 0}}, 128, 8192, 0, true},
          {"mxfp4_sm_90_pipeline_w4a8_m128_n192_w16_g1_s2_p0_d2_r1_x0", {{2, 0, 192, 0, 0}, {1, 128, 0, 0, 0}, {1, 0, 0, 0, 0}}, 512, 219416, 0, true}},
         {{65536, 128, 0, 256, 0}},
-        {128, 192, 2, 256, 1, 0, 0, 1480, 4457, 6.914F, 6.659F, 0.0001364F, 0.0008646F, 0.0007619F}, {0}},
+        {128, 192, 2, 256, 1, 0, 0, 1479, 4456, 6.909F, 6.638F, 0.0001389F, 0.000864F, 0.0007635F}, {0}},
     [mxfp4_sm_90_pipeline_w4a8_m128_n64_w16_g1_s1_p0_d4_r1_x0_index] = {
         "mxfp4_sm_90_pipeline_w4a8_m128_n64_w16_g1_s1_p0_d4_r1_x0",
         mxfp4_sm_90_pipeline_w4a8_m128_n64_w16_g1_s1_p0_d4_r1_x0_code,
@@ -2911,35 +2908,28 @@ static const mxfp4_kernel builtin_kernels[] = {
         {{"mxfp4_sm_90_pipeline_w4a8_m128_n64_w16_g1_s1_p0_d4_r1_x0_prepare", {{1, 0, 0, 256, 0}, {1, 16, 0, 0, 0}, {1, 0, 0, 0, 0}}, 128, 8192, 0, true},
          {"mxfp4_sm_90_pipeline_w4a8_m128_n64_w16_g1_s1_p0_d4_r1_x0", {{1, 0, 64, 0, 0}, {1, 128, 0, 0, 0}, {1, 0, 0, 0, 0}}, 160, 200920, 0, true}},
         {{65536, 128, 0, 256, 0}},
-        {128, 64, 1, 256, 1, 0, 0, 1855, 1428, 2.908F, 2.917F, 0.0001906F, 0.0006059F, 0.0005365F}, {0}},
+        {128, 64, 1, 256, 1, 0, 0, 1846, 1423, 2.913F, 2.921F, 0.0001938F, 0.0005904F, 0.0005303F}, {0}},
     [mxfp4_sm_90_pipeline_w4a8_m16_n128_w16_g1_s2_p4_d2_r2_x0_index] = {
         "mxfp4_sm_90_pipeline_w4a8_m16_n128_w16_g1_s2_p4_d2_r2_x0",
         mxfp4_sm_90_pipeline_w4a8_m16_n128_w16_g1_s2_p4_d2_r2_x0_code,
         1,
         {{"mxfp4_sm_90_pipeline_w4a8_m16_n128_w16_g1_s2_p4_d2_r2_x0", {{2, 0, 128, 0, 0}, {1, 16, 0, 0, 0}, {1, 0, 0, 0, 0}}, 384, 115224, 0, true}},
         {{0, 0, 0, 0, 0}},
-        {16, 128, 2, 256, 2, 0, 0, 545.4F, 1697, 3.287F, 2.926F, 0.0001266F, 0, 0.0008828F}, {0}},
+        {16, 128, 2, 256, 2, 0, 0, 552.3F, 1670, 3.293F, 2.936F, 0.0001264F, 0, 0.0008846F}, {0}},
     [mxfp4_sm_90_pipeline_w4a8_m16_n128_w16_g1_s8_p4_d2_r2_x0_index] = {
         "mxfp4_sm_90_pipeline_w4a8_m16_n128_w16_g1_s8_p4_d2_r2_x0",
         mxfp4_sm_90_pipeline_w4a8_m16_n128_w16_g1_s8_p4_d2_r2_x0_code,
         1,
         {{"mxfp4_sm_90_pipeline_w4a8_m16_n128_w16_g1_s8_p4_d2_r2_x0", {{8, 0, 128, 0, 0}, {1, 16, 0, 0, 0}, {1, 0, 0, 0, 0}}, 384, 112904, 0, true}},
         {{0, 0, 0, 0, 0}},
-        {16, 128, 8, 256, 2, 12, 0, 526.9F, 1802, 3.189F, 3.013F, 0.0001722F, 0, 0.0007757F}, {0}},
-    [mxfp4_sm_90_pipeline_w4a8_m16_n192_w16_g1_s2_p8_d2_r1_x0_index] = {
-        "mxfp4_sm_90_pipeline_w4a8_m16_n192_w16_g1_s2_p8_d2_r1_x0",
-        mxfp4_sm_90_pipeline_w4a8_m16_n192_w16_g1_s2_p8_d2_r1_x0_code,
-        1,
-        {{"mxfp4_sm_90_pipeline_w4a8_m16_n192_w16_g1_s2_p8_d2_r1_x0", {{2, 0, 192, 0, 0}, {1, 16, 0, 0, 0}, {1, 0, 0, 0, 0}}, 640, 166792, 0, true}},
-        {{0, 0, 0, 0, 0}},
-        {16, 192, 2, 256, 1, 0, 0, 551.3F, 1826, 4.064F, 4.114F, 0.0001204F, 0, 0.000746F}, {0}},
+        {16, 128, 8, 256, 2, 12, 0, 526.7F, 1789, 3.196F, 3.017F, 0.000173F, 0, 0.0007694F}, {0}},
     [mxfp4_sm_90_pipeline_w4a8_m16_n64_w16_g1_s1_p4_d4_r2_x0_index] = {
         "mxfp4_sm_90_pipeline_w4a8_m16_n64_w16_g1_s1_p4_d4_r2_x0",
         mxfp4_sm_90_pipeline_w4a8_m16_n64_w16_g1_s1_p4_d4_r2_x0_code,
         1,
         {{"mxfp4_sm_90_pipeline_w4a8_m16_n64_w16_g1_s1_p4_d4_r2_x0", {{1, 0, 64, 0, 0}, {1, 16, 0, 0, 0}, {1, 0, 0, 0, 0}}, 256, 115224, 0, true}},
         {{0, 0, 0, 0, 0}},
-        {16, 64, 1, 256, 2, 0, 0, 602, 1135, 2.425F, 1.811F, 0.0001734F, 0, 0.0006912F}, {0}},
+        {16, 64, 1, 256, 2, 0, 0, 596.2F, 1108, 2.44F, 1.818F, 0.0001755F, 0, 0.0006779F}, {0}},
     [mxfp4_sm_90_pipeline_w4a8_m16_n64_w16_g4_s1_p0_d2_r1_x0_index] = {
         "mxfp4_sm_90_pipeline_w4a8_m16_n64_w16_g4_s1_p0_d2_r1_x0",
         mxfp4_sm_90_pipeline_w4a8_m16_n64_w16_g4_s1_p0_d2_r1_x0_code,
@@ -2970,7 +2960,7 @@ static const mxfp4_kernel builtin_kernels[] = {
         {{"mxfp4_sm_90_pipeline_w4a8_m192_n64_w16_g1_s1_p0_d2_r1_x0_prepare", {{1, 0, 0, 256, 0}, {1, 16, 0, 0, 0}, {1, 0, 0, 0, 0}}, 128, 8192, 0, true},
          {"mxfp4_sm_90_pipeline_w4a8_m192_n64_w16_g1_s1_p0_d2_r1_x0", {{1, 0, 64, 0, 0}, {1, 192, 0, 0, 0}, {1, 0, 0, 0, 0}}, 160, 215240, 0, true}},
         {{98304, 192, 0, 256, 0}},
-        {192, 64, 1, 256, 1, 0, 0, 1715, 1051, 3.789F, 3.766F, 0.0001474F, 0.0007433F, 0.0007319F}, {0}},
+        {192, 64, 1, 256, 1, 0, 0, 1742, 1059, 3.788F, 3.762F, 0.0001492F, 0.0007232F, 0.0007257F}, {0}},
     [mxfp4_sm_90_pipeline_w4a8_m256_n128_w16_g1_s1_p0_d2_r1_x0_index] = {
         "mxfp4_sm_90_pipeline_w4a8_m256_n128_w16_g1_s1_p0_d2_r1_x0",
         mxfp4_sm_90_pipeline_w4a8_m256_n128_w16_g1_s1_p0_d2_r1_x0_code,
@@ -2978,7 +2968,7 @@ static const mxfp4_kernel builtin_kernels[] = {
         {{"mxfp4_sm_90_pipeline_w4a8_m256_n128_w16_g1_s1_p0_d2_r1_x0_prepare", {{1, 0, 0, 256, 0}, {1, 16, 0, 0, 0}, {1, 0, 0, 0, 0}}, 128, 8192, 0, true},
          {"mxfp4_sm_90_pipeline_w4a8_m256_n128_w16_g1_s1_p0_d2_r1_x0", {{1, 0, 128, 0, 0}, {1, 256, 0, 0, 0}, {1, 0, 0, 0, 0}}, 384, 200920, 0, true}},
         {{131072, 256, 0, 256, 0}},
-        {256, 128, 1, 256, 1, 0, 0, 2026, 1477, 9.024F, 7.946F, 0.0001328F, 0.0007754F, 0.0006518F}, {0}},
+        {256, 128, 1, 256, 1, 0, 0, 2150, 2129.376F, 8.1536F, 8.1536F, 0.000233F, 0.00066F, 0.0011F}, {0}},
     [mxfp4_sm_90_pipeline_w4a8_m256_n64_w16_g1_s1_p0_d2_r1_x0_index] = {
         "mxfp4_sm_90_pipeline_w4a8_m256_n64_w16_g1_s1_p0_d2_r1_x0",
         mxfp4_sm_90_pipeline_w4a8_m256_n64_w16_g1_s1_p0_d2_r1_x0_code,
@@ -2986,7 +2976,7 @@ static const mxfp4_kernel builtin_kernels[] = {
         {{"mxfp4_sm_90_pipeline_w4a8_m256_n64_w16_g1_s1_p0_d2_r1_x0_prepare", {{1, 0, 0, 256, 0}, {1, 16, 0, 0, 0}, {1, 0, 0, 0, 0}}, 128, 8192, 0, true},
          {"mxfp4_sm_90_pipeline_w4a8_m256_n64_w16_g1_s1_p0_d2_r1_x0", {{1, 0, 64, 0, 0}, {1, 256, 0, 0, 0}, {1, 0, 0, 0, 0}}, 160, 215208, 0, true}},
         {{131072, 256, 0, 256, 0}},
-        {256, 64, 1, 256, 1, 0, 0, 1872, 1277, 4.796F, 4.785F, 0.0001458F, 0.0006613F, 0.0006694F}, {0}},
+        {256, 64, 1, 256, 1, 0, 0, 1898, 1262, 4.803F, 4.752F, 0.0001477F, 0.0006477F, 0.0006648F}, {0}},
     [mxfp4_sm_90_pipeline_w4a8_m256_n64_w16_g1_s1_p0_d4_r1_x0_index] = {
         "mxfp4_sm_90_pipeline_w4a8_m256_n64_w16_g1_s1_p0_d4_r1_x0",
         mxfp4_sm_90_pipeline_w4a8_m256_n64_w16_g1_s1_p0_d4_r1_x0_code,
@@ -2995,49 +2985,20 @@ static const mxfp4_kernel builtin_kernels[] = {
          {"mxfp4_sm_90_pipeline_w4a8_m256_n64_w16_g1_s1_p0_d4_r1_x0", {{1, 0, 64, 0, 0}, {1, 256, 0, 0, 0}, {1, 0, 0, 0, 0}}, 160, 200920, 0, true}},
         {{131072, 256, 0, 256, 0}},
         {256, 64, 1, 256, 1, 0, 0, 2150, 2014.688F, 4.8256F, 4.8448F, 0.000233F, 0.00066F, 0.0011F}, {0}},
-    [mxfp4_sm_90_pipeline_w4a8_m32_n128_w16_g1_s1_p4_d2_r2_x0_index] = {
-        "mxfp4_sm_90_pipeline_w4a8_m32_n128_w16_g1_s1_p4_d2_r2_x0",
-        mxfp4_sm_90_pipeline_w4a8_m32_n128_w16_g1_s1_p4_d2_r2_x0_code,
-        1,
-        {{"mxfp4_sm_90_pipeline_w4a8_m32_n128_w16_g1_s1_p4_d2_r2_x0", {{1, 0, 128, 0, 0}, {1, 32, 0, 0, 0}, {1, 0, 0, 0, 0}}, 384, 102600, 0, true}},
-        {{0, 0, 0, 0, 0}},
-        {32, 128, 1, 256, 2, 0, 0, 640.6F, 1251, 3.866F, 3.524F, 0.0001405F, 0, 0.000799F}, {0}},
     [mxfp4_sm_90_pipeline_w4a8_m32_n128_w16_g1_s8_p4_d2_r2_x0_index] = {
         "mxfp4_sm_90_pipeline_w4a8_m32_n128_w16_g1_s8_p4_d2_r2_x0",
         mxfp4_sm_90_pipeline_w4a8_m32_n128_w16_g1_s8_p4_d2_r2_x0_code,
         1,
         {{"mxfp4_sm_90_pipeline_w4a8_m32_n128_w16_g1_s8_p4_d2_r2_x0", {{8, 0, 128, 0, 0}, {1, 32, 0, 0, 0}, {1, 0, 0, 0, 0}}, 384, 106680, 0, true}},
         {{0, 0, 0, 0, 0}},
-        {32, 128, 8, 256, 2, 12, 0, 590, 2187, 3.897F, 3.895F, 0.0001672F, 0, 0.0007473F}, {0}},
-    [mxfp4_sm_90_pipeline_w4a8_m32_n192_w16_g1_s1_p4_d2_r1_x0_index] = {
-        "mxfp4_sm_90_pipeline_w4a8_m32_n192_w16_g1_s1_p4_d2_r1_x0",
-        mxfp4_sm_90_pipeline_w4a8_m32_n192_w16_g1_s1_p4_d2_r1_x0_code,
-        1,
-        {{"mxfp4_sm_90_pipeline_w4a8_m32_n192_w16_g1_s1_p4_d2_r1_x0", {{1, 0, 192, 0, 0}, {1, 32, 0, 0, 0}, {1, 0, 0, 0, 0}}, 512, 211784, 0, true}},
-        {{0, 0, 0, 0, 0}},
-        {32, 192, 1, 256, 1, 0, 0, 662.4F, 1259, 4.675F, 4.78F, 0.0001278F, 0, 0.0007307F}, {0}},
-    [mxfp4_sm_90_pipeline_w4a8_m32_n192_w16_g1_s4_p4_d2_r1_x0_index] = {
-        "mxfp4_sm_90_pipeline_w4a8_m32_n192_w16_g1_s4_p4_d2_r1_x0",
-        mxfp4_sm_90_pipeline_w4a8_m32_n192_w16_g1_s4_p4_d2_r1_x0_code,
-        1,
-        {{"mxfp4_sm_90_pipeline_w4a8_m32_n192_w16_g1_s4_p4_d2_r1_x0", {{4, 0, 192, 0, 0}, {1, 32, 0, 0, 0}, {1, 0, 0, 0, 0}}, 512, 213320, 0, true}},
-        {{0, 0, 0, 0, 0}},
-        {32, 192, 4, 256, 1, 12, 0, 586.2F, 2298, 4.926F, 4.986F, 0.0001395F, 0, 0.0007841F}, {0}},
+        {32, 128, 8, 256, 2, 12, 0, 576.8F, 1964, 4.048F, 4.069F, 0.0001683F, 0, 0.0007392F}, {0}},
     [mxfp4_sm_90_pipeline_w4a8_m32_n192_w16_g1_s8_p4_d2_r1_x0_index] = {
         "mxfp4_sm_90_pipeline_w4a8_m32_n192_w16_g1_s8_p4_d2_r1_x0",
         mxfp4_sm_90_pipeline_w4a8_m32_n192_w16_g1_s8_p4_d2_r1_x0_code,
         1,
         {{"mxfp4_sm_90_pipeline_w4a8_m32_n192_w16_g1_s8_p4_d2_r1_x0", {{8, 0, 192, 0, 0}, {1, 32, 0, 0, 0}, {1, 0, 0, 0, 0}}, 512, 223560, 0, true}},
         {{0, 0, 0, 0, 0}},
-        {32, 192, 8, 256, 1, 12, 0, 605.3F, 2461, 4.817F, 4.871F, 0.0001485F, 0, 0.0007226F}, {0}},
-    [mxfp4_sm_90_pipeline_w4a8_m32_n64_w16_g2_s2_p0_d2_r1_x0_index] = {
-        "mxfp4_sm_90_pipeline_w4a8_m32_n64_w16_g2_s2_p0_d2_r1_x0",
-        mxfp4_sm_90_pipeline_w4a8_m32_n64_w16_g2_s2_p0_d2_r1_x0_code,
-        2,
-        {{"mxfp4_sm_90_pipeline_w4a8_m32_n64_w16_g2_s2_p0_d2_r1_x0_prepare", {{1, 0, 0, 256, 0}, {1, 16, 0, 0, 0}, {1, 0, 0, 0, 0}}, 128, 8192, 0, true},
-         {"mxfp4_sm_90_pipeline_w4a8_m32_n64_w16_g2_s2_p0_d2_r1_x0", {{2, 0, 64, 0, 0}, {1, 32, 0, 0, 0}, {1, 0, 0, 0, 0}}, 288, 186632, 0, true}},
-        {{16384, 32, 0, 256, 0}},
-        {32, 64, 2, 256, 1, 0, 0, 1694, 1811, 1.513F, 1.506F, 0.0001435F, 0.000547F, 0.0008725F}, {0}},
+        {32, 192, 8, 256, 1, 12, 0, 606.4F, 2432, 4.841F, 4.905F, 0.0001502F, 0, 0.0007015F}, {0}},
     [mxfp4_sm_90_pipeline_w4a8_m32_n64_w16_g2_s2_p0_d2_r2_x0_index] = {
         "mxfp4_sm_90_pipeline_w4a8_m32_n64_w16_g2_s2_p0_d2_r2_x0",
         mxfp4_sm_90_pipeline_w4a8_m32_n64_w16_g2_s2_p0_d2_r2_x0_code,
@@ -3045,7 +3006,15 @@ static const mxfp4_kernel builtin_kernels[] = {
         {{"mxfp4_sm_90_pipeline_w4a8_m32_n64_w16_g2_s2_p0_d2_r2_x0_prepare", {{1, 0, 0, 256, 0}, {1, 16, 0, 0, 0}, {1, 0, 0, 0, 0}}, 128, 8192, 0, true},
          {"mxfp4_sm_90_pipeline_w4a8_m32_n64_w16_g2_s2_p0_d2_r2_x0", {{2, 0, 64, 0, 0}, {1, 32, 0, 0, 0}, {1, 0, 0, 0, 0}}, 288, 111816, 0, true}},
         {{16384, 32, 0, 256, 0}},
-        {32, 64, 2, 256, 2, 0, 0, 1689, 2040, 1.878F, 1.416F, 0.0001402F, 0.0006031F, 0.001004F}, {0}},
+        {32, 64, 2, 256, 2, 0, 0, 1701, 1989, 1.904F, 1.423F, 0.00014F, 0.0006131F, 0.001016F}, {0}},
+    [mxfp4_sm_90_pipeline_w4a8_m48_n64_w16_g2_s2_p0_d2_r1_x0_index] = {
+        "mxfp4_sm_90_pipeline_w4a8_m48_n64_w16_g2_s2_p0_d2_r1_x0",
+        mxfp4_sm_90_pipeline_w4a8_m48_n64_w16_g2_s2_p0_d2_r1_x0_code,
+        2,
+        {{"mxfp4_sm_90_pipeline_w4a8_m48_n64_w16_g2_s2_p0_d2_r1_x0_prepare", {{1, 0, 0, 256, 0}, {1, 16, 0, 0, 0}, {1, 0, 0, 0, 0}}, 128, 8192, 0, true},
+         {"mxfp4_sm_90_pipeline_w4a8_m48_n64_w16_g2_s2_p0_d2_r1_x0", {{2, 0, 64, 0, 0}, {1, 48, 0, 0, 0}, {1, 0, 0, 0, 0}}, 288, 212200, 0, true}},
+        {{24576, 48, 0, 256, 0}},
+        {48, 64, 2, 256, 1, 0, 0, 1703, 2057, 1.636F, 1.62F, 0.0001407F, 0.0005475F, 0.0009672F}, {0}},
     [mxfp4_sm_90_pipeline_w4a8_m64_n256_w16_g1_s1_p0_d2_r1_x0_index] = {
         "mxfp4_sm_90_pipeline_w4a8_m64_n256_w16_g1_s1_p0_d2_r1_x0",
         mxfp4_sm_90_pipeline_w4a8_m64_n256_w16_g1_s1_p0_d2_r1_x0_code,
@@ -3061,15 +3030,7 @@ static const mxfp4_kernel builtin_kernels[] = {
         {{"mxfp4_sm_90_pipeline_w4a8_m64_n64_w16_g1_s1_p0_d2_r2_x0_prepare", {{1, 0, 0, 256, 0}, {1, 16, 0, 0, 0}, {1, 0, 0, 0, 0}}, 128, 8192, 0, true},
          {"mxfp4_sm_90_pipeline_w4a8_m64_n64_w16_g1_s1_p0_d2_r2_x0", {{1, 0, 64, 0, 0}, {1, 64, 0, 0, 0}, {1, 0, 0, 0, 0}}, 160, 101480, 0, true}},
         {{32768, 64, 0, 256, 0}},
-        {64, 64, 1, 256, 2, 0, 0, 1364, 1387, 2.555F, 1.838F, 0.0001768F, 0.0005623F, 0.0009904F}, {0}},
-    [mxfp4_sm_90_pipeline_w4a8_m64_n64_w16_g1_s4_p0_d2_r2_x0_index] = {
-        "mxfp4_sm_90_pipeline_w4a8_m64_n64_w16_g1_s4_p0_d2_r2_x0",
-        mxfp4_sm_90_pipeline_w4a8_m64_n64_w16_g1_s4_p0_d2_r2_x0_code,
-        2,
-        {{"mxfp4_sm_90_pipeline_w4a8_m64_n64_w16_g1_s4_p0_d2_r2_x0_prepare", {{1, 0, 0, 256, 0}, {1, 16, 0, 0, 0}, {1, 0, 0, 0, 0}}, 128, 8192, 0, true},
-         {"mxfp4_sm_90_pipeline_w4a8_m64_n64_w16_g1_s4_p0_d2_r2_x0", {{4, 0, 64, 0, 0}, {1, 64, 0, 0, 0}, {1, 0, 0, 0, 0}}, 160, 104552, 0, true}},
-        {{32768, 64, 0, 256, 0}},
-        {64, 64, 4, 256, 2, 12, 0, 1437, 2489, 2.319F, 1.878F, 0.0001738F, 0.0007275F, 0.0008909F}, {0}},
+        {64, 64, 1, 256, 2, 0, 0, 1342, 1391, 2.56F, 1.828F, 0.0001815F, 0.0005859F, 0.001019F}, {0}},
     [mxfp4_sm_90_pipeline_w4a8_m64_n64_w16_g2_s1_p0_d2_r1_x0_index] = {
         "mxfp4_sm_90_pipeline_w4a8_m64_n64_w16_g2_s1_p0_d2_r1_x0",
         mxfp4_sm_90_pipeline_w4a8_m64_n64_w16_g2_s1_p0_d2_r1_x0_code,
@@ -3077,7 +3038,7 @@ static const mxfp4_kernel builtin_kernels[] = {
         {{"mxfp4_sm_90_pipeline_w4a8_m64_n64_w16_g2_s1_p0_d2_r1_x0_prepare", {{1, 0, 0, 256, 0}, {1, 16, 0, 0, 0}, {1, 0, 0, 0, 0}}, 128, 8192, 0, true},
          {"mxfp4_sm_90_pipeline_w4a8_m64_n64_w16_g2_s1_p0_d2_r1_x0", {{1, 0, 64, 0, 0}, {1, 64, 0, 0, 0}, {1, 0, 0, 0, 0}}, 288, 202952, 0, true}},
         {{32768, 64, 0, 256, 0}},
-        {64, 64, 1, 256, 1, 0, 0, 1850, 1462, 1.812F, 1.808F, 0.0001544F, 0.000409F, 0.0009115F}, {0}},
+        {64, 64, 1, 256, 1, 0, 0, 1854, 1456, 1.811F, 1.789F, 0.0001546F, 0.0004158F, 0.0009225F}, {0}},
     [mxfp4_sm_90_pipeline_w4a8_m64_n64_w16_g2_s2_p0_d2_r1_x0_index] = {
         "mxfp4_sm_90_pipeline_w4a8_m64_n64_w16_g2_s2_p0_d2_r1_x0",
         mxfp4_sm_90_pipeline_w4a8_m64_n64_w16_g2_s2_p0_d2_r1_x0_code,
@@ -3085,28 +3046,36 @@ static const mxfp4_kernel builtin_kernels[] = {
         {{"mxfp4_sm_90_pipeline_w4a8_m64_n64_w16_g2_s2_p0_d2_r1_x0_prepare", {{1, 0, 0, 256, 0}, {1, 16, 0, 0, 0}, {1, 0, 0, 0, 0}}, 128, 8192, 0, true},
          {"mxfp4_sm_90_pipeline_w4a8_m64_n64_w16_g2_s2_p0_d2_r1_x0", {{2, 0, 64, 0, 0}, {1, 64, 0, 0, 0}, {1, 0, 0, 0, 0}}, 288, 205000, 0, true}},
         {{32768, 64, 0, 256, 0}},
-        {64, 64, 2, 256, 1, 0, 0, 1553, 2325, 1.84F, 1.795F, 0.0001476F, 0.0004874F, 0.0009896F}, {0}},
+        {64, 64, 2, 256, 1, 0, 0, 1571, 2292, 1.845F, 1.79F, 0.0001485F, 0.0004996F, 0.001007F}, {0}},
+    [mxfp4_sm_90_pipeline_w4a8_m64_n64_w16_g2_s4_p0_d2_r1_x0_index] = {
+        "mxfp4_sm_90_pipeline_w4a8_m64_n64_w16_g2_s4_p0_d2_r1_x0",
+        mxfp4_sm_90_pipeline_w4a8_m64_n64_w16_g2_s4_p0_d2_r1_x0_code,
+        2,
+        {{"mxfp4_sm_90_pipeline_w4a8_m64_n64_w16_g2_s4_p0_d2_r1_x0_prepare", {{1, 0, 0, 256, 0}, {1, 16, 0, 0, 0}, {1, 0, 0, 0, 0}}, 128, 8192, 0, true},
+         {"mxfp4_sm_90_pipeline_w4a8_m64_n64_w16_g2_s4_p0_d2_r1_x0", {{4, 0, 64, 0, 0}, {1, 64, 0, 0, 0}, {1, 0, 0, 0, 0}}, 288, 209096, 0, true}},
+        {{32768, 64, 0, 256, 0}},
+        {64, 64, 4, 256, 1, 12, 0, 1516, 2672, 1.812F, 1.791F, 0.0001629F, 0.0005314F, 0.0009605F}, {0}},
     [mxfp4_sm_90_pipeline_w4a8_m8_n192_w16_g1_s8_p4_d2_r1_x0_index] = {
         "mxfp4_sm_90_pipeline_w4a8_m8_n192_w16_g1_s8_p4_d2_r1_x0",
         mxfp4_sm_90_pipeline_w4a8_m8_n192_w16_g1_s8_p4_d2_r1_x0_code,
         1,
         {{"mxfp4_sm_90_pipeline_w4a8_m8_n192_w16_g1_s8_p4_d2_r1_x0", {{8, 0, 192, 0, 0}, {1, 8, 0, 0, 0}, {1, 0, 0, 0, 0}}, 512, 114056, 0, true}},
         {{0, 0, 0, 0, 0}},
-        {8, 192, 8, 256, 1, 12, 0, 568.1F, 1837, 3.706F, 3.746F, 0.0001329F, 0, 0.000743F}, {0}},
+        {8, 192, 8, 256, 1, 12, 0, 564.8F, 1689, 3.742F, 3.832F, 0.0001362F, 0, 0.0007306F}, {0}},
     [mxfp4_sm_90_pipeline_w4a8_m8_n64_w16_g1_s1_p4_d2_r2_x0_index] = {
         "mxfp4_sm_90_pipeline_w4a8_m8_n64_w16_g1_s1_p4_d2_r2_x0",
         mxfp4_sm_90_pipeline_w4a8_m8_n64_w16_g1_s1_p4_d2_r2_x0_code,
         1,
         {{"mxfp4_sm_90_pipeline_w4a8_m8_n64_w16_g1_s1_p4_d2_r2_x0", {{1, 0, 64, 0, 0}, {1, 8, 0, 0, 0}, {1, 0, 0, 0, 0}}, 256, 70024, 0, true}},
         {{0, 0, 0, 0, 0}},
-        {8, 64, 1, 256, 2, 0, 0, 603, 1215, 2.225F, 1.608F, 0.0001379F, 0, 0.0007767F}, {0}},
+        {8, 64, 1, 256, 2, 0, 0, 608, 1199, 2.229F, 1.61F, 0.0001385F, 0, 0.000774F}, {0}},
     [mxfp4_sm_90_pipeline_w4a8_m8_n64_w16_g2_s2_p4_d2_r1_x0_index] = {
         "mxfp4_sm_90_pipeline_w4a8_m8_n64_w16_g2_s2_p4_d2_r1_x0",
         mxfp4_sm_90_pipeline_w4a8_m8_n64_w16_g2_s2_p4_d2_r1_x0_code,
         1,
         {{"mxfp4_sm_90_pipeline_w4a8_m8_n64_w16_g2_s2_p4_d2_r1_x0", {{2, 0, 64, 0, 0}, {1, 8, 0, 0, 0}, {1, 0, 0, 0, 0}}, 384, 90952, 0, true}},
         {{0, 0, 0, 0, 0}},
-        {8, 64, 2, 256, 1, 0, 0, 645.2F, 1528, 1.125F, 1.482F, 0.0001113F, 0, 0.0008867F}, {0}},
+        {8, 64, 2, 256, 1, 0, 0, 670.7F, 1477, 1.127F, 1.486F, 0.0001107F, 0, 0.0008798F}, {0}},
     [mxfp4_sm_90_pipeline_w4a8_m8_n64_w16_g4_s1_p0_d2_r1_x0_index] = {
         "mxfp4_sm_90_pipeline_w4a8_m8_n64_w16_g4_s1_p0_d2_r1_x0",
         mxfp4_sm_90_pipeline_w4a8_m8_n64_w16_g4_s1_p0_d2_r1_x0_code,
@@ -3121,7 +3090,7 @@ static const mxfp4_kernel builtin_kernels[] = {
         1,
         {{"mxfp4_sm_90_pipeline_w4a8_m8_n64_w16_g4_s4_p4_d2_r1_x0", {{4, 0, 64, 0, 0}, {1, 8, 0, 0, 0}, {1, 0, 0, 0, 0}}, 640, 133576, 0, true}},
         {{0, 0, 0, 0, 0}},
-        {8, 64, 4, 256, 1, 12, 0, 577, 1762, 1.414F, 1.376F, 0.0001315F, 0, 0.0007416F}, {0}},
+        {8, 64, 4, 256, 1, 12, 0, 598.4F, 1727, 1.418F, 1.381F, 0.0001341F, 0, 0.0007389F}, {0}},
     [mxfp4_sm_90_pipeline_w4a8_m96_n128_w16_g1_s2_p0_d2_r1_x0_index] = {
         "mxfp4_sm_90_pipeline_w4a8_m96_n128_w16_g1_s2_p0_d2_r1_x0",
         mxfp4_sm_90_pipeline_w4a8_m96_n128_w16_g1_s2_p0_d2_r1_x0_code,
@@ -3129,7 +3098,7 @@ static const mxfp4_kernel builtin_kernels[] = {
         {{"mxfp4_sm_90_pipeline_w4a8_m96_n128_w16_g1_s2_p0_d2_r1_x0_prepare", {{1, 0, 0, 256, 0}, {1, 16, 0, 0, 0}, {1, 0, 0, 0, 0}}, 128, 8192, 0, true},
          {"mxfp4_sm_90_pipeline_w4a8_m96_n128_w16_g1_s2_p0_d2_r1_x0", {{2, 0, 128, 0, 0}, {1, 96, 0, 0, 0}, {1, 0, 0, 0, 0}}, 288, 209144, 0, true}},
         {{49152, 96, 0, 256, 0}},
-        {96, 128, 2, 256, 1, 0, 0, 1589, 2903, 4.122F, 4.019F, 0.0001537F, 0.0008393F, 0.0006945F}, {0}},
+        {96, 128, 2, 256, 1, 0, 0, 1599, 2880, 4.121F, 4.01F, 0.0001558F, 0.0008373F, 0.0007007F}, {0}},
     [mxfp4_sm_90_pipeline_w4a8_m96_n64_w16_g1_s2_p0_d4_r1_x0_index] = {
         "mxfp4_sm_90_pipeline_w4a8_m96_n64_w16_g1_s2_p0_d4_r1_x0",
         mxfp4_sm_90_pipeline_w4a8_m96_n64_w16_g1_s2_p0_d4_r1_x0_code,
@@ -3137,7 +3106,7 @@ static const mxfp4_kernel builtin_kernels[] = {
         {{"mxfp4_sm_90_pipeline_w4a8_m96_n64_w16_g1_s2_p0_d4_r1_x0_prepare", {{1, 0, 0, 256, 0}, {1, 16, 0, 0, 0}, {1, 0, 0, 0, 0}}, 128, 8192, 0, true},
          {"mxfp4_sm_90_pipeline_w4a8_m96_n64_w16_g1_s2_p0_d4_r1_x0", {{2, 0, 64, 0, 0}, {1, 96, 0, 0, 0}, {1, 0, 0, 0, 0}}, 160, 222968, 0, true}},
         {{49152, 96, 0, 256, 0}},
-        {96, 64, 2, 256, 1, 0, 0, 1586, 2195, 2.614F, 2.476F, 0.0002008F, 0.0008071F, 0.0005943F}, {0}},
+        {96, 64, 2, 256, 1, 0, 0, 1610, 2184, 2.614F, 2.471F, 0.0002026F, 0.0007865F, 0.0005905F}, {0}},
     [mxfp4_sm_90_pipeline_w4a8_prequant_m128_n128_w16_g1_s1_p0_d2_r1_x0_index] = {
         "mxfp4_sm_90_pipeline_w4a8_prequant_m128_n128_w16_g1_s1_p0_d2_r1_x0",
         mxfp4_sm_90_pipeline_w4a8_prequant_m128_n128_w16_g1_s1_p0_d2_r1_x0_code,
@@ -3145,7 +3114,7 @@ static const mxfp4_kernel builtin_kernels[] = {
         {{"mxfp4_sm_90_pipeline_w4a8_prequant_m128_n128_w16_g1_s1_p0_d2_r1_x0_prepare", {{1, 0, 0, 256, 0}, {1, 16, 0, 0, 0}, {1, 0, 0, 0, 0}}, 128, 8192, 0, true},
          {"mxfp4_sm_90_pipeline_w4a8_prequant_m128_n128_w16_g1_s1_p0_d2_r1_x0", {{1, 0, 128, 0, 0}, {1, 128, 0, 0, 0}, {1, 0, 0, 0, 0}}, 288, 200920, 0, true}},
         {{65536, 128, 0, 256, 0}},
-        {128, 128, 1, 256, 1, 0, 0, 2086, 1422, 4.927F, 4.808F, 0.0001682F, 0.0006449F, 0.0005451F}, {0}},
+        {128, 128, 1, 256, 1, 0, 0, 2119, 1423, 4.924F, 4.803F, 0.0001695F, 0.0006415F, 0.0005412F}, {0}},
     [mxfp4_sm_90_pipeline_w4a8_prequant_m128_n192_w16_g1_s1_p0_d2_r1_x0_index] = {
         "mxfp4_sm_90_pipeline_w4a8_prequant_m128_n192_w16_g1_s1_p0_d2_r1_x0",
         mxfp4_sm_90_pipeline_w4a8_prequant_m128_n192_w16_g1_s1_p0_d2_r1_x0_code,
@@ -3153,7 +3122,7 @@ static const mxfp4_kernel builtin_kernels[] = {
         {{"mxfp4_sm_90_pipeline_w4a8_prequant_m128_n192_w16_g1_s1_p0_d2_r1_x0_prepare", {{1, 0, 0, 256, 0}, {1, 16, 0, 0, 0}, {1, 0, 0, 0, 0}}, 128, 8192, 0, true},
          {"mxfp4_sm_90_pipeline_w4a8_prequant_m128_n192_w16_g1_s1_p0_d2_r1_x0", {{1, 0, 192, 0, 0}, {1, 128, 0, 0, 0}, {1, 0, 0, 0, 0}}, 512, 219416, 0, true}},
         {{65536, 128, 0, 256, 0}},
-        {128, 192, 1, 256, 1, 0, 0, 2123, 1719, 6.997F, 6.692F, 0.0001596F, 0.0007261F, 0.0005985F}, {0}},
+        {128, 192, 1, 256, 1, 0, 0, 2104, 1727, 6.998F, 6.684F, 0.0001625F, 0.0007153F, 0.0005986F}, {0}},
     [mxfp4_sm_90_pipeline_w4a8_prequant_m128_n64_w16_g1_s1_p0_d4_r1_x0_index] = {
         "mxfp4_sm_90_pipeline_w4a8_prequant_m128_n64_w16_g1_s1_p0_d4_r1_x0",
         mxfp4_sm_90_pipeline_w4a8_prequant_m128_n64_w16_g1_s1_p0_d4_r1_x0_code,
@@ -3161,7 +3130,7 @@ static const mxfp4_kernel builtin_kernels[] = {
         {{"mxfp4_sm_90_pipeline_w4a8_prequant_m128_n64_w16_g1_s1_p0_d4_r1_x0_prepare", {{1, 0, 0, 256, 0}, {1, 16, 0, 0, 0}, {1, 0, 0, 0, 0}}, 128, 8192, 0, true},
          {"mxfp4_sm_90_pipeline_w4a8_prequant_m128_n64_w16_g1_s1_p0_d4_r1_x0", {{1, 0, 64, 0, 0}, {1, 128, 0, 0, 0}, {1, 0, 0, 0, 0}}, 160, 200920, 0, true}},
         {{65536, 128, 0, 256, 0}},
-        {128, 64, 1, 256, 1, 0, 0, 2043, 1249, 2.937F, 2.923F, 0.0002009F, 0.0004723F, 0.0005761F}, {0}},
+        {128, 64, 1, 256, 1, 0, 0, 2010, 1255, 2.946F, 2.937F, 0.0002042F, 0.0004496F, 0.0005672F}, {0}},
     [mxfp4_sm_90_pipeline_w4a8_prequant_m128_n64_w16_g1_s2_p0_d4_r1_x0_index] = {
         "mxfp4_sm_90_pipeline_w4a8_prequant_m128_n64_w16_g1_s2_p0_d4_r1_x0",
         mxfp4_sm_90_pipeline_w4a8_prequant_m128_n64_w16_g1_s2_p0_d4_r1_x0_code,
@@ -3169,35 +3138,28 @@ static const mxfp4_kernel builtin_kernels[] = {
         {{"mxfp4_sm_90_pipeline_w4a8_prequant_m128_n64_w16_g1_s2_p0_d4_r1_x0_prepare", {{1, 0, 0, 256, 0}, {1, 16, 0, 0, 0}, {1, 0, 0, 0, 0}}, 128, 8192, 0, true},
          {"mxfp4_sm_90_pipeline_w4a8_prequant_m128_n64_w16_g1_s2_p0_d4_r1_x0", {{2, 0, 64, 0, 0}, {1, 128, 0, 0, 0}, {1, 0, 0, 0, 0}}, 160, 219352, 0, true}},
         {{65536, 128, 0, 256, 0}},
-        {128, 64, 2, 256, 1, 0, 0, 1827, 2068, 2.918F, 2.879F, 0.0002156F, 0.000514F, 0.0006824F}, {0}},
-    [mxfp4_sm_90_pipeline_w4a8_prequant_m16_n128_w16_g1_s1_p4_d2_r2_x0_index] = {
-        "mxfp4_sm_90_pipeline_w4a8_prequant_m16_n128_w16_g1_s1_p4_d2_r2_x0",
-        mxfp4_sm_90_pipeline_w4a8_prequant_m16_n128_w16_g1_s1_p4_d2_r2_x0_code,
-        1,
-        {{"mxfp4_sm_90_pipeline_w4a8_prequant_m16_n128_w16_g1_s1_p4_d2_r2_x0", {{1, 0, 128, 0, 0}, {1, 16, 0, 0, 0}, {1, 0, 0, 0, 0}}, 384, 110872, 0, true}},
-        {{0, 0, 0, 0, 0}},
-        {16, 128, 1, 256, 2, 0, 0, 673.4F, 1363, 3.063F, 2.577F, 0.0001301F, 0, 0.0007815F}, {0}},
+        {128, 64, 2, 256, 1, 0, 0, 1826, 2091, 2.92F, 2.896F, 0.0002178F, 0.0005112F, 0.0006795F}, {0}},
     [mxfp4_sm_90_pipeline_w4a8_prequant_m16_n128_w16_g1_s2_p4_d2_r2_x0_index] = {
         "mxfp4_sm_90_pipeline_w4a8_prequant_m16_n128_w16_g1_s2_p4_d2_r2_x0",
         mxfp4_sm_90_pipeline_w4a8_prequant_m16_n128_w16_g1_s2_p4_d2_r2_x0_code,
         1,
         {{"mxfp4_sm_90_pipeline_w4a8_prequant_m16_n128_w16_g1_s2_p4_d2_r2_x0", {{2, 0, 128, 0, 0}, {1, 16, 0, 0, 0}, {1, 0, 0, 0, 0}}, 384, 115224, 0, true}},
         {{0, 0, 0, 0, 0}},
-        {16, 128, 2, 256, 2, 0, 0, 604.2F, 1671, 3.054F, 2.705F, 0.0001366F, 0, 0.0008988F}, {0}},
+        {16, 128, 2, 256, 2, 0, 0, 610.9F, 1660, 3.053F, 2.706F, 0.000137F, 0, 0.0008927F}, {0}},
     [mxfp4_sm_90_pipeline_w4a8_prequant_m16_n128_w16_g1_s8_p4_d2_r2_x0_index] = {
         "mxfp4_sm_90_pipeline_w4a8_prequant_m16_n128_w16_g1_s8_p4_d2_r2_x0",
         mxfp4_sm_90_pipeline_w4a8_prequant_m16_n128_w16_g1_s8_p4_d2_r2_x0_code,
         1,
         {{"mxfp4_sm_90_pipeline_w4a8_prequant_m16_n128_w16_g1_s8_p4_d2_r2_x0", {{8, 0, 128, 0, 0}, {1, 16, 0, 0, 0}, {1, 0, 0, 0, 0}}, 384, 112904, 0, true}},
         {{0, 0, 0, 0, 0}},
-        {16, 128, 8, 256, 2, 12, 0, 552.2F, 1783, 3.002F, 2.81F, 0.0001865F, 0, 0.00076F}, {0}},
+        {16, 128, 8, 256, 2, 12, 0, 557.8F, 1773, 3.008F, 2.814F, 0.0001861F, 0, 0.0007523F}, {0}},
     [mxfp4_sm_90_pipeline_w4a8_prequant_m16_n64_w16_g4_s2_p8_d2_r1_x0_index] = {
         "mxfp4_sm_90_pipeline_w4a8_prequant_m16_n64_w16_g4_s2_p8_d2_r1_x0",
         mxfp4_sm_90_pipeline_w4a8_prequant_m16_n64_w16_g4_s2_p8_d2_r1_x0_code,
         1,
         {{"mxfp4_sm_90_pipeline_w4a8_prequant_m16_n64_w16_g4_s2_p8_d2_r1_x0", {{2, 0, 64, 0, 0}, {1, 16, 0, 0, 0}, {1, 0, 0, 0, 0}}, 768, 190920, 0, true}},
         {{0, 0, 0, 0, 0}},
-        {16, 64, 2, 256, 1, 0, 0, 725.5F, 1707, 1.502F, 1.462F, 0.0001574F, 0, 0.0008097F}, {0}},
+        {16, 64, 2, 256, 1, 0, 0, 726.4F, 1706, 1.504F, 1.502F, 0.000156F, 0, 0.0008169F}, {0}},
     [mxfp4_sm_90_pipeline_w4a8_prequant_m192_n64_w16_g1_s1_p0_d2_r1_x0_index] = {
         "mxfp4_sm_90_pipeline_w4a8_prequant_m192_n64_w16_g1_s1_p0_d2_r1_x0",
         mxfp4_sm_90_pipeline_w4a8_prequant_m192_n64_w16_g1_s1_p0_d2_r1_x0_code,
@@ -3205,7 +3167,7 @@ static const mxfp4_kernel builtin_kernels[] = {
         {{"mxfp4_sm_90_pipeline_w4a8_prequant_m192_n64_w16_g1_s1_p0_d2_r1_x0_prepare", {{1, 0, 0, 256, 0}, {1, 16, 0, 0, 0}, {1, 0, 0, 0, 0}}, 128, 8192, 0, true},
          {"mxfp4_sm_90_pipeline_w4a8_prequant_m192_n64_w16_g1_s1_p0_d2_r1_x0", {{1, 0, 64, 0, 0}, {1, 192, 0, 0, 0}, {1, 0, 0, 0, 0}}, 160, 215240, 0, true}},
         {{98304, 192, 0, 256, 0}},
-        {192, 64, 1, 256, 1, 0, 0, 2029, 1053, 3.807F, 3.759F, 0.000153F, 0.0005213F, 0.0007246F}, {0}},
+        {192, 64, 1, 256, 1, 0, 0, 2034, 1051, 3.806F, 3.757F, 0.0001532F, 0.0005187F, 0.0007277F}, {0}},
     [mxfp4_sm_90_pipeline_w4a8_prequant_m256_n128_w16_g1_s1_p0_d2_r1_x0_index] = {
         "mxfp4_sm_90_pipeline_w4a8_prequant_m256_n128_w16_g1_s1_p0_d2_r1_x0",
         mxfp4_sm_90_pipeline_w4a8_prequant_m256_n128_w16_g1_s1_p0_d2_r1_x0_code,
@@ -3213,7 +3175,7 @@ static const mxfp4_kernel builtin_kernels[] = {
         {{"mxfp4_sm_90_pipeline_w4a8_prequant_m256_n128_w16_g1_s1_p0_d2_r1_x0_prepare", {{1, 0, 0, 256, 0}, {1, 16, 0, 0, 0}, {1, 0, 0, 0, 0}}, 128, 8192, 0, true},
          {"mxfp4_sm_90_pipeline_w4a8_prequant_m256_n128_w16_g1_s1_p0_d2_r1_x0", {{1, 0, 128, 0, 0}, {1, 256, 0, 0, 0}, {1, 0, 0, 0, 0}}, 384, 200920, 0, true}},
         {{131072, 256, 0, 256, 0}},
-        {256, 128, 1, 256, 1, 0, 0, 2068, 1315, 9.133F, 8.007F, 0.0001364F, 0.000763F, 0.0006576F}, {0}},
+        {256, 128, 1, 256, 1, 0, 0, 2074, 1308, 9.13F, 8.009F, 0.0001364F, 0.0007631F, 0.0006577F}, {0}},
     [mxfp4_sm_90_pipeline_w4a8_prequant_m256_n64_w16_g1_s1_p0_d2_r1_x0_index] = {
         "mxfp4_sm_90_pipeline_w4a8_prequant_m256_n64_w16_g1_s1_p0_d2_r1_x0",
         mxfp4_sm_90_pipeline_w4a8_prequant_m256_n64_w16_g1_s1_p0_d2_r1_x0_code,
@@ -3221,49 +3183,42 @@ static const mxfp4_kernel builtin_kernels[] = {
         {{"mxfp4_sm_90_pipeline_w4a8_prequant_m256_n64_w16_g1_s1_p0_d2_r1_x0_prepare", {{1, 0, 0, 256, 0}, {1, 16, 0, 0, 0}, {1, 0, 0, 0, 0}}, 128, 8192, 0, true},
          {"mxfp4_sm_90_pipeline_w4a8_prequant_m256_n64_w16_g1_s1_p0_d2_r1_x0", {{1, 0, 64, 0, 0}, {1, 256, 0, 0, 0}, {1, 0, 0, 0, 0}}, 160, 215208, 0, true}},
         {{131072, 256, 0, 256, 0}},
-        {256, 64, 1, 256, 1, 0, 0, 1973, 1159, 4.838F, 4.817F, 0.0001535F, 0.0005286F, 0.0007045F}, {0}},
+        {256, 64, 1, 256, 1, 0, 0, 1980, 1156, 4.843F, 4.82F, 0.0001537F, 0.0005259F, 0.0007023F}, {0}},
     [mxfp4_sm_90_pipeline_w4a8_prequant_m32_n128_w16_g1_s1_p4_d2_r2_x0_index] = {
         "mxfp4_sm_90_pipeline_w4a8_prequant_m32_n128_w16_g1_s1_p4_d2_r2_x0",
         mxfp4_sm_90_pipeline_w4a8_prequant_m32_n128_w16_g1_s1_p4_d2_r2_x0_code,
         1,
         {{"mxfp4_sm_90_pipeline_w4a8_prequant_m32_n128_w16_g1_s1_p4_d2_r2_x0", {{1, 0, 128, 0, 0}, {1, 32, 0, 0, 0}, {1, 0, 0, 0, 0}}, 384, 102600, 0, true}},
         {{0, 0, 0, 0, 0}},
-        {32, 128, 1, 256, 2, 0, 0, 678.1F, 1278, 3.474F, 3.029F, 0.0001456F, 0, 0.0007551F}, {0}},
-    [mxfp4_sm_90_pipeline_w4a8_prequant_m32_n128_w16_g1_s8_p4_d2_r2_x0_index] = {
-        "mxfp4_sm_90_pipeline_w4a8_prequant_m32_n128_w16_g1_s8_p4_d2_r2_x0",
-        mxfp4_sm_90_pipeline_w4a8_prequant_m32_n128_w16_g1_s8_p4_d2_r2_x0_code,
-        1,
-        {{"mxfp4_sm_90_pipeline_w4a8_prequant_m32_n128_w16_g1_s8_p4_d2_r2_x0", {{8, 0, 128, 0, 0}, {1, 32, 0, 0, 0}, {1, 0, 0, 0, 0}}, 384, 106680, 0, true}},
-        {{0, 0, 0, 0, 0}},
-        {32, 128, 8, 256, 2, 12, 0, 610.6F, 2139, 3.381F, 3.384F, 0.0001773F, 0, 0.0007675F}, {0}},
+        {32, 128, 1, 256, 2, 0, 0, 683, 1231, 3.452F, 3.03F, 0.0001462F, 0, 0.0007684F}, {0}},
     [mxfp4_sm_90_pipeline_w4a8_prequant_m32_n192_w16_g1_s2_p4_d2_r1_x0_index] = {
         "mxfp4_sm_90_pipeline_w4a8_prequant_m32_n192_w16_g1_s2_p4_d2_r1_x0",
         mxfp4_sm_90_pipeline_w4a8_prequant_m32_n192_w16_g1_s2_p4_d2_r1_x0_code,
         1,
         {{"mxfp4_sm_90_pipeline_w4a8_prequant_m32_n192_w16_g1_s2_p4_d2_r1_x0", {{2, 0, 192, 0, 0}, {1, 32, 0, 0, 0}, {1, 0, 0, 0, 0}}, 512, 212296, 0, true}},
         {{0, 0, 0, 0, 0}},
-        {32, 192, 2, 256, 1, 0, 0, 764.2F, 1939, 4.237F, 4.321F, 0.0001429F, 0, 0.0007797F}, {0}},
+        {32, 192, 2, 256, 1, 0, 0, 774.5F, 1935, 4.239F, 4.318F, 0.0001436F, 0, 0.0007751F}, {0}},
     [mxfp4_sm_90_pipeline_w4a8_prequant_m32_n192_w16_g1_s4_p4_d2_r1_x0_index] = {
         "mxfp4_sm_90_pipeline_w4a8_prequant_m32_n192_w16_g1_s4_p4_d2_r1_x0",
         mxfp4_sm_90_pipeline_w4a8_prequant_m32_n192_w16_g1_s4_p4_d2_r1_x0_code,
         1,
         {{"mxfp4_sm_90_pipeline_w4a8_prequant_m32_n192_w16_g1_s4_p4_d2_r1_x0", {{4, 0, 192, 0, 0}, {1, 32, 0, 0, 0}, {1, 0, 0, 0, 0}}, 512, 213320, 0, true}},
         {{0, 0, 0, 0, 0}},
-        {32, 192, 4, 256, 1, 12, 0, 751.5F, 2230, 4.262F, 4.294F, 0.0001574F, 0, 0.0006941F}, {0}},
+        {32, 192, 4, 256, 1, 12, 0, 760.2F, 2217, 4.261F, 4.298F, 0.0001586F, 0, 0.0006906F}, {0}},
     [mxfp4_sm_90_pipeline_w4a8_prequant_m32_n192_w16_g1_s8_p8_d2_r1_x0_index] = {
         "mxfp4_sm_90_pipeline_w4a8_prequant_m32_n192_w16_g1_s8_p8_d2_r1_x0",
         mxfp4_sm_90_pipeline_w4a8_prequant_m32_n192_w16_g1_s8_p8_d2_r1_x0_code,
         1,
         {{"mxfp4_sm_90_pipeline_w4a8_prequant_m32_n192_w16_g1_s8_p8_d2_r1_x0", {{8, 0, 192, 0, 0}, {1, 32, 0, 0, 0}, {1, 0, 0, 0, 0}}, 640, 223560, 0, true}},
         {{0, 0, 0, 0, 0}},
-        {32, 192, 8, 256, 1, 12, 0, 758, 2375, 4.34F, 4.395F, 0.0001674F, 0, 0.0006302F}, {0}},
+        {32, 192, 8, 256, 1, 12, 0, 750.8F, 2378, 4.342F, 4.399F, 0.0001685F, 0, 0.0006322F}, {0}},
     [mxfp4_sm_90_pipeline_w4a8_prequant_m32_n64_w16_g1_s1_p4_d2_r1_x0_index] = {
         "mxfp4_sm_90_pipeline_w4a8_prequant_m32_n64_w16_g1_s1_p4_d2_r1_x0",
         mxfp4_sm_90_pipeline_w4a8_prequant_m32_n64_w16_g1_s1_p4_d2_r1_x0_code,
         1,
         {{"mxfp4_sm_90_pipeline_w4a8_prequant_m32_n64_w16_g1_s1_p4_d2_r1_x0", {{1, 0, 64, 0, 0}, {1, 32, 0, 0, 0}, {1, 0, 0, 0, 0}}, 256, 158408, 0, true}},
         {{0, 0, 0, 0, 0}},
-        {32, 64, 1, 256, 1, 0, 0, 774.6F, 998.8F, 2.456F, 2.459F, 0.0001762F, 0, 0.0006772F}, {0}},
+        {32, 64, 1, 256, 1, 0, 0, 779.6F, 984.6F, 2.46F, 2.463F, 0.0001758F, 0, 0.0006701F}, {0}},
     [mxfp4_sm_90_pipeline_w4a8_prequant_m32_n64_w16_g2_s2_p0_d2_r2_x0_index] = {
         "mxfp4_sm_90_pipeline_w4a8_prequant_m32_n64_w16_g2_s2_p0_d2_r2_x0",
         mxfp4_sm_90_pipeline_w4a8_prequant_m32_n64_w16_g2_s2_p0_d2_r2_x0_code,
@@ -3271,14 +3226,21 @@ static const mxfp4_kernel builtin_kernels[] = {
         {{"mxfp4_sm_90_pipeline_w4a8_prequant_m32_n64_w16_g2_s2_p0_d2_r2_x0_prepare", {{1, 0, 0, 256, 0}, {1, 16, 0, 0, 0}, {1, 0, 0, 0, 0}}, 128, 8192, 0, true},
          {"mxfp4_sm_90_pipeline_w4a8_prequant_m32_n64_w16_g2_s2_p0_d2_r2_x0", {{2, 0, 64, 0, 0}, {1, 32, 0, 0, 0}, {1, 0, 0, 0, 0}}, 288, 111816, 0, true}},
         {{16384, 32, 0, 256, 0}},
-        {32, 64, 2, 256, 2, 0, 0, 1466, 2068, 1.513F, 1.384F, 0.0001613F, 0.0007008F, 0.001383F}, {0}},
+        {32, 64, 2, 256, 2, 0, 0, 1467, 2066, 1.514F, 1.385F, 0.0001611F, 0.000695F, 0.001387F}, {0}},
     [mxfp4_sm_90_pipeline_w4a8_prequant_m32_n64_w16_g2_s2_p4_d2_r1_x0_index] = {
         "mxfp4_sm_90_pipeline_w4a8_prequant_m32_n64_w16_g2_s2_p4_d2_r1_x0",
         mxfp4_sm_90_pipeline_w4a8_prequant_m32_n64_w16_g2_s2_p4_d2_r1_x0_code,
         1,
         {{"mxfp4_sm_90_pipeline_w4a8_prequant_m32_n64_w16_g2_s2_p4_d2_r1_x0", {{2, 0, 64, 0, 0}, {1, 32, 0, 0, 0}, {1, 0, 0, 0, 0}}, 384, 186632, 0, true}},
         {{0, 0, 0, 0, 0}},
-        {32, 64, 2, 256, 1, 0, 0, 681.8F, 1389, 2.134F, 2.045F, 0.0001813F, 0, 0.001012F}, {0}},
+        {32, 64, 2, 256, 1, 0, 0, 695.1F, 1380, 2.124F, 2.047F, 0.0001806F, 0, 0.001018F}, {0}},
+    [mxfp4_sm_90_pipeline_w4a8_prequant_m32_n64_w16_g2_s4_p4_d2_r1_x0_index] = {
+        "mxfp4_sm_90_pipeline_w4a8_prequant_m32_n64_w16_g2_s4_p4_d2_r1_x0",
+        mxfp4_sm_90_pipeline_w4a8_prequant_m32_n64_w16_g2_s4_p4_d2_r1_x0_code,
+        1,
+        {{"mxfp4_sm_90_pipeline_w4a8_prequant_m32_n64_w16_g2_s4_p4_d2_r1_x0", {{4, 0, 64, 0, 0}, {1, 32, 0, 0, 0}, {1, 0, 0, 0, 0}}, 384, 188680, 0, true}},
+        {{0, 0, 0, 0, 0}},
+        {32, 64, 4, 256, 1, 12, 0, 703.5F, 1581, 2.063F, 2.065F, 0.000197F, 0, 0.0008956F}, {0}},
     [mxfp4_sm_90_pipeline_w4a8_prequant_m64_n64_w16_g1_s1_p0_d2_r2_x0_index] = {
         "mxfp4_sm_90_pipeline_w4a8_prequant_m64_n64_w16_g1_s1_p0_d2_r2_x0",
         mxfp4_sm_90_pipeline_w4a8_prequant_m64_n64_w16_g1_s1_p0_d2_r2_x0_code,
@@ -3286,7 +3248,7 @@ static const mxfp4_kernel builtin_kernels[] = {
         {{"mxfp4_sm_90_pipeline_w4a8_prequant_m64_n64_w16_g1_s1_p0_d2_r2_x0_prepare", {{1, 0, 0, 256, 0}, {1, 16, 0, 0, 0}, {1, 0, 0, 0, 0}}, 128, 8192, 0, true},
          {"mxfp4_sm_90_pipeline_w4a8_prequant_m64_n64_w16_g1_s1_p0_d2_r2_x0", {{1, 0, 64, 0, 0}, {1, 64, 0, 0, 0}, {1, 0, 0, 0, 0}}, 160, 101480, 0, true}},
         {{32768, 64, 0, 256, 0}},
-        {64, 64, 1, 256, 2, 0, 0, 1615, 1209, 2.364F, 1.841F, 0.0001698F, 0.0006315F, 0.0008792F}, {0}},
+        {64, 64, 1, 256, 2, 0, 0, 1608, 1214, 2.372F, 1.84F, 0.0001719F, 0.0006237F, 0.0008739F}, {0}},
     [mxfp4_sm_90_pipeline_w4a8_prequant_m64_n64_w16_g1_s2_p0_d2_r2_x0_index] = {
         "mxfp4_sm_90_pipeline_w4a8_prequant_m64_n64_w16_g1_s2_p0_d2_r2_x0",
         mxfp4_sm_90_pipeline_w4a8_prequant_m64_n64_w16_g1_s2_p0_d2_r2_x0_code,
@@ -3294,7 +3256,7 @@ static const mxfp4_kernel builtin_kernels[] = {
         {{"mxfp4_sm_90_pipeline_w4a8_prequant_m64_n64_w16_g1_s2_p0_d2_r2_x0_prepare", {{1, 0, 0, 256, 0}, {1, 16, 0, 0, 0}, {1, 0, 0, 0, 0}}, 128, 8192, 0, true},
          {"mxfp4_sm_90_pipeline_w4a8_prequant_m64_n64_w16_g1_s2_p0_d2_r2_x0", {{2, 0, 64, 0, 0}, {1, 64, 0, 0, 0}, {1, 0, 0, 0, 0}}, 160, 102504, 0, true}},
         {{32768, 64, 0, 256, 0}},
-        {64, 64, 2, 256, 2, 0, 0, 1580, 2009, 2.31F, 1.696F, 0.0001874F, 0.0007532F, 0.0009814F}, {0}},
+        {64, 64, 2, 256, 2, 0, 0, 1579, 2013, 2.302F, 1.694F, 0.0001881F, 0.000746F, 0.0009768F}, {0}},
     [mxfp4_sm_90_pipeline_w4a8_prequant_m64_n64_w16_g2_s2_p0_d2_r1_x0_index] = {
         "mxfp4_sm_90_pipeline_w4a8_prequant_m64_n64_w16_g2_s2_p0_d2_r1_x0",
         mxfp4_sm_90_pipeline_w4a8_prequant_m64_n64_w16_g2_s2_p0_d2_r1_x0_code,
@@ -3302,35 +3264,28 @@ static const mxfp4_kernel builtin_kernels[] = {
         {{"mxfp4_sm_90_pipeline_w4a8_prequant_m64_n64_w16_g2_s2_p0_d2_r1_x0_prepare", {{1, 0, 0, 256, 0}, {1, 16, 0, 0, 0}, {1, 0, 0, 0, 0}}, 128, 8192, 0, true},
          {"mxfp4_sm_90_pipeline_w4a8_prequant_m64_n64_w16_g2_s2_p0_d2_r1_x0", {{2, 0, 64, 0, 0}, {1, 64, 0, 0, 0}, {1, 0, 0, 0, 0}}, 288, 205000, 0, true}},
         {{32768, 64, 0, 256, 0}},
-        {64, 64, 2, 256, 1, 0, 0, 1771, 2098, 1.763F, 1.718F, 0.0001937F, 0.0005721F, 0.001053F}, {0}},
+        {64, 64, 2, 256, 1, 0, 0, 1779, 2079, 1.765F, 1.719F, 0.0001946F, 0.0005699F, 0.001064F}, {0}},
+    [mxfp4_sm_90_pipeline_w4a8_prequant_m8_n128_w16_g2_s8_p4_d2_r1_x0_index] = {
+        "mxfp4_sm_90_pipeline_w4a8_prequant_m8_n128_w16_g2_s8_p4_d2_r1_x0",
+        mxfp4_sm_90_pipeline_w4a8_prequant_m8_n128_w16_g2_s8_p4_d2_r1_x0_code,
+        1,
+        {{"mxfp4_sm_90_pipeline_w4a8_prequant_m8_n128_w16_g2_s8_p4_d2_r1_x0", {{8, 0, 128, 0, 0}, {1, 8, 0, 0, 0}, {1, 0, 0, 0, 0}}, 640, 133576, 0, true}},
+        {{0, 0, 0, 0, 0}},
+        {8, 128, 8, 256, 1, 12, 0, 713, 1592, 2.489F, 2.465F, 0.0001473F, 0, 0.0008108F}, {0}},
     [mxfp4_sm_90_pipeline_w4a8_prequant_m8_n192_w16_g1_s8_p4_d2_r1_x0_index] = {
         "mxfp4_sm_90_pipeline_w4a8_prequant_m8_n192_w16_g1_s8_p4_d2_r1_x0",
         mxfp4_sm_90_pipeline_w4a8_prequant_m8_n192_w16_g1_s8_p4_d2_r1_x0_code,
         1,
         {{"mxfp4_sm_90_pipeline_w4a8_prequant_m8_n192_w16_g1_s8_p4_d2_r1_x0", {{8, 0, 192, 0, 0}, {1, 8, 0, 0, 0}, {1, 0, 0, 0, 0}}, 512, 114056, 0, true}},
         {{0, 0, 0, 0, 0}},
-        {8, 192, 8, 256, 1, 12, 0, 704.3F, 1702, 3.532F, 3.545F, 0.0001517F, 0, 0.0006539F}, {0}},
+        {8, 192, 8, 256, 1, 12, 0, 712, 1654, 3.496F, 3.491F, 0.0001583F, 0, 0.0006554F}, {0}},
     [mxfp4_sm_90_pipeline_w4a8_prequant_m8_n64_w16_g1_s1_p4_d4_r2_x0_index] = {
         "mxfp4_sm_90_pipeline_w4a8_prequant_m8_n64_w16_g1_s1_p4_d4_r2_x0",
         mxfp4_sm_90_pipeline_w4a8_prequant_m8_n64_w16_g1_s1_p4_d4_r2_x0_code,
         1,
         {{"mxfp4_sm_90_pipeline_w4a8_prequant_m8_n64_w16_g1_s1_p4_d4_r2_x0", {{1, 0, 64, 0, 0}, {1, 8, 0, 0, 0}, {1, 0, 0, 0, 0}}, 256, 88520, 0, true}},
         {{0, 0, 0, 0, 0}},
-        {8, 64, 1, 256, 2, 0, 0, 679.3F, 1166, 2.175F, 1.468F, 0.0001749F, 0, 0.0007282F}, {0}},
-    [mxfp4_sm_90_pipeline_w4a8_prequant_m8_n64_w16_g2_s2_p4_d2_r1_x0_index] = {
-        "mxfp4_sm_90_pipeline_w4a8_prequant_m8_n64_w16_g2_s2_p4_d2_r1_x0",
-        mxfp4_sm_90_pipeline_w4a8_prequant_m8_n64_w16_g2_s2_p4_d2_r1_x0_code,
-        1,
-        {{"mxfp4_sm_90_pipeline_w4a8_prequant_m8_n64_w16_g2_s2_p4_d2_r1_x0", {{2, 0, 64, 0, 0}, {1, 8, 0, 0, 0}, {1, 0, 0, 0, 0}}, 384, 90952, 0, true}},
-        {{0, 0, 0, 0, 0}},
-        {8, 64, 2, 256, 1, 0, 0, 751, 1464, 1.033F, 1.396F, 0.0001303F, 0, 0.001006F}, {0}},
-    [mxfp4_sm_90_pipeline_w4a8_prequant_m8_n64_w16_g4_s4_p4_d1_r1_x0_index] = {
-        "mxfp4_sm_90_pipeline_w4a8_prequant_m8_n64_w16_g4_s4_p4_d1_r1_x0",
-        mxfp4_sm_90_pipeline_w4a8_prequant_m8_n64_w16_g4_s4_p4_d1_r1_x0_code,
-        1,
-        {{"mxfp4_sm_90_pipeline_w4a8_prequant_m8_n64_w16_g4_s4_p4_d1_r1_x0", {{4, 0, 64, 0, 0}, {1, 8, 0, 0, 0}, {1, 0, 0, 0, 0}}, 640, 96584, 0, true}},
-        {{0, 0, 0, 0, 0}},
-        {8, 64, 4, 256, 1, 12, 0, 662.6F, 1651, 1.319F, 1.258F, 0.0001733F, 0, 0.000758F}, {0}},
+        {8, 64, 1, 256, 2, 0, 0, 685.2F, 1137, 2.174F, 1.489F, 0.000173F, 0, 0.0007185F}, {0}},
     [mxfp4_sm_90_pipeline_w4a8_prequant_m96_n64_w16_g1_s1_p0_d2_r2_x0_index] = {
         "mxfp4_sm_90_pipeline_w4a8_prequant_m96_n64_w16_g1_s1_p0_d2_r2_x0",
         mxfp4_sm_90_pipeline_w4a8_prequant_m96_n64_w16_g1_s1_p0_d2_r2_x0_code,
@@ -3338,7 +3293,7 @@ static const mxfp4_kernel builtin_kernels[] = {
         {{"mxfp4_sm_90_pipeline_w4a8_prequant_m96_n64_w16_g1_s1_p0_d2_r2_x0_prepare", {{1, 0, 0, 256, 0}, {1, 16, 0, 0, 0}, {1, 0, 0, 0, 0}}, 128, 8192, 0, true},
          {"mxfp4_sm_90_pipeline_w4a8_prequant_m96_n64_w16_g1_s1_p0_d2_r2_x0", {{1, 0, 64, 0, 0}, {1, 96, 0, 0, 0}, {1, 0, 0, 0, 0}}, 160, 92280, 0, true}},
         {{49152, 96, 0, 256, 0}},
-        {96, 64, 1, 256, 2, 0, 0, 1373, 1484, 2.846F, 2.191F, 0.00018F, 0.0005198F, 0.0009548F}, {0}},
+        {96, 64, 1, 256, 2, 0, 0, 1358, 1499, 2.823F, 2.193F, 0.0001825F, 0.0005017F, 0.0009522F}, {0}},
     [mxfp4_sm_90_pipeline_w4a8_prequant_m96_n64_w16_g1_s2_p0_d2_r2_x0_index] = {
         "mxfp4_sm_90_pipeline_w4a8_prequant_m96_n64_w16_g1_s2_p0_d2_r2_x0",
         mxfp4_sm_90_pipeline_w4a8_prequant_m96_n64_w16_g1_s2_p0_d2_r2_x0_code,
@@ -3346,7 +3301,7 @@ static const mxfp4_kernel builtin_kernels[] = {
         {{"mxfp4_sm_90_pipeline_w4a8_prequant_m96_n64_w16_g1_s2_p0_d2_r2_x0_prepare", {{1, 0, 0, 256, 0}, {1, 16, 0, 0, 0}, {1, 0, 0, 0, 0}}, 128, 8192, 0, true},
          {"mxfp4_sm_90_pipeline_w4a8_prequant_m96_n64_w16_g1_s2_p0_d2_r2_x0", {{2, 0, 64, 0, 0}, {1, 96, 0, 0, 0}, {1, 0, 0, 0, 0}}, 160, 106104, 0, true}},
         {{49152, 96, 0, 256, 0}},
-        {96, 64, 2, 256, 2, 0, 0, 1363, 2396, 2.718F, 2.16F, 0.0001892F, 0.0006025F, 0.001054F}, {0}},
+        {96, 64, 2, 256, 2, 0, 0, 1353, 2411, 2.711F, 2.159F, 0.0001919F, 0.0005883F, 0.001047F}, {0}},
     [mxfp4_sm_90_pipeline_w4a8_prequant_m96_n64_w16_g1_s4_p0_d2_r2_x0_index] = {
         "mxfp4_sm_90_pipeline_w4a8_prequant_m96_n64_w16_g1_s4_p0_d2_r2_x0",
         mxfp4_sm_90_pipeline_w4a8_prequant_m96_n64_w16_g1_s4_p0_d2_r2_x0_code,
@@ -3354,7 +3309,7 @@ static const mxfp4_kernel builtin_kernels[] = {
         {{"mxfp4_sm_90_pipeline_w4a8_prequant_m96_n64_w16_g1_s4_p0_d2_r2_x0_prepare", {{1, 0, 0, 256, 0}, {1, 16, 0, 0, 0}, {1, 0, 0, 0, 0}}, 128, 8192, 0, true},
          {"mxfp4_sm_90_pipeline_w4a8_prequant_m96_n64_w16_g1_s4_p0_d2_r2_x0", {{4, 0, 64, 0, 0}, {1, 96, 0, 0, 0}, {1, 0, 0, 0, 0}}, 160, 115320, 0, true}},
         {{49152, 96, 0, 256, 0}},
-        {96, 64, 4, 256, 2, 12, 0, 1333, 2675, 2.721F, 2.351F, 0.0002044F, 0.0006324F, 0.0009382F}, {0}},
+        {96, 64, 4, 256, 2, 12, 0, 1289, 2556, 2.633F, 2.416F, 0.0002099F, 0.0006122F, 0.0009322F}, {0}},
     [mxfp4_sm_90_quantize_w4a4_r4_index] = {
         "mxfp4_sm_90_quantize_w4a4_r4",
         mxfp4_sm_90_quantize_w4a4_r4_code,
@@ -3380,55 +3335,52 @@ enum {
 /* operation, kernel, min M, max M, min N, max N, batch-invariant, min rows, max rows */
 static const mxfp4_general builtin_generals[] = {
     {op_w4a4, mxfp4_sm_90_decode_w4a4_m8_n128_w16_g2_s1_p4_d2_r1_x0_index, 0, 15, 0, 4294967295, false, 0, 0},
-    {op_w4a4, mxfp4_sm_90_decode_w4a4_m8_n128_w16_g2_s2_p4_d2_r1_x0_index, 0, 47, 0, 4294967295, false, 0, 0},
-    {op_w4a4, mxfp4_sm_90_decode_w4a4_m8_n128_w16_g2_s4_p4_d2_r1_x0_index, 0, 15, 0, 4294967295, false, 0, 0},
-    {op_w4a4, mxfp4_sm_90_decode_w4a4_m8_n96_w16_g2_s2_p4_d2_r1_x0_index, 0, 47, 0, 4294967295, false, 0, 0},
-    {op_w4a4, mxfp4_sm_90_direct_w4a4_m16_n16_w8_v2_d2_s1_x0_index, 0, 95, 0, 4294967295, false, 0, 0},
+    {op_w4a4, mxfp4_sm_90_decode_w4a4_m8_n128_w16_g2_s2_p4_d2_r1_x0_index, 0, 79, 0, 4294967295, false, 0, 0},
+    {op_w4a4, mxfp4_sm_90_decode_w4a4_m8_n96_w16_g2_s2_p4_d2_r1_x0_index, 0, 79, 0, 4294967295, false, 0, 0},
     {op_w4a4, mxfp4_sm_90_direct_w4a4_m8_n16_w16_v2_d1_s1_x0_index, 0, 31, 0, 4294967295, false, 0, 0},
-    {op_w4a4, mxfp4_sm_90_direct_w4a4_m8_n32_w8_v2_d1_s1_x0_index, 0, 127, 0, 4294967295, false, 0, 0},
+    {op_w4a4, mxfp4_sm_90_direct_w4a4_m8_n16_w8_v2_d1_s1_x0_index, 0, 95, 0, 4294967295, false, 0, 0},
+    {op_w4a4, mxfp4_sm_90_direct_w4a4_m8_n32_w4_v2_d2_s1_x0_index, 0, 127, 0, 4294967295, false, 0, 0},
     {op_w4a4, mxfp4_sm_90_pipeline_w4a4_m16_n128_w16_g1_s8_p4_d2_r2_x0_index, 0, 191, 0, 4294967295, false, 0, 0},
     {op_w4a4, mxfp4_sm_90_pipeline_w4a4_m8_n128_w16_g2_s8_p4_d2_r1_x0_index, 0, 47, 0, 4294967295, false, 0, 0},
     {op_w4a4, mxfp4_sm_90_pipeline_w4a4_m8_n192_w16_g1_s1_p4_d2_r1_x0_index, 0, 23, 0, 4294967295, true, 0, 0},
     {op_w4a4, mxfp4_sm_90_pipeline_w4a4_m8_n192_w16_g1_s8_p4_d2_r1_x0_index, 0, 63, 0, 4294967295, false, 0, 0},
     {op_w4a4, mxfp4_sm_90_pipeline_w4a4_m8_n256_w16_g1_s1_p4_d2_r1_x0_index, 0, 79, 0, 4294967295, true, 0, 0},
-    {op_w4a4, mxfp4_sm_90_pipeline_w4a4_m8_n64_w16_g1_s1_p4_d2_r1_x0_index, 0, 191, 0, 4294967295, true, 0, 0},
+    {op_w4a4, mxfp4_sm_90_pipeline_w4a4_m8_n64_w16_g1_s1_p4_d2_r1_x0_index, 0, 255, 0, 4294967295, true, 0, 0},
     {op_w4a4, mxfp4_sm_90_pipeline_w4a4_m8_n64_w16_g2_s2_p4_d2_r1_x0_index, 0, 127, 0, 4294967295, false, 0, 0},
+    {op_w4a4, mxfp4_sm_90_decode_w4a4_m16_n96_w16_g2_s2_p4_d2_r1_x0_index, 5, 47, 0, 4294967295, false, 0, 0},
     {op_w4a4, mxfp4_sm_90_decode_w4a4_m16_n96_w16_g2_s4_p4_d2_r1_x0_index, 5, 31, 0, 4294967295, false, 0, 0},
     {op_w4a4, mxfp4_sm_90_pipeline_w4a4_m16_n128_w16_g1_s1_p4_d2_r2_x0_index, 5, 255, 0, 4294967295, true, 0, 0},
-    {op_w4a4, mxfp4_sm_90_pipeline_w4a4_m16_n128_w16_g2_s2_p8_d2_r1_x0_index, 5, 127, 0, 4294967295, false, 0, 0},
     {op_w4a4, mxfp4_sm_90_pipeline_w4a4_m16_n192_w16_g1_s1_p4_d2_r1_x0_index, 5, 255, 0, 4294967295, true, 0, 0},
-    {op_w4a4, mxfp4_sm_90_pipeline_w4a4_m16_n192_w16_g1_s4_p8_d2_r1_x0_index, 5, 127, 0, 4294967295, false, 0, 0},
     {op_w4a4, mxfp4_sm_90_pipeline_w4a4_m16_n256_w16_g1_s2_p4_d2_r1_x0_index, 5, 31, 0, 4294967295, false, 0, 0},
-    {op_w4a4, mxfp4_sm_90_pipeline_w4a4_m16_n64_w16_g1_s1_p4_d4_r2_x0_index, 5, 255, 0, 4294967295, true, 0, 0},
+    {op_w4a4, mxfp4_sm_90_pipeline_w4a4_m16_n64_w16_g4_s1_p8_d2_r1_x0_index, 5, 191, 0, 4294967295, false, 0, 0},
     {op_w4a4, mxfp4_sm_90_pipeline_w4a4_m16_n64_w16_g4_s2_p8_d2_r1_x0_index, 5, 255, 0, 4294967295, false, 0, 0},
-    {op_w4a4, mxfp4_sm_90_pipeline_w4a4_m32_n128_w16_g1_s4_p4_d2_r1_x0_index, 5, 255, 0, 4294967295, false, 0, 0},
     {op_w4a4, mxfp4_sm_90_pipeline_w4a4_m32_n128_w16_g1_s8_p4_d2_r2_x0_index, 5, 255, 0, 4294967295, false, 0, 0},
     {op_w4a4, mxfp4_sm_90_pipeline_w4a4_m32_n192_w16_g1_s2_p4_d2_r1_x0_index, 5, 511, 0, 4294967295, false, 0, 0},
-    {op_w4a4, mxfp4_sm_90_pipeline_w4a4_m32_n64_w16_g1_s1_p4_d2_r1_x0_index, 5, 255, 0, 4294967295, true, 0, 0},
-    {op_w4a4, mxfp4_sm_90_pipeline_w4a4_m32_n64_w16_g2_s2_p0_d2_r2_x0_index, 5, 639, 0, 4294967295, false, 0, 0},
+    {op_w4a4, mxfp4_sm_90_pipeline_w4a4_m32_n64_w16_g1_s1_p4_d2_r1_x0_index, 5, 639, 0, 4294967295, true, 0, 0},
+    {op_w4a4, mxfp4_sm_90_pipeline_w4a4_m32_n64_w16_g2_s2_p0_d2_r2_x0_index, 5, 511, 0, 4294967295, false, 0, 0},
+    {op_w4a4, mxfp4_sm_90_brief_w4a4_m32_n128_s4_d3_index, 7, 191, 0, 4294967295, false, 0, 0},
     {op_w4a4, mxfp4_sm_90_pipeline_w4a4_m16_n192_w16_g1_s2_p8_d2_r1_x0_index, 7, 63, 0, 4294967295, false, 0, 0},
     {op_w4a4, mxfp4_sm_90_pipeline_w4a4_m32_n128_w16_g1_s1_p4_d2_r1_x0_index, 7, 255, 0, 4294967295, true, 0, 0},
-    {op_w4a4, mxfp4_sm_90_pipeline_w4a4_m32_n64_w16_g2_s4_p4_d2_r1_x0_index, 7, 127, 0, 4294967295, false, 0, 0},
-    {op_w4a4, mxfp4_sm_90_pipeline_w4a4_m32_n192_w16_g1_s4_p4_d2_r1_x0_index, 9, 255, 0, 4294967295, false, 0, 0},
+    {op_w4a4, mxfp4_sm_90_pipeline_w4a4_m32_n192_w16_g1_s4_p4_d2_r1_x0_index, 7, 255, 0, 4294967295, false, 0, 0},
+    {op_w4a4, mxfp4_sm_90_pipeline_w4a4_m32_n64_w16_g1_s4_p4_d4_r1_x0_index, 7, 191, 0, 4294967295, false, 0, 0},
+    {op_w4a4, mxfp4_sm_90_pipeline_w4a4_m32_n64_w16_g2_s2_p0_d2_r1_x0_index, 7, 255, 0, 4294967295, false, 0, 0},
+    {op_w4a4, mxfp4_sm_90_brief_w4a4_m32_n192_s4_d3_index, 9, 511, 0, 4294967295, false, 0, 0},
     {op_w4a4, mxfp4_sm_90_pipeline_w4a4_m32_n192_w16_g1_s8_p8_d2_r1_x0_index, 9, 255, 0, 4294967295, false, 0, 0},
-    {op_w4a4, mxfp4_sm_90_pipeline_w4a4_m32_n256_w16_g1_s1_p8_d2_r1_x0_index, 9, 255, 0, 4294967295, true, 0, 0},
-    {op_w4a4, mxfp4_sm_90_pipeline_w4a4_m32_n64_w16_g2_s2_p4_d2_r1_x0_index, 9, 255, 0, 4294967295, false, 0, 0},
     {op_w4a4, mxfp4_sm_90_pipeline_w4a4_m48_n64_w16_g2_s2_p0_d2_r1_x0_index, 9, 1023, 0, 4294967295, false, 0, 0},
     {op_w4a4, mxfp4_sm_90_pipeline_w4a4_m64_n64_w16_g1_s1_p0_d2_r2_x0_index, 9, 2047, 0, 4294967295, true, 0, 0},
-    {op_w4a4, mxfp4_sm_90_pipeline_w4a4_m32_n128_w16_g1_s2_p4_d2_r1_x0_index, 13, 511, 0, 4294967295, false, 0, 0},
+    {op_w4a4, mxfp4_sm_90_brief_w4a4_m32_n128_s1_d2_index, 13, 639, 0, 4294967295, false, 0, 0},
+    {op_w4a4, mxfp4_sm_90_brief_w4a4_m32_n128_s2_d4_index, 13, 1023, 0, 4294967295, false, 0, 0},
     {op_w4a4, mxfp4_sm_90_pipeline_w4a4_m64_n64_w16_g2_s2_p0_d2_r1_x0_index, 13, 1023, 0, 4294967295, false, 0, 0},
     {op_w4a4, mxfp4_sm_90_pipeline_w4a4_m96_n64_w16_g1_s1_p0_d2_r2_x0_index, 13, 4294967295, 0, 4294967295, true, 0, 0},
-    {op_w4a4, mxfp4_sm_90_pipeline_w4a4_m32_n192_w16_g1_s1_p4_d2_r1_x0_index, 17, 511, 0, 4294967295, true, 0, 0},
-    {op_w4a4, mxfp4_sm_90_pipeline_w4a4_m48_n128_w16_g1_s2_p0_d2_r2_x0_index, 17, 255, 0, 4294967295, false, 0, 0},
-    {op_w4a4, mxfp4_sm_90_pipeline_w4a4_m64_n192_w16_g1_s1_p4_d2_r1_x0_index, 17, 383, 0, 4294967295, true, 0, 0},
+    {op_w4a4, mxfp4_sm_90_pipeline_w4a4_m32_n192_w16_g1_s1_p8_d2_r1_x0_index, 17, 255, 0, 4294967295, true, 0, 0},
+    {op_w4a4, mxfp4_sm_90_pipeline_w4a4_m64_n192_w16_g1_s1_p0_d2_r1_x0_index, 17, 1535, 0, 4294967295, true, 0, 0},
     {op_w4a4, mxfp4_sm_90_pipeline_w4a4_m64_n64_w16_g2_s1_p0_d2_r1_x0_index, 17, 1023, 0, 4294967295, false, 0, 0},
     {op_w4a4, mxfp4_sm_90_pipeline_w4a4_m64_n64_w16_g2_s4_p0_d2_r1_x0_index, 17, 255, 0, 4294967295, false, 0, 0},
     {op_w4a4, mxfp4_sm_90_pipeline_w4a4_m64_n192_w16_g1_s2_p0_d2_r1_x0_index, 21, 1023, 0, 4294967295, false, 0, 0},
     {op_w4a4, mxfp4_sm_90_pipeline_w4a4_m64_n192_w16_g1_s4_p0_d2_r1_x0_index, 21, 511, 0, 4294967295, false, 0, 0},
-    {op_w4a4, mxfp4_sm_90_pipeline_w4a4_m64_n256_w16_g1_s1_p4_d2_r1_x0_index, 25, 639, 0, 4294967295, true, 0, 0},
+    {op_w4a4, mxfp4_sm_90_pipeline_w4a4_m64_n256_w16_g1_s1_p0_d2_r1_x0_index, 25, 639, 0, 4294967295, true, 0, 0},
     {op_w4a4, mxfp4_sm_90_pipeline_w4a4_m128_n64_w16_g1_s1_p0_d2_r1_x0_index, 33, 4294967295, 0, 4294967295, true, 0, 0},
     {op_w4a4, mxfp4_sm_90_pipeline_w4a4_m96_n128_w16_g1_s2_p0_d2_r1_x0_index, 33, 2047, 0, 4294967295, false, 0, 0},
-    {op_w4a4, mxfp4_sm_90_pipeline_w4a4_m96_n192_w16_g1_s1_p0_d2_r1_x0_index, 33, 4095, 0, 4294967295, true, 0, 0},
     {op_w4a4, mxfp4_sm_90_pipeline_w4a4_m96_n192_w16_g1_s2_p0_d2_r1_x0_index, 33, 1023, 0, 4294967295, false, 0, 0},
     {op_w4a4, mxfp4_sm_90_pipeline_w4a4_m96_n64_w16_g1_s2_p0_d4_r1_x0_index, 33, 1535, 0, 4294967295, false, 0, 0},
     {op_w4a4, mxfp4_sm_90_pipeline_w4a4_m128_n128_w16_g1_s1_p0_d2_r1_x0_index, 41, 4294967295, 0, 4294967295, true, 0, 0},
@@ -3436,50 +3388,50 @@ static const mxfp4_general builtin_generals[] = {
     {op_w4a4, mxfp4_sm_90_pipeline_w4a4_m128_n192_w16_g1_s2_p0_d2_r1_x0_index, 41, 4095, 0, 4294967295, false, 0, 0},
     {op_w4a4, mxfp4_sm_90_pipeline_w4a4_m128_n64_w16_g1_s2_p0_d4_r1_x0_index, 41, 2047, 0, 4294967295, false, 0, 0},
     {op_w4a4, mxfp4_sm_90_pipeline_w4a4_m128_n192_w16_g1_s1_p0_d2_r1_x0_index, 49, 4294967295, 0, 4294967295, true, 0, 0},
-    {op_w4a4, mxfp4_sm_90_pipeline_w4a4_m192_n128_w16_g1_s1_p0_d2_r1_x0_index, 81, 4294967295, 0, 4294967295, true, 0, 0},
+    {op_w4a4, mxfp4_sm_90_pipeline_w4a4_m128_n64_w16_g1_s1_p0_d2_r2_x0_index, 49, 4294967295, 0, 4294967295, true, 0, 0},
     {op_w4a4, mxfp4_sm_90_pipeline_w4a4_m192_n64_w16_g1_s1_p0_d2_r1_x0_index, 81, 4294967295, 0, 4294967295, true, 0, 0},
+    {op_w4a4, mxfp4_sm_90_pipeline_w4a4_m192_n64_w16_g1_s1_p0_d2_r2_x0_index, 81, 4294967295, 0, 4294967295, true, 0, 0},
     {op_w4a4, mxfp4_sm_90_pipeline_w4a4_m256_n128_w16_g1_s1_p0_d2_r1_x0_index, 129, 4294967295, 0, 4294967295, true, 0, 0},
     {op_w4a4, mxfp4_sm_90_pipeline_w4a4_m256_n64_w16_g1_s1_p0_d2_r1_x0_index, 129, 4294967295, 0, 4294967295, true, 0, 0},
     {op_w4a4_prequant, mxfp4_sm_90_decode_w4a4_prequant_m8_n128_w16_g2_s1_p4_d2_r1_x0_index, 0, 15, 0, 4294967295, false, 0, 0},
+    {op_w4a4_prequant, mxfp4_sm_90_decode_w4a4_prequant_m8_n128_w16_g2_s2_p4_d2_r1_x0_index, 0, 15, 0, 4294967295, false, 0, 0},
     {op_w4a4_prequant, mxfp4_sm_90_decode_w4a4_prequant_m8_n96_w16_g2_s2_p4_d2_r1_x0_index, 0, 31, 0, 4294967295, false, 0, 0},
     {op_w4a4_prequant, mxfp4_sm_90_direct_w4a4_prequant_m8_n16_w8_v2_d2_s1_x0_index, 0, 95, 0, 4294967295, false, 0, 0},
-    {op_w4a4_prequant, mxfp4_sm_90_direct_w4a4_prequant_m8_n32_w8_v2_d1_s1_x0_index, 0, 127, 0, 4294967295, false, 0, 0},
+    {op_w4a4_prequant, mxfp4_sm_90_direct_w4a4_prequant_m8_n32_w4_v2_d2_s1_x0_index, 0, 127, 0, 4294967295, false, 0, 0},
     {op_w4a4_prequant, mxfp4_sm_90_pipeline_w4a4_prequant_m16_n128_w16_g1_s2_p4_d2_r2_x0_index, 0, 191, 0, 4294967295, false, 0, 0},
     {op_w4a4_prequant, mxfp4_sm_90_pipeline_w4a4_prequant_m16_n128_w16_g1_s8_p4_d2_r2_x0_index, 0, 191, 0, 4294967295, false, 0, 0},
+    {op_w4a4_prequant, mxfp4_sm_90_pipeline_w4a4_prequant_m8_n128_w16_g2_s8_p4_d2_r1_x0_index, 0, 31, 0, 4294967295, false, 0, 0},
     {op_w4a4_prequant, mxfp4_sm_90_pipeline_w4a4_prequant_m8_n192_w16_g1_s8_p4_d2_r1_x0_index, 0, 63, 0, 4294967295, false, 0, 0},
     {op_w4a4_prequant, mxfp4_sm_90_pipeline_w4a4_prequant_m8_n64_w16_g1_s1_p4_d4_r2_x0_index, 0, 255, 0, 4294967295, true, 0, 0},
     {op_w4a4_prequant, mxfp4_sm_90_pipeline_w4a4_prequant_m8_n64_w16_g2_s2_p4_d2_r1_x0_index, 0, 127, 0, 4294967295, false, 0, 0},
-    {op_w4a4_prequant, mxfp4_sm_90_pipeline_w4a4_prequant_m8_n64_w16_g4_s4_p4_d1_r1_x0_index, 0, 31, 0, 4294967295, false, 0, 0},
-    {op_w4a4_prequant, mxfp4_sm_90_pipeline_w4a4_prequant_m16_n128_w16_g1_s1_p4_d2_r2_x0_index, 5, 31, 0, 4294967295, true, 0, 0},
+    {op_w4a4_prequant, mxfp4_sm_90_decode_w4a4_prequant_m16_n96_w16_g2_s2_p4_d2_r1_x0_index, 5, 47, 0, 4294967295, false, 0, 0},
     {op_w4a4_prequant, mxfp4_sm_90_pipeline_w4a4_prequant_m16_n64_w16_g4_s2_p8_d2_r1_x0_index, 5, 255, 0, 4294967295, false, 0, 0},
     {op_w4a4_prequant, mxfp4_sm_90_pipeline_w4a4_prequant_m32_n128_w16_g1_s8_p4_d2_r2_x0_index, 5, 255, 0, 4294967295, false, 0, 0},
     {op_w4a4_prequant, mxfp4_sm_90_pipeline_w4a4_prequant_m32_n192_w16_g1_s2_p4_d2_r1_x0_index, 5, 511, 0, 4294967295, false, 0, 0},
-    {op_w4a4_prequant, mxfp4_sm_90_pipeline_w4a4_prequant_m32_n64_w16_g1_s1_p4_d2_r1_x0_index, 5, 255, 0, 4294967295, true, 0, 0},
-    {op_w4a4_prequant, mxfp4_sm_90_pipeline_w4a4_prequant_m32_n64_w16_g2_s2_p0_d2_r2_x0_index, 7, 639, 0, 4294967295, false, 0, 0},
-    {op_w4a4_prequant, mxfp4_sm_90_pipeline_w4a4_prequant_m32_n192_w16_g1_s4_p4_d2_r1_x0_index, 9, 127, 0, 4294967295, false, 0, 0},
+    {op_w4a4_prequant, mxfp4_sm_90_pipeline_w4a4_prequant_m32_n64_w16_g1_s1_p4_d2_r1_x0_index, 5, 639, 0, 4294967295, true, 0, 0},
+    {op_w4a4_prequant, mxfp4_sm_90_pipeline_w4a4_prequant_m32_n64_w16_g2_s2_p4_d2_r1_x0_index, 7, 255, 0, 4294967295, false, 0, 0},
+    {op_w4a4_prequant, mxfp4_sm_90_pipeline_w4a4_prequant_m32_n128_w16_g2_s2_p4_d2_r1_x0_index, 9, 191, 0, 4294967295, false, 0, 0},
     {op_w4a4_prequant, mxfp4_sm_90_pipeline_w4a4_prequant_m32_n192_w16_g1_s8_p8_d2_r1_x0_index, 9, 255, 0, 4294967295, false, 0, 0},
-    {op_w4a4_prequant, mxfp4_sm_90_pipeline_w4a4_prequant_m32_n64_w16_g2_s2_p4_d2_r1_x0_index, 9, 255, 0, 4294967295, false, 0, 0},
-    {op_w4a4_prequant, mxfp4_sm_90_pipeline_w4a4_prequant_m64_n64_w16_g1_s1_p0_d2_r2_x0_index, 13, 1023, 0, 4294967295, true, 0, 0},
+    {op_w4a4_prequant, mxfp4_sm_90_pipeline_w4a4_prequant_m64_n64_w16_g1_s1_p0_d2_r2_x0_index, 9, 1023, 0, 4294967295, true, 0, 0},
+    {op_w4a4_prequant, mxfp4_sm_90_pipeline_w4a4_prequant_m32_n128_w16_g1_s1_p4_d2_r2_x0_index, 13, 255, 0, 4294967295, true, 0, 0},
     {op_w4a4_prequant, mxfp4_sm_90_pipeline_w4a4_prequant_m64_n64_w16_g2_s2_p0_d2_r1_x0_index, 13, 1023, 0, 4294967295, false, 0, 0},
-    {op_w4a4_prequant, mxfp4_sm_90_pipeline_w4a4_prequant_m32_n128_w16_g1_s1_p4_d2_r2_x0_index, 17, 255, 0, 4294967295, true, 0, 0},
+    {op_w4a4_prequant, mxfp4_sm_90_pipeline_w4a4_prequant_m32_n192_w16_g1_s1_p4_d2_r1_x0_index, 17, 639, 0, 4294967295, true, 0, 0},
     {op_w4a4_prequant, mxfp4_sm_90_pipeline_w4a4_prequant_m96_n64_w16_g1_s1_p0_d2_r2_x0_index, 21, 1023, 0, 4294967295, true, 0, 0},
-    {op_w4a4_prequant, mxfp4_sm_90_pipeline_w4a4_prequant_m64_n256_w16_g1_s1_p4_d2_r1_x0_index, 25, 639, 0, 4294967295, true, 0, 0},
     {op_w4a4_prequant, mxfp4_sm_90_pipeline_w4a4_prequant_m128_n64_w16_g1_s1_p0_d4_r1_x0_index, 33, 4095, 0, 4294967295, true, 0, 0},
     {op_w4a4_prequant, mxfp4_sm_90_pipeline_w4a4_prequant_m64_n64_w16_g1_s2_p0_d2_r2_x0_index, 33, 383, 0, 4294967295, false, 0, 0},
+    {op_w4a4_prequant, mxfp4_sm_90_pipeline_w4a4_prequant_m96_n64_w16_g1_s4_p0_d2_r2_x0_index, 33, 639, 0, 4294967295, false, 0, 0},
     {op_w4a4_prequant, mxfp4_sm_90_pipeline_w4a4_prequant_m128_n128_w16_g1_s1_p0_d2_r1_x0_index, 41, 4294967295, 0, 4294967295, true, 0, 0},
     {op_w4a4_prequant, mxfp4_sm_90_pipeline_w4a4_prequant_m128_n64_w16_g1_s2_p0_d4_r1_x0_index, 41, 1023, 0, 4294967295, false, 0, 0},
     {op_w4a4_prequant, mxfp4_sm_90_pipeline_w4a4_prequant_m96_n64_w16_g1_s2_p0_d2_r2_x0_index, 41, 383, 0, 4294967295, false, 0, 0},
-    {op_w4a4_prequant, mxfp4_sm_90_pipeline_w4a4_prequant_m96_n64_w16_g1_s4_p0_d2_r2_x0_index, 41, 639, 0, 4294967295, false, 0, 0},
     {op_w4a4_prequant, mxfp4_sm_90_pipeline_w4a4_prequant_m128_n192_w16_g1_s1_p0_d2_r1_x0_index, 65, 4294967295, 0, 4294967295, true, 0, 0},
     {op_w4a4_prequant, mxfp4_sm_90_pipeline_w4a4_prequant_m192_n64_w16_g1_s1_p0_d2_r1_x0_index, 81, 4294967295, 0, 4294967295, true, 0, 0},
     {op_w4a4_prequant, mxfp4_sm_90_pipeline_w4a4_prequant_m256_n128_w16_g1_s1_p0_d2_r1_x0_index, 129, 4294967295, 0, 4294967295, true, 0, 0},
     {op_w4a4_prequant, mxfp4_sm_90_pipeline_w4a4_prequant_m256_n64_w16_g1_s1_p0_d2_r1_x0_index, 129, 4294967295, 0, 4294967295, true, 0, 0},
     {op_w4a16, mxfp4_sm_90_decode_w4a16_m8_n128_w16_g2_s1_p4_d2_r1_x0_index, 0, 15, 0, 4294967295, false, 0, 0},
-    {op_w4a16, mxfp4_sm_90_decode_w4a16_m8_n128_w16_g2_s2_p4_d2_r1_x0_index, 0, 47, 0, 4294967295, false, 0, 0},
-    {op_w4a16, mxfp4_sm_90_decode_w4a16_m8_n128_w16_g2_s4_p4_d2_r1_x0_index, 0, 15, 0, 4294967295, false, 0, 0},
-    {op_w4a16, mxfp4_sm_90_decode_w4a16_m8_n96_w16_g2_s2_p4_d2_r1_x0_index, 0, 47, 0, 4294967295, false, 0, 0},
-    {op_w4a16, mxfp4_sm_90_direct_w4a16_m16_n16_w8_v2_d2_s1_x0_index, 0, 95, 0, 4294967295, false, 0, 0},
-    {op_w4a16, mxfp4_sm_90_direct_w4a16_m16_n32_w4_v2_d2_s1_x0_index, 0, 159, 0, 4294967295, false, 0, 0},
+    {op_w4a16, mxfp4_sm_90_decode_w4a16_m8_n128_w16_g2_s2_p4_d2_r1_x0_index, 0, 79, 0, 4294967295, false, 0, 0},
+    {op_w4a16, mxfp4_sm_90_decode_w4a16_m8_n128_w16_g2_s4_p4_d2_r1_x0_index, 0, 23, 0, 4294967295, false, 0, 0},
+    {op_w4a16, mxfp4_sm_90_decode_w4a16_m8_n96_w16_g2_s2_p4_d2_r1_x0_index, 0, 79, 0, 4294967295, false, 0, 0},
+    {op_w4a16, mxfp4_sm_90_direct_w4a16_m16_n16_w8_v2_d2_s1_x0_index, 0, 127, 0, 4294967295, false, 0, 0},
     {op_w4a16, mxfp4_sm_90_direct_w4a16_m8_n16_w16_v2_d1_s1_x0_index, 0, 31, 0, 4294967295, false, 0, 0},
     {op_w4a16, mxfp4_sm_90_direct_w4a16_m8_n32_w4_v2_d2_s1_x0_index, 0, 127, 0, 4294967295, false, 0, 0},
     {op_w4a16, mxfp4_sm_90_direct_w4a16_m8_n32_w8_v2_d1_s1_x0_index, 0, 127, 0, 4294967295, false, 0, 0},
@@ -3494,115 +3446,113 @@ static const mxfp4_general builtin_generals[] = {
     {op_w4a16, mxfp4_sm_90_pipeline_w4a16_m16_n128_w16_g2_s2_p8_d2_r1_x0_index, 5, 127, 0, 4294967295, false, 0, 0},
     {op_w4a16, mxfp4_sm_90_pipeline_w4a16_m16_n192_w16_g1_s1_p4_d2_r1_x0_index, 5, 255, 0, 4294967295, true, 0, 0},
     {op_w4a16, mxfp4_sm_90_pipeline_w4a16_m16_n192_w16_g1_s4_p8_d2_r1_x0_index, 5, 127, 0, 4294967295, false, 0, 0},
+    {op_w4a16, mxfp4_sm_90_pipeline_w4a16_m16_n256_w16_g1_s1_p8_d2_r1_x0_index, 5, 159, 0, 4294967295, true, 0, 0},
     {op_w4a16, mxfp4_sm_90_pipeline_w4a16_m16_n256_w16_g1_s2_p4_d2_r1_x0_index, 5, 31, 0, 4294967295, false, 0, 0},
+    {op_w4a16, mxfp4_sm_90_pipeline_w4a16_m16_n64_w16_g1_s1_p4_d4_r2_x0_index, 5, 255, 0, 4294967295, true, 0, 0},
     {op_w4a16, mxfp4_sm_90_pipeline_w4a16_m16_n64_w16_g4_s2_p8_d2_r1_x0_index, 5, 255, 0, 4294967295, false, 0, 0},
-    {op_w4a16, mxfp4_sm_90_pipeline_w4a16_m32_n128_w16_g1_s4_p4_d2_r1_x0_index, 5, 255, 0, 4294967295, false, 0, 0},
     {op_w4a16, mxfp4_sm_90_pipeline_w4a16_m32_n128_w16_g1_s8_p4_d2_r2_x0_index, 5, 255, 0, 4294967295, false, 0, 0},
     {op_w4a16, mxfp4_sm_90_pipeline_w4a16_m32_n192_w16_g1_s2_p4_d2_r1_x0_index, 5, 511, 0, 4294967295, false, 0, 0},
-    {op_w4a16, mxfp4_sm_90_pipeline_w4a16_m32_n64_w16_g1_s1_p4_d2_r1_x0_index, 5, 255, 0, 4294967295, true, 0, 0},
-    {op_w4a16, mxfp4_sm_90_pipeline_w4a16_m32_n64_w16_g2_s2_p0_d2_r2_x0_index, 5, 639, 0, 4294967295, false, 0, 0},
+    {op_w4a16, mxfp4_sm_90_pipeline_w4a16_m32_n64_w16_g1_s1_p4_d2_r1_x0_index, 5, 639, 0, 4294967295, true, 0, 0},
+    {op_w4a16, mxfp4_sm_90_pipeline_w4a16_m32_n64_w16_g2_s2_p0_d2_r2_x0_index, 5, 511, 0, 4294967295, false, 0, 0},
+    {op_w4a16, mxfp4_sm_90_pipeline_w4a16_m32_n64_w16_g2_s4_p4_d2_r1_x0_index, 5, 191, 0, 4294967295, false, 0, 0},
+    {op_w4a16, mxfp4_sm_90_brief_w4a16_m32_n128_s4_d4_index, 7, 255, 0, 4294967295, false, 0, 0},
     {op_w4a16, mxfp4_sm_90_pipeline_w4a16_m16_n192_w16_g1_s2_p8_d2_r1_x0_index, 7, 63, 0, 4294967295, false, 0, 0},
-    {op_w4a16, mxfp4_sm_90_pipeline_w4a16_m16_n256_w16_g1_s1_p4_d2_r1_x0_index, 7, 159, 0, 4294967295, true, 0, 0},
-    {op_w4a16, mxfp4_sm_90_pipeline_w4a16_m32_n128_w16_g1_s1_p4_d2_r1_x0_index, 7, 255, 0, 4294967295, true, 0, 0},
-    {op_w4a16, mxfp4_sm_90_pipeline_w4a16_m32_n64_w16_g1_s4_p4_d4_r1_x0_index, 7, 191, 0, 4294967295, false, 0, 0},
+    {op_w4a16, mxfp4_sm_90_pipeline_w4a16_m32_n192_w16_g1_s4_p4_d2_r1_x0_index, 7, 255, 0, 4294967295, false, 0, 0},
     {op_w4a16, mxfp4_sm_90_pipeline_w4a16_m32_n64_w16_g2_s2_p0_d2_r1_x0_index, 7, 255, 0, 4294967295, false, 0, 0},
-    {op_w4a16, mxfp4_sm_90_brief_w4a16_m32_n192_s4_d2_index, 9, 511, 0, 4294967295, false, 0, 0},
-    {op_w4a16, mxfp4_sm_90_pipeline_w4a16_m32_n192_w16_g1_s4_p4_d2_r1_x0_index, 9, 255, 0, 4294967295, false, 0, 0},
+    {op_w4a16, mxfp4_sm_90_pipeline_w4a16_m32_n64_w16_g2_s2_p4_d2_r1_x0_index, 7, 255, 0, 4294967295, false, 0, 0},
+    {op_w4a16, mxfp4_sm_90_brief_w4a16_m32_n192_s4_d3_index, 9, 511, 0, 4294967295, false, 0, 0},
+    {op_w4a16, mxfp4_sm_90_pipeline_w4a16_m32_n128_w16_g1_s1_p4_d2_r2_x0_index, 9, 255, 0, 4294967295, true, 0, 0},
     {op_w4a16, mxfp4_sm_90_pipeline_w4a16_m32_n192_w16_g1_s8_p8_d2_r1_x0_index, 9, 255, 0, 4294967295, false, 0, 0},
-    {op_w4a16, mxfp4_sm_90_pipeline_w4a16_m32_n256_w16_g1_s1_p8_d2_r1_x0_index, 9, 255, 0, 4294967295, true, 0, 0},
-    {op_w4a16, mxfp4_sm_90_pipeline_w4a16_m32_n64_w16_g2_s2_p4_d2_r1_x0_index, 9, 255, 0, 4294967295, false, 0, 0},
     {op_w4a16, mxfp4_sm_90_pipeline_w4a16_m48_n192_w16_g1_s2_p0_d2_r1_x0_index, 9, 159, 0, 4294967295, false, 0, 0},
     {op_w4a16, mxfp4_sm_90_pipeline_w4a16_m48_n64_w16_g2_s2_p0_d2_r1_x0_index, 9, 1023, 0, 4294967295, false, 0, 0},
     {op_w4a16, mxfp4_sm_90_pipeline_w4a16_m64_n64_w16_g1_s1_p0_d2_r2_x0_index, 9, 2047, 0, 4294967295, true, 0, 0},
+    {op_w4a16, mxfp4_sm_90_brief_w4a16_m32_n128_s1_d2_index, 13, 639, 0, 4294967295, false, 0, 0},
     {op_w4a16, mxfp4_sm_90_pipeline_w4a16_m32_n128_w16_g1_s2_p4_d2_r1_x0_index, 13, 511, 0, 4294967295, false, 0, 0},
     {op_w4a16, mxfp4_sm_90_pipeline_w4a16_m64_n64_w16_g2_s2_p0_d2_r1_x0_index, 13, 1023, 0, 4294967295, false, 0, 0},
-    {op_w4a16, mxfp4_sm_90_pipeline_w4a16_m64_n64_w16_g2_s3_p0_d2_r1_x0_index, 13, 127, 0, 4294967295, false, 0, 0},
     {op_w4a16, mxfp4_sm_90_pipeline_w4a16_m96_n64_w16_g1_s1_p0_d2_r2_x0_index, 13, 4294967295, 0, 4294967295, true, 0, 0},
-    {op_w4a16, mxfp4_sm_90_pipeline_w4a16_m32_n192_w16_g1_s1_p4_d2_r1_x0_index, 17, 511, 0, 4294967295, true, 0, 0},
+    {op_w4a16, mxfp4_sm_90_pipeline_w4a16_m32_n192_w16_g1_s1_p4_d2_r1_x0_index, 17, 639, 0, 4294967295, true, 0, 0},
     {op_w4a16, mxfp4_sm_90_pipeline_w4a16_m48_n128_w16_g1_s2_p0_d2_r2_x0_index, 17, 255, 0, 4294967295, false, 0, 0},
-    {op_w4a16, mxfp4_sm_90_pipeline_w4a16_m64_n128_w16_g1_s1_p8_d2_r1_x0_index, 17, 639, 0, 4294967295, true, 0, 0},
-    {op_w4a16, mxfp4_sm_90_pipeline_w4a16_m64_n192_w16_g1_s1_p4_d2_r1_x0_index, 17, 383, 0, 4294967295, true, 0, 0},
+    {op_w4a16, mxfp4_sm_90_pipeline_w4a16_m48_n192_w16_g1_s4_p0_d2_r1_x0_index, 17, 159, 0, 4294967295, false, 0, 0},
+    {op_w4a16, mxfp4_sm_90_pipeline_w4a16_m64_n192_w16_g1_s1_p4_d2_r1_x0_index, 17, 639, 0, 4294967295, true, 0, 0},
     {op_w4a16, mxfp4_sm_90_pipeline_w4a16_m64_n64_w16_g2_s1_p0_d2_r1_x0_index, 17, 1023, 0, 4294967295, false, 0, 0},
     {op_w4a16, mxfp4_sm_90_pipeline_w4a16_m64_n64_w16_g2_s4_p0_d2_r1_x0_index, 17, 255, 0, 4294967295, false, 0, 0},
+    {op_w4a16, mxfp4_sm_90_brief_w4a16_m64_n192_s4_d3_index, 21, 383, 0, 4294967295, false, 0, 0},
     {op_w4a16, mxfp4_sm_90_pipeline_w4a16_m64_n192_w16_g1_s2_p4_d2_r1_x0_index, 21, 639, 0, 4294967295, false, 0, 0},
-    {op_w4a16, mxfp4_sm_90_pipeline_w4a16_m64_n192_w16_g1_s4_p4_d2_r1_x0_index, 21, 255, 0, 4294967295, false, 0, 0},
-    {op_w4a16, mxfp4_sm_90_pipeline_w4a16_m64_n256_w16_g1_s1_p4_d2_r1_x0_index, 25, 639, 0, 4294967295, true, 0, 0},
+    {op_w4a16, mxfp4_sm_90_pipeline_w4a16_m64_n256_w16_g1_s1_p4_d2_r1_x0_index, 25, 767, 0, 4294967295, true, 0, 0},
     {op_w4a16, mxfp4_sm_90_pipeline_w4a16_m128_n192_w16_g1_s4_p0_d2_r1_x0_index, 33, 511, 0, 4294967295, false, 0, 0},
     {op_w4a16, mxfp4_sm_90_pipeline_w4a16_m128_n64_w16_g1_s1_p0_d2_r1_x0_index, 33, 4294967295, 0, 4294967295, true, 0, 0},
     {op_w4a16, mxfp4_sm_90_pipeline_w4a16_m96_n128_w16_g1_s2_p0_d2_r1_x0_index, 33, 2047, 0, 4294967295, false, 0, 0},
     {op_w4a16, mxfp4_sm_90_pipeline_w4a16_m96_n192_w16_g1_s1_p0_d2_r1_x0_index, 33, 4095, 0, 4294967295, true, 0, 0},
     {op_w4a16, mxfp4_sm_90_pipeline_w4a16_m96_n192_w16_g1_s2_p0_d2_r1_x0_index, 33, 1023, 0, 4294967295, false, 0, 0},
-    {op_w4a16, mxfp4_sm_90_pipeline_w4a16_m96_n64_w16_g1_s4_p0_d2_r2_x0_index, 33, 639, 0, 4294967295, false, 0, 0},
     {op_w4a16, mxfp4_sm_90_pipeline_w4a16_m128_n128_w16_g1_s1_p0_d2_r1_x0_index, 41, 4294967295, 0, 4294967295, true, 0, 0},
     {op_w4a16, mxfp4_sm_90_pipeline_w4a16_m128_n128_w16_g1_s2_p0_d2_r1_x0_index, 41, 3071, 0, 4294967295, false, 0, 0},
     {op_w4a16, mxfp4_sm_90_pipeline_w4a16_m128_n192_w16_g1_s2_p0_d2_r1_x0_index, 41, 4095, 0, 4294967295, false, 0, 0},
     {op_w4a16, mxfp4_sm_90_pipeline_w4a16_m128_n64_w16_g1_s2_p0_d4_r1_x0_index, 41, 2047, 0, 4294967295, false, 0, 0},
+    {op_w4a16, mxfp4_sm_90_pipeline_w4a16_m96_n64_w16_g1_s2_p0_d2_r1_x0_index, 41, 1535, 0, 4294967295, false, 0, 0},
     {op_w4a16, mxfp4_sm_90_pipeline_w4a16_m128_n192_w16_g1_s1_p0_d2_r1_x0_index, 49, 4294967295, 0, 4294967295, true, 0, 0},
     {op_w4a16, mxfp4_sm_90_pipeline_w4a16_m192_n128_w16_g1_s1_p0_d2_r1_x0_index, 81, 4294967295, 0, 4294967295, true, 0, 0},
     {op_w4a16, mxfp4_sm_90_pipeline_w4a16_m192_n64_w16_g1_s1_p0_d2_r1_x0_index, 81, 4294967295, 0, 4294967295, true, 0, 0},
     {op_w4a16, mxfp4_sm_90_pipeline_w4a16_m192_n192_w16_g1_s1_p0_d2_r1_x0_index, 97, 4294967295, 0, 4294967295, true, 0, 0},
     {op_w4a16, mxfp4_sm_90_pipeline_w4a16_m256_n128_w16_g1_s1_p0_d2_r1_x0_index, 129, 4294967295, 0, 4294967295, true, 0, 0},
-    {op_w4a8, mxfp4_sm_90_decode_w4a8_m8_n128_w16_g2_s2_p4_d2_r1_x0_index, 0, 47, 0, 4294967295, false, 0, 0},
-    {op_w4a8, mxfp4_sm_90_decode_w4a8_m8_n96_w16_g2_s2_p4_d2_r1_x0_index, 0, 47, 0, 4294967295, false, 0, 0},
-    {op_w4a8, mxfp4_sm_90_direct_w4a8_m8_n64_w4_v2_d2_s1_x0_index, 0, 31, 0, 4294967295, false, 0, 0},
+    {op_w4a8, mxfp4_sm_90_decode_w4a8_m8_n128_w16_g2_s2_p4_d2_r1_x0_index, 0, 79, 0, 4294967295, false, 0, 0},
+    {op_w4a8, mxfp4_sm_90_decode_w4a8_m8_n96_w16_g2_s2_p4_d2_r1_x0_index, 0, 79, 0, 4294967295, false, 0, 0},
+    {op_w4a8, mxfp4_sm_90_direct_w4a8_m8_n64_w4_v2_d2_s1_x0_index, 0, 15, 0, 4294967295, false, 0, 0},
     {op_w4a8, mxfp4_sm_90_pipeline_w4a8_m16_n128_w16_g1_s2_p4_d2_r2_x0_index, 0, 47, 0, 4294967295, false, 0, 0},
     {op_w4a8, mxfp4_sm_90_pipeline_w4a8_m16_n128_w16_g1_s8_p4_d2_r2_x0_index, 0, 95, 0, 4294967295, false, 0, 0},
     {op_w4a8, mxfp4_sm_90_pipeline_w4a8_m8_n192_w16_g1_s8_p4_d2_r1_x0_index, 0, 31, 0, 4294967295, false, 0, 0},
     {op_w4a8, mxfp4_sm_90_pipeline_w4a8_m8_n64_w16_g1_s1_p4_d2_r2_x0_index, 0, 79, 0, 4294967295, true, 0, 0},
     {op_w4a8, mxfp4_sm_90_pipeline_w4a8_m8_n64_w16_g2_s2_p4_d2_r1_x0_index, 0, 79, 0, 4294967295, false, 0, 0},
     {op_w4a8, mxfp4_sm_90_pipeline_w4a8_m8_n64_w16_g4_s4_p4_d2_r1_x0_index, 0, 47, 0, 4294967295, false, 0, 0},
+    {op_w4a8, mxfp4_sm_90_decode_w4a8_m16_n96_w16_g2_s2_p8_d2_r1_x0_index, 5, 47, 0, 4294967295, false, 0, 0},
     {op_w4a8, mxfp4_sm_90_pipeline_w4a8_m16_n64_w16_g1_s1_p4_d4_r2_x0_index, 5, 255, 0, 4294967295, true, 0, 0},
-    {op_w4a8, mxfp4_sm_90_pipeline_w4a8_m32_n64_w16_g2_s2_p0_d2_r2_x0_index, 5, 383, 0, 4294967295, false, 0, 0},
+    {op_w4a8, mxfp4_sm_90_pipeline_w4a8_m32_n64_w16_g2_s2_p0_d2_r2_x0_index, 5, 191, 0, 4294967295, false, 0, 0},
+    {op_w4a8, mxfp4_sm_90_brief_w4a8_m32_n128_s4_d3_index, 7, 191, 0, 4294967295, false, 0, 0},
     {op_w4a8, mxfp4_sm_90_pipeline_w4a8_m32_n192_w16_g1_s8_p4_d2_r1_x0_index, 7, 255, 0, 4294967295, false, 0, 0},
-    {op_w4a8, mxfp4_sm_90_pipeline_w4a8_m16_n192_w16_g1_s2_p8_d2_r1_x0_index, 9, 63, 0, 4294967295, false, 0, 0},
-    {op_w4a8, mxfp4_sm_90_pipeline_w4a8_m32_n128_w16_g1_s1_p4_d2_r2_x0_index, 9, 191, 0, 4294967295, true, 0, 0},
-    {op_w4a8, mxfp4_sm_90_pipeline_w4a8_m32_n192_w16_g1_s4_p4_d2_r1_x0_index, 9, 255, 0, 4294967295, false, 0, 0},
-    {op_w4a8, mxfp4_sm_90_pipeline_w4a8_m32_n64_w16_g2_s2_p0_d2_r1_x0_index, 9, 159, 0, 4294967295, false, 0, 0},
+    {op_w4a8, mxfp4_sm_90_pipeline_w4a8_m32_n128_w16_g1_s8_p4_d2_r2_x0_index, 9, 159, 0, 4294967295, false, 0, 0},
+    {op_w4a8, mxfp4_sm_90_pipeline_w4a8_m48_n64_w16_g2_s2_p0_d2_r1_x0_index, 9, 383, 0, 4294967295, false, 0, 0},
     {op_w4a8, mxfp4_sm_90_pipeline_w4a8_m64_n64_w16_g1_s1_p0_d2_r2_x0_index, 9, 2047, 0, 4294967295, true, 0, 0},
-    {op_w4a8, mxfp4_sm_90_pipeline_w4a8_m32_n128_w16_g1_s8_p4_d2_r2_x0_index, 13, 159, 0, 4294967295, false, 0, 0},
+    {op_w4a8, mxfp4_sm_90_brief_w4a8_m32_n128_s1_d2_index, 13, 639, 0, 4294967295, false, 0, 0},
     {op_w4a8, mxfp4_sm_90_pipeline_w4a8_m64_n64_w16_g2_s2_p0_d2_r1_x0_index, 13, 1023, 0, 4294967295, false, 0, 0},
-    {op_w4a8, mxfp4_sm_90_pipeline_w4a8_m32_n192_w16_g1_s1_p4_d2_r1_x0_index, 17, 511, 0, 4294967295, true, 0, 0},
+    {op_w4a8, mxfp4_sm_90_brief_w4a8_m32_n128_s2_d2_index, 17, 1023, 0, 4294967295, false, 0, 0},
     {op_w4a8, mxfp4_sm_90_pipeline_w4a8_m64_n64_w16_g2_s1_p0_d2_r1_x0_index, 17, 639, 0, 4294967295, false, 0, 0},
+    {op_w4a8, mxfp4_sm_90_pipeline_w4a8_m64_n64_w16_g2_s4_p0_d2_r1_x0_index, 17, 255, 0, 4294967295, false, 0, 0},
     {op_w4a8, mxfp4_sm_90_pipeline_w4a8_m128_n64_w16_g1_s1_p0_d4_r1_x0_index, 33, 4095, 0, 4294967295, true, 0, 0},
-    {op_w4a8, mxfp4_sm_90_pipeline_w4a8_m64_n64_w16_g1_s4_p0_d2_r2_x0_index, 33, 383, 0, 4294967295, false, 0, 0},
     {op_w4a8, mxfp4_sm_90_pipeline_w4a8_m96_n64_w16_g1_s2_p0_d4_r1_x0_index, 33, 1535, 0, 4294967295, false, 0, 0},
     {op_w4a8, mxfp4_sm_90_pipeline_w4a8_m96_n128_w16_g1_s2_p0_d2_r1_x0_index, 41, 2047, 0, 4294967295, false, 0, 0},
     {op_w4a8, mxfp4_sm_90_pipeline_w4a8_m128_n128_w16_g1_s1_p0_d2_r1_x0_index, 49, 4294967295, 0, 4294967295, true, 0, 0},
     {op_w4a8, mxfp4_sm_90_pipeline_w4a8_m128_n192_w16_g1_s1_p0_d2_r1_x0_index, 49, 4294967295, 0, 4294967295, true, 0, 0},
     {op_w4a8, mxfp4_sm_90_pipeline_w4a8_m128_n192_w16_g1_s2_p0_d2_r1_x0_index, 49, 1023, 0, 4294967295, false, 0, 0},
     {op_w4a8, mxfp4_sm_90_pipeline_w4a8_m192_n64_w16_g1_s1_p0_d2_r1_x0_index, 81, 4095, 0, 4294967295, true, 0, 0},
-    {op_w4a8, mxfp4_sm_90_pipeline_w4a8_m256_n128_w16_g1_s1_p0_d2_r1_x0_index, 129, 4294967295, 0, 4294967295, true, 0, 0},
     {op_w4a8, mxfp4_sm_90_pipeline_w4a8_m256_n64_w16_g1_s1_p0_d2_r1_x0_index, 129, 4294967295, 0, 4294967295, true, 0, 0},
-    {op_w4a8_prequant, mxfp4_sm_90_decode_w4a8_prequant_m8_n128_w16_g2_s1_p4_d2_r1_x0_index, 0, 15, 0, 4294967295, false, 0, 0},
     {op_w4a8_prequant, mxfp4_sm_90_decode_w4a8_prequant_m8_n128_w16_g2_s2_p4_d2_r1_x0_index, 0, 15, 0, 4294967295, false, 0, 0},
+    {op_w4a8_prequant, mxfp4_sm_90_decode_w4a8_prequant_m8_n64_w16_g4_s2_p4_d2_r1_x0_index, 0, 23, 0, 4294967295, false, 0, 0},
     {op_w4a8_prequant, mxfp4_sm_90_decode_w4a8_prequant_m8_n96_w16_g2_s2_p4_d2_r1_x0_index, 0, 31, 0, 4294967295, false, 0, 0},
     {op_w4a8_prequant, mxfp4_sm_90_direct_w4a8_prequant_m8_n16_w8_v2_d2_s1_x0_index, 0, 95, 0, 4294967295, false, 0, 0},
-    {op_w4a8_prequant, mxfp4_sm_90_direct_w4a8_prequant_m8_n32_w8_v2_d1_s1_x0_index, 0, 127, 0, 4294967295, false, 0, 0},
+    {op_w4a8_prequant, mxfp4_sm_90_direct_w4a8_prequant_m8_n32_w4_v2_d2_s1_x0_index, 0, 127, 0, 4294967295, false, 0, 0},
     {op_w4a8_prequant, mxfp4_sm_90_pipeline_w4a8_prequant_m16_n128_w16_g1_s2_p4_d2_r2_x0_index, 0, 191, 0, 4294967295, false, 0, 0},
     {op_w4a8_prequant, mxfp4_sm_90_pipeline_w4a8_prequant_m16_n128_w16_g1_s8_p4_d2_r2_x0_index, 0, 191, 0, 4294967295, false, 0, 0},
+    {op_w4a8_prequant, mxfp4_sm_90_pipeline_w4a8_prequant_m8_n128_w16_g2_s8_p4_d2_r1_x0_index, 0, 31, 0, 4294967295, false, 0, 0},
     {op_w4a8_prequant, mxfp4_sm_90_pipeline_w4a8_prequant_m8_n192_w16_g1_s8_p4_d2_r1_x0_index, 0, 63, 0, 4294967295, false, 0, 0},
     {op_w4a8_prequant, mxfp4_sm_90_pipeline_w4a8_prequant_m8_n64_w16_g1_s1_p4_d4_r2_x0_index, 0, 255, 0, 4294967295, true, 0, 0},
-    {op_w4a8_prequant, mxfp4_sm_90_pipeline_w4a8_prequant_m8_n64_w16_g2_s2_p4_d2_r1_x0_index, 0, 127, 0, 4294967295, false, 0, 0},
-    {op_w4a8_prequant, mxfp4_sm_90_pipeline_w4a8_prequant_m8_n64_w16_g4_s4_p4_d1_r1_x0_index, 0, 31, 0, 4294967295, false, 0, 0},
-    {op_w4a8_prequant, mxfp4_sm_90_pipeline_w4a8_prequant_m16_n128_w16_g1_s1_p4_d2_r2_x0_index, 5, 31, 0, 4294967295, true, 0, 0},
+    {op_w4a8_prequant, mxfp4_sm_90_decode_w4a8_prequant_m16_n96_w16_g2_s2_p4_d2_r1_x0_index, 5, 47, 0, 4294967295, false, 0, 0},
     {op_w4a8_prequant, mxfp4_sm_90_pipeline_w4a8_prequant_m16_n64_w16_g4_s2_p8_d2_r1_x0_index, 5, 255, 0, 4294967295, false, 0, 0},
-    {op_w4a8_prequant, mxfp4_sm_90_pipeline_w4a8_prequant_m32_n128_w16_g1_s8_p4_d2_r2_x0_index, 5, 255, 0, 4294967295, false, 0, 0},
     {op_w4a8_prequant, mxfp4_sm_90_pipeline_w4a8_prequant_m32_n192_w16_g1_s2_p4_d2_r1_x0_index, 5, 511, 0, 4294967295, false, 0, 0},
-    {op_w4a8_prequant, mxfp4_sm_90_pipeline_w4a8_prequant_m32_n64_w16_g1_s1_p4_d2_r1_x0_index, 5, 255, 0, 4294967295, true, 0, 0},
-    {op_w4a8_prequant, mxfp4_sm_90_pipeline_w4a8_prequant_m32_n64_w16_g2_s2_p0_d2_r2_x0_index, 7, 639, 0, 4294967295, false, 0, 0},
+    {op_w4a8_prequant, mxfp4_sm_90_pipeline_w4a8_prequant_m32_n64_w16_g1_s1_p4_d2_r1_x0_index, 5, 639, 0, 4294967295, true, 0, 0},
+    {op_w4a8_prequant, mxfp4_sm_90_pipeline_w4a8_prequant_m32_n64_w16_g2_s4_p4_d2_r1_x0_index, 5, 191, 0, 4294967295, false, 0, 0},
+    {op_w4a8_prequant, mxfp4_sm_90_pipeline_w4a8_prequant_m32_n64_w16_g2_s2_p0_d2_r2_x0_index, 7, 511, 0, 4294967295, false, 0, 0},
+    {op_w4a8_prequant, mxfp4_sm_90_pipeline_w4a8_prequant_m32_n64_w16_g2_s2_p4_d2_r1_x0_index, 7, 255, 0, 4294967295, false, 0, 0},
     {op_w4a8_prequant, mxfp4_sm_90_pipeline_w4a8_prequant_m32_n192_w16_g1_s4_p4_d2_r1_x0_index, 9, 127, 0, 4294967295, false, 0, 0},
     {op_w4a8_prequant, mxfp4_sm_90_pipeline_w4a8_prequant_m32_n192_w16_g1_s8_p8_d2_r1_x0_index, 9, 255, 0, 4294967295, false, 0, 0},
-    {op_w4a8_prequant, mxfp4_sm_90_pipeline_w4a8_prequant_m32_n64_w16_g2_s2_p4_d2_r1_x0_index, 9, 255, 0, 4294967295, false, 0, 0},
-    {op_w4a8_prequant, mxfp4_sm_90_pipeline_w4a8_prequant_m64_n64_w16_g1_s1_p0_d2_r2_x0_index, 13, 1023, 0, 4294967295, true, 0, 0},
+    {op_w4a8_prequant, mxfp4_sm_90_pipeline_w4a8_prequant_m64_n64_w16_g1_s1_p0_d2_r2_x0_index, 9, 1023, 0, 4294967295, true, 0, 0},
+    {op_w4a8_prequant, mxfp4_sm_90_pipeline_w4a8_prequant_m32_n128_w16_g1_s1_p4_d2_r2_x0_index, 13, 255, 0, 4294967295, true, 0, 0},
     {op_w4a8_prequant, mxfp4_sm_90_pipeline_w4a8_prequant_m64_n64_w16_g2_s2_p0_d2_r1_x0_index, 13, 1023, 0, 4294967295, false, 0, 0},
-    {op_w4a8_prequant, mxfp4_sm_90_pipeline_w4a8_prequant_m32_n128_w16_g1_s1_p4_d2_r2_x0_index, 17, 255, 0, 4294967295, true, 0, 0},
     {op_w4a8_prequant, mxfp4_sm_90_pipeline_w4a8_prequant_m96_n64_w16_g1_s1_p0_d2_r2_x0_index, 21, 1023, 0, 4294967295, true, 0, 0},
     {op_w4a8_prequant, mxfp4_sm_90_pipeline_w4a8_prequant_m128_n64_w16_g1_s1_p0_d4_r1_x0_index, 33, 4095, 0, 4294967295, true, 0, 0},
     {op_w4a8_prequant, mxfp4_sm_90_pipeline_w4a8_prequant_m64_n64_w16_g1_s2_p0_d2_r2_x0_index, 33, 383, 0, 4294967295, false, 0, 0},
+    {op_w4a8_prequant, mxfp4_sm_90_pipeline_w4a8_prequant_m96_n64_w16_g1_s4_p0_d2_r2_x0_index, 33, 639, 0, 4294967295, false, 0, 0},
     {op_w4a8_prequant, mxfp4_sm_90_pipeline_w4a8_prequant_m128_n128_w16_g1_s1_p0_d2_r1_x0_index, 41, 4294967295, 0, 4294967295, true, 0, 0},
     {op_w4a8_prequant, mxfp4_sm_90_pipeline_w4a8_prequant_m128_n64_w16_g1_s2_p0_d4_r1_x0_index, 41, 1023, 0, 4294967295, false, 0, 0},
     {op_w4a8_prequant, mxfp4_sm_90_pipeline_w4a8_prequant_m96_n64_w16_g1_s2_p0_d2_r2_x0_index, 41, 383, 0, 4294967295, false, 0, 0},
-    {op_w4a8_prequant, mxfp4_sm_90_pipeline_w4a8_prequant_m96_n64_w16_g1_s4_p0_d2_r2_x0_index, 41, 639, 0, 4294967295, false, 0, 0},
     {op_w4a8_prequant, mxfp4_sm_90_pipeline_w4a8_prequant_m128_n192_w16_g1_s1_p0_d2_r1_x0_index, 65, 4294967295, 0, 4294967295, true, 0, 0},
     {op_w4a8_prequant, mxfp4_sm_90_pipeline_w4a8_prequant_m192_n64_w16_g1_s1_p0_d2_r1_x0_index, 81, 4294967295, 0, 4294967295, true, 0, 0},
     {op_w4a8_prequant, mxfp4_sm_90_pipeline_w4a8_prequant_m256_n128_w16_g1_s1_p0_d2_r1_x0_index, 129, 4294967295, 0, 4294967295, true, 0, 0},
@@ -3664,8 +3614,8 @@ static const mxfp4_row builtin_rows[] = {
     {{.operation = op_w4a16, .m = 16, .n = 2112, .k = 7168}, 132, 1, 32, mxfp4_sm_90_pipeline_w4a16_m16_n64_w16_g4_s3_p8_d3_r1_x1_n2112k7168_index, MXFP4_ORIGIN_MEASURED, 6.395F, "NVIDIA H200"},
     {{.operation = op_w4a16, .m = 4, .n = 2880, .k = 512}, 132, 1, 8, mxfp4_sm_90_direct_w4a16_m8_n16_w8_v2_d1_s1_x1_n2880k512_index, MXFP4_ORIGIN_MEASURED, 2.039F, "NVIDIA H200"},
     {{.operation = op_w4a16, .m = 32, .n = 2880, .k = 512}, 132, 17, 64, mxfp4_sm_90_direct_w4a16_m16_n48_w8_v2_d1_s1_x1_n2880k512_index, MXFP4_ORIGIN_MEASURED, 2.532F, "NVIDIA H200"},
-    {{.operation = op_w4a16, .m = 256, .n = 3072, .k = 1536}, 132, 129, 512, mxfp4_sm_90_burst_w4a16_m64_n192_s2_t3_c1_n3072k1536_index, MXFP4_ORIGIN_STALE, 0.000F, "NVIDIA H200"},
-    {{.operation = op_w4a16, .m = 32, .n = 4096, .k = 512}, 0, 17, 64, mxfp4_sm_90_direct_w4a16_m16_n64_w2_v4_d2_s1_x1_n4096k512_index, MXFP4_ORIGIN_DEFAULT, 0.000F, ""},
+    {{.operation = op_w4a16, .m = 256, .n = 3072, .k = 1536}, 132, 129, 512, mxfp4_sm_90_burst_w4a16_m64_n192_s2_t3_c1_n3072k1536_index, MXFP4_ORIGIN_MEASURED, 7.007F, "NVIDIA H200"},
+    {{.operation = op_w4a16, .m = 32, .n = 4096, .k = 512}, 132, 17, 64, mxfp4_sm_90_direct_w4a16_m32_n32_w8_v2_d1_s1_x1_n4096k512_index, MXFP4_ORIGIN_MEASURED, 2.746F, "NVIDIA H200"},
     {{.operation = op_w4a16, .m = 512, .n = 4096, .k = 4096}, 132, 257, 1024, mxfp4_sm_90_pipeline_w4a16_m256_n64_w16_g1_s1_p0_d2_r1_x0_index, MXFP4_ORIGIN_MEASURED, 24.530F, "NVIDIA H200"},
     {{.operation = op_w4a16, .m = 16, .n = 4096, .k = 14336}, 132, 1, 32, mxfp4_sm_90_pipeline_w4a16_m16_n64_w16_g4_s2_p8_d2_r1_x0_index, MXFP4_ORIGIN_MEASURED, 13.574F, "NVIDIA H200"},
     {{.operation = op_w4a16, .m = 1, .n = 6144, .k = 4096}, 132, 1, 2, mxfp4_sm_90_decode_w4a16_m8_n96_w16_g2_s2_p4_d2_r1_x1_n6144k4096_index, MXFP4_ORIGIN_MEASURED, 6.646F, "NVIDIA H200"},
@@ -3679,7 +3629,7 @@ static const mxfp4_row builtin_rows[] = {
     {{.operation = op_w4a4, .m = 16, .n = 2112, .k = 7168}, 132, 1, 32, mxfp4_sm_90_pipeline_w4a4_m16_n64_w16_g4_s3_p8_d3_r1_x1_n2112k7168_index, MXFP4_ORIGIN_MEASURED, 6.703F, "NVIDIA H200"},
     {{.operation = op_w4a4, .m = 4, .n = 2880, .k = 512}, 132, 1, 8, mxfp4_sm_90_direct_w4a4_m8_n16_w8_v2_d1_s1_x1_n2880k512_index, MXFP4_ORIGIN_MEASURED, 2.063F, "NVIDIA H200"},
     {{.operation = op_w4a4, .m = 32, .n = 2880, .k = 512}, 132, 17, 64, mxfp4_sm_90_direct_w4a4_m16_n48_w8_v2_d1_s1_x1_n2880k512_index, MXFP4_ORIGIN_MEASURED, 2.492F, "NVIDIA H200"},
-    {{.operation = op_w4a4, .m = 256, .n = 3072, .k = 1536}, 132, 129, 512, mxfp4_sm_90_burst_w4a4_m64_n192_s2_t4_c0_n3072k1536_index, MXFP4_ORIGIN_STALE, 0.000F, "NVIDIA H200"},
+    {{.operation = op_w4a4, .m = 256, .n = 3072, .k = 1536}, 132, 129, 512, mxfp4_sm_90_burst_w4a4_m64_n192_s2_t4_c0_n3072k1536_index, MXFP4_ORIGIN_MEASURED, 7.243F, "NVIDIA H200"},
     {{.operation = op_w4a4, .m = 32, .n = 4096, .k = 512}, 132, 17, 64, mxfp4_sm_90_direct_w4a4_m16_n32_w8_v2_d1_s1_x1_n4096k512_index, MXFP4_ORIGIN_MEASURED, 2.681F, "NVIDIA H200"},
     {{.operation = op_w4a4, .m = 512, .n = 4096, .k = 4096}, 132, 257, 1024, mxfp4_sm_90_pipeline_w4a4_m256_n64_w16_g1_s1_p0_d2_r1_x0_index, MXFP4_ORIGIN_MEASURED, 24.662F, "NVIDIA H200"},
     {{.operation = op_w4a4, .m = 16, .n = 4096, .k = 14336}, 132, 1, 32, mxfp4_sm_90_pipeline_w4a4_m16_n64_w16_g4_s2_p0_d2_r1_x0_index, MXFP4_ORIGIN_MEASURED, 14.096F, "NVIDIA H200"},
@@ -3694,7 +3644,7 @@ static const mxfp4_row builtin_rows[] = {
     {{.operation = op_w4a8, .m = 16, .n = 2112, .k = 7168}, 132, 1, 32, mxfp4_sm_90_pipeline_w4a8_m16_n64_w16_g4_s3_p8_d3_r1_x1_n2112k7168_index, MXFP4_ORIGIN_MEASURED, 6.781F, "NVIDIA H200"},
     {{.operation = op_w4a8, .m = 4, .n = 2880, .k = 512}, 132, 1, 8, mxfp4_sm_90_direct_w4a8_m8_n16_w8_v2_d1_s1_x1_n2880k512_index, MXFP4_ORIGIN_MEASURED, 2.067F, "NVIDIA H200"},
     {{.operation = op_w4a8, .m = 32, .n = 2880, .k = 512}, 132, 17, 64, mxfp4_sm_90_direct_w4a8_m16_n48_w8_v2_d1_s1_x1_n2880k512_index, MXFP4_ORIGIN_MEASURED, 2.496F, "NVIDIA H200"},
-    {{.operation = op_w4a8, .m = 256, .n = 3072, .k = 1536}, 132, 129, 512, mxfp4_sm_90_burst_w4a8_m64_n192_s2_t3_c1_n3072k1536_index, MXFP4_ORIGIN_STALE, 0.000F, "NVIDIA H200"},
+    {{.operation = op_w4a8, .m = 256, .n = 3072, .k = 1536}, 132, 129, 512, mxfp4_sm_90_burst_w4a8_m64_n192_s2_t3_c1_n3072k1536_index, MXFP4_ORIGIN_MEASURED, 7.372F, "NVIDIA H200"},
     {{.operation = op_w4a8, .m = 32, .n = 4096, .k = 512}, 132, 17, 64, mxfp4_sm_90_burst_w4a8_m16_n128_s2_t0_c0_n4096k512_index, MXFP4_ORIGIN_MEASURED, 2.725F, "NVIDIA H200"},
     {{.operation = op_w4a8, .m = 512, .n = 4096, .k = 4096}, 132, 257, 1024, mxfp4_sm_90_pipeline_w4a8_m256_n64_w16_g1_s1_p0_d4_r1_x0_index, MXFP4_ORIGIN_MEASURED, 24.675F, "NVIDIA H200"},
     {{.operation = op_w4a8, .m = 16, .n = 4096, .k = 14336}, 132, 1, 32, mxfp4_sm_90_pipeline_w4a8_m16_n64_w16_g4_s2_p0_d2_r1_x0_index, MXFP4_ORIGIN_MEASURED, 14.146F, "NVIDIA H200"},
@@ -3746,9 +3696,9 @@ static const mxfp4_row builtin_rows[] = {
 
 const mxfp4_table mxfp4_builtin_table = {
     .kernels = builtin_kernels,
-    .kernel_count = 331,
+    .kernel_count = 326,
     .generals = builtin_generals,
-    .general_count = 278,
+    .general_count = 273,
     .rows = builtin_rows,
     .row_count = 81,
     .quantizer = mxfp4_sm_90_quantize_w4a4_r4_index,
