@@ -83,8 +83,8 @@ DEVICE void consume(float (*sums)[TILE_M / 2], const mxfp4_kernel_args &args, k_
                 request_weights(weights, weights_at.slot, refill, blocks_left<L>(args, stages, refill));
             if (!WARP_MMA)
                 wgmma_wait<1>();
-            if (L::a_laps && opens_slot && (step > 0 || stage != turn) && elected())
-                barrier_arrive(base + L::a_empty + 8 * finished_slot);
+            if (L::a_laps && opens_slot && (step > 0 || stage != turn))
+                arrive_as_warp(base + L::a_empty + 8 * finished_slot);
             if ((step + 1) * L::step_blocks % L::slot_blocks == 0) {
                 finished_slot = a_at.slot;
                 advance(a_at, L::groups_k);
@@ -149,9 +149,10 @@ template <class L> DEVICE void create_barriers(unsigned warp, unsigned rank) {
     unsigned base = shared_base();
     UNROLL for (unsigned first = 0; first < L::used_slots; first += L::consumers) {
         if (first + warp < L::used_slots && elected()) {
-            barrier_init(base + L::a_full + 8 * (first + warp), L::a_full_arrivals);
+            barrier_init(base + L::a_full + 8 * (first + warp),
+                         L::producers ? ARRIVING_LANES * L::a_full_arrivals : 1);
             if (L::a_laps)
-                barrier_init(base + L::a_empty + 8 * (first + warp), L::warps_n);
+                barrier_init(base + L::a_empty + 8 * (first + warp), ARRIVING_LANES * L::warps_n);
             publish_barriers();
         }
     }

@@ -48,9 +48,9 @@ DEVICE void produce_a(const mxfp4_kernel_args &args, const Tile &tile, k_share s
             UNROLL for (unsigned i = 0; i < OWN_PATCHES && wanted; i++)
                 finish_patch(registers[set][i], find_block(place(at.slot, i)), args.options);
             publish_to_async_proxy();
-            sync_warp();
-            if (elected())
-                barrier_arrive(base + L::a_full + 8 * at.slot);
+            if (ARRIVING_LANES == 1)
+                sync_warp();
+            arrive_as_warp(base + L::a_full + 8 * at.slot);
             advance(at, STAGE_STRIDE);
             if (stage + L::ahead * STAGE_STRIDE < stages.count) {
                 if (L::a_laps)

@@ -22,6 +22,15 @@ constexpr unsigned GROUP_BYTES = STAGE_BLOCKS * 256; /* a stage's codes for 16 r
                                   owned_step = PREFIX##OWNED_STEP, shared_bytes = PREFIX##SHARED_BYTES;      \
     }
 
+/* How many lanes of a warp arrive at A's barriers. One would do, after a sync_warp. But racecheck orders only
+ * the accesses of lanes that arrive, and it sees ldmatrix's reads of A, though not wgmma's. */
+constexpr unsigned ARRIVING_LANES = WARP_MMA ? 32 : 1;
+
+DEVICE void arrive_as_warp(unsigned barrier) {
+    if (ARRIVING_LANES == 32 || elected())
+        barrier_arrive(barrier);
+}
+
 /* A place in a ring of SLOTS, and the parity of the laps so far. */
 template <unsigned SLOTS, bool LAPS> struct ring_cursor {
     unsigned slot, parity;
