@@ -14,7 +14,7 @@ mxfp4_status mxfp4_open_table(int device, const mxfp4_table *table, mxfp4_contex
     mxfp4_status status = mxfp4_runtime_open(device, &context->runtime, &context->device);
     if (status == MXFP4_OK) {
         context->picks = mxfp4_picks_create(table, context->device.compute_units);
-        if (!context->picks || !mxfp4_index_rows(&context->index, table, context->device.compute_units))
+        if (!context->picks || !mxfp4_index_rows(&context->index, table, &context->device))
             status = MXFP4_ERROR_OUT_OF_MEMORY;
     }
     for (size_t i = 0; i < table->kernel_count && status == MXFP4_OK; i++)

@@ -41,7 +41,7 @@ static mxfp4_status choose(const mxfp4_context *context, const mxfp4_shape *shap
 static mxfp4_origin origin_here(const mxfp4_context *context, const mxfp4_row *row, uint32_t m) {
     if (!row || row->origin != MXFP4_ORIGIN_MEASURED)
         return row ? row->origin : MXFP4_ORIGIN_DEFAULT;
-    if (row->compute_units != context->device.compute_units)
+    if (!mxfp4_row_is_from(row, &context->device))
         return MXFP4_ORIGIN_OTHER_DEVICE;
     return m == row->shape.m ? MXFP4_ORIGIN_MEASURED : MXFP4_ORIGIN_RANGE;
 }
@@ -51,8 +51,8 @@ static void count_if_missed(mxfp4_context *context, const mxfp4_shape *shape, co
     mxfp4_misses *misses = atomic_load_explicit(&context->misses, memory_order_acquire);
     if (!misses)
         return;
-    bool tuned_here = row && row->compute_units == context->device.compute_units &&
-                      row->origin != MXFP4_ORIGIN_STALE && row->origin != MXFP4_ORIGIN_DEFAULT;
+    bool tuned_here = row && mxfp4_row_is_from(row, &context->device) && row->origin != MXFP4_ORIGIN_STALE &&
+                      row->origin != MXFP4_ORIGIN_DEFAULT;
     if (!tuned_here)
         mxfp4_misses_count(misses, shape);
 }

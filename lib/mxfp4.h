@@ -195,7 +195,7 @@ typedef enum mxfp4_origin {
     MXFP4_ORIGIN_MEASURED,     /* the winner at this very shape */
     MXFP4_ORIGIN_RANGE,        /* the winner at this N and K, and a nearby M */
     MXFP4_ORIGIN_STALE,        /* it won, but its source has changed since */
-    MXFP4_ORIGIN_OTHER_DEVICE, /* it won on a device with another number of compute units */
+    MXFP4_ORIGIN_OTHER_DEVICE, /* it won on a device of another name or number of compute units */
     MXFP4_ORIGIN_SIMULATED     /* it won under a simulator, whose times mean nothing */
 } mxfp4_origin;
 

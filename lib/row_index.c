@@ -1,6 +1,7 @@
 #include "row_index.h"
 
 #include <stdlib.h>
+#include <string.h>
 
 /* The shape's slot, or the empty one where it belongs. At least half of them are empty. */
 static mxfp4_row_run *slot_of(const mxfp4_row_index *index, const mxfp4_shape *shape) {
@@ -11,12 +12,22 @@ static mxfp4_row_run *slot_of(const mxfp4_row_index *index, const mxfp4_shape *s
     }
 }
 
-/* This device's rows, then any other device's, then unmeasured ones. */
-static int preference(const mxfp4_row *row, uint32_t compute_units) {
-    return row->compute_units == compute_units ? 2 : row->compute_units != 0;
+bool mxfp4_row_is_from(const mxfp4_row *row, const mxfp4_device_info *device) {
+    return row->compute_units == device->compute_units && strcmp(row->device, device->name) == 0;
 }
 
-bool mxfp4_index_rows(mxfp4_row_index *index, const mxfp4_table *table, uint32_t compute_units) {
+/* This device's rows, then those of a device of its size, then any other's, then unmeasured ones. */
+static int preference(const mxfp4_row *row, const mxfp4_device_info *device) {
+    return mxfp4_row_is_from(row, device) + (row->compute_units == device->compute_units) +
+           (row->compute_units != 0);
+}
+
+static bool share_run(const mxfp4_row *a, const mxfp4_row *b) {
+    return mxfp4_same_layer(&a->shape, &b->shape) && a->compute_units == b->compute_units &&
+           strcmp(a->device, b->device) == 0;
+}
+
+bool mxfp4_index_rows(mxfp4_row_index *index, const mxfp4_table *table, const mxfp4_device_info *device) {
     size_t slot_count = 1;
     while (slot_count <= 2 * table->row_count)
         slot_count *= 2;
@@ -26,12 +37,10 @@ bool mxfp4_index_rows(mxfp4_row_index *index, const mxfp4_table *table, uint32_t
     for (size_t at = 0; at < table->row_count;) {
         const mxfp4_row *first = &table->rows[at];
         mxfp4_row_run run = {first, 0};
-        for (; at < table->row_count && mxfp4_same_layer(&table->rows[at].shape, &first->shape) &&
-               table->rows[at].compute_units == first->compute_units;
-             at++)
+        for (; at < table->row_count && share_run(&table->rows[at], first); at++)
             run.count++;
         mxfp4_row_run *slot = slot_of(index, &first->shape);
-        if (!slot->first || preference(first, compute_units) > preference(slot->first, compute_units))
+        if (!slot->first || preference(first, device) > preference(slot->first, device))
             *slot = run;
     }
     return true;

@@ -57,7 +57,8 @@ int main(void) {
             (mxfp4_row){.shape = {.operation = OP_W4A4, .m = m, .n = 256 * (1 + i / ROWS_A_LAYER), .k = 4096},
                         .first_m = m / 2 + 1,
                         .last_m = m,
-                        .kernel = i % GENERALS};
+                        .kernel = i % GENERALS,
+                        .device = ""};
     }
     const mxfp4_table table = {kernels, GENERALS, generals, GENERALS, rows, LAYERS * ROWS_A_LAYER, 0};
     mxfp4_context *context;

@@ -45,7 +45,7 @@ mxfp4_status mxfp4_runtime_open(int device, mxfp4_runtime **result, mxfp4_device
     static mxfp4_runtime only;
     (void)device;
     *result = &only;
-    info->compute_units = RECORDING_COMPUTE_UNITS;
+    *info = (mxfp4_device_info){.name = "this card", .compute_units = RECORDING_COMPUTE_UNITS};
     return MXFP4_OK;
 }
 

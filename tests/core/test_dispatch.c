@@ -24,11 +24,14 @@ static const mxfp4_row rows[] = {
     {W4A4(1, 512, 4096), HERE, 1, 2, WINNER, MXFP4_ORIGIN_MEASURED, 3, "this card"},
     {W4A4(16, 2112, 7168), 0, 1, 32, SMALL, MXFP4_ORIGIN_DEFAULT, 0, ""},
     {W4A4(16, 2112, 7168), ELSEWHERE, 1, 32, OTHER_WINNER, MXFP4_ORIGIN_MEASURED, 9, "that card"},
+    {W4A4(16, 2112, 7168), HERE, 1, 32, OTHER_WINNER, MXFP4_ORIGIN_MEASURED, 8, "its twin"},
     {W4A4(16, 2112, 7168), HERE, 1, 32, WINNER, MXFP4_ORIGIN_MEASURED, 7, "this card"},
     {W4A4(4, 2624, 6144), HERE, 1, 8, WINNER, MXFP4_ORIGIN_STALE, 5, "this card"},
-    {W4A4(16, 2624, 6144), HERE, 9, 20, OTHER_WINNER, MXFP4_ORIGIN_SIMULATED, 6, "simulator"},
-    {W4A4(32, 2624, 6144), HERE, 21, 64, SPLIT, MXFP4_ORIGIN_DEFAULT, 0, ""},
+    {W4A4(16, 2624, 6144), HERE, 9, 20, OTHER_WINNER, MXFP4_ORIGIN_SIMULATED, 6, "this card"},
+    {W4A4(32, 2624, 6144), HERE, 21, 64, SPLIT, MXFP4_ORIGIN_DEFAULT, 0, "this card"},
     {W4A4(32, 4096, 512), ELSEWHERE, 1, 64, OTHER_WINNER, MXFP4_ORIGIN_MEASURED, 4, "that card"},
+    {W4A4(32, 4096, 1024), ELSEWHERE, 1, 64, OTHER_WINNER, MXFP4_ORIGIN_MEASURED, 4, "that card"},
+    {W4A4(32, 4096, 1024), HERE, 1, 64, WINNER, MXFP4_ORIGIN_MEASURED, 4, "its twin"},
 };
 
 static const mxfp4_table table = {kernels, KERNELS, generals, COUNT(generals), rows, COUNT(rows), SMALL};
@@ -84,6 +87,8 @@ static void only_a_current_measurement_from_here_is_called_measured(void **state
     explain(*state, imaginary_call(21, 2624, 6144), "split", "default");
     assert_string_equal(explain(*state, imaginary_call(32, 4096, 512), "other winner", "other device").device,
                         "that card");
+    assert_string_equal(explain(*state, imaginary_call(32, 4096, 1024), "winner", "other device").device,
+                        "its twin");
 }
 
 static void the_cheapest_general_kernel_within_bounds_runs(void **state) {
@@ -263,10 +268,12 @@ static void rows_that_were_not_tuned_here_are_misses(void **state) {
     call_with_m(*state, 4, 2624, 6144, 1);  /* stale */
     call_with_m(*state, 32, 2624, 6144, 1); /* default */
     call_with_m(*state, 32, 4096, 512, 1);  /* another device's */
+    call_with_m(*state, 32, 4096, 1024, 1); /* that of another with as many compute units */
     char text[256];
     assert_status(mxfp4_miss_report(*state, text, sizeof text, &(size_t){0}), MXFP4_OK);
     assert_string_equal(strchr(text, '\n'),
-                        "\n4,2624,6144,w4a4,0,1\n32,2624,6144,w4a4,0,1\n32,4096,512,w4a4,0,1\n");
+                        "\n4,2624,6144,w4a4,0,1\n32,2624,6144,w4a4,0,1\n32,4096,512,w4a4,0,1\n"
+                        "32,4096,1024,w4a4,0,1\n");
 }
 
 static void a_persistent_grid_is_capped(void **state) {

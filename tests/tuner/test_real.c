@@ -60,6 +60,22 @@ static void an_untuned_shape_is_served_and_says_so(void **state) {
     mxfp4_close(context);
 }
 
+static void two_devices_of_one_size_each_keep_their_rows(void **state) {
+    (void)state;
+    succeeds(TUNE
+             "--shape 16,40,96;"
+             "sed -i -E 's/^1,cpu,(\"[^\"]*\"|[^,]*),/1,cpu,A twin,/' out/results.csv; tune emit --out out");
+    mxfp4_context *context = open_table();
+    assert_int_equal(origin_at(context, 16, 40, 96), MXFP4_ORIGIN_OTHER_DEVICE);
+    mxfp4_close(context);
+
+    succeeds(TUNE "--shape 8,40,96; grep -q '\"A twin\"' out/dispatch_table.h");
+    context = open_table();
+    assert_int_equal(origin_at(context, 8, 40, 96), MXFP4_ORIGIN_MEASURED);
+    assert_int_equal(origin_at(context, 16, 40, 96), MXFP4_ORIGIN_RANGE);
+    mxfp4_close(context);
+}
+
 static void the_record_of_misses_can_be_tuned_unedited(void **state) {
     (void)state;
     succeeds(TUNE "--shape 1,2624,6144");
@@ -143,6 +159,7 @@ int main(void) {
     const struct CMUnitTest tests[] = {
         REAL_SCENARIO(broken_candidates_are_rejected_by_name),
         REAL_SCENARIO(an_untuned_shape_is_served_and_says_so),
+        REAL_SCENARIO(two_devices_of_one_size_each_keep_their_rows),
         REAL_SCENARIO(the_record_of_misses_can_be_tuned_unedited),
         REAL_SCENARIO(a_missed_layer_is_tuned_and_found_again_under_its_map),
         REAL_SCENARIO(a_batch_invariant_table_never_changes_a_row),

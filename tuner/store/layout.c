@@ -31,30 +31,20 @@ m_range serving_range(const shape *size, uint32_t lower_m, uint32_t higher_m, co
     return (m_range){lowest_served(size->m, lower_m), last};
 }
 
-/* The library tells devices apart by their compute units alone. */
 static bool share_ranges(const result *a, const result *b) {
-    return mxfp4_compare_layers(&a->size, &b->size) == 0 && a->compute_units == b->compute_units;
+    return mxfp4_compare_layers(&a->size, &b->size) == 0 && a->compute_units == b->compute_units &&
+           strcmp(a->device, b->device) == 0;
 }
 
-static bool is_preferred(const result *row, const result *rival) {
-    int order = compare_origins(row, rival);
-    return order ? order < 0 : strcmp(row->date, rival->date) > 0;
-}
-
-/* One row for each shape and number of compute units, and no default row for a shape that was tuned. */
+/* A shape that was tuned gets no default row. */
 static void choose_rows(table_layout *table, const result_list *rows) {
     map tuned = tuned_shapes(rows);
     char name[SHAPE_NAME_BYTES];
     for (size_t i = 0; i < rows->count; i++) {
         const result *row = &rows->items[i];
-        if (!is_own_architecture(row) ||
-            (row->origin == MXFP4_ORIGIN_DEFAULT && map_get(&tuned, shape_name(&row->size, name))))
-            continue;
-        table_row *last = table->rows.count ? &table->rows.items[table->rows.count - 1] : NULL;
-        if (!last || !share_ranges(last->source, row) || last->source->size.m != row->size.m)
+        if (is_own_architecture(row) &&
+            (row->origin != MXFP4_ORIGIN_DEFAULT || !map_get(&tuned, shape_name(&row->size, name))))
             APPEND(&table->rows, (table_row){.source = row});
-        else if (is_preferred(row, last->source))
-            last->source = row;
     }
     map_free(&tuned, NULL);
 }

@@ -174,26 +174,33 @@ tuning_state store_state_of(const result_store *store, const shape *size) {
     return searched_enough(store->settings, row) ? SHAPE_SETTLED : SHAPE_UNFINISHED;
 }
 
-/* Among the rows with so many compute units, the kernel of the nearest M whose range can include this one. */
-static configuration *nearest_serving(const result_store *store, const shape *size, uint32_t compute_units) {
-    result key = blank_result(size, 0);
+/* The first row of the layer from these compute units, this device's name and this M on, or the end. */
+static const result *rows_from(const result_store *store, shape size, uint32_t m, uint32_t compute_units,
+                               const char *device) {
+    size.m = m;
+    result key = blank_result(&size, 0);
     key.compute_units = compute_units;
-    key.size.m = size->m / 2;
+    key.device = device;
+    return store->found.items +
+           lower_bound(&key, store->found.items, store->found.count, sizeof key, compare_result_keys);
+}
+
+/* Among one device's rows, the kernel of the nearest M whose range can include this one. */
+static configuration *nearest_serving(const result_store *store, const shape *size, uint32_t compute_units,
+                                      const char *device) {
     const result *end = store->found.items + store->found.count;
-    const result *row = store->found.items + lower_bound(&key, store->found.items, store->found.count,
-                                                         sizeof key, compare_result_keys);
+    const result *row = rows_from(store, *size, size->m / 2, compute_units, device);
     configuration *nearest = NULL;
     double least = INFINITY;
     for (; row < end && is_own_architecture(row) && mxfp4_compare_layers(&row->size, size) == 0 &&
-           row->compute_units == compute_units;
+           row->compute_units == compute_units && strcmp(row->device, device) == 0;
          row++) {
         double distance = fabs(log((double)row->size.m / size->m));
         configuration *kernel = NULL;
         failure ignored;
         if (distance > least)
             break;
-        if ((distance == least && !is_this_device(store, row)) ||
-            judge_row(store->settings->catalog, row, &kernel, &ignored) == ROW_GONE)
+        if (judge_row(store->settings->catalog, row, &kernel, &ignored) == ROW_GONE)
             continue;
         m_range range = serving_range(&row->size, 0, 0, kernel, row->partial_sums_limit);
         if (range.first <= size->m && size->m <= range.last) {
@@ -207,8 +214,12 @@ static configuration *nearest_serving(const result_store *store, const shape *si
 configuration *store_incumbent(const result_store *store, const shape *size) {
     if (!store->found.count)
         return NULL;
-    configuration *tuned = nearest_serving(store, size, store->blank.compute_units);
-    return tuned ? tuned : nearest_serving(store, size, 0);
+    uint32_t units = store->blank.compute_units;
+    configuration *tuned = nearest_serving(store, size, units, store->blank.device);
+    const result *alike = rows_from(store, *size, 0, units, ""); /* as the library falls back */
+    if (!tuned && alike < store->found.items + store->found.count)
+        tuned = nearest_serving(store, size, units, alike->device);
+    return tuned ? tuned : nearest_serving(store, size, 0, "");
 }
 
 bool store_find(result_store *store, const shape *size, result *row) {
@@ -242,8 +253,7 @@ void store_neighbours(const result_store *store, const shape *size, uint32_t *lo
     result key = store_blank_row(store, size);
     at = lower_bound(&key, store->found.items, store->found.count, sizeof key, compare_result_keys);
     for (size_t i = at ? at - 1 : 0; i <= at + 1 && i < store->found.count; i++)
-        if (is_own_architecture(&store->found.items[i]) &&
-            store->found.items[i].compute_units == key.compute_units)
+        if (is_this_device(store, &store->found.items[i]))
             consider_neighbour(size, &store->found.items[i].size, lower_m, higher_m);
 }
 

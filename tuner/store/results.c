@@ -117,8 +117,8 @@ int compare_result_keys(const void *a, const void *b) {
     int order = strcmp(left->architecture, right->architecture);
     order = order ? order : mxfp4_compare_layers(&left->size, &right->size);
     order = order ? order : ORDER_OF(left->compute_units, right->compute_units);
-    order = order ? order : ORDER_OF(left->size.m, right->size.m);
-    return order ? order : strcmp(left->device, right->device);
+    order = order ? order : strcmp(left->device, right->device);
+    return order ? order : ORDER_OF(left->size.m, right->size.m);
 }
 
 static size_t origin_rank(mxfp4_origin origin) {
