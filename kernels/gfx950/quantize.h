@@ -9,7 +9,7 @@ constexpr u32 MAGNITUDES = 0x7FFF7FFF, BF16_INFINITY = 0x7F80, BF16_BINADE = 0x8
 /* A piece of bf16 becomes this many words of codes, the largest of which has this exponent. */
 template <u32 TYPE> constexpr u32 TOP_EXPONENT = TYPE == TYPE_FP8 ? 8 : 2;
 template <u32 TYPE> using CodesOfPiece = conditional<TYPE == TYPE_FP8, u32x2, u32>;
-template <u32 TYPE> constexpr u32 WORDS_OF_PIECE = block_pieces(TYPE);
+template <u32 TYPE> constexpr u32 WORDS_OF_PIECE = TYPE == TYPE_FP8 ? 2 : 1;
 typedef CodesOfPiece<PRODUCT_TYPE> PieceCodes;
 constexpr u32 CODE_WORDS = WORDS_OF_PIECE<PRODUCT_TYPE>;
 
