@@ -1,7 +1,6 @@
 """vLLM builds and loads a model in this process. None of its compiled kernels is needed for that."""
 
 import contextlib
-import shutil
 from unittest import mock
 
 import pytest
@@ -21,7 +20,6 @@ NEEDS_TRITON = vllm.__version_tuple__ >= (0, 33)
 
 def make_config(folder, **options):
     settings = {"quantization": "mxfp4_tuned", "skip_tokenizer_init": True, "max_model_len": 32}
-    settings["model_loader_extra_config"] = {"enable_weights_track": True}
     # The cpu platform of 0.36 asks for a build of Triton that PyPI lacks, for kernels that do not run here.
     with mock.patch("vllm.triton_utils.HAS_TRITON", True) if NEEDS_TRITON else contextlib.nullcontext():
         return vllm.EngineArgs(str(folder), enforce_eager=True, **settings | options).create_engine_config()
@@ -77,23 +75,52 @@ def test_expert_layers_give_the_bits_that_they_do_in_transformers(load, tmp_path
         assert torch.equal(theirs.forward_modular(x, weights, ids.int()), experts(x, ids, weights))
 
 
+def save_quantized(architecture, **options):
+    return lambda folder: quantize_model(tiny_model(architecture), **options).save_pretrained(folder)
+
+
+LLAMA, FLOAT_EXPERTS = save_quantized("llama"), save_quantized("mixtral", skip=["*.0.mlp.experts"])
+
+
 @pytest.mark.parametrize(
-    ("removed", "cause"),
+    ("save", "removed", "cause"),
     [
-        ("self_attn.k_proj.bias", "no bias"),
-        ("self_attn.k_proj.weight", "only some"),
-        ("post_attention_layernorm.weight", "layernorm"),
+        (LLAMA, "self_attn.k_proj.bias", "bias"),
+        (LLAMA, "self_attn.k_proj.weight", "only some"),
+        (LLAMA, "post_attention_layernorm.weight", "post_attention_layernorm.weight"),
+        (save_gpt_oss, "self_attn.sinks", "sinks"),
+        (save_gpt_oss, "mlp.router.bias", "router.bias"),
+        (save_gpt_oss, "self_attn.o_proj.weight", "o_proj.weight"),
+        (save_gpt_oss, "self_attn.k_proj.weight", r"k_proj.weight|qkv_proj.weight\W+k"),
+        (save_gpt_oss, "self_attn.v_proj.bias", r"v_proj.bias"),
+        (FLOAT_EXPERTS, "block_sparse_moe.experts.2.w3.weight", "up weights of this rank's expert 2"),
     ],
 )
-def test_a_partial_checkpoint_is_refused(load, tmp_path, removed, cause):
-    source = DATA / "checkpoints/quark-w4a4"
-    shutil.copy(source / "config.json", tmp_path)
-    tensors = load_file(source / "model.safetensors")
+def test_a_partial_checkpoint_is_refused(load, tmp_path, save, removed, cause):
+    save(tmp_path)
+    tensors = load_file(tmp_path / "model.safetensors")
     del tensors[f"model.layers.0.{removed}"]
     save_file(tensors, tmp_path / "model.safetensors")
     with pytest.raises(ValueError, match=cause):
-        # Only a missing float tensor needs vLLM's own tracking.
-        load(tmp_path, model_loader_extra_config={"enable_weights_track": cause == "layernorm"})
+        load(tmp_path)
+
+
+@pytest.mark.parametrize(
+    "save", [LLAMA, FLOAT_EXPERTS, save_quantized("deepseek", skip=["*.shared_experts"])]
+)
+def test_a_whole_checkpoint_leaves_no_nan(load, tmp_path, save):
+    save(tmp_path)
+    assert not any(parameter.isnan().any() for parameter in load(tmp_path).parameters())
+
+
+@pytest.mark.parametrize("indexed", [True, False])
+def test_a_missing_shard_is_named(load, tmp_path, indexed):
+    quantize_model(tiny_model("llama")).save_pretrained(tmp_path, max_shard_size="10KB")
+    (shard := max(tmp_path.glob("model-*"))).unlink()
+    if not indexed:
+        (tmp_path / "model.safetensors.index.json").unlink()
+    with pytest.raises(FileNotFoundError, match=shard.name):
+        load(tmp_path)
 
 
 def test_a_model_without_mxfp4_and_an_unknown_option_are_refused(load, tmp_path):

@@ -11,6 +11,7 @@ from vllm.model_executor.layers.linear import LinearBase, UnquantizedLinearMetho
 
 from ..checkpoint import Checkpoint, CheckpointError, local_folder
 from . import METHOD
+from ._completeness import require_whole_checkpoints
 from ._experts import ExpertsMethod
 from ._linear import LinearMethod
 
@@ -40,6 +41,7 @@ class Layers:
         folder = local_folder(model, revision=revision, cache_dir=config.load_config.download_dir)
         checkpoint = self._checkpoint = Checkpoint(folder)
         self._check()
+        require_whole_checkpoints()
         # From vLLM's name of each layer to the checkpoint's.
         self._names = {name: name for name in (*checkpoint.linear_layers, *checkpoint.expert_layers)}
         self.read_by_us = [r"shared_input_rotation_\d+$"]
