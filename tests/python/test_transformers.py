@@ -3,6 +3,7 @@
 import copy
 import importlib.util
 import json
+import re
 import shutil
 
 import pytest
@@ -88,6 +89,18 @@ def test_a_quantised_model_keeps_its_logits_and_reloads_bit_for_bit(architecture
     model.save_pretrained(tmp_path, max_shard_size="40KB")
     assert torch.equal(logits(from_pretrained(tmp_path)), logits(model))
     assert torch.equal(logits(copy.deepcopy(model)), logits(model))
+
+
+@pytest.mark.parametrize("architecture", ["mixtral", "qwen3", "deepseek", "granite", "gpt-oss"])
+def test_skipped_experts_are_saved_as_transformers_saves_them(architecture, tmp_path):
+    tiny_model(architecture).save_pretrained(tmp_path / "float")
+    model = quantize_model(tiny_model(architecture), skip=["*.0.*.experts"])
+    model.save_pretrained(tmp_path / "mixed")
+    theirs, ours = (load_file(tmp_path / name / "model.safetensors") for name in ("float", "mixed"))
+    names = [name for name in theirs if re.search(r"layers\.0\..*(\.experts\.|put_linear)", name)]
+    assert names
+    assert all(torch.equal(ours[name], theirs[name]) for name in names)
+    assert torch.equal(logits(from_pretrained(tmp_path / "mixed")), logits(model))
 
 
 @pytest.mark.parametrize("architecture", ["llama", "granite", "gpt-oss", "gelu experts"])

@@ -29,6 +29,7 @@ _DEEPSEEK = {
     "moe_intermediate_size": 64,
     "n_group": 1,
     "topk_group": 1,
+    "topk_method": "noaux_tc",
 }
 ARCHITECTURES = {
     "llama": ("llama", {"attention_bias": True, "tie_word_embeddings": True}),

@@ -52,6 +52,12 @@ def expert_spelling(model: Any) -> tuple[str, ...]:
     return ("w1", "w3", "w2") if numbered else ("gate_proj", "up_proj", "down_proj")
 
 
+def stacks_experts(model: Any) -> bool:
+    """Whether its checkpoints hold each expert apart, and transformers stacks them as it loads."""
+    patterns = (pattern for entry in get_model_conversion_mapping(model) for pattern in entry.source_patterns)
+    return any(pattern.endswith(f"experts.*.{expert_spelling(model)[0]}.weight") for pattern in patterns)
+
+
 def keep_only_renamings(model: Any) -> None:
     """save_pretrained() would undo the other conversions too, such as splitting fused layers."""
     conversions = getattr(model, "_weight_conversions", None)

@@ -13,7 +13,7 @@ from .._weights import unpack_weights
 from ..torch import Experts, Linear
 from ..torch._module import PackedModule
 from ._experts import SeparateExperts
-from ._names import expert_spelling, saved_names
+from ._names import expert_spelling, saved_names, stacks_experts
 
 _EXPORT = {
     "kv_cache_group": [],
@@ -113,7 +113,8 @@ def quantization_settings(model: Any) -> dict[str, Any]:
         elif not isinstance(module, torch.nn.Embedding) and any(
             p.dim() > 1 for p in module.parameters(recurse=False)
         ):
-            excluded += saved_names(model, name)
+            suffixes = ("", ".*") if name.endswith("experts") else ("",)
+            excluded += [saved + suffix for saved in saved_names(model, name) for suffix in suffixes]
     usual = Counter(schemes.values()).most_common(1)[0][0]
     has_experts = any(isinstance(module, Experts | SeparateExperts) for module in model.modules())
     return {
@@ -162,12 +163,24 @@ def _expert_tensors(name: str, layer: Experts, spelling: tuple[str, ...]) -> Ite
             yield from _linear_tensors(f"{name}.{expert}.{part}", weights, bias, layer.dtype)
 
 
+def _unstack_float_experts(tensors: dict[str, Tensor], spelling: tuple[str, ...]) -> None:
+    """vLLM looks for them only under the names that the architecture's own checkpoints use."""
+    for name in [
+        key.removesuffix(".gate_up_proj") for key in tensors if key.endswith("experts.gate_up_proj")
+    ]:
+        stacks = (*tensors.pop(f"{name}.gate_up_proj").chunk(2, dim=1), tensors.pop(f"{name}.down_proj"))
+        for part, stack in zip(spelling, stacks, strict=True):
+            tensors |= {f"{name}.{i}.{part}.weight": one.to("cpu", copy=True) for i, one in enumerate(stack)}
+
+
 def checkpoint_tensors(model: Any) -> dict[str, Tensor]:
     packed = {name for name, module in model.named_modules() if isinstance(module, PackedModule)}
     tensors = {
         key: tensor for key, tensor in model.state_dict().items() if key.rpartition(".")[0] not in packed
     }
     spelling = expert_spelling(model)
+    if stacks_experts(model):
+        _unstack_float_experts(tensors, spelling)
     for name, module in model.named_modules():
         if isinstance(module, Linear):
             tensors.update(
