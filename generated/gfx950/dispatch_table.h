@@ -16,7 +16,6 @@ enum {
     mxfp4_gfx950_decode_w4a4_m16_n64_w4_k512_l1_s4_i16_nt0_wt0_x0_p0_f0_index,
     mxfp4_gfx950_decode_w4a4_prequant_m16_n16_w4_k512_l1_s1_i16_nt0_wt0_x0_p0_f0_index,
     mxfp4_gfx950_decode_w4a4_prequant_m16_n32_w4_k512_l1_s1_i16_nt0_wt0_x0_p0_f0_index,
-    mxfp4_gfx950_decode_w4a4_prequant_m16_n64_w2_k256_l1_s1_i16_nt0_wt0_x0_p0_f0_index,
     mxfp4_gfx950_decode_w4a4_prequant_m32_n32_w4_k512_l1_s1_i16_nt0_wt0_x0_p0_f0_index,
     mxfp4_gfx950_decode_w4a8_m16_n16_w16_k256_l1_s1_i16_nt0_wt0_x0_p0_f0_index,
     mxfp4_gfx950_decode_w4a8_m16_n32_w4_k128_l1_s1_i16_nt0_wt0_x0_p0_f0_index,
@@ -75,17 +74,19 @@ enum {
     mxfp4_gfx950_middle_w4a8_m16_n64_w4_d6_s1_i16_nt0_wt0_x0_p0_f0_index,
     mxfp4_gfx950_middle_w4a8_m32_n128_w4_d4_s1_i16_nt0_wt0_x0_p0_f0_index,
     mxfp4_gfx950_middle_w4a8_prequant_m16_n64_w4_d6_s1_i16_nt0_wt0_x0_p0_f0_index,
+    mxfp4_gfx950_persistent_w4a4_m256_n256_w4_d2_s1_i16_nt0_wt0_x4_p0_f0_index,
+    mxfp4_gfx950_persistent_w4a4_prequant_m128_n256_w4_d3_s1_i16_nt0_wt0_x4_p0_f0_index,
+    mxfp4_gfx950_persistent_w4a4_prequant_m160_n256_w4_d3_s1_i16_nt0_wt0_x4_p0_f0_index,
+    mxfp4_gfx950_persistent_w4a4_prequant_m224_n256_w4_d2_s1_i16_nt0_wt0_x4_p0_f0_index,
+    mxfp4_gfx950_persistent_w4a4_prequant_m256_n256_w4_d2_s1_i16_nt0_wt0_x4_p0_f0_index,
     mxfp4_gfx950_prefill_w4a16_m128_n128_w4_d2_s1_i16_nt0_wt0_x4_p0_f0_index,
     mxfp4_gfx950_prefill_w4a16_m128_n256_w4_d2_s1_i16_nt0_wt0_x4_p0_f0_index,
     mxfp4_gfx950_prefill_w4a4_m128_n128_w4_d3_s1_i16_nt0_wt0_x4_p0_f0_index,
     mxfp4_gfx950_prefill_w4a4_m256_n256_w4_d3_s1_i16_nt0_wt0_x4_p0_f0_index,
     mxfp4_gfx950_prefill_w4a4_prequant_m128_n128_w4_d3_s1_i16_nt0_wt0_x4_p0_f0_index,
-    mxfp4_gfx950_prefill_w4a4_prequant_m128_n256_w8_d3_s1_i16_nt0_wt0_x4_p0_f0_index,
     mxfp4_gfx950_prefill_w4a4_prequant_m160_n128_w4_d3_s1_i16_nt0_wt0_x4_p0_f0_index,
     mxfp4_gfx950_prefill_w4a4_prequant_m192_n128_w4_d3_s1_i16_nt0_wt0_x4_p0_f0_index,
     mxfp4_gfx950_prefill_w4a4_prequant_m192_n256_w4_d3_s1_i16_nt0_wt0_x4_p0_f0_index,
-    mxfp4_gfx950_prefill_w4a4_prequant_m224_n256_w4_d3_s1_i16_nt0_wt0_x4_p0_f0_index,
-    mxfp4_gfx950_prefill_w4a4_prequant_m256_n256_w4_d2_s1_i16_nt0_wt0_x4_p0_f0_index,
     mxfp4_gfx950_prefill_w4a4_prequant_m64_n64_w4_d4_s1_i16_nt0_wt0_x0_p0_f0_index,
     mxfp4_gfx950_prefill_w4a4_prequant_m96_n128_w4_d3_s1_i16_nt0_wt0_x4_p0_f0_index,
     mxfp4_gfx950_prefill_w4a8_m128_n128_w4_d3_s1_i16_nt0_wt0_x4_p0_f0_index,
@@ -108,7 +109,6 @@ extern const unsigned char mxfp4_gfx950_decode_w4a4_m16_n32_w4_k128_l1_s1_i16_nt
 extern const unsigned char mxfp4_gfx950_decode_w4a4_m16_n64_w4_k512_l1_s4_i16_nt0_wt0_x0_p0_f0_code[];
 extern const unsigned char mxfp4_gfx950_decode_w4a4_prequant_m16_n16_w4_k512_l1_s1_i16_nt0_wt0_x0_p0_f0_code[];
 extern const unsigned char mxfp4_gfx950_decode_w4a4_prequant_m16_n32_w4_k512_l1_s1_i16_nt0_wt0_x0_p0_f0_code[];
-extern const unsigned char mxfp4_gfx950_decode_w4a4_prequant_m16_n64_w2_k256_l1_s1_i16_nt0_wt0_x0_p0_f0_code[];
 extern const unsigned char mxfp4_gfx950_decode_w4a4_prequant_m32_n32_w4_k512_l1_s1_i16_nt0_wt0_x0_p0_f0_code[];
 extern const unsigned char mxfp4_gfx950_decode_w4a8_m16_n16_w16_k256_l1_s1_i16_nt0_wt0_x0_p0_f0_code[];
 extern const unsigned char mxfp4_gfx950_decode_w4a8_m16_n32_w4_k128_l1_s1_i16_nt0_wt0_x0_p0_f0_code[];
@@ -167,17 +167,19 @@ extern const unsigned char mxfp4_gfx950_middle_w4a4_prequant_m64_n128_w4_d3_s1_i
 extern const unsigned char mxfp4_gfx950_middle_w4a8_m16_n64_w4_d6_s1_i16_nt0_wt0_x0_p0_f0_code[];
 extern const unsigned char mxfp4_gfx950_middle_w4a8_m32_n128_w4_d4_s1_i16_nt0_wt0_x0_p0_f0_code[];
 extern const unsigned char mxfp4_gfx950_middle_w4a8_prequant_m16_n64_w4_d6_s1_i16_nt0_wt0_x0_p0_f0_code[];
+extern const unsigned char mxfp4_gfx950_persistent_w4a4_m256_n256_w4_d2_s1_i16_nt0_wt0_x4_p0_f0_code[];
+extern const unsigned char mxfp4_gfx950_persistent_w4a4_prequant_m128_n256_w4_d3_s1_i16_nt0_wt0_x4_p0_f0_code[];
+extern const unsigned char mxfp4_gfx950_persistent_w4a4_prequant_m160_n256_w4_d3_s1_i16_nt0_wt0_x4_p0_f0_code[];
+extern const unsigned char mxfp4_gfx950_persistent_w4a4_prequant_m224_n256_w4_d2_s1_i16_nt0_wt0_x4_p0_f0_code[];
+extern const unsigned char mxfp4_gfx950_persistent_w4a4_prequant_m256_n256_w4_d2_s1_i16_nt0_wt0_x4_p0_f0_code[];
 extern const unsigned char mxfp4_gfx950_prefill_w4a16_m128_n128_w4_d2_s1_i16_nt0_wt0_x4_p0_f0_code[];
 extern const unsigned char mxfp4_gfx950_prefill_w4a16_m128_n256_w4_d2_s1_i16_nt0_wt0_x4_p0_f0_code[];
 extern const unsigned char mxfp4_gfx950_prefill_w4a4_m128_n128_w4_d3_s1_i16_nt0_wt0_x4_p0_f0_code[];
 extern const unsigned char mxfp4_gfx950_prefill_w4a4_m256_n256_w4_d3_s1_i16_nt0_wt0_x4_p0_f0_code[];
 extern const unsigned char mxfp4_gfx950_prefill_w4a4_prequant_m128_n128_w4_d3_s1_i16_nt0_wt0_x4_p0_f0_code[];
-extern const unsigned char mxfp4_gfx950_prefill_w4a4_prequant_m128_n256_w8_d3_s1_i16_nt0_wt0_x4_p0_f0_code[];
 extern const unsigned char mxfp4_gfx950_prefill_w4a4_prequant_m160_n128_w4_d3_s1_i16_nt0_wt0_x4_p0_f0_code[];
 extern const unsigned char mxfp4_gfx950_prefill_w4a4_prequant_m192_n128_w4_d3_s1_i16_nt0_wt0_x4_p0_f0_code[];
 extern const unsigned char mxfp4_gfx950_prefill_w4a4_prequant_m192_n256_w4_d3_s1_i16_nt0_wt0_x4_p0_f0_code[];
-extern const unsigned char mxfp4_gfx950_prefill_w4a4_prequant_m224_n256_w4_d3_s1_i16_nt0_wt0_x4_p0_f0_code[];
-extern const unsigned char mxfp4_gfx950_prefill_w4a4_prequant_m256_n256_w4_d2_s1_i16_nt0_wt0_x4_p0_f0_code[];
 extern const unsigned char mxfp4_gfx950_prefill_w4a4_prequant_m64_n64_w4_d4_s1_i16_nt0_wt0_x0_p0_f0_code[];
 extern const unsigned char mxfp4_gfx950_prefill_w4a4_prequant_m96_n128_w4_d3_s1_i16_nt0_wt0_x4_p0_f0_code[];
 extern const unsigned char mxfp4_gfx950_prefill_w4a8_m128_n128_w4_d3_s1_i16_nt0_wt0_x4_p0_f0_code[];
@@ -261,28 +263,21 @@ static const mxfp4_kernel builtin_kernels[] = {
         1,
         {{"mxfp4_gfx950_decode_w4a4_prequant_m16_n16_w4_k512_l1_s1_i16_nt0_wt0_x0_p0_f0", {{1, 0, 16, 0, 0}, {1, 16, 0, 0, 0}, {1, 0, 0, 0, 0}}, 256, 0, 0, false}},
         {{0, 0, 0, 0, 0}},
-        {16, 16, 1, 2048, 6, 0, 0, 3085, 29.71F, 0.2499F, 0.2835F, 9.751e-05F, 0, 4.058e-05F}, {0}},
+        {16, 16, 1, 2048, 6, 0, 0, 3025, 34.2F, 0.2595F, 0.2906F, 9.883e-05F, 0, 3.064e-05F}, {0}},
     [mxfp4_gfx950_decode_w4a4_prequant_m16_n32_w4_k512_l1_s1_i16_nt0_wt0_x0_p0_f0_index] = {
         "mxfp4_gfx950_decode_w4a4_prequant_m16_n32_w4_k512_l1_s1_i16_nt0_wt0_x0_p0_f0",
         mxfp4_gfx950_decode_w4a4_prequant_m16_n32_w4_k512_l1_s1_i16_nt0_wt0_x0_p0_f0_code,
         1,
         {{"mxfp4_gfx950_decode_w4a4_prequant_m16_n32_w4_k512_l1_s1_i16_nt0_wt0_x0_p0_f0", {{1, 0, 32, 0, 0}, {1, 16, 0, 0, 0}, {1, 0, 0, 0, 0}}, 256, 0, 0, false}},
         {{0, 0, 0, 0, 0}},
-        {16, 32, 1, 2048, 4, 0, 0, 3010, 62.18F, 0.3235F, 0.4329F, 9.613e-05F, 0, 4.078e-05F}, {0}},
-    [mxfp4_gfx950_decode_w4a4_prequant_m16_n64_w2_k256_l1_s1_i16_nt0_wt0_x0_p0_f0_index] = {
-        "mxfp4_gfx950_decode_w4a4_prequant_m16_n64_w2_k256_l1_s1_i16_nt0_wt0_x0_p0_f0",
-        mxfp4_gfx950_decode_w4a4_prequant_m16_n64_w2_k256_l1_s1_i16_nt0_wt0_x0_p0_f0_code,
-        1,
-        {{"mxfp4_gfx950_decode_w4a4_prequant_m16_n64_w2_k256_l1_s1_i16_nt0_wt0_x0_p0_f0", {{1, 0, 64, 0, 0}, {1, 16, 0, 0, 0}, {1, 0, 0, 0, 0}}, 128, 0, 0, false}},
-        {{0, 0, 0, 0, 0}},
-        {16, 64, 1, 512, 8, 0, 0, 2721, 83.03F, 0.8839F, 0.7592F, 9.682e-05F, 0, 3.708e-05F}, {0}},
+        {16, 32, 1, 2048, 4, 0, 0, 2921, 73.63F, 0.3377F, 0.4347F, 9.53e-05F, 0, 3.086e-05F}, {0}},
     [mxfp4_gfx950_decode_w4a4_prequant_m32_n32_w4_k512_l1_s1_i16_nt0_wt0_x0_p0_f0_index] = {
         "mxfp4_gfx950_decode_w4a4_prequant_m32_n32_w4_k512_l1_s1_i16_nt0_wt0_x0_p0_f0",
         mxfp4_gfx950_decode_w4a4_prequant_m32_n32_w4_k512_l1_s1_i16_nt0_wt0_x0_p0_f0_code,
         1,
         {{"mxfp4_gfx950_decode_w4a4_prequant_m32_n32_w4_k512_l1_s1_i16_nt0_wt0_x0_p0_f0", {{1, 0, 32, 0, 0}, {1, 32, 0, 0, 0}, {1, 0, 0, 0, 0}}, 256, 0, 0, false}},
         {{0, 0, 0, 0, 0}},
-        {32, 32, 1, 2048, 3, 0, 0, 2951, 123.5F, 0.3902F, 0.5756F, 8.791e-05F, 0, 4.16e-05F}, {0}},
+        {32, 32, 1, 2048, 3, 0, 0, 2727, 143, 0.4236F, 0.5817F, 0.0001068F, 0, 3.107e-05F}, {0}},
     [mxfp4_gfx950_decode_w4a8_m16_n16_w16_k256_l1_s1_i16_nt0_wt0_x0_p0_f0_index] = {
         "mxfp4_gfx950_decode_w4a8_m16_n16_w16_k256_l1_s1_i16_nt0_wt0_x0_p0_f0",
         mxfp4_gfx950_decode_w4a8_m16_n16_w16_k256_l1_s1_i16_nt0_wt0_x0_p0_f0_code,
@@ -791,21 +786,21 @@ static const mxfp4_kernel builtin_kernels[] = {
         1,
         {{"mxfp4_gfx950_middle_w4a4_prequant_m16_n64_w4_d6_s1_i16_nt0_wt0_x0_p0_f0", {{1, 0, 64, 0, 0}, {1, 16, 0, 0, 0}, {1, 0, 0, 0, 0}}, 256, 0, 0, false}},
         {{0, 0, 0, 0, 0}},
-        {16, 64, 1, 256, 3, 0, 0, 2187, 1298, 0.6895F, 0.7393F, 8.152e-05F, 0, 0.0003411F}, {0}},
+        {16, 64, 1, 256, 3, 0, 0, 2286, 1209, 0.6962F, 0.7346F, 8.27e-05F, 0, 0.0003124F}, {0}},
     [mxfp4_gfx950_middle_w4a4_prequant_m32_n64_w4_d4_s1_i16_nt0_wt0_x0_p0_f0_index] = {
         "mxfp4_gfx950_middle_w4a4_prequant_m32_n64_w4_d4_s1_i16_nt0_wt0_x0_p0_f0",
         mxfp4_gfx950_middle_w4a4_prequant_m32_n64_w4_d4_s1_i16_nt0_wt0_x0_p0_f0_code,
         1,
         {{"mxfp4_gfx950_middle_w4a4_prequant_m32_n64_w4_d4_s1_i16_nt0_wt0_x0_p0_f0", {{1, 0, 64, 0, 0}, {1, 32, 0, 0, 0}, {1, 0, 0, 0, 0}}, 256, 0, 0, false}},
         {{0, 0, 0, 0, 0}},
-        {32, 64, 1, 256, 3, 0, 0, 2209, 1120, 0.7611F, 0.9018F, 8.659e-05F, 0, 0.000254F}, {0}},
+        {32, 64, 1, 256, 3, 0, 0, 2224, 1046, 0.7323F, 0.893F, 8.838e-05F, 0, 0.0002472F}, {0}},
     [mxfp4_gfx950_middle_w4a4_prequant_m64_n128_w4_d3_s1_i16_nt0_wt0_x0_p0_f0_index] = {
         "mxfp4_gfx950_middle_w4a4_prequant_m64_n128_w4_d3_s1_i16_nt0_wt0_x0_p0_f0",
         mxfp4_gfx950_middle_w4a4_prequant_m64_n128_w4_d3_s1_i16_nt0_wt0_x0_p0_f0_code,
         1,
         {{"mxfp4_gfx950_middle_w4a4_prequant_m64_n128_w4_d3_s1_i16_nt0_wt0_x0_p0_f0", {{1, 0, 128, 0, 0}, {1, 64, 0, 0, 0}, {1, 0, 0, 0, 0}}, 256, 0, 0, false}},
         {{0, 0, 0, 0, 0}},
-        {64, 128, 1, 256, 2, 0, 0, 2094, 1762, 1.548F, 1.802F, 8.733e-05F, 0, 0.0002342F}, {0}},
+        {64, 128, 1, 256, 2, 0, 0, 2525, 1240, 1.467F, 1.764F, 8.519e-05F, 0, 0.0002511F}, {0}},
     [mxfp4_gfx950_middle_w4a8_m16_n64_w4_d6_s1_i16_nt0_wt0_x0_p0_f0_index] = {
         "mxfp4_gfx950_middle_w4a8_m16_n64_w4_d6_s1_i16_nt0_wt0_x0_p0_f0",
         mxfp4_gfx950_middle_w4a8_m16_n64_w4_d6_s1_i16_nt0_wt0_x0_p0_f0_code,
@@ -827,6 +822,42 @@ static const mxfp4_kernel builtin_kernels[] = {
         {{"mxfp4_gfx950_middle_w4a8_prequant_m16_n64_w4_d6_s1_i16_nt0_wt0_x0_p0_f0", {{1, 0, 64, 0, 0}, {1, 16, 0, 0, 0}, {1, 0, 0, 0, 0}}, 256, 0, 0, false}},
         {{0, 0, 0, 0, 0}},
         {16, 64, 1, 256, 2, 0, 0, 2650, 692.6667F, 0.8802083F, 0.8802083F, 8.854167e-05F, 0, 0.00033333333F}, {0}},
+    [mxfp4_gfx950_persistent_w4a4_m256_n256_w4_d2_s1_i16_nt0_wt0_x4_p0_f0_index] = {
+        "mxfp4_gfx950_persistent_w4a4_m256_n256_w4_d2_s1_i16_nt0_wt0_x4_p0_f0",
+        mxfp4_gfx950_persistent_w4a4_m256_n256_w4_d2_s1_i16_nt0_wt0_x4_p0_f0_code,
+        2,
+        {{"mxfp4_gfx950_persistent_w4a4_m256_n256_w4_d2_s1_i16_nt0_wt0_x4_p0_f0_quantize", {{1, 0, 0, 256, 0}, {1, 32, 0, 0, 0}, {1, 0, 0, 0, 0}}, 256, 0, 0, false},
+         {"mxfp4_gfx950_persistent_w4a4_m256_n256_w4_d2_s1_i16_nt0_wt0_x4_p0_f0", {{1, 256, 256, 0, 0}, {1, 0, 0, 0, 0}, {1, 0, 0, 0, 0}}, 256, 0, 1, false}},
+        {{4352, 32, 0, 256, 0}},
+        {256, 256, 1, 256, 1, 0, 0, 7390.3335F, 1690.3334F, 5.5555553F, 5.5555553F, 8.854167e-05F, 0.000421875F, 0.00033333333F}, {0}},
+    [mxfp4_gfx950_persistent_w4a4_prequant_m128_n256_w4_d3_s1_i16_nt0_wt0_x4_p0_f0_index] = {
+        "mxfp4_gfx950_persistent_w4a4_prequant_m128_n256_w4_d3_s1_i16_nt0_wt0_x4_p0_f0",
+        mxfp4_gfx950_persistent_w4a4_prequant_m128_n256_w4_d3_s1_i16_nt0_wt0_x4_p0_f0_code,
+        1,
+        {{"mxfp4_gfx950_persistent_w4a4_prequant_m128_n256_w4_d3_s1_i16_nt0_wt0_x4_p0_f0", {{1, 128, 256, 0, 0}, {1, 0, 0, 0, 0}, {1, 0, 0, 0, 0}}, 256, 0, 1, false}},
+        {{0, 0, 0, 0, 0}},
+        {128, 256, 1, 256, 1, 0, 0, 5863, 1846, 2.147F, 3.158F, 0.000153F, 0, 0.0002974F}, {0}},
+    [mxfp4_gfx950_persistent_w4a4_prequant_m160_n256_w4_d3_s1_i16_nt0_wt0_x4_p0_f0_index] = {
+        "mxfp4_gfx950_persistent_w4a4_prequant_m160_n256_w4_d3_s1_i16_nt0_wt0_x4_p0_f0",
+        mxfp4_gfx950_persistent_w4a4_prequant_m160_n256_w4_d3_s1_i16_nt0_wt0_x4_p0_f0_code,
+        1,
+        {{"mxfp4_gfx950_persistent_w4a4_prequant_m160_n256_w4_d3_s1_i16_nt0_wt0_x4_p0_f0", {{1, 160, 256, 0, 0}, {1, 0, 0, 0, 0}, {1, 0, 0, 0, 0}}, 256, 0, 1, false}},
+        {{0, 0, 0, 0, 0}},
+        {160, 256, 1, 256, 1, 0, 0, 5057, 2334, 2.602F, 3.631F, 0.0001644F, 0, 0.0002974F}, {0}},
+    [mxfp4_gfx950_persistent_w4a4_prequant_m224_n256_w4_d2_s1_i16_nt0_wt0_x4_p0_f0_index] = {
+        "mxfp4_gfx950_persistent_w4a4_prequant_m224_n256_w4_d2_s1_i16_nt0_wt0_x4_p0_f0",
+        mxfp4_gfx950_persistent_w4a4_prequant_m224_n256_w4_d2_s1_i16_nt0_wt0_x4_p0_f0_code,
+        1,
+        {{"mxfp4_gfx950_persistent_w4a4_prequant_m224_n256_w4_d2_s1_i16_nt0_wt0_x4_p0_f0", {{1, 224, 256, 0, 0}, {1, 0, 0, 0, 0}, {1, 0, 0, 0, 0}}, 256, 0, 1, false}},
+        {{0, 0, 0, 0, 0}},
+        {224, 256, 1, 256, 1, 0, 0, 5226, 2686, 3.357F, 4.795F, 0.0001567F, 0, 0.0002723F}, {0}},
+    [mxfp4_gfx950_persistent_w4a4_prequant_m256_n256_w4_d2_s1_i16_nt0_wt0_x4_p0_f0_index] = {
+        "mxfp4_gfx950_persistent_w4a4_prequant_m256_n256_w4_d2_s1_i16_nt0_wt0_x4_p0_f0",
+        mxfp4_gfx950_persistent_w4a4_prequant_m256_n256_w4_d2_s1_i16_nt0_wt0_x4_p0_f0_code,
+        1,
+        {{"mxfp4_gfx950_persistent_w4a4_prequant_m256_n256_w4_d2_s1_i16_nt0_wt0_x4_p0_f0", {{1, 256, 256, 0, 0}, {1, 0, 0, 0, 0}, {1, 0, 0, 0, 0}}, 256, 0, 1, false}},
+        {{0, 0, 0, 0, 0}},
+        {256, 256, 1, 256, 1, 0, 0, 4559, 3183, 4.044F, 5.605F, 0.0001572F, 0, 0.0002637F}, {0}},
     [mxfp4_gfx950_prefill_w4a16_m128_n128_w4_d2_s1_i16_nt0_wt0_x4_p0_f0_index] = {
         "mxfp4_gfx950_prefill_w4a16_m128_n128_w4_d2_s1_i16_nt0_wt0_x4_p0_f0",
         mxfp4_gfx950_prefill_w4a16_m128_n128_w4_d2_s1_i16_nt0_wt0_x4_p0_f0_code,
@@ -863,63 +894,42 @@ static const mxfp4_kernel builtin_kernels[] = {
         1,
         {{"mxfp4_gfx950_prefill_w4a4_prequant_m128_n128_w4_d3_s1_i16_nt0_wt0_x4_p0_f0", {{1, 0, 128, 0, 0}, {1, 128, 0, 0, 0}, {1, 0, 0, 0, 0}}, 256, 0, 0, false}},
         {{0, 0, 0, 0, 0}},
-        {128, 128, 1, 256, 2, 0, 0, 1639, 2713, 2.253F, 2.322F, 8.514e-05F, 0, 0.0003399F}, {0}},
-    [mxfp4_gfx950_prefill_w4a4_prequant_m128_n256_w8_d3_s1_i16_nt0_wt0_x4_p0_f0_index] = {
-        "mxfp4_gfx950_prefill_w4a4_prequant_m128_n256_w8_d3_s1_i16_nt0_wt0_x4_p0_f0",
-        mxfp4_gfx950_prefill_w4a4_prequant_m128_n256_w8_d3_s1_i16_nt0_wt0_x4_p0_f0_code,
-        1,
-        {{"mxfp4_gfx950_prefill_w4a4_prequant_m128_n256_w8_d3_s1_i16_nt0_wt0_x4_p0_f0", {{1, 0, 256, 0, 0}, {1, 128, 0, 0, 0}, {1, 0, 0, 0, 0}}, 512, 0, 0, false}},
-        {{0, 0, 0, 0, 0}},
-        {128, 256, 1, 256, 1, 0, 0, 2130, 3771, 3.562F, 3.69F, 7.601e-05F, 0, 0.0003136F}, {0}},
+        {128, 128, 1, 256, 2, 0, 0, 2154, 1968, 1.947F, 2.312F, 8.198e-05F, 0, 0.0002953F}, {0}},
     [mxfp4_gfx950_prefill_w4a4_prequant_m160_n128_w4_d3_s1_i16_nt0_wt0_x4_p0_f0_index] = {
         "mxfp4_gfx950_prefill_w4a4_prequant_m160_n128_w4_d3_s1_i16_nt0_wt0_x4_p0_f0",
         mxfp4_gfx950_prefill_w4a4_prequant_m160_n128_w4_d3_s1_i16_nt0_wt0_x4_p0_f0_code,
         1,
         {{"mxfp4_gfx950_prefill_w4a4_prequant_m160_n128_w4_d3_s1_i16_nt0_wt0_x4_p0_f0", {{1, 0, 128, 0, 0}, {1, 160, 0, 0, 0}, {1, 0, 0, 0, 0}}, 256, 0, 0, false}},
         {{0, 0, 0, 0, 0}},
-        {160, 128, 1, 256, 2, 0, 0, 2839, 2516, 2.235F, 2.622F, 7.829e-05F, 0, 0.0003028F}, {0}},
+        {160, 128, 1, 256, 2, 0, 0, 2688, 2214, 2.219F, 2.582F, 7.516e-05F, 0, 0.0003092F}, {0}},
     [mxfp4_gfx950_prefill_w4a4_prequant_m192_n128_w4_d3_s1_i16_nt0_wt0_x4_p0_f0_index] = {
         "mxfp4_gfx950_prefill_w4a4_prequant_m192_n128_w4_d3_s1_i16_nt0_wt0_x4_p0_f0",
         mxfp4_gfx950_prefill_w4a4_prequant_m192_n128_w4_d3_s1_i16_nt0_wt0_x4_p0_f0_code,
         1,
         {{"mxfp4_gfx950_prefill_w4a4_prequant_m192_n128_w4_d3_s1_i16_nt0_wt0_x4_p0_f0", {{1, 0, 128, 0, 0}, {1, 192, 0, 0, 0}, {1, 0, 0, 0, 0}}, 256, 0, 0, false}},
         {{0, 0, 0, 0, 0}},
-        {192, 128, 1, 256, 1, 0, 0, 1982, 3594, 2.651F, 2.875F, 7.749e-05F, 0, 0.0003566F}, {0}},
+        {192, 128, 1, 256, 1, 0, 0, 2473, 2564, 2.582F, 2.925F, 7.471e-05F, 0, 0.0002973F}, {0}},
     [mxfp4_gfx950_prefill_w4a4_prequant_m192_n256_w4_d3_s1_i16_nt0_wt0_x4_p0_f0_index] = {
         "mxfp4_gfx950_prefill_w4a4_prequant_m192_n256_w4_d3_s1_i16_nt0_wt0_x4_p0_f0",
         mxfp4_gfx950_prefill_w4a4_prequant_m192_n256_w4_d3_s1_i16_nt0_wt0_x4_p0_f0_code,
         1,
         {{"mxfp4_gfx950_prefill_w4a4_prequant_m192_n256_w4_d3_s1_i16_nt0_wt0_x4_p0_f0", {{1, 0, 256, 0, 0}, {1, 192, 0, 0, 0}, {1, 0, 0, 0, 0}}, 256, 0, 0, false}},
         {{0, 0, 0, 0, 0}},
-        {192, 256, 1, 256, 1, 0, 0, 2609, 4588, 4.325F, 4.635F, 7.333e-05F, 0, 0.0003085F}, {0}},
-    [mxfp4_gfx950_prefill_w4a4_prequant_m224_n256_w4_d3_s1_i16_nt0_wt0_x4_p0_f0_index] = {
-        "mxfp4_gfx950_prefill_w4a4_prequant_m224_n256_w4_d3_s1_i16_nt0_wt0_x4_p0_f0",
-        mxfp4_gfx950_prefill_w4a4_prequant_m224_n256_w4_d3_s1_i16_nt0_wt0_x4_p0_f0_code,
-        1,
-        {{"mxfp4_gfx950_prefill_w4a4_prequant_m224_n256_w4_d3_s1_i16_nt0_wt0_x4_p0_f0", {{1, 0, 256, 0, 0}, {1, 224, 0, 0, 0}, {1, 0, 0, 0, 0}}, 256, 0, 0, false}},
-        {{0, 0, 0, 0, 0}},
-        {224, 256, 1, 256, 1, 0, 0, 2737, 5648, 4.945F, 5.14F, 7.272e-05F, 0, 0.0003146F}, {0}},
-    [mxfp4_gfx950_prefill_w4a4_prequant_m256_n256_w4_d2_s1_i16_nt0_wt0_x4_p0_f0_index] = {
-        "mxfp4_gfx950_prefill_w4a4_prequant_m256_n256_w4_d2_s1_i16_nt0_wt0_x4_p0_f0",
-        mxfp4_gfx950_prefill_w4a4_prequant_m256_n256_w4_d2_s1_i16_nt0_wt0_x4_p0_f0_code,
-        1,
-        {{"mxfp4_gfx950_prefill_w4a4_prequant_m256_n256_w4_d2_s1_i16_nt0_wt0_x4_p0_f0", {{1, 0, 256, 0, 0}, {1, 256, 0, 0, 0}, {1, 0, 0, 0, 0}}, 256, 0, 0, false}},
-        {{0, 0, 0, 0, 0}},
-        {256, 256, 1, 256, 1, 0, 0, 3098, 4922, 5.864F, 5.948F, 9.911e-05F, 0, 0.0002558F}, {0}},
+        {192, 256, 1, 256, 1, 0, 0, 3406, 3225, 4.239F, 4.307F, 8.163e-05F, 0, 0.0003106F}, {0}},
     [mxfp4_gfx950_prefill_w4a4_prequant_m64_n64_w4_d4_s1_i16_nt0_wt0_x0_p0_f0_index] = {
         "mxfp4_gfx950_prefill_w4a4_prequant_m64_n64_w4_d4_s1_i16_nt0_wt0_x0_p0_f0",
         mxfp4_gfx950_prefill_w4a4_prequant_m64_n64_w4_d4_s1_i16_nt0_wt0_x0_p0_f0_code,
         1,
         {{"mxfp4_gfx950_prefill_w4a4_prequant_m64_n64_w4_d4_s1_i16_nt0_wt0_x0_p0_f0", {{1, 0, 64, 0, 0}, {1, 64, 0, 0, 0}, {1, 0, 0, 0, 0}}, 256, 0, 0, false}},
         {{0, 0, 0, 0, 0}},
-        {64, 64, 1, 256, 3, 0, 0, 1708, 1760, 1.121F, 1.206F, 8.461e-05F, 0, 0.0003847F}, {0}},
+        {64, 64, 1, 256, 3, 0, 0, 2052, 1347, 1.029F, 1.195F, 8.944e-05F, 0, 0.0003058F}, {0}},
     [mxfp4_gfx950_prefill_w4a4_prequant_m96_n128_w4_d3_s1_i16_nt0_wt0_x4_p0_f0_index] = {
         "mxfp4_gfx950_prefill_w4a4_prequant_m96_n128_w4_d3_s1_i16_nt0_wt0_x4_p0_f0",
         mxfp4_gfx950_prefill_w4a4_prequant_m96_n128_w4_d3_s1_i16_nt0_wt0_x4_p0_f0_code,
         1,
         {{"mxfp4_gfx950_prefill_w4a4_prequant_m96_n128_w4_d3_s1_i16_nt0_wt0_x4_p0_f0", {{1, 0, 128, 0, 0}, {1, 96, 0, 0, 0}, {1, 0, 0, 0, 0}}, 256, 0, 0, false}},
         {{0, 0, 0, 0, 0}},
-        {96, 128, 1, 256, 2, 0, 0, 1783, 2079, 1.756F, 2.101F, 7.981e-05F, 0, 0.000363F}, {0}},
+        {96, 128, 1, 256, 2, 0, 0, 2300, 1667, 1.736F, 2.064F, 7.925e-05F, 0, 0.0002917F}, {0}},
     [mxfp4_gfx950_prefill_w4a8_m128_n128_w4_d3_s1_i16_nt0_wt0_x4_p0_f0_index] = {
         "mxfp4_gfx950_prefill_w4a8_m128_n128_w4_d3_s1_i16_nt0_wt0_x4_p0_f0",
         mxfp4_gfx950_prefill_w4a8_m128_n128_w4_d3_s1_i16_nt0_wt0_x4_p0_f0_code,
@@ -987,23 +997,24 @@ static const mxfp4_general builtin_generals[] = {
     {op_w4a4, mxfp4_gfx950_middle_w4a4_m32_n128_w4_d4_s1_i16_nt0_wt0_x0_p0_f0_index, 0, 4294967295, 0, 4294967295, true, 0, 0},
     {op_w4a4, mxfp4_gfx950_prefill_w4a4_m128_n128_w4_d3_s1_i16_nt0_wt0_x4_p0_f0_index, 33, 4294967295, 0, 4294967295, true, 0, 0},
     {op_w4a4, mxfp4_gfx950_prefill_w4a4_m256_n256_w4_d3_s1_i16_nt0_wt0_x4_p0_f0_index, 33, 4294967295, 0, 4294967295, true, 0, 0},
+    {op_w4a4, mxfp4_gfx950_persistent_w4a4_m256_n256_w4_d2_s1_i16_nt0_wt0_x4_p0_f0_index, 257, 4294967295, 0, 4294967295, true, 0, 0},
     {op_w4a4, mxfp4_gfx950_decode_w4a4_m16_n64_w4_k512_l1_s4_i16_nt0_wt0_x0_p0_f0_index, 0, 64, 0, 8192, false, 0, 0},
     {op_w4a4_prequant, mxfp4_gfx950_decode_w4a4_prequant_m16_n16_w4_k512_l1_s1_i16_nt0_wt0_x0_p0_f0_index, 0, 255, 0, 4294967295, false, 0, 0},
     {op_w4a4_prequant, mxfp4_gfx950_decode_w4a4_prequant_m16_n32_w4_k512_l1_s1_i16_nt0_wt0_x0_p0_f0_index, 0, 255, 0, 4294967295, false, 0, 0},
-    {op_w4a4_prequant, mxfp4_gfx950_decode_w4a4_prequant_m16_n64_w2_k256_l1_s1_i16_nt0_wt0_x0_p0_f0_index, 0, 255, 0, 4294967295, false, 0, 0},
     {op_w4a4_prequant, mxfp4_gfx950_decode_w4a4_prequant_m32_n32_w4_k512_l1_s1_i16_nt0_wt0_x0_p0_f0_index, 0, 1023, 0, 4294967295, false, 0, 0},
     {op_w4a4_prequant, mxfp4_gfx950_middle_w4a4_prequant_m16_n64_w4_d6_s1_i16_nt0_wt0_x0_p0_f0_index, 0, 639, 0, 4294967295, true, 0, 0},
-    {op_w4a4_prequant, mxfp4_gfx950_middle_w4a4_prequant_m32_n64_w4_d4_s1_i16_nt0_wt0_x0_p0_f0_index, 0, 1279, 0, 4294967295, true, 0, 0},
+    {op_w4a4_prequant, mxfp4_gfx950_middle_w4a4_prequant_m32_n64_w4_d4_s1_i16_nt0_wt0_x0_p0_f0_index, 0, 2047, 0, 4294967295, true, 0, 0},
     {op_w4a4_prequant, mxfp4_gfx950_middle_w4a4_prequant_m64_n128_w4_d3_s1_i16_nt0_wt0_x0_p0_f0_index, 21, 4095, 0, 4294967295, true, 0, 0},
     {op_w4a4_prequant, mxfp4_gfx950_prefill_w4a4_prequant_m64_n64_w4_d4_s1_i16_nt0_wt0_x0_p0_f0_index, 21, 3071, 0, 4294967295, true, 0, 0},
     {op_w4a4_prequant, mxfp4_gfx950_prefill_w4a4_prequant_m96_n128_w4_d3_s1_i16_nt0_wt0_x4_p0_f0_index, 33, 8191, 0, 4294967295, true, 0, 0},
     {op_w4a4_prequant, mxfp4_gfx950_prefill_w4a4_prequant_m128_n128_w4_d3_s1_i16_nt0_wt0_x4_p0_f0_index, 41, 4294967295, 0, 4294967295, true, 0, 0},
     {op_w4a4_prequant, mxfp4_gfx950_prefill_w4a4_prequant_m160_n128_w4_d3_s1_i16_nt0_wt0_x4_p0_f0_index, 49, 4294967295, 0, 4294967295, true, 0, 0},
     {op_w4a4_prequant, mxfp4_gfx950_prefill_w4a4_prequant_m192_n128_w4_d3_s1_i16_nt0_wt0_x4_p0_f0_index, 65, 16383, 0, 4294967295, true, 0, 0},
-    {op_w4a4_prequant, mxfp4_gfx950_prefill_w4a4_prequant_m128_n256_w8_d3_s1_i16_nt0_wt0_x4_p0_f0_index, 129, 16383, 0, 4294967295, true, 0, 0},
-    {op_w4a4_prequant, mxfp4_gfx950_prefill_w4a4_prequant_m192_n256_w4_d3_s1_i16_nt0_wt0_x4_p0_f0_index, 257, 4294967295, 0, 4294967295, true, 0, 0},
-    {op_w4a4_prequant, mxfp4_gfx950_prefill_w4a4_prequant_m224_n256_w4_d3_s1_i16_nt0_wt0_x4_p0_f0_index, 257, 4294967295, 0, 4294967295, true, 0, 0},
-    {op_w4a4_prequant, mxfp4_gfx950_prefill_w4a4_prequant_m256_n256_w4_d2_s1_i16_nt0_wt0_x4_p0_f0_index, 257, 4294967295, 0, 4294967295, true, 0, 0},
+    {op_w4a4_prequant, mxfp4_gfx950_persistent_w4a4_prequant_m128_n256_w4_d3_s1_i16_nt0_wt0_x4_p0_f0_index, 193, 4294967295, 0, 4294967295, true, 0, 0},
+    {op_w4a4_prequant, mxfp4_gfx950_prefill_w4a4_prequant_m192_n256_w4_d3_s1_i16_nt0_wt0_x4_p0_f0_index, 193, 4294967295, 0, 4294967295, true, 0, 0},
+    {op_w4a4_prequant, mxfp4_gfx950_persistent_w4a4_prequant_m160_n256_w4_d3_s1_i16_nt0_wt0_x4_p0_f0_index, 513, 4294967295, 0, 4294967295, true, 0, 0},
+    {op_w4a4_prequant, mxfp4_gfx950_persistent_w4a4_prequant_m224_n256_w4_d2_s1_i16_nt0_wt0_x4_p0_f0_index, 513, 4294967295, 0, 4294967295, true, 0, 0},
+    {op_w4a4_prequant, mxfp4_gfx950_persistent_w4a4_prequant_m256_n256_w4_d2_s1_i16_nt0_wt0_x4_p0_f0_index, 513, 4294967295, 0, 4294967295, true, 0, 0},
     {op_w4a16, mxfp4_gfx950_decode_w4a16_m16_n16_w16_k256_l1_s1_i16_nt0_wt0_x0_p0_f0_index, 0, 4294967295, 0, 4294967295, false, 0, 0},
     {op_w4a16, mxfp4_gfx950_decode_w4a16_m16_n32_w4_k128_l1_s1_i16_nt0_wt0_x0_p0_f0_index, 0, 4294967295, 0, 4294967295, false, 0, 0},
     {op_w4a16, mxfp4_gfx950_middle_w4a16_m16_n64_w4_d6_s1_i16_nt0_wt0_x0_p0_f0_index, 0, 4294967295, 0, 4294967295, true, 0, 0},
@@ -1103,9 +1114,9 @@ static const mxfp4_row builtin_rows[] = {
 
 const mxfp4_table mxfp4_builtin_table = {
     .kernels = builtin_kernels,
-    .kernel_count = 89,
+    .kernel_count = 90,
     .generals = builtin_generals,
-    .general_count = 60,
+    .general_count = 61,
     .rows = builtin_rows,
     .row_count = 54,
     .quantizer = mxfp4_gfx950_quantize_w4a4_r16_index,

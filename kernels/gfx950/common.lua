@@ -115,19 +115,28 @@ end
 ---@return number
 function common.input_bytes(op) return op.a.bits == 16 and 2 or op.a.bits / 8 + 0.15 end
 
+---The LDS that stage.h takes.
+---@param p table<string, integer>
+---@param op table
+---@return integer
+function common.stages_bytes(p, op)
+  local round_bytes, bf16 = 16 * 64 * p.waves, model.multiplies_bf16(op)
+  local scale_bytes = bf16 and 0 or common.divide_up(p.tile_m, 32 * p.waves) * p.waves * 256
+  local piece_bytes = common.divide_up(p.tile_m * 32 * model.product_bits(op), round_bytes) * round_bytes
+  return p.stages * (piece_bytes + scale_bytes)
+end
+
 ---What pipeline.h needs. The registers are an estimate: the resource gate has the compiler's own figure.
 ---@param p table<string, integer>
 ---@param op table
 ---@param staged_bytes number of each value of A that passes through registers
 ---@return Design
 function common.pipeline_design(p, op, staged_bytes)
-  local threads, bf16 = 64 * p.waves, model.multiplies_bf16(op)
+  local threads = 64 * p.waves
   local stage_bytes = 256 * (p.tile_m * staged_bytes + p.tile_n * 0.6)
-  local scale_bytes = bf16 and 0 or common.divide_up(p.tile_m, 32 * p.waves) * p.waves * 256
-  local piece_bytes = math.max(p.tile_m * 32 * model.product_bits(op), 16 * threads)
   return {
     registers = math.ceil((p.tile_m * p.tile_n + p.stages * stage_bytes / 4) / threads) + 80,
-    lds_bytes = p.stages * (piece_bytes + scale_bytes) + 3 * p.mfma * p.tile_n,
+    lds_bytes = common.stages_bytes(p, op) + 3 * p.mfma * p.tile_n,
     k_step = 256,
     k_in_flight = 256 * (p.stages - 1),
     pipelined = true,

@@ -1,8 +1,8 @@
 /* Locates a workgroup's tile of a dense product; expert_tile.h does so for an expert's. A tile gives
  *   the main loops   a(), a_scales() and b() (operands.h); its share of K, from first_block to end_block;
  *                    and the rounding() of an A that they quantise;
- *   the epilogue     first_column and output(); bias_type(), bias(element_bytes) and bias_index(column);
- *                    and whether its sums are PARTIAL.
+ *   the epilogue     first_column, row_count() and output(); bias_type(), bias(element_bytes) and
+ *                    bias_index(column); and whether its sums are PARTIAL.
  * Neither knows more of the problem than that. */
 #ifndef GFX950_DENSE_TILE_H
 #define GFX950_DENSE_TILE_H
@@ -59,11 +59,13 @@ struct DenseResult {
     }
 };
 
+constexpr u32 XCDS = 8;
+
 /* Neighbouring workgroups run on different XCDs, each with its own L2. This gives an XCD one run of tiles
  * instead, which goes down bands of XCD_BAND tile rows, so that its tiles share both operands. */
-DEVICE u32x2 tile_for_xcd(u32 tiles_m, u32 tiles_n) {
-    constexpr u32 XCDS = 8, BAND = max(XCD_BAND, 1);
-    u32 tiles = tiles_m * tiles_n, flat = group_y() * tiles_n + group_x(), xcd = flat % XCDS;
+DEVICE u32x2 tile_for_xcd(u32 flat, u32 tiles_m, u32 tiles_n) {
+    constexpr u32 BAND = max(XCD_BAND, 1);
+    u32 tiles = tiles_m * tiles_n, xcd = flat % XCDS;
     u32 index = xcd * (tiles / XCDS) + min(xcd, tiles % XCDS) + flat / XCDS;
     u32 band_start = index / (BAND * tiles_n) * BAND, in_band = index - band_start * tiles_n;
     u32 band_rows = min(BAND, tiles_m - band_start);
@@ -77,11 +79,12 @@ template <u32 STORED_TYPE = INPUT_TYPE> struct DenseTile : DenseResult {
     u32 first_column, share;
     u32 first_block, end_block; /* there may be none between them */
 
-    /* Shares of K start at multiples of `granule` blocks. */
-    METHOD DenseTile(const mxfp4_kernel_args &call, u32 granule)
+    /* Shares of K start at multiples of `granule` blocks. Under an XCD_BAND, `place` may run past the end of
+     * its row of the grid. */
+    METHOD DenseTile(const mxfp4_kernel_args &call, u32 granule, u32x2 place = {group_y(), group_x()})
         : DenseResult{with_fixed_shape(call), {}}, share(PARTIAL ? group_z() : 0) {
-        u32x2 tile = XCD_BAND ? tile_for_xcd(ceil_div(args.m, TILE_M), ceil_div(args.n, TILE_N))
-                              : u32x2{group_y(), group_x()};
+        u32 tiles_m = ceil_div(args.m, TILE_M), tiles_n = ceil_div(args.n, TILE_N);
+        u32x2 tile = XCD_BAND ? tile_for_xcd(place[0] * tiles_n + place[1], tiles_m, tiles_n) : place;
         rows = {tile[0] * TILE_M, min(TILE_M, args.m - tile[0] * TILE_M)};
         first_column = tile[1] * TILE_N;
         u32 share_blocks = ceil_div(blocks(), granule * SPLIT_K) * granule;
@@ -97,9 +100,20 @@ template <u32 STORED_TYPE = INPUT_TYPE> struct DenseTile : DenseResult {
         return {args.a_scale, args, rows};
     }
 
+    /* As they are if they are not packed. */
+    METHOD DenseScales plain_a_scales() const {
+        mxfp4_kernel_args plain = args;
+        plain.options &= ~OPTION_PACKED_A_SCALES;
+        return {args.a_scale, plain, rows};
+    }
+
     METHOD PackedWeights b() const {
         u32 columns = WHOLE_TILE_COLUMNS ? TILE_N : min(TILE_N, args.n - first_column);
         return {args.b, args.b_scale, blocks(), {first_column, columns}};
+    }
+
+    METHOD u32 row_count() const {
+        return rows.count;
     }
 
     METHOD u32 rounding() const {

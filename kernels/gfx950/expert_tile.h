@@ -23,6 +23,11 @@ template <class Rows> struct ExpertTile {
         : args(args), workspace(args), rows(rows), first_column(group_x() * width),
           columns(columns / 32 * 32), end_block(k / BLOCK_K), biases(biases) {}
 
+    /* For sorted rows, which are consecutive. */
+    METHOD u32 row_count() const {
+        return rows.slots.count;
+    }
+
     METHOD u32 rounding() const {
         return OPTION_ROUNDING(args.options);
     }

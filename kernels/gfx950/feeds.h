@@ -1,23 +1,32 @@
 /* The ways in which a workgroup brings a stage of A, of HEIGHT rows, from memory to LDS. pipeline.h takes one
  * feed for the pieces and one for the scales. A feed is made from a tile, and has:
- *   REQUESTS                          the loads that a stage takes;
- *   clip(block, end_block)            called before those of a stage that may reach the end of K;
- *   request<SLOT>(index, block)       issues one of them;
- *   deliver<SLOT>(block, end_block)   writes to LDS what they brought to registers;
- *   LOADS_TO_LDS                      for a feed of pieces: whether they bypass the registers. */
+ *   REQUESTS                     the loads that a stage takes;
+ *   clip(block, end_block)       called before those of each stage that may reach the end of K;
+ *   request<SLOT>(index, block)  issues one of them;
+ *   deliver<SLOT>(...)           writes to LDS what they brought to registers;
+ *   LOADS_TO_LDS                 for a feed of pieces: whether they bypass the registers. */
 #ifndef GFX950_FEEDS_H
 #define GFX950_FEEDS_H
 
 #include "quantize.h"
 #include "stage.h"
 
-template <u32> struct NoFeed {
+/* A feed of scales that takes the same path in every call. */
+struct RegularFeed {
+    static constexpr bool ALWAYS_REGULAR = true;
+
+    DEVICE bool is_regular() {
+        return true;
+    }
+};
+
+template <u32> struct NoFeed : RegularFeed {
     static constexpr int REQUESTS = 0;
 
     template <class Tile> METHOD NoFeed(const Tile &) {}
-    METHOD void clip(u32, u32) {}
+    template <int SLOT> METHOD void clip(u32, u32) {}
     template <int SLOT> METHOD void request(int, u32) {}
-    template <int SLOT> METHOD void deliver(u32, u32) {}
+    template <int SLOT> METHOD void deliver() {}
 };
 
 /* Gives each thread one of a row's ITEMS, in as many rounds as it takes to cover the rows. */
@@ -138,7 +147,7 @@ template <u32 HEIGHT> struct QuantizingFeed : PieceReader<HEIGHT, TYPE_BF16, fal
 /* Scales */
 
 /* A dense A's, in any layout and at any alignment, byte by byte. */
-template <u32 HEIGHT> struct ScaleByteFeed {
+template <u32 HEIGHT> struct ScaleByteFeed : RegularFeed {
     typedef ThreadMap<HEIGHT, STAGE_BLOCKS> Map;
     static constexpr int REQUESTS = Map::ROUNDS;
 
@@ -146,13 +155,15 @@ template <u32 HEIGHT> struct ScaleByteFeed {
     u32 offsets[REQUESTS];
     u8 bytes[STAGES][REQUESTS];
 
-    template <class Tile> METHOD ScaleByteFeed(const Tile &tile) : source(tile.a_scales()) {
+    METHOD ScaleByteFeed(DenseScales scales) : source(scales) {
         UNROLL for (int i = 0; i < REQUESTS; i++) {
             offsets[i] = source.row_offset(Map::row(i)) + source.block_offset(Map::item());
         }
     }
 
-    METHOD void clip(u32 block, u32 end_block) {
+    template <class Tile> METHOD ScaleByteFeed(const Tile &tile) : ScaleByteFeed(tile.a_scales()) {}
+
+    template <int SLOT> METHOD void clip(u32 block, u32 end_block) {
         mask_unless(block + Map::item() < end_block, offsets);
     }
 
@@ -160,7 +171,7 @@ template <u32 HEIGHT> struct ScaleByteFeed {
         bytes[SLOT][round] = load<u8>(source.memory, offsets[round], source.block_offset(block));
     }
 
-    template <int SLOT> METHOD void deliver(u32, u32) {
+    template <int SLOT> METHOD void deliver() {
         u8 *first = lds_scales<SLOT>() + lds_scale_offset(Map::row(0), Map::item());
         UNROLL for (int i = 0; i < REQUESTS; i++) first[lds_scale_offset(i * Map::ROUND_ROWS, 0)] =
             bytes[SLOT][i];
@@ -185,23 +196,30 @@ template <u32 HEIGHT> struct ChunkMap {
     }
 };
 
+/* What clip() leaves for deliver() is kept for each slot. But with two, a stage is delivered before the next
+ * is clipped, and the largest tiles need the register. */
+constexpr int CLIPPED_SLOTS = STAGES > 2 ? STAGES : 1;
+
 /* Packed scales. They pass through registers, where padding is cleared. */
-template <u32 HEIGHT> struct ScaleChunkFeed {
+template <u32 HEIGHT> struct ScaleChunkFeed : RegularFeed {
     typedef ChunkMap<HEIGHT> Map;
     static constexpr int REQUESTS = Map::ROUNDS;
 
     buffer memory;
     u32 offsets[REQUESTS], words[STAGES][REQUESTS];
+    u32 live_bytes[CLIPPED_SLOTS];
 
     template <class Tile> METHOD ScaleChunkFeed(const Tile &tile) : memory(tile.a_scales().chunks) {
         UNROLL for (int i = 0; i < REQUESTS; i++) {
             offsets[i] =
                 packed_row_offset(Map::row(i), tile.a_scales().blocks) + packed_block_offset(Map::block());
         }
+        UNROLL for (u32 &mask : live_bytes) mask = 0xFFFFFFFF;
     }
 
-    METHOD void clip(u32 block, u32 end_block) {
+    template <int SLOT> METHOD void clip(u32 block, u32 end_block) {
         mask_unless(block + Map::block() < end_block, offsets);
+        live_bytes[SLOT % CLIPPED_SLOTS] = block + Map::block() + 4 < end_block ? 0xFFFFFFFF : 0xFFFF;
     }
 
     template <int SLOT> METHOD void request(int round, u32 block) {
@@ -209,16 +227,20 @@ template <u32 HEIGHT> struct ScaleChunkFeed {
         words[SLOT][round] = load<u32>(memory, offsets[round], block * CHUNK_ROWS);
     }
 
-    template <int SLOT> METHOD void deliver(u32 block, u32 end_block) {
-        u32 live = block + Map::block() + 4 < end_block ? 0xFFFFFFFF : 0xFFFF;
-        UNROLL for (int i = 0; i < REQUESTS; i++) Map::template word<SLOT>(i) = words[SLOT][i] & live;
+    template <int SLOT> METHOD void deliver() {
+        hold(words[SLOT][REQUESTS - 1]); /* the newest: its wait covers the rest */
+        schedule_fence();
+        UNROLL for (int i = 0; i < REQUESTS; i++) {
+            Map::template word<SLOT>(i) = words[SLOT][i] & live_bytes[SLOT % CLIPPED_SLOTS];
+        }
     }
 };
 
-/* Packed or plain scales, as the call chose. Plain ones take more loads than REQUESTS says, which only makes
- * the counted waits stricter. */
+/* Packed or plain scales, as the call chose. Plain ones are irregular: they take loads that REQUESTS leaves
+ * out, which only makes the counted waits stricter, while the packed path reads nothing. */
 template <u32 HEIGHT> struct EitherScaleFeed {
     static constexpr int REQUESTS = ScaleChunkFeed<HEIGHT>::REQUESTS;
+    static constexpr bool ALWAYS_REGULAR = false;
 
     ScaleChunkFeed<HEIGHT> packed;
     ScaleByteFeed<HEIGHT> plain;
@@ -226,44 +248,51 @@ template <u32 HEIGHT> struct EitherScaleFeed {
 
     template <class Tile>
     METHOD EitherScaleFeed(const Tile &tile)
-        : packed(tile), plain(tile), layout(tile.args.options & OPTION_PACKED_A_SCALES) {
-        mask_unless(plain.source.packed, packed.offsets);
+        : packed(tile), plain(tile.plain_a_scales()), layout(tile.args.options & OPTION_PACKED_A_SCALES) {
+        mask_unless(layout, packed.offsets);
     }
 
-    METHOD void clip(u32 block, u32 end_block) {
-        packed.clip(block, end_block);
-        plain.clip(block, end_block);
+    /* Opaque, or clang joins the tests into branches that the packed path must take. */
+    METHOD bool is_regular() {
+        layout = opaque(layout);
+        return layout != 0;
     }
 
-    /* The packed path is unconditional, and under plain scales it reads nothing. */
+    template <int SLOT> METHOD void clip(u32 block, u32 end_block) {
+        packed.template clip<SLOT>(block, end_block);
+        plain.template clip<SLOT>(block, end_block);
+    }
+
     template <int SLOT> METHOD void request(int index, u32 block) {
-        if (index == 0 && is_plain()) {
-            UNROLL for (int i = 0; i < plain.REQUESTS; i++) plain.template request<SLOT>(i, block);
-        }
         packed.template request<SLOT>(index, block);
     }
 
-    template <int SLOT> METHOD void deliver(u32 block, u32 end_block) {
-        if (is_plain())
-            plain.template deliver<SLOT>(block, end_block);
-        else
-            packed.template deliver<SLOT>(block, end_block);
+    template <int SLOT> METHOD void request_irregular(u32 block) {
+        if (__builtin_expect(is_regular(), true))
+            return;
+        UNROLL for (int i = 0; i < plain.REQUESTS; i++) plain.template request<SLOT>(i, block);
     }
 
-  private:
-    METHOD bool is_plain() const {
-        return __builtin_expect(opaque(layout) == 0, false);
+    template <int SLOT> METHOD void deliver() {
+        if (__builtin_expect(is_regular(), true))
+            packed.template deliver<SLOT>();
+    }
+
+    template <int SLOT> METHOD void deliver_irregular() {
+        if (__builtin_expect(!is_regular(), false))
+            plain.template deliver<SLOT>();
     }
 };
 
 /* PairedScales, whose rows may be gathered. For each of its word's two rows, a lane loads the dword that
  * holds its pair: a narrower load would cost an instruction to widen. It then interleaves the pairs. */
-template <u32 HEIGHT> struct ScalePairFeed {
+template <u32 HEIGHT> struct ScalePairFeed : RegularFeed {
     typedef ChunkMap<HEIGHT> Map;
     static constexpr int REQUESTS = 2 * Map::ROUNDS;
 
     buffer memory;
     u32 offsets[REQUESTS], pairs[STAGES][REQUESTS];
+    u32 selectors[CLIPPED_SLOTS]; /* past the end of K, the second block's bytes become zeros */
 
     template <class Tile> METHOD ScalePairFeed(const Tile &tile) : memory(tile.a_scales().memory) {
         auto scales = tile.a_scales();
@@ -271,10 +300,13 @@ template <u32 HEIGHT> struct ScalePairFeed {
             offsets[i] =
                 scales.row_offset(Map::row(i / 2) + i % 2 * 16) + scales.block_offset(Map::block() & ~1);
         }
+        UNROLL for (u32 &selector : selectors) selector = 0x05010400 + Map::block() % 2 * 0x02020202;
     }
 
-    METHOD void clip(u32 block, u32 end_block) {
+    template <int SLOT> METHOD void clip(u32 block, u32 end_block) {
         mask_unless(block + Map::block() < end_block, offsets);
+        u32 &selector = selectors[SLOT % CLIPPED_SLOTS];
+        selector = block + Map::block() + 4 < end_block ? selector : 0x0C0C0000 | (selector & 0xFFFF);
     }
 
     template <int SLOT> METHOD void request(int index, u32 block) {
@@ -282,12 +314,12 @@ template <u32 HEIGHT> struct ScalePairFeed {
         pairs[SLOT][index] = load<u32>(memory, offsets[index], block);
     }
 
-    template <int SLOT> METHOD void deliver(u32 block, u32 end_block) {
-        u32 both_blocks = 0x05010400 + Map::block() % 2 * 0x02020202,
-            first_block = 0x0C0C0000 | (both_blocks & 0xFFFF);
-        u32 selector = block + Map::block() + 4 < end_block ? both_blocks : first_block;
+    template <int SLOT> METHOD void deliver() {
+        hold(pairs[SLOT][REQUESTS - 1]); /* the newest: its wait covers the rest */
+        schedule_fence();
         UNROLL for (int i = 0; i < Map::ROUNDS; i++) {
-            Map::template word<SLOT>(i) = select_bytes(pairs[SLOT][2 * i], pairs[SLOT][2 * i + 1], selector);
+            Map::template word<SLOT>(i) =
+                select_bytes(pairs[SLOT][2 * i], pairs[SLOT][2 * i + 1], selectors[SLOT % CLIPPED_SLOTS]);
         }
     }
 };

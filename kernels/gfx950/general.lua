@@ -18,7 +18,7 @@ local function kernel(family, tile_m, tile_n, own)
     mfma = 16,
     stream_weights = 0,
     write_through_c = 0,
-    xcd_band = family == "prefill" and 4 or 0,
+    xcd_band = (family == "prefill" or family == "persistent") and 4 or 0,
     preload = 0, -- some firmware gets it wrong
     fixed_shape = 0,
   }
@@ -46,6 +46,9 @@ function general.dense(op)
     kernel("prefill", 128, 128, { stages = bf16 and 2 or 3, min_m = prefill_from }),
     kernel("prefill", bf16 and 128 or 256, 256, { stages = widest_stages, min_m = prefill_from }),
   }
+  if model.product_bits(op) == 4 then
+    table.insert(kernels, kernel("persistent", 256, 256, { stages = 2, min_m = 257 }))
+  end
   if model.quantizes(op) then
     table.insert(kernels, kernel("decode", 16, 64, { wave_k = 512, split_k = 4, max_m = 64, max_n = 8192 }))
   end

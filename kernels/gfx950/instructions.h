@@ -74,7 +74,8 @@ template <int VALUE> struct constant {
 
 template <class T, T... INDICES> struct index_list {
     template <class Body> DEVICE void visit([[maybe_unused]] Body body) {
-        (body(constant<INDICES>()), ...);
+        /* A list, since clang 20 folds at most 256 expressions. */
+        [[maybe_unused]] int in_order[] = {0, (body(constant<INDICES>()), 0)...};
     }
 };
 
@@ -238,6 +239,11 @@ DEVICE u32 group_z() {
     return __builtin_amdgcn_workgroup_id_z();
 }
 
+/* The grid's first extent, which is the first of the hidden arguments. */
+DEVICE u32 groups_x() {
+    return *(const u32 *)__builtin_amdgcn_implicitarg_ptr();
+}
+
 /* Ordering */
 
 /* Makes the compiler hold the value in vector registers here, computed for every lane. An MFMA's result
@@ -283,11 +289,12 @@ DEVICE void memory_order_fence() {
     asm volatile("" ::: "memory");
 }
 
-/* Waits until at most PENDING of the wave's vector memory instructions are outstanding. */
-template <u32 PENDING> DEVICE void wait_for_memory() {
+/* Waits until at most PENDING of the wave's vector memory instructions are outstanding, and LDS_PENDING of
+ * its LDS accesses. The counters' largest values wait for nothing. */
+template <u32 PENDING, u32 LDS_PENDING = 15> DEVICE void wait_for_memory() {
     static_assert(PENDING < 64, "vmcnt has six bits");
     memory_order_fence();
-    __builtin_amdgcn_s_waitcnt((PENDING & 15) | (PENDING >> 4) << 14 | 0x0F70);
+    __builtin_amdgcn_s_waitcnt((PENDING & 15) | (PENDING >> 4) << 14 | LDS_PENDING << 8 | 0x70);
     memory_order_fence();
 }
 
@@ -296,12 +303,17 @@ DEVICE void wait_for_lds() {
     __builtin_amdgcn_s_waitcnt(0xC07F);
 }
 
+/* Orders only those accesses that the waves have waited for. */
+DEVICE void bare_barrier() {
+    __builtin_amdgcn_s_barrier();
+    memory_order_fence();
+}
+
 /* Orders the workgroup's LDS reads and writes. Unlike a fence it leaves global loads in flight, so a wave
  * must wait_for_memory first if others are to see its load_to_lds. */
 DEVICE void barrier() {
     wait_for_lds();
-    __builtin_amdgcn_s_barrier();
-    memory_order_fence();
+    bare_barrier();
 }
 
 /* Global memory. Past a buffer's end, loads give zero and stores vanish, dword by dword. Sources disagree on
@@ -401,14 +413,23 @@ template <class T> DEVICE auto as_register(T value) {
         return value;
 }
 
+/* From an MFMA to any other use of its result. */
+constexpr int mfma_wait_states(int cycles) {
+    return cycles / 4 + 4;
+}
+
 /* The 16 x 16 products, written over their own sums. Given the builtins, clang moves a large tile's sums from
  * register to register, and spills. But it pads no hazard around assembly, so the caller must: every operand
  * goes through hold() and then pad_before_mfmas(), and the last product before a branch has LAST set. */
-#define MFMA_IN_PLACE(text, ...)                                                                             \
+#define MFMA_IN_PLACE(text, cycles, ...)                                                                     \
     if constexpr (FILE == ACCUMULATOR_FILE)                                                                  \
-        asm volatile(text "\n.if %1\n s_nop 11\n.endif" : "+a"(sums) : "n"(int(LAST)), __VA_ARGS__);         \
+        asm volatile(text "\n.if %1\n s_nop %1\n.endif"                                                      \
+                     : "+a"(sums)                                                                            \
+                     : "n"(LAST ? mfma_wait_states(cycles) - 1 : 0), __VA_ARGS__);                           \
     else                                                                                                     \
-        asm volatile(text "\n.if %1\n s_nop 11\n.endif" : "+v"(sums) : "n"(int(LAST)), __VA_ARGS__)
+        asm volatile(text "\n.if %1\n s_nop %1\n.endif"                                                      \
+                     : "+v"(sums)                                                                            \
+                     : "n"(LAST ? mfma_wait_states(cycles) - 1 : 0), __VA_ARGS__)
 
 /* NOLINTBEGIN(bugprone-branch-clone): the check does not read constraints. */
 template <register_file FILE, bool LAST, int B_FORMAT, int A_BYTE, int B_BYTE, class AScales, class B>
@@ -416,12 +437,12 @@ DEVICE void mfma_scaled_in_place(u32x4 fp4, AScales a_scales, B b, u32 b_scales,
     static_assert(BYTE_SELECTS_WORK || A_BYTE + B_BYTE == 0, "clang 20 misassembles the byte selects too");
     MFMA_IN_PLACE("v_mfma_scale_f32_16x16x128_f8f6f4 %0, %2, %3, %0, %4, %5 "
                   "op_sel:[%6,%7,0] op_sel_hi:[%8,%9,0] cbsz:4 blgp:%10",
-                  "v"(fp4), "v"(b), "v"(as_register(a_scales)), "v"(b_scales), "n"(A_BYTE % 2),
-                  "n"(B_BYTE % 2), "n"(A_BYTE / 2), "n"(B_BYTE / 2), "n"(B_FORMAT));
+                  B_FORMAT == MFMA_FP4 ? 16 : 32, "v"(fp4), "v"(b), "v"(as_register(a_scales)), "v"(b_scales),
+                  "n"(A_BYTE % 2), "n"(B_BYTE % 2), "n"(A_BYTE / 2), "n"(B_BYTE / 2), "n"(B_FORMAT));
 }
 
 template <register_file FILE, bool LAST> DEVICE void mfma_bf16_in_place(u32x4 a, u32x4 b, f32x4 &sums) {
-    MFMA_IN_PLACE("v_mfma_f32_16x16x32_bf16 %0, %2, %3, %0", "v"(a), "v"(b));
+    MFMA_IN_PLACE("v_mfma_f32_16x16x32_bf16 %0, %2, %3, %0", 16, "v"(a), "v"(b));
 }
 /* NOLINTEND(bugprone-branch-clone) */
 
@@ -439,7 +460,7 @@ DEVICE void pad_before_mfmas() {
 /* Lets the MFMAs issued so far, whose sums have been pinned, finish. It must precede a branch that follows
  * them: clang copies sums where paths join, and there pads too little for an MFMA on the shorter path. */
 template <int MFMA_CYCLES> DEVICE void finish_mfmas() {
-    constexpr int WAIT_STATES = MFMA_CYCLES / 4 + 4, LONGEST_NOP = 16;
+    constexpr int WAIT_STATES = mfma_wait_states(MFMA_CYCLES), LONGEST_NOP = 16;
     schedule_fence();
     asm volatile("s_nop %0" : : "n"(min(WAIT_STATES, LONGEST_NOP) - 1));
     if constexpr (WAIT_STATES > LONGEST_NOP)

@@ -12,6 +12,7 @@
 #define GFX950_PIPELINE_H
 
 #include "feeds.h"
+#include "schedule.h"
 #include "wave_tile.h"
 #include "weights.h"
 
@@ -26,7 +27,7 @@ template <u32 HEIGHT, u32 WAVE_WIDTH, class PieceFeed, class ScaleFeed> struct P
     static constexpr int OPERANDS = STAGE_STEPS * STEP_OPERANDS;
     static constexpr int GROUP_OPERANDS = min(FP8_PRODUCT || N_FRAGMENTS > 4 ? 2 : 4, OPERANDS / 2),
                          GROUPS = OPERANDS / GROUP_OPERANDS;
-    static constexpr int GROUP_MFMAS = GROUP_OPERANDS * N_FRAGMENTS;
+    static constexpr int GROUP_MFMAS = GROUP_OPERANDS * N_FRAGMENTS, MFMAS = GROUPS * GROUP_MFMAS;
     static_assert(GROUPS * GROUP_OPERANDS == OPERANDS, "a stage must be whole groups");
 
     /* A word of scales serves rows 16 apart and blocks 4 apart. A tile of 16 rows fills only half of it. */
@@ -36,8 +37,7 @@ template <u32 HEIGHT, u32 WAVE_WIDTH, class PieceFeed, class ScaleFeed> struct P
     static constexpr bool IN_PLACE = MFMA == 16 && Own::LARGE;
 
     /* An MFMA in place must come two instructions after whatever moved its operands. Where a group is long
-     * enough, it is made ready that many MFMAs ahead, which saves the padding. Not so a stage's first group,
-     * since paths join there. */
+     * enough, it is made ready that many MFMAs ahead, which saves the padding, except where paths join. */
     static constexpr int LEAD = IN_PLACE && N_FRAGMENTS >= 4 ? 2 : 0;
 
     static constexpr int A_REQUESTS = ScaleFeed::REQUESTS + PieceFeed::REQUESTS;
@@ -47,38 +47,60 @@ template <u32 HEIGHT, u32 WAVE_WIDTH, class PieceFeed, class ScaleFeed> struct P
     ScaleFeed scale_feed;
     WeightReader<N_FRAGMENTS> weight_readers[STAGE_STEPS]; /* they differ only once clipped */
     OperandReader operand_reader;
-    u32 end_block;
+    u32 next_block, end_block; /* the first is that of the next stage to request */
+    int irregular_from;        /* the first block whose stage must go through prepare_requests() */
 
     Step weights[STAGES][STAGE_STEPS];
     Operand operands[OPERANDS];
     u32x4 unpacked[N_FRAGMENTS];
     u32 operand_scales[STAGES][OPERANDS];
 
-    /* Were the trip count known, clang would drop the loads past the end, which publish() counts on. */
+    /* Were the trip count known, clang would drop the loads past the end, which await_stage() counts on. */
     template <class Tile>
     METHOD Pipeline(const Tile &tile)
-        : piece_feed(tile), scale_feed(tile),
-          end_block(PieceFeed::LOADS_TO_LDS ? opaque(tile.end_block) : tile.end_block) {
-        UNROLL for (auto &reader : weight_readers) reader = {tile.b(), wave_index() * WAVE_WIDTH};
-    }
-
-    METHOD void clip(u32 block) {
-        scale_feed.clip(block, end_block);
-        piece_feed.clip(block, end_block);
+        : piece_feed(started_feed(tile)), scale_feed(tile), next_block(tile.first_block),
+          end_block(PieceFeed::LOADS_TO_LDS ? opaque(tile.end_block) : tile.end_block),
+          irregular_from(scale_feed.is_regular() ? end_block - (STAGE_BLOCKS - 1) : 0) {
         UNROLL for (int i = 0; i < STAGE_STEPS; i++) {
-            weight_readers[i].clip(block + i * STEP_BLOCKS, end_block);
+            weight_readers[i] = {tile.b(), wave_index() * WAVE_WIDTH, i * STEP_BLOCKS};
         }
     }
 
+    /* The first stage's pieces travel while the other offsets are worked out. */
+    template <class Tile> DEVICE PieceFeed started_feed(const Tile &tile) {
+        PieceFeed feed(tile);
+        UNROLL for (u32 &offset : feed.offsets) pin(offset); /* or the clip becomes a divergent branch */
+        feed.clip(tile.first_block, tile.end_block);
+        UNROLL for (int i = 0; i < feed.REQUESTS; i++) feed.template request<0>(i, tile.first_block);
+        memory_order_fence();
+        schedule_fence();
+        return feed;
+    }
+
+    /* All that is rare, behind one branch. */
+    template <int SLOT> METHOD void prepare_requests() {
+        if (__builtin_expect(int(next_block) < irregular_from, true))
+            return;
+        u32 block = opaque(next_block); /* this stays a branch */
+        if (scale_feed.ALWAYS_REGULAR || block + STAGE_BLOCKS > end_block) {
+            scale_feed.template clip<SLOT>(opaque(block), end_block);
+            piece_feed.clip(block, end_block);
+            UNROLL for (int i = 0; i < STAGE_STEPS; i++) {
+                weight_readers[i].clip(block + i * STEP_BLOCKS, end_block);
+            }
+        }
+        if constexpr (!ScaleFeed::ALWAYS_REGULAR)
+            scale_feed.template request_irregular<SLOT>(block);
+    }
+
     /* Issues one of a stage's loads: A's scales, then its pieces, then the weights. */
-    template <int SLOT, int INDEX> METHOD void request(u32 block) {
-        if (INDEX == 0 && __builtin_expect(block + STAGE_BLOCKS > end_block, false))
-            clip(opaque(block)); /* opaque: this stays a branch */
+    template <int SLOT, int INDEX> METHOD void request() {
+        u32 block = next_block;
         if constexpr (INDEX < ScaleFeed::REQUESTS) {
             scale_feed.template request<SLOT>(INDEX, block);
         } else if constexpr (INDEX < A_REQUESTS) {
             piece_feed.template request<SLOT>(INDEX - ScaleFeed::REQUESTS, block);
-            /* publish() counts the loads that follow the last of these, so none may overtake it. */
+            /* await_stage() counts the loads that follow the last of these, so none may overtake it. */
             if (PieceFeed::LOADS_TO_LDS && INDEX == A_REQUESTS - 1) {
                 memory_order_fence();
                 schedule_fence();
@@ -86,20 +108,34 @@ template <u32 HEIGHT, u32 WAVE_WIDTH, class PieceFeed, class ScaleFeed> struct P
         } else {
             constexpr int STEP = (INDEX - A_REQUESTS) / Step::LOADS;
             constexpr int LOAD = (INDEX - A_REQUESTS) % Step::LOADS;
-            weight_readers[STEP].request_in_chunk(weights[SLOT][STEP], LOAD, block, STEP * STEP_BLOCKS);
+            weight_readers[STEP].request_in_chunk(weights[SLOT][STEP], LOAD, block);
         }
     }
 
+    /* Opaque, or clang keeps a counter for each kind of offset, and steps them all between two MFMAs. */
+    METHOD void advance() {
+        next_block += STAGE_BLOCKS;
+        if (PieceFeed::LOADS_TO_LDS)
+            next_block = opaque(next_block);
+    }
+
     template <int SLOT> METHOD void deliver(u32 block) {
-        scale_feed.template deliver<SLOT>(block, end_block);
+        if constexpr (!ScaleFeed::ALWAYS_REGULAR)
+            scale_feed.template deliver_irregular<SLOT>();
+        deliver_regular<SLOT>(block);
+    }
+
+    template <int SLOT> METHOD void deliver_regular(u32 block) {
+        scale_feed.template deliver<SLOT>();
         piece_feed.template deliver<SLOT>(block, end_block);
     }
 
-    /* Makes the oldest requested stage of A visible to all waves, and leaves every later load in flight. */
-    template <int STAGES_BEHIND> METHOD void publish() {
-        if (PieceFeed::LOADS_TO_LDS)
-            wait_for_memory<min(WEIGHT_REQUESTS + STAGES_BEHIND * REQUESTS, 63)>();
-        barrier();
+    /* Waits for the wave's part of the oldest requested stage of A, and leaves every later load in flight. A
+     * barrier then publishes the stage. ISSUED counts the requests from that stage's first on. */
+    template <int ISSUED> METHOD void await_stage() {
+        static_assert(ISSUED >= A_REQUESTS, "the stage must have been requested");
+        constexpr u32 LATER_LOADS = min(ISSUED - A_REQUESTS, 63);
+        wait_for_memory<PieceFeed::LOADS_TO_LDS ? LATER_LOADS : 63, 0>();
     }
 
     /* The first operand that uses the same word of scales as operand `index`. */
@@ -150,8 +186,6 @@ template <u32 HEIGHT, u32 WAVE_WIDTH, class PieceFeed, class ScaleFeed> struct P
             if constexpr (N == 0 && !BF16_PRODUCT)
                 hold(operand_scale<SLOT, INDEX>().word);
         });
-        if (GROUP == 0 || LEAD == 0)
-            pad_before_mfmas();
     }
 
     template <int SLOT, int INDEX, int N, bool LAST> METHOD void multiply(WaveSums &wave_sums) {
@@ -181,86 +215,162 @@ template <u32 HEIGHT, u32 WAVE_WIDTH, class PieceFeed, class ScaleFeed> struct P
             finish_mfmas<MFMA_CYCLES>();
     }
 
-    /* The requests, and then the delivery, are spread evenly over the MFMAs ahead of the barrier. */
-    static constexpr int transfers_before(int mfma) {
-        return min(ceil_div(mfma * (REQUESTS + 1), (GROUPS - 1) * GROUP_MFMAS - LEAD), REQUESTS + 1);
+    static constexpr Schedule SCHEDULE = {GROUPS, GROUP_MFMAS, GROUP_OPERANDS, LEAD};
+    static constexpr int LAST_GROUP = MFMAS - GROUP_MFMAS; /* its first MFMA */
+
+    /* Few loads can queue for L1, so it stays busy only if their bytes are spread over the whole stage. But
+     * with two stages, what is requested must arrive within this one. */
+    static constexpr int REQUESTING_GROUPS = !PieceFeed::LOADS_TO_LDS ? GROUPS - 1
+                                             : STAGES > 2             ? GROUPS
+                                             : GROUPS >= 8            ? GROUPS - 2
+                                                                      : GROUPS - 1;
+
+    /* The share of a stage's time that passes before a request: scales take little. */
+    static constexpr int turn_of(int request) {
+        int turn = 1; /* for prepare_requests() */
+        for (int i = 0; i < request; i++) {
+            bool scales =
+                i < A_REQUESTS ? i < ScaleFeed::REQUESTS : (i - A_REQUESTS) % Step::LOADS < Step::SCALE_LOADS;
+            turn += scales ? 1 : 3;
+        }
+        return turn;
     }
 
-    template <int SLOT, int MFMA_INDEX> METHOD void issue_transfers(u32 block) {
-        constexpr int FIRST = transfers_before(MFMA_INDEX);
-        repeat<transfers_before(MFMA_INDEX + 1) - FIRST>([&](auto i) INLINE {
-            if constexpr (FIRST + i < REQUESTS)
-                request<(SLOT + STAGES - 1) % STAGES, FIRST + i>(block + (STAGES - 1) * STAGE_BLOCKS);
-            else
-                deliver<(SLOT + 1) % STAGES>(block + STAGE_BLOCKS);
-        });
+    static constexpr int requests_before(int mfma) {
+        int due = SCHEDULE.due_before(mfma, turn_of(REQUESTS), REQUESTS, REQUESTING_GROUPS), count = 0;
+        while (count < REQUESTS && turn_of(count) < due)
+            count++;
+        return count;
+    }
+
+    /* The delivery follows this MFMA, early enough for a long stage's writes to land before the barrier. */
+    static constexpr int DELIVERY =
+        LAST_GROUP - LEAD - 1 - (PieceFeed::LOADS_TO_LDS ? min(LAST_GROUP / 8, 5) : 0);
+    static_assert(STAGES > 2 || requests_before(DELIVERY + 1) >=
+                                    (PieceFeed::LOADS_TO_LDS ? ScaleFeed::REQUESTS : A_REQUESTS),
+                  "what is delivered must have been requested");
+
+    /* What a stage does for later ones, after one of its MFMAs. */
+    template <int SLOT, int AFTER, class Backlog> METHOD void work_ahead(Backlog &backlog) {
+        constexpr int REQUESTED = (SLOT + STAGES - 1) % STAGES, NEXT = (SLOT + 1) % STAGES;
+        constexpr int FIRST = requests_before(AFTER),
+                      FIRST_STEP = SCHEDULE.steps_before(AFTER, Backlog::STEPS);
+        constexpr int PREPARATION = requests_before(GROUP_OPERANDS) ? 0 : GROUP_OPERANDS - 1;
+        if constexpr (AFTER == PREPARATION)
+            prepare_requests<REQUESTED>();
+        repeat<requests_before(AFTER + 1) - FIRST>([&](auto i) INLINE { request<REQUESTED, FIRST + i>(); });
+        if constexpr (AFTER == max(DELIVERY, 2) - 2 && !ScaleFeed::ALWAYS_REGULAR)
+            scale_feed.template deliver_irregular<NEXT>();
+        if constexpr (AFTER == DELIVERY)
+            deliver_regular<NEXT>(next_block - (STAGES - 2) * STAGE_BLOCKS);
+        repeat<SCHEDULE.steps_before(AFTER + 1, Backlog::STEPS) - FIRST_STEP>(
+            [&](auto i) INLINE { backlog.template step<FIRST_STEP + i>(); });
+        if constexpr (AFTER == MFMAS - 1 - LEAD / 2)
+            advance();
+    }
+
+    /* The block of a draining stage. */
+    METHOD u32 drained_block(int slot) const {
+        return next_block - (STAGES - 1 - slot) * STAGE_BLOCKS;
     }
 
     /* A DRAINING stage requests nothing, since all that follow it are already on their way. */
-    template <int SLOT, bool DRAINING> METHOD void run_stage(u32 block, WaveSums &sums) {
-        /* The stages that were requested after the next one; -1 where there is no next one. */
-        constexpr int STAGES_BEHIND = DRAINING ? STAGES - 3 - SLOT : STAGES - 2;
-        repeat<GROUPS * GROUP_MFMAS>([&](auto i) INLINE {
-            constexpr int GROUP = i / GROUP_MFMAS, IN_GROUP = i % GROUP_MFMAS;
-            constexpr bool LAST_GROUP = GROUP == GROUPS - 1;
-            constexpr int NEXT_GROUP = i == 0 ? 0 : (i + LEAD) / GROUP_MFMAS;
-            if constexpr (i == 0 || ((i + LEAD) % GROUP_MFMAS == 0 && NEXT_GROUP < GROUPS)) {
-                if constexpr (NEXT_GROUP == GROUPS - 1 && STAGES_BEHIND >= 0) {
+    template <int SLOT, bool DRAINING, class Backlog>
+    METHOD void run_stage(WaveSums &sums, Backlog &backlog) {
+        constexpr bool FOLLOWS_JOIN = DRAINING || SLOT == 0, HAS_NEXT = !DRAINING || SLOT + 2 < STAGES;
+        constexpr int NEXT = (SLOT + 1) % STAGES;
+        if constexpr (LEAD && FOLLOWS_JOIN) {
+            prepare_in_place<SLOT, 0>();
+            pad_before_mfmas();
+        }
+        repeat<MFMAS>([&](auto i) INLINE {
+            constexpr int GROUP = i / GROUP_MFMAS, IN_GROUP = i % GROUP_MFMAS, READY = i + LEAD;
+            if constexpr (READY % GROUP_MFMAS == 0 && (READY < MFMAS || HAS_NEXT)) {
+                if constexpr (READY == LAST_GROUP && HAS_NEXT) {
                     if (DRAINING)
-                        deliver<(SLOT + 1) % STAGES>(block + STAGE_BLOCKS);
-                    publish<STAGES_BEHIND>();
+                        deliver<NEXT>(drained_block(SLOT + 1));
+                    await_stage<DRAINING ? (STAGES - 2 - SLOT) * REQUESTS
+                                         : (STAGES - 2) * REQUESTS + requests_before(i)>();
                 } else {
                     wait_for_lds(); /* one wait a group, where the compiler would have one an operand */
                 }
                 if constexpr (IN_PLACE)
-                    prepare_in_place<SLOT, NEXT_GROUP>();
+                    prepare_in_place < READY<MFMAS ? SLOT : NEXT, READY / GROUP_MFMAS % GROUPS>();
+                if constexpr (IN_PLACE && !LEAD)
+                    pad_before_mfmas();
             }
+            if constexpr (i == LAST_GROUP - LEAD / 2 && HAS_NEXT)
+                bare_barrier();
             schedule_fence();
-            constexpr bool MAY_BE_LAST = i == GROUPS * GROUP_MFMAS - 1 && (DRAINING || SLOT == STAGES - 1);
+            constexpr bool MAY_BE_LAST = i == MFMAS - 1 && (DRAINING || SLOT == STAGES - 1);
             multiply<SLOT, i / N_FRAGMENTS, i % N_FRAGMENTS, MAY_BE_LAST>(sums);
-            if (IN_GROUP < GROUP_OPERANDS && (!LAST_GROUP || STAGES_BEHIND >= 0))
-                read<(SLOT + LAST_GROUP) % STAGES>((GROUP + 1) % GROUPS, IN_GROUP);
+            if (IN_GROUP < GROUP_OPERANDS && (i < LAST_GROUP || HAS_NEXT))
+                read < i<LAST_GROUP ? SLOT : NEXT>((GROUP + 1) % GROUPS, IN_GROUP);
             if constexpr (!DRAINING)
-                issue_transfers<SLOT, i>(block);
+                work_ahead<SLOT, i>(backlog);
         });
     }
 
-    template <int SLOT> METHOD void drain(u32 block, WaveSums &sums) {
-        if (block >= end_block)
+    template <int SLOT> METHOD void drain(WaveSums &sums) {
+        if (drained_block(SLOT) >= end_block)
             return;
-        run_stage<SLOT, true>(block, sums);
+        NoBacklog none;
+        run_stage<SLOT, true>(sums, none);
         if constexpr (SLOT + 2 < STAGES)
-            drain<SLOT + 1>(block + STAGE_BLOCKS, sums);
+            drain<SLOT + 1>(sums);
+    }
+
+    /* Requests the first stages, and zeroes the sums while the loads queue. What comes between this and run()
+     * also hides behind them. */
+    METHOD void start(Own &own) {
+        repeat<STAGES - 1>([&](auto slot) INLINE {
+            prepare_requests<slot>();
+            repeat<REQUESTS>([&](auto i) INLINE {
+                if constexpr (slot > 0 || i < ScaleFeed::REQUESTS || i >= A_REQUESTS)
+                    request<slot, i>();
+                if constexpr (slot == STAGES - 2 && i >= A_REQUESTS)
+                    own.template clear<i - A_REQUESTS, WEIGHT_REQUESTS>();
+                schedule_fence();
+            });
+            advance();
+        });
+        memory_order_fence();
     }
 
     /* The loop takes whole turns of the slots. With an exit after each stage, clang loses count of the loads
      * in flight, and spills. */
-    METHOD void run(u32 block, WaveSums &sums) {
-        repeat<(STAGES - 1) * REQUESTS>([&](auto i) INLINE {
-            request<i / REQUESTS, i % REQUESTS>(block + i / REQUESTS * STAGE_BLOCKS);
-            schedule_fence();
-        });
-        deliver<0>(block);
-        publish<STAGES - 2>();
+    template <class Backlog> METHOD void run(WaveSums &sums, Backlog &backlog) {
+        schedule_fence();
+        deliver<0>(drained_block(0));
+        await_stage<(STAGES - 1) * REQUESTS>();
+        bare_barrier();
         UNROLL for (int i = 0; i < GROUP_OPERANDS; i++) read<0>(0, i);
-        NO_UNROLL for (; block + (STAGES - 1) * STAGE_BLOCKS < end_block; block += STAGES * STAGE_BLOCKS) {
-            repeat<STAGES>([&](auto i) INLINE { run_stage<i, false>(block + i * STAGE_BLOCKS, sums); });
+        if constexpr (LEAD > 0) {
+            wait_for_lds();
+            prepare_in_place<0, 0>();
         }
-        drain<0>(block, sums);
+        NO_UNROLL while (next_block < end_block) {
+            repeat<STAGES>([&](auto i) INLINE { run_stage<i, false>(sums, backlog); });
+        }
+        drain<0>(sums);
         if (PieceFeed::LOADS_TO_LDS)
             wait_for_memory<0>(); /* nothing may land in LDS that another workgroup has taken over */
     }
 };
 
 /* A workgroup computes a tile of HEIGHT rows and WIDTH columns. A bf16 product has no scales to feed. */
-template <u32 HEIGHT, u32 WIDTH, template <u32> class PieceFeed, template <u32> class ScaleFeed, class Tile>
-DEVICE void pipeline_tile(const Tile &tile) {
+template <u32 HEIGHT, u32 WIDTH, template <u32> class PieceFeed, template <u32> class ScaleFeed, class Tile,
+          class Backlog = NoBacklog>
+DEVICE void pipeline_tile(const Tile &tile, Backlog &&backlog = {}) {
     typedef conditional<BF16_PRODUCT, NoFeed<HEIGHT>, ScaleFeed<HEIGHT>> Scales;
     WaveTile<HEIGHT, WIDTH / WAVES> own(tile.first_column);
+    Pipeline<HEIGHT, WIDTH / WAVES, PieceFeed<HEIGHT>, Scales> pipeline(tile);
+    pipeline.start(own);
     auto multiply = [&]() INLINE {
         own.pin_sums();
-        Pipeline<HEIGHT, WIDTH / WAVES, PieceFeed<HEIGHT>, Scales>(tile).run(tile.first_block, own.sums);
+        pipeline.run(own.sums, backlog);
         own.pin_sums();
+        backlog.flush();
     };
     /* A wide wave has no registers in which to keep its bias during the loop. */
     constexpr bool BIAS_FIRST = WIDTH / WAVES <= 64;
@@ -269,7 +379,7 @@ DEVICE void pipeline_tile(const Tile &tile) {
     auto epilogue = own.epilogue_for(tile);
     if constexpr (BIAS_FIRST)
         multiply();
-    own.template write<Tile::PARTIAL>(epilogue, tile.output());
+    own.write(epilogue, tile, backlog);
 }
 
 #endif

@@ -13,14 +13,15 @@ constexpr u32 LDS_BLOCK_PIECES = block_pieces(PRODUCT_TYPE), LDS_ROW_PIECES = ST
 constexpr u32 LDS_PIECE_BYTES = ceil_div(TILE_M * LDS_ROW_PIECES, THREADS) * THREADS * PIECE_BYTES;
 constexpr u32 LDS_SCALE_BYTES = BF16_PRODUCT ? 0 : ceil_div(TILE_M, CHUNK_ROWS *WAVES) * WAVES * CHUNK_BYTES;
 
-/* A slot has its own array: clang 20 waits for every load_to_lds into the array that a read touches. */
+/* A slot has its own array: clang 20 waits for every load_to_lds into the array that a read touches. The
+ * alignments put the scales first in LDS and the pieces next, where an instruction's 16-bit offset reaches.
+ */
 template <int SLOT> DEVICE u8 *lds_pieces() {
-    SHARED u8 pieces[LDS_PIECE_BYTES];
+    SHARED __attribute__((aligned(CHUNK_BYTES / 2))) u8 pieces[LDS_PIECE_BYTES];
     return pieces;
 }
 
 template <int SLOT> DEVICE u8 *lds_scales() {
-    /* The alignment puts them first in LDS, where an instruction's 16-bit offset reaches them. */
     SHARED __attribute__((aligned(CHUNK_BYTES))) u8 scales[max(LDS_SCALE_BYTES, 1)];
     return scales;
 }

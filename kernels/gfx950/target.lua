@@ -37,7 +37,7 @@ end
 
 return {
   families = {
-    "decode", "middle", "prefill", "scaled",
+    "decode", "middle", "prefill", "persistent", "scaled",
     "experts_decode", "experts_middle", "experts_prefill",
   },
   quantizer = { family = "quantize", rows = 16 },

@@ -3,23 +3,7 @@
 #ifndef GFX950_WAVE_TILE_H
 #define GFX950_WAVE_TILE_H
 
-#include "epilogue.h"
-#include "fragment.h"
-
-/* A row of LDS as an output, in bf16. */
-struct LineOutput {
-    void *line;
-
-    template <int COUNT> METHOD void write(u32, const u32 (&)[COUNT], const f32x4 (&quads)[COUNT]) const {
-        UNROLL for (int i = 0; i < COUNT; i++) at<u32x2>(line, quad_column(i) * 2) = quad_as_bf16(quads[i]);
-    }
-};
-
-/* The wave's MFMA rows of LDS, each padded against bank conflicts. */
-template <u32 ROW_PIECES> DEVICE auto &lds_lines() {
-    SHARED u32x4 lines[WAVES][MFMA][ROW_PIECES + 1];
-    return lines[wave_index()];
-}
+#include "lines.h"
 
 template <u32 HEIGHT, u32 WIDTH> struct WaveTile {
     static constexpr int M_FRAGMENTS = HEIGHT / MFMA, N_FRAGMENTS = WIDTH / MFMA;
@@ -33,7 +17,7 @@ template <u32 HEIGHT, u32 WIDTH> struct WaveTile {
     typedef Epilogue<ROW_QUADS> OwnEpilogue;
 
     u32 first_column;
-    Sums sums[M_FRAGMENTS][N_FRAGMENTS] = {};
+    Sums sums[M_FRAGMENTS][N_FRAGMENTS];
 
     METHOD WaveTile(u32 tile_column) : first_column(tile_column + wave_index() * WIDTH) {}
 
@@ -41,21 +25,33 @@ template <u32 HEIGHT, u32 WIDTH> struct WaveTile {
         return {tile, [&](int quad) INLINE { return first_column + quad_column(quad); }};
     }
 
+    /* Zeroes one of SHARES shares of the sums, by copies of the first, which take half the code of writes. */
+    template <int SHARE, int SHARES> METHOD void clear() {
+        constexpr int FRAGMENTS = M_FRAGMENTS * N_FRAGMENTS;
+        UNROLL for (u32 i = ceil_div(SHARE * FRAGMENTS, SHARES);
+                    i < ceil_div((SHARE + 1) * FRAGMENTS, SHARES); i++) {
+            Sums &fragment = sums[i / N_FRAGMENTS][i % N_FRAGMENTS];
+            fragment = i ? sums[0][0] : Sums{};
+            pin_in<FILE>(fragment);
+        }
+    }
+
     METHOD void pin_sums() {
         UNROLL for (auto &row : sums) UNROLL for (Sums &fragment : row) pin_in<FILE>(fragment);
     }
 
     /* Partial sums need no conversion, so they are always written by the unrolled loop. */
-    template <bool PARTIAL, class Output>
-    METHOD void write(const OwnEpilogue &epilogue, const Output &output) {
-        constexpr bool TALL = HEIGHT >= 64 && WIDTH >= 32 && !PARTIAL;
-        if constexpr (TALL && Output::IS_DENSE) {
+    template <class Tile, class Backlog>
+    METHOD void write(const OwnEpilogue &epilogue, const Tile &tile, Backlog &backlog) {
+        constexpr bool TALL = HEIGHT >= 64 && WIDTH >= 32 && !Tile::PARTIAL;
+        auto output = tile.output();
+        if constexpr (TALL && output.IS_DENSE) {
             bool whole_pieces = output.type == TYPE_BF16 && output.whole_quads && output.columns % 8 == 0;
             if (__builtin_expect(whole_pieces, true))
-                return write_lines(epilogue, output);
+                return write_lines(epilogue, output, backlog);
         }
         if constexpr (TALL && MFMA == 16)
-            return write_compactly(epilogue, output);
+            return write_compactly(epilogue, output, tile.row_count());
         UNROLL for (int m = 0; m < M_FRAGMENTS; m++) {
             f32x4 quads[ROW_QUADS];
             take(m, quads);
@@ -70,45 +66,50 @@ template <u32 HEIGHT, u32 WIDTH> struct WaveTile {
     }
 
     /* A loop, because an output's every case unrolled over a large tile is a third of the kernel's size. */
-    template <class Output> METHOD void write_compactly(const OwnEpilogue &epilogue, const Output &output) {
+    template <class Output>
+    METHOD void write_compactly(const OwnEpilogue &epilogue, const Output &output, u32 rows) {
         f32x4 quads[ROW_QUADS] = {};
-        NO_UNROLL for (u32 m = 0; m < M_FRAGMENTS; m++) {
+        NO_UNROLL for (u32 m = 0; m * MFMA < rows; m++) {
             UNROLL for (u32 which = 0; which < M_FRAGMENTS; which++) {
-                if (opaque(m) == which)
+                m = opaque(m);
+                if (__builtin_expect(m == which, false)) /* a branch that is taken costs more */
                     take(which, quads);
             }
             epilogue.finish(output, m * MFMA + lane_row(), quads);
         }
     }
 
-    /* Neighbouring lanes hold different rows, so each would store to a cache line of its own. The wave
-     * transposes its fragments in LDS instead, where its accesses keep their order without a barrier. */
-    METHOD void write_lines(const OwnEpilogue &epilogue, const MatrixOutput<> &output) {
-        constexpr u32 ROW_PIECES = WIDTH / 8, ROUNDS = MFMA * ROW_PIECES / WAVE;
-        static_assert(ROUNDS * WAVE == MFMA * ROW_PIECES,
-                      "a row of fragments must be whole rounds of pieces");
-        auto &lines = lds_lines<ROW_PIECES>();
-        auto row = [](u32 round) INLINE { return (round * WAVE + lane_index()) / ROW_PIECES; };
-        auto piece = [](u32 round) INLINE { return (round * WAVE + lane_index()) % ROW_PIECES; };
-        u32 offsets[ROUNDS];
-        UNROLL for (u32 i = 0; i < ROUNDS; i++) {
-            u32 column = first_column + piece(i) * 8;
-            offsets[i] = output.row_offset(row(i)) + (column < output.columns ? column * 2 : NOWHERE);
-        }
+    METHOD void write_lines(const OwnEpilogue &epilogue, const MatrixOutput<> &output, NoBacklog &) {
+        Lines<WIDTH, 1> lines;
+        pass_through<0>(lines, epilogue, output);
+    }
+
+    template <int ROWS>
+    METHOD void write_lines(const OwnEpilogue &epilogue, const MatrixOutput<> &output,
+                            Backlog<WIDTH, ROWS> &backlog) {
+        pass_through<ROWS>(backlog.lines, epilogue, output);
+        backlog.begin(output, (M_FRAGMENTS - ROWS) * MFMA);
+    }
+
+    /* The last KEPT rows of fragments stay in the slots, and the others are stored by way of the first. */
+    template <int KEPT, class Lines>
+    METHOD void pass_through(Lines &lines, const OwnEpilogue &epilogue, const MatrixOutput<> &output) {
+        constexpr int STORED = M_FRAGMENTS - KEPT;
+        lines.aim(output, first_column);
         UNROLL for (int m = 0; m <= M_FRAGMENTS; m++) {
             /* The fragments before are on their way from LDS while these are converted. */
-            u32x4 pieces[ROUNDS];
-            UNROLL for (u32 i = 0; m > 0 && i < ROUNDS; i++) pieces[i] = lines[row(i)][piece(i)];
+            u32 rounds = m > 0 && m <= STORED ? Lines::ROUNDS : 0;
+            UNROLL for (u32 i = 0; i < rounds; i++) lines.read(i, 0);
             memory_order_fence();
             if (m < M_FRAGMENTS) {
                 f32x4 quads[ROW_QUADS];
                 take(m, quads);
-                epilogue.finish(LineOutput{lines[lane_row()]}, lane_row(), quads);
+                epilogue.finish(lines.output(max(m, STORED) - STORED), lane_row(), quads);
             }
             memory_order_fence();
-            UNROLL for (u32 i = 0; m > 0 && i < ROUNDS; i++) {
-                store<OUTPUT_POLICY>(output.memory, offsets[i] + output.row_offset((m - 1) * MFMA),
-                                     pieces[i]);
+            UNROLL for (u32 i = 0; i < rounds; i++) {
+                store<OUTPUT_POLICY>(output.memory, lines.offsets[i] + output.row_offset((m - 1) * MFMA),
+                                     lines.pieces[i]);
             }
         }
     }

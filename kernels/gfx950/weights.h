@@ -52,19 +52,20 @@ template <int FRAGMENTS> struct WeightReader {
 
     WeightReader() = default;
 
-    /* The wave's first fragment is `wave_column` columns into the tile. */
-    template <class B> METHOD WeightReader(const B &b, u32 wave_column) {
+    /* The wave's first fragment is `wave_column` columns into the tile. request_in_chunk() reads the step
+     * that is `skip` blocks into a chunk. */
+    template <class B> METHOD WeightReader(const B &b, u32 wave_column, u32 skip = 0) {
         UNROLL for (int i = 0; i < FRAGMENTS; i++) {
             const PackedWeights &source = b.holding(i * MFMA);
             u32 row = b.row_of(wave_column + i * MFMA + lane_row());
             codes[i] = source.codes;
             code_offsets[i] = row / PANEL_ROWS * (source.blocks * PANEL_BLOCK_BYTES) +
-                              lane_block() * PANEL_BLOCK_BYTES + row % PANEL_ROWS * PIECE_BYTES;
+                              (skip + lane_block()) * PANEL_BLOCK_BYTES + row % PANEL_ROWS * PIECE_BYTES;
             if (i % Step::SHARING == 0) {
                 scales[i / Step::SHARING] = source.scales;
                 scale_offsets[i / Step::SHARING] =
                     packed_row_offset(source.first_in_chunk + row, source.blocks) +
-                    packed_block_offset(lane_block());
+                    packed_block_offset(skip) + packed_block_offset(lane_block());
             }
         }
     }
@@ -77,23 +78,22 @@ template <int FRAGMENTS> struct WeightReader {
 
     /* Issues one of the Step::LOADS loads of the step at `block`. */
     METHOD void request(Step &step, int index, u32 block) const {
-        request(step, index, block * PANEL_BLOCK_BYTES, packed_block_offset(block), 0);
+        request(step, index, block * PANEL_BLOCK_BYTES, packed_block_offset(block));
     }
 
-    /* The same, `skip` blocks into the chunk that starts at `chunk_block`, which saves scalar arithmetic. */
-    METHOD void request_in_chunk(Step &step, int index, u32 chunk_block, u32 skip) const {
-        request(step, index, chunk_block * PANEL_BLOCK_BYTES, chunk_block * CHUNK_ROWS, skip);
+    /* The same in the chunk that starts at `chunk_block`, whose steps share their scalar arithmetic. */
+    METHOD void request_in_chunk(Step &step, int index, u32 chunk_block) const {
+        request(step, index, chunk_block * PANEL_BLOCK_BYTES, chunk_block * CHUNK_ROWS);
     }
 
   private:
-    METHOD void request(Step &step, int index, u32 code_base, u32 scale_base, u32 skip) const {
+    METHOD void request(Step &step, int index, u32 code_base, u32 scale_base) const {
         int fragment = index - Step::SCALE_LOADS;
         if (fragment >= 0)
-            step.codes[fragment] = load<u32x4, WEIGHT_POLICY>(codes[fragment], code_offsets[fragment],
-                                                              code_base + skip * PANEL_BLOCK_BYTES);
+            step.codes[fragment] =
+                load<u32x4, WEIGHT_POLICY>(codes[fragment], code_offsets[fragment], code_base);
         else
-            step.scales[index] = load<typename Step::Scales>(scales[index], scale_offsets[index],
-                                                             scale_base + packed_block_offset(skip));
+            step.scales[index] = load<typename Step::Scales>(scales[index], scale_offsets[index], scale_base);
     }
 };
 

@@ -27,8 +27,8 @@ MOST_KERNELS = "16"  # an operation: every test run compiles each, and puts it t
 DENSE = ["w4a4_prequant", "w4a4", "w4a16", "w4a8", "w4a8_prequant"]
 LAYERS = ["moe_w4a4", "moe_w4a8", "moe_w4a16"]
 
-# configs/survey.lua keeps to products that are quick to time, so each dense layer gets one of these Ms too.
-PREFILL_MS = [640, 1152, 1536, 2048, 2880, 4096, 8192, 16384]
+# configs/survey.lua keeps to products that are quick to time, so each dense layer gets three of these Ms too.
+PREFILL_MS = [384, 512, 640, 768, 1024, 1152, 1536, 2048, 2880, 4096, 8192, 16384]
 JOURNAL = (
     "m,n,k,operation,batch_invariant,round,kernel,status,median_us,spread_us,estimate_us,reason,source_hash,"
     "setup,compute_units,experts,top_k"
@@ -43,7 +43,7 @@ def survey_shapes(operation: str, layer_count: int) -> list[str]:
             layers.setdefault(",".join(sizes), []).append(int(m))
     shapes = []
     for index, (layer, ms) in enumerate(list(layers.items())[:layer_count]):
-        more = [] if operation in LAYERS else [PREFILL_MS[index % len(PREFILL_MS)]]
+        more = [] if operation in LAYERS else PREFILL_MS[index % 4 :: 4]
         shapes += [f"{m},{layer}" for m in sorted({*ms, *more})]
     return shapes
 

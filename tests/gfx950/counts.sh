@@ -75,11 +75,11 @@ expect_loop() {
     expect "$(count loop_lds_conflicts "$launch") == 0 && spilled == 0" "$1: no bank conflicts or spills"
 }
 
-# prefill_row OPERATION LIMIT
-prefill_row() {
+# dense_loop_row FAMILY OPERATION TILE LIMIT   The tile is square.
+dense_loop_row() {
     local kernel
-    kernel=$(counted "$build/gfx950/call" 256 256 8192 "gfx950_prefill_$1_m256_n256")
-    expect_loop "$1, 256x256" "$kernel" "$2"
+    kernel=$(counted "$build/gfx950/call" "$3" "$3" 8192 "gfx950_$1_$2_m$3_n$3")
+    expect_loop "$2, $1 $3x$3" "$kernel" "$4"
 }
 
 # expert_loop_rows OPERATION TILE_M LIMIT   Each product in turn gets the long K.
@@ -117,10 +117,11 @@ done <<<"$shapes"
 echo
 echo "| Main loop | Instructions | MFMAs | Instructions an MFMA | LDS bank conflicts | Spills |"
 echo "|---|---|---|---|---|---|"
-prefill_row w4a4 200
-prefill_row w4a4_prequant 200
-prefill_row w4a8 300
-prefill_row w4a8_prequant 300
+dense_loop_row prefill w4a4 256 200
+dense_loop_row persistent w4a4_prequant 256 200
+dense_loop_row prefill w4a4 128 300
+dense_loop_row prefill w4a8 256 300
+dense_loop_row prefill w4a8_prequant 256 300
 expert_loop_rows w4a4 256 190
 expert_loop_rows w4a8 256 300
 expert_loop_rows w4a16 128 300

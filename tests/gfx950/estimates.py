@@ -87,13 +87,13 @@ def estimate_theirs(aiter: Path, rows: Iterable[Row], mode: str = "estimate") ->
     return [float(line) for line in clock_aiter(aiter, mode, rows).split()]
 
 
-def estimate_ours(operation: str, shapes: Iterable[str], options: Sequence[str] = ()) -> dict[str, Choice]:
-    """The quickest kernel at each shape."""
+def rank_ours(operation: str, shapes: Iterable[str], options: Sequence[str] = ()) -> dict[str, list[Choice]]:
+    """The kernels at each shape, the quickest first."""
     command = ["tests/gfx950/estimate.sh", "--csv", "--copies", COPIES, "--operation", operation]
-    best: dict[str, Choice] = {}
+    ranks: dict[str, list[Choice]] = {}
     for row in csv.DictReader(io.StringIO(run([*command, *options, *shapes]))):
-        best.setdefault(row["shape"], Choice(float(row["estimated_us"]), row["kernel"]))
-    return best
+        ranks.setdefault(row["shape"], []).append(Choice(float(row["estimated_us"]), row["kernel"]))
+    return ranks
 
 
 def print_table(header: Sequence[str], rows: Iterable[Sequence[object]]) -> None:
@@ -128,17 +128,23 @@ def compare_rows(aiter: Path, search: Sequence[str]) -> None:
     rows = [row for row in read_rows(aiter) if row.held_out]
     shapes = [row.shape for row in rows]
     theirs = dict(zip(rows, estimate_theirs(aiter, rows), strict=True))
-    general, best = estimate_ours("w4a4_prequant", shapes), estimate_ours("w4a4_prequant", shapes, search)
+    general, found = rank_ours("w4a4_prequant", shapes), rank_ours("w4a4_prequant", shapes, search)
+    tried = {shape: general[shape] + found[shape] for shape in shapes}
+    not_persistent = {shape: [c for c in tried[shape] if "_persistent_" not in c.kernel] for shape in shapes}
 
     def cells(band: range) -> list[object]:
         inside = [row for row in rows if row.m in band]
-        tuned = [theirs[row] / min(best[row.shape], general[row.shape]).microseconds for row in inside]
-        untuned = [theirs[row] / general[row.shape].microseconds for row in inside]
-        figures = (statistics.geometric_mean(tuned), min(tuned), statistics.geometric_mean(untuned))
-        return [len(inside), *(f"{each:.2f}x" for each in figures)]
+
+        def ratios(choices: dict[str, list[Choice]]) -> list[float]:
+            return [theirs[row] / min(choices[row.shape]).microseconds for row in inside]
+
+        best, without, untuned = (
+            statistics.geometric_mean(ratios(c)) for c in (tried, not_persistent, general)
+        )
+        return [len(inside), *(f"{each:.2f}x" for each in (best, min(ratios(tried)), without, untuned))]
 
     print_table(
-        ["M", "Rows", "Our best", "Its worst row", "Our general kernels"],
+        ["M", "Rows", "Our best", "Its worst row", "Without `persistent`", "Our general kernels"],
         ([name, *cells(band)] for name, band in BANDS.items()),
     )
 
@@ -146,14 +152,14 @@ def compare_rows(aiter: Path, search: Sequence[str]) -> None:
 def compare_contest(aiter: Path, search: Sequence[str]) -> None:
     """Aiter gets whichever of its kernels the clock likes best, after our own quantiser."""
     tiles = [tile for path in sorted((aiter / KERNELS).glob("*.co")) if (tile := TILE.search(path.name))]
-    quantizer, best = estimate_ours("quantize", CONTEST), estimate_ours("w4a4", CONTEST, search)
+    quantizer, best = rank_ours("quantize", CONTEST), rank_ours("w4a4", CONTEST, search)
     table: list[list[object]] = []
     speedups = []
     for shape in CONTEST:
         m, n, k = map(int, shape.split("x"))
         rows = [Row(int(tile[1]), int(tile[2]), m, n, k) for tile in tiles]
         product, winner = min(zip(estimate_theirs(aiter, rows, "quantized"), rows, strict=True))
-        first, ours = quantizer[shape].microseconds, best[shape]
+        first, ours = quantizer[shape][0].microseconds, best[shape][0]
         speedups.append((first + product) / ours.microseconds)
         theirs = f"{first:.1f} + {product:.1f} ({winner.tile_m}x{winner.tile_n})"
         table.append(

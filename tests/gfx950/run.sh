@@ -35,7 +35,7 @@ check_embedded_code() {
             ;;
         *_w4a16_*) expect_code "$name" "$code" v_cvt_scalef32_pk_bf16_fp4 ;;
         esac
-        [[ $name != *_prefill_* ]] || expect_code "$name" "$code" 'buffer_load_dwordx4 .* lds'
+        [[ $name != *_prefill_* && $name != *_persistent_* ]] || expect_code "$name" "$code" 'buffer_load_dwordx4 .* lds'
         if grep -qE 'scratch_|v_writelane' <<<"$code"; then
             [[ -n ${MXFP4_UNVETTED_COMPILER:-} ]] || fail "$name spills"
             echo "warning: with this compiler $name spills"
@@ -74,6 +74,8 @@ simulated "$build/gfx950/test-experts"
 simulated "$build/core/test-archive"
 simulated "$build/core/test-experts"
 tests/gfx950/whole-space.sh --sample 1 --seed 1 --family decode --family middle --family prefill --family quantize
+# The archive has persistent kernels in FP4, and prefill's sample covers their tiles.
+tests/gfx950/whole-space.sh --family persistent --match _w4a8_m128_n384_w4_d2_s1_i16_nt0_wt1_
 tests/gfx950/whole-space.sh --sample 1 --seed 1 --family scaled --operation fp8_fp32_1x128_by_fp8_fp32_128x128
 tests/gfx950/whole-space.sh --sample 1 --seed 1 --family experts_decode --family experts_middle --family experts_prefill
 tests/gfx950/knobs.sh

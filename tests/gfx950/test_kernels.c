@@ -5,6 +5,8 @@
 #include "archive_kernel.h"
 #include "operation.h"
 
+#include <stdlib.h>
+
 /* One kernel, opened. */
 typedef struct subject {
     const mxfp4_general *general;
@@ -125,6 +127,46 @@ static void every_tile_is_computed(void **state) {
     on_each_kernel(many_tiles);
 }
 
+static bool is_persistent(const mxfp4_general *general) {
+    const mxfp4_kernel *kernel = &mxfp4_builtin_table.kernels[general->kernel];
+    return kernel->launches[kernel->launch_count - 1].persistent;
+}
+
+static void check_tiles_in_turn(const mxfp4_general *general, const char *compute_units, problem_spec spec) {
+    subject kernel;
+    setenv("MXFP4_SIM_CUS", compute_units, 1);
+    open_subject(&kernel, general);
+    unsetenv("MXFP4_SIM_CUS");
+    assert_int_equal(mxfp4_context_device(kernel.context)->compute_units, strtol(compute_units, NULL, 10));
+    spec.operation = general->operation;
+    assert_right(&kernel, verify_spec(&spec, kernel.context));
+    mxfp4_close(kernel.context);
+}
+
+/* Only bf16 rows of whole pieces wait in LDS, and each stage of the next tile stores some (lines.h). So that
+ * tile has too few stages for them, and then too many. Of 12 units, 8 take the 13 tiles. */
+static void a_persistent_workgroup_stores_one_tile_during_the_next(void **state) {
+    (void)state;
+    size_t checked = 0;
+    for (size_t i = 0; i < mxfp4_builtin_table.general_count; i++) {
+        const mxfp4_general *general = &mxfp4_builtin_table.generals[i];
+        if (!is_persistent(general))
+            continue;
+        const mxfp4_cost *tiling = &mxfp4_builtin_table.kernels[general->kernel].cost;
+        int64_t tile_m = tiling->tile_m, tile_n = tiling->tile_n;
+        check_tiles_in_turn(general, "1",
+                            (problem_spec){.m = 2 * tile_m - 7,
+                                           .n = tile_n + 8,
+                                           .k = 544,
+                                           .bias_type = MXFP4_TYPE_BF16,
+                                           .a_scale_layout = MXFP4_LAYOUT_PACKED});
+        check_tiles_in_turn(general, "1", (problem_spec){.m = tile_m + 20, .n = 72, .k = 3616});
+        check_tiles_in_turn(general, "12", (problem_spec){.m = 12 * tile_m + 1, .n = 8, .k = 32});
+        checked++;
+    }
+    assert_true(checked > 0);
+}
+
 /* Row 0 has a block of scale 0 and row 1 one of scale 254; the weights' scales bring both back into range. */
 static void extreme_scales(const subject *kernel) {
     enum { M = 2, N = 1, K = 64, BLOCK = 32 };
@@ -189,6 +231,7 @@ int main(void) {
         cmocka_unit_test(a_and_c_are_addressed_past_4_gib),
         cmocka_unit_test(pipelines_drain_at_every_length_of_k),
         cmocka_unit_test(every_tile_is_computed),
+        cmocka_unit_test(a_persistent_workgroup_stores_one_tile_during_the_next),
         cmocka_unit_test(both_ends_of_the_scale_range_are_quantized),
         cmocka_unit_test(batch_invariant_kernels_give_the_same_bits),
     };

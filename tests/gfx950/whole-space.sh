@@ -6,4 +6,5 @@ cd "$(dirname "$0")/../.."
 source tests/gfx950/common.sh
 
 use_simulator mxfp4-tune
-"$tuner" sweep "$@"
+# With one compute unit, a persistent workgroup takes every tile of a case in turn.
+MXFP4_SIM_CUS=1 "$tuner" sweep "$@"
