@@ -261,7 +261,7 @@ unit_timing time_compute_unit(const chip *model, const surroundings *around, con
                           .count = count};
     for (uint32_t i = 0; i < resident; i++)
         start_workgroup(&unit, &unit.groups[i], 0);
-    while (resident && unit.wave_count && unit.finished < count) {
+    while (unit.waves[0].next && unit.finished < count) { /* a launch may have no waves */
         uint32_t first = 0;
         double earliest = unit.ready[0], second = INFINITY;
         for (uint32_t i = 1; i < unit.wave_count; i++) {
