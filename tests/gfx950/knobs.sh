@@ -7,11 +7,12 @@ cd "$(dirname "$0")/../.."
 source tests/gfx950/common.sh
 
 use_simulator mxfp4-tune
+all_names=$("$tuner" sweep --list --family decode --family middle --family prefill --operation w4a4 --shape 16,72,2880 2>/dev/null)
 
 # check_knob FAMILY OFF ON [MARK]   OFF and ON are the knob's parts of a name. MARK is what only ON's code has.
 check_knob() {
     local family=$1 off=$2 on=$3 mark=${4:-} names name without with
-    names=$("$tuner" sweep --list --family "$family" --operation w4a4 --shape 16,72,2880 2>/dev/null)
+    names=$(grep "^mxfp4_gfx950_${family}_" <<<"$all_names")
     for name in $(grep "$on" <<<"$names" || true) ""; do
         grep -qx "${name/$on/$off}" <<<"$names" && break
     done

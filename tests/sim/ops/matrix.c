@@ -22,7 +22,8 @@ typedef struct {
     format format;
 } factor;
 
-typedef float strip __attribute__((vector_size(STRIP * sizeof(float))));
+/* Half a strip fills an AVX2 register. GCC keeps any wider vector in memory. */
+typedef float half_strip __attribute__((vector_size(STRIP / 2 * sizeof(float))));
 
 static shape shape_of(const instruction *in) {
     unsigned depth = in->op->parameter >> 8 & 0xFF, block_depth = min_u32(depth, BLOCK);
@@ -99,13 +100,16 @@ static void decode(const wave *w, const instruction *in, int side, factor *out) 
 static void multiply_strips(shape s, const factor *a, const factor *b, unsigned row, unsigned column,
                             double sums[restrict STRIP_ROWS][STRIP]) {
     for (unsigned block = 0; block < s.blocks; block++) {
-        strip partial[STRIP_ROWS] = {{0}};
+        half_strip partial[STRIP_ROWS][2] = {0};
         for (size_t at = block * BLOCK * s.tile, end = at + s.block_depth * s.tile; at < end; at += s.tile) {
-            strip columns;
-            memcpy(&columns, b->values + at + column, sizeof columns);
+            half_strip left, right;
+            memcpy(&left, b->values + at + column, sizeof left);
+            memcpy(&right, b->values + at + column + STRIP / 2, sizeof right);
 #pragma GCC unroll 4
-            for (int i = 0; i < STRIP_ROWS; i++)
-                partial[i] += a->values[at + row + i] * columns;
+            for (int i = 0; i < STRIP_ROWS; i++) {
+                partial[i][0] += a->values[at + row + i] * left;
+                partial[i][1] += a->values[at + row + i] * right;
+            }
         }
         float products[STRIP_ROWS][STRIP];
         memcpy(products, partial, sizeof products);
