@@ -85,8 +85,8 @@ portable_lua_libs=$("$host_cc" -print-file-name="lib$lua.a")
 
 case ${SANITIZE:-} in
 "") sanitizer=() ;;
-thread) sanitizer=(-g -fsanitize=thread) ;;
-address*) sanitizer=(-g -O1 "-fsanitize=address,undefined" -fno-sanitize-recover=all) ;;
+thread) sanitizer=(-g1 -O1 -fsanitize=thread) ;;
+address*) sanitizer=(-g1 -O1 "-fsanitize=address,undefined" -fno-sanitize-recover=all) ;;
 *) fail "SANITIZE is address or thread, not '$SANITIZE'" ;;
 esac
 mapfile -t flags < <(kernel_flags "$target")

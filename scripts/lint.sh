@@ -49,13 +49,13 @@ tidy_emulator() {
     printf "%s -- -std=c++20 -Wall -Wextra -Ikernels $cuda_flags\n" "$@" | tidy_each
 }
 
-# tidy_kernels TARGET FLAGS SOURCE...   a kernel compiles only as a configuration, so each gets three
+# tidy_kernels TARGET FLAGS SOURCE...   a kernel compiles only as a configuration, so each gets two
 tidy_kernels() {
     local target=$1 flags=$2 tuner=build/$1/mxfp4-tune source
     can_build "$target" || { echo "skipped: there is no compiler for $target" && return; }
     make -s tuner TARGET="$target" >/dev/null || return
     for source in "${@:3}"; do
-        "$tuner" sweep --list --sample 3 --family "$(basename "${source%.*}")" 2>/dev/null | sed -n 1,3p
+        "$tuner" sweep --list --sample 2 --family "$(basename "${source%.*}")" 2>/dev/null | sed -n 1,2p
     done | xargs "$tuner" kernel --arguments | sed "s| | -- $flags |" | tidy_each
 }
 

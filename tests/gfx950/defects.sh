@@ -36,7 +36,7 @@ expect_failures v_exp_f32 sigmoid
 # tune_into FOLDER   tunes among kernels that preload, and builds the archive.
 tune_into() {
     "$tuner" tune tests/gfx950/small.lua --match _w4_k128_l1_s1_i16_nt0_wt0_x0_p1_ --out "$1"
-    make -s build TARGET=gfx950 BUILD="$build-tuned" TABLE="$1" GOALS="mxfp4-probe gfx950/call" >&2
+    CFLAGS=-O0 make -s build TARGET=gfx950 BUILD="$build-tuned" TABLE="$1" GOALS="mxfp4-probe gfx950/call" >&2
 }
 
 "$tuner" embed --list >"$scratch/kernels"

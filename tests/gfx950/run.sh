@@ -50,7 +50,7 @@ check_tune() {
     "$tuner" tune tests/gfx950/small.lua --timing "$1" --out "$table"
     winner=$(grep -oP ",simulated,\\K\\w+(?=,.*,$1,)" "$table/results.csv") || fail "no simulated $1 result"
     ! grep -q ',measured,' "$table/results.csv" || fail "a simulated time is called measured"
-    make -s build TARGET=gfx950 BUILD="$build-tuned" TABLE="$table" GOALS=gfx950/call
+    CFLAGS=-O0 make -s build TARGET=gfx950 BUILD="$build-tuned" TABLE="$table" GOALS=gfx950/call
     [[ $("$build-tuned/gfx950/call" 5 48 288) == "$winner" ]] || fail "the tuned archive does not run $winner"
 }
 
