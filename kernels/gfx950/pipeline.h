@@ -175,7 +175,7 @@ template <u32 HEIGHT, u32 WAVE_WIDTH, class PieceFeed, class ScaleFeed> struct P
     /* Has everything that a group multiplies in registers before it starts: one wait serves them all. */
     template <int SLOT, int GROUP> METHOD void prepare_in_place() const {
         repeat<GROUP_MFMAS>([&](auto i) INLINE {
-            constexpr int INDEX = GROUP * GROUP_OPERANDS + i / N_FRAGMENTS, N = i % N_FRAGMENTS;
+            constexpr int AT = i, INDEX = GROUP * GROUP_OPERANDS + AT / N_FRAGMENTS, N = AT % N_FRAGMENTS;
             const Step &step = weights[SLOT][INDEX / STEP_OPERANDS];
             if constexpr (INDEX % M_FRAGMENTS == 0 && !BF16_PRODUCT) {
                 hold(step.codes[N_FRAGMENTS - 1 - N]); /* the newest first: its wait covers the rest */
@@ -225,23 +225,25 @@ template <u32 HEIGHT, u32 WAVE_WIDTH, class PieceFeed, class ScaleFeed> struct P
                                              : GROUPS >= 8            ? GROUPS - 2
                                                                       : GROUPS - 1;
 
-    /* The share of a stage's time that passes before a request: scales take little. */
-    static constexpr int turn_of(int request) {
-        int turn = 1; /* for prepare_requests() */
-        for (int i = 0; i < request; i++) {
-            bool scales =
-                i < A_REQUESTS ? i < ScaleFeed::REQUESTS : (i - A_REQUESTS) % Step::LOADS < Step::SCALE_LOADS;
-            turn += scales ? 1 : 3;
-        }
-        return turn;
+    /* A request's share of a stage's time: scales take little. */
+    static constexpr int turns_of(int request) {
+        bool scales = request < A_REQUESTS ? request < ScaleFeed::REQUESTS
+                                           : (request - A_REQUESTS) % Step::LOADS < Step::SCALE_LOADS;
+        return scales ? 1 : 3;
     }
 
     static constexpr int requests_before(int mfma) {
-        int due = SCHEDULE.due_before(mfma, turn_of(REQUESTS), REQUESTS, REQUESTING_GROUPS), count = 0;
-        while (count < REQUESTS && turn_of(count) < due)
-            count++;
+        int turn = 1, all_turns = turn, count = 0; /* the first turn is for prepare_requests() */
+        for (int i = 0; i < REQUESTS; i++)
+            all_turns += turns_of(i);
+        int due = SCHEDULE.due_before(mfma, all_turns, REQUESTS, REQUESTING_GROUPS);
+        while (count < REQUESTS && turn < due)
+            turn += turns_of(count++);
         return count;
     }
+
+    /* The same, evaluated once for each MFMA, which saves seconds of compiling. */
+    template <int INDEX> static constexpr int REQUESTS_BEFORE = requests_before(INDEX);
 
     /* The delivery follows this MFMA, early enough for a long stage's writes to land before the barrier. */
     static constexpr int DELIVERY =
@@ -253,18 +255,21 @@ template <u32 HEIGHT, u32 WAVE_WIDTH, class PieceFeed, class ScaleFeed> struct P
     /* What a stage does for later ones, after one of its MFMAs. */
     template <int SLOT, int AFTER, class Backlog> METHOD void work_ahead(Backlog &backlog) {
         constexpr int REQUESTED = (SLOT + STAGES - 1) % STAGES, NEXT = (SLOT + 1) % STAGES;
-        constexpr int FIRST = requests_before(AFTER),
+        constexpr int FIRST = REQUESTS_BEFORE<AFTER>,
                       FIRST_STEP = SCHEDULE.steps_before(AFTER, Backlog::STEPS);
-        constexpr int PREPARATION = requests_before(GROUP_OPERANDS) ? 0 : GROUP_OPERANDS - 1;
+        constexpr int PREPARATION = REQUESTS_BEFORE<GROUP_OPERANDS> ? 0 : GROUP_OPERANDS - 1;
         if constexpr (AFTER == PREPARATION)
             prepare_requests<REQUESTED>();
-        repeat<requests_before(AFTER + 1) - FIRST>([&](auto i) INLINE { request<REQUESTED, FIRST + i>(); });
+        if constexpr (REQUESTS_BEFORE<AFTER + 1> != FIRST)
+            repeat<REQUESTS_BEFORE<AFTER + 1> - FIRST>([&](auto i)
+                                                           INLINE { request<REQUESTED, FIRST + i>(); });
         if constexpr (AFTER == max(DELIVERY, 2) - 2 && !ScaleFeed::ALWAYS_REGULAR)
             scale_feed.template deliver_irregular<NEXT>();
         if constexpr (AFTER == DELIVERY)
             deliver_regular<NEXT>(next_block - (STAGES - 2) * STAGE_BLOCKS);
-        repeat<SCHEDULE.steps_before(AFTER + 1, Backlog::STEPS) - FIRST_STEP>(
-            [&](auto i) INLINE { backlog.template step<FIRST_STEP + i>(); });
+        if constexpr (Backlog::STEPS > 0)
+            repeat<SCHEDULE.steps_before(AFTER + 1, Backlog::STEPS) - FIRST_STEP>(
+                [&](auto i) INLINE { backlog.template step<FIRST_STEP + i>(); });
         if constexpr (AFTER == MFMAS - 1 - LEAD / 2)
             advance();
     }
@@ -283,31 +288,32 @@ template <u32 HEIGHT, u32 WAVE_WIDTH, class PieceFeed, class ScaleFeed> struct P
             prepare_in_place<SLOT, 0>();
             pad_before_mfmas();
         }
-        repeat<MFMAS>([&](auto i) INLINE {
-            constexpr int GROUP = i / GROUP_MFMAS, IN_GROUP = i % GROUP_MFMAS, READY = i + LEAD;
+        repeat<MFMAS>([&](auto index) INLINE {
+            constexpr int AT = index; /* arithmetic on a constant<> is slow to compile */
+            constexpr int GROUP = AT / GROUP_MFMAS, IN_GROUP = AT % GROUP_MFMAS, READY = AT + LEAD;
             if constexpr (READY % GROUP_MFMAS == 0 && (READY < MFMAS || HAS_NEXT)) {
                 if constexpr (READY == LAST_GROUP && HAS_NEXT) {
                     if (DRAINING)
                         deliver<NEXT>(drained_block(SLOT + 1));
                     await_stage<DRAINING ? (STAGES - 2 - SLOT) * REQUESTS
-                                         : (STAGES - 2) * REQUESTS + requests_before(i)>();
+                                         : (STAGES - 2) * REQUESTS + requests_before(AT)>();
                 } else {
                     wait_for_lds(); /* one wait a group, where the compiler would have one an operand */
                 }
                 if constexpr (IN_PLACE)
-                    prepare_in_place < READY<MFMAS ? SLOT : NEXT, READY / GROUP_MFMAS % GROUPS>();
+                    prepare_in_place<(READY < MFMAS ? SLOT : NEXT), READY / GROUP_MFMAS % GROUPS>();
                 if constexpr (IN_PLACE && !LEAD)
                     pad_before_mfmas();
             }
-            if constexpr (i == LAST_GROUP - LEAD / 2 && HAS_NEXT)
+            if constexpr (AT == LAST_GROUP - LEAD / 2 && HAS_NEXT)
                 bare_barrier();
             schedule_fence();
-            constexpr bool MAY_BE_LAST = i == MFMAS - 1 && (DRAINING || SLOT == STAGES - 1);
-            multiply<SLOT, i / N_FRAGMENTS, i % N_FRAGMENTS, MAY_BE_LAST>(sums);
-            if (IN_GROUP < GROUP_OPERANDS && (i < LAST_GROUP || HAS_NEXT))
-                read < i<LAST_GROUP ? SLOT : NEXT>((GROUP + 1) % GROUPS, IN_GROUP);
+            constexpr bool MAY_BE_LAST = AT == MFMAS - 1 && (DRAINING || SLOT == STAGES - 1);
+            multiply<SLOT, AT / N_FRAGMENTS, AT % N_FRAGMENTS, MAY_BE_LAST>(sums);
+            if (IN_GROUP < GROUP_OPERANDS && (AT < LAST_GROUP || HAS_NEXT))
+                read<(AT < LAST_GROUP ? SLOT : NEXT)>((GROUP + 1) % GROUPS, IN_GROUP);
             if constexpr (!DRAINING)
-                work_ahead<SLOT, i>(backlog);
+                work_ahead<SLOT, AT>(backlog);
         });
     }
 
