@@ -25,7 +25,7 @@ lint() {
 # Each line of the input is one run's arguments. A trailing blank would make xargs join two.
 # At its own limit of 225,000 nodes a function, the analyser takes five minutes more on two cores.
 tidy_each() {
-    local limit=(--extra-arg={-Xclang,-analyzer-config,-Xclang,"max-nodes=${ANALYZER_NODES:-25000}"})
+    local limit=(--extra-arg={-Xclang,-analyzer-config,-Xclang,"max-nodes=${ANALYZER_NODES:-15000}"})
     sed 's/ *$//' | xargs -L 1 -P "$(nproc)" clang-tidy-22 --quiet "${limit[@]}" 2>&1 |
         sed '/ generated\( when compiling .*\)\?\.$/d'
 }

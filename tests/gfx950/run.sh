@@ -1,5 +1,6 @@
 #!/usr/bin/env bash
-# The gfx950 kernels, archive and tuner, on the simulator with every check on.
+# run.sh [--all]   The gfx950 kernels, archive and tuner, on the simulator with every check on. The large tiles take
+# seconds each to compile, and the archive has many of them, so only --all samples their families.
 set -euo pipefail
 cd "$(dirname "$0")/../.."
 # shellcheck source=tests/gfx950/common.sh
@@ -73,11 +74,16 @@ simulated "$build/gfx950/test-kernels"
 simulated "$build/gfx950/test-experts"
 simulated "$build/core/test-archive"
 simulated "$build/core/test-experts"
-tests/gfx950/whole-space.sh --sample 1 --seed 1 --family decode --family middle --family prefill --family quantize
-# The archive has persistent kernels in FP4, and prefill's sample covers their tiles.
-tests/gfx950/whole-space.sh --family persistent --match _w4a8_m128_n384_w4_d2_s1_i16_nt0_wt1_
+families=(decode middle quantize experts_decode experts_middle)
+if [[ ${1:-} == --all ]]; then
+    families+=(prefill persistent experts_prefill)
+else
+    echo "skipped: samples of the large tiles' families, which tests/gfx950/run.sh --all runs"
+    # The archive's persistent kernels are all FP4.
+    tests/gfx950/whole-space.sh --family persistent --match _w4a8_m128_n384_w4_d2_s1_i16_nt0_wt1_
+fi
+tests/gfx950/whole-space.sh --sample 1 --seed 1 "${families[@]/#/--family=}"
 tests/gfx950/whole-space.sh --sample 1 --seed 1 --family scaled --operation fp8_fp32_1x128_by_fp8_fp32_128x128
-tests/gfx950/whole-space.sh --sample 1 --seed 1 --family experts_decode --family experts_middle --family experts_prefill
 tests/gfx950/knobs.sh
 simulated tests/gfx950/estimate-test.sh
 simulated tests/gfx950/defects.sh

@@ -78,5 +78,5 @@ for compiler in "$@"; do
     "$KERNEL_CC" --version | sed -n 1p
     [[ $compiler != clang-23 ]] || expect_released_hazards
     [[ $compiler != clang-* ]] || tests/sim/run.sh
-    tests/gfx950/run.sh
+    tests/gfx950/run.sh --all
 done
