@@ -30,6 +30,7 @@
 SPECIAL_REGISTER(thread_index, "tid.x")
 SPECIAL_REGISTER(workgroup_x, "ctaid.x")
 SPECIAL_REGISTER(workgroup_y, "ctaid.y")
+SPECIAL_REGISTER(workgroup_count_x, "nctaid.x")
 
 DEVICE unsigned shuffle_xor(unsigned value, unsigned mask) {
     asm volatile("shfl.sync.bfly.b32 %0, %0, %1, 31, -1;" : "+r"(value) : "r"(mask));
@@ -329,6 +330,25 @@ DEVICE void barrier_wait(unsigned barrier, unsigned parity) {
                  "@!done bra again; }" ::"r"(barrier),
                  "r"(parity)
                  : "memory");
+}
+
+/* Global to shared: the first `bytes` of 16, and zeros for the rest. */
+DEVICE void copy_chunk_async(unsigned to, const void *from, unsigned bytes) {
+    asm volatile("cp.async.cg.shared.global.L2::128B [%0], [%1], 16, %2;" ::"r"(to), "l"(from), "r"(bytes)
+                 : "memory");
+}
+
+DEVICE void copy_word_async(unsigned to, const void *from) {
+    asm volatile("cp.async.ca.shared.global [%0], [%1], 4;" ::"r"(to), "l"(from) : "memory");
+}
+
+/* One of the barrier's arrivals, made once the thread's copies so far have landed. */
+DEVICE void barrier_arrive_after_copies(unsigned barrier) {
+    asm volatile("cp.async.mbarrier.arrive.noinc.shared::cta.b64 [%0];" ::"r"(barrier) : "memory");
+}
+
+DEVICE void wait_for_all_copies() {
+    asm volatile("cp.async.wait_all;" ::: "memory");
 }
 
 /* Global to shared, counted on the barrier. Addresses and size are multiples of 16. */

@@ -6,32 +6,11 @@
 
 #include "../abi.h"
 
-SPECIAL_REGISTER(workgroup_count_x, "nctaid.x")
-
 /* Of the lowest byte. E5M2 is the top half of an fp16. */
 DEVICE float bf8_to_fp32(unsigned bits) {
     float value;
     asm("cvt.f32.f16 %0, %1;" : "=f"(value) : "h"((unsigned short)(bits << 8)));
     return value;
-}
-
-/* Global to shared: the first `bytes` of 16, and zeros for the rest. */
-DEVICE void copy_chunk_async(unsigned to, const void *from, unsigned bytes) {
-    asm volatile("cp.async.cg.shared.global.L2::128B [%0], [%1], 16, %2;" ::"r"(to), "l"(from), "r"(bytes)
-                 : "memory");
-}
-
-DEVICE void copy_word_async(unsigned to, const void *from) {
-    asm volatile("cp.async.ca.shared.global [%0], [%1], 4;" ::"r"(to), "l"(from) : "memory");
-}
-
-/* One of the barrier's arrivals, made once the thread's copies so far have landed. */
-DEVICE void barrier_arrive_after_copies(unsigned barrier) {
-    asm volatile("cp.async.mbarrier.arrive.noinc.shared::cta.b64 [%0];" ::"r"(barrier) : "memory");
-}
-
-DEVICE void wait_for_all_copies() {
-    asm volatile("cp.async.wait_all;" ::: "memory");
 }
 
 /* d (64 x N) = a (64 rows) x b (N rows) over 32 bytes of k, plus d if `accumulate`. Both are descriptors. */

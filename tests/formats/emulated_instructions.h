@@ -5,57 +5,9 @@
 
 #include "../sm_90/emulator/instructions.h"
 
-/* As many as the emulator's 132 units hold. Where fewer were launched, none has a second tile. */
-DEVICE unsigned workgroup_count_x() {
-    return 132 * RESIDENT;
-}
-
 DEVICE float bf8_to_fp32(unsigned bits) {
     return (float)__builtin_bit_cast(_Float16, (unsigned short)(bits << 8));
 }
-
-/* A thread's copies wait here until it names their barrier. Nothing switches threads before it does, except
- * a meeting of its warp or workgroup, so each thread of a cluster's loaders has a list. */
-struct waiting_copies {
-    unsigned count;
-    struct {
-        unsigned to, size;
-        unsigned char bytes[16];
-    } copies[128];
-};
-
-DEVICE waiting_copies &own_copies() {
-    static waiting_copies of_threads[SPLIT_K][32 * LOADERS];
-    return of_threads[shared_base() >> 24][thread_index() % (32 * LOADERS)];
-}
-
-DEVICE void start_copy(unsigned to, unsigned size, const void *from, unsigned bytes) {
-    auto &copy = own_copies().copies[own_copies().count++] = {to, size, {}};
-    if (bytes)
-        __builtin_memcpy(copy.bytes, emulator::global_memory(from, bytes, size), bytes);
-    __builtin_memset(emulator::shared_memory(to, size), 0xFF, size);
-}
-
-DEVICE void copy_chunk_async(unsigned to, const void *from, unsigned bytes) {
-    start_copy(to, 16, from, bytes);
-}
-
-DEVICE void copy_word_async(unsigned to, const void *from) {
-    start_copy(to, 4, from, 4);
-}
-
-DEVICE void barrier_arrive_after_copies(unsigned barrier) {
-    unsigned bytes = 0;
-    for (waiting_copies &own = own_copies(); own.count;) {
-        const auto &copy = own.copies[--own.count];
-        emulator::copy_later(copy.to, copy.bytes, copy.size, barrier);
-        bytes += copy.size;
-    }
-    emulator::barrier_arrive(barrier, bytes);
-}
-
-/* The emulator faults by itself if a copy outlives its workgroup. */
-DEVICE void wait_for_all_copies() {}
 
 template <unsigned TYPE> struct swizzled_row {
     static constexpr unsigned LENGTH = TYPE == TYPE_BF16 ? 16 : 32;

@@ -1,4 +1,4 @@
-/* cp.async. A copy spoils its destination at once, and lands only when its thread waits for it. */
+/* cp.async. A copy spoils its destination at once, and lands only when a thread waits for it. */
 #include "machine.h"
 
 #include <cstring>
@@ -10,7 +10,7 @@ namespace emulator {
 namespace {
 
 struct copy {
-    unsigned to;
+    unsigned to, size;
     words data;
 };
 
@@ -27,11 +27,22 @@ groups &own_groups() {
 
 } // namespace
 
-void copy_in_group(unsigned to, const void *from) {
-    copy started = {to, {}};
-    memcpy(started.data, from, sizeof started.data);
-    memset(shared_memory(to, sizeof started.data), 0xFF, sizeof started.data);
+void copy_in_group(unsigned to, unsigned size, const void *from, unsigned bytes) {
+    copy started = {to, size, {}};
+    if (bytes)
+        memcpy(started.data, global_memory(from, bytes, size), bytes);
+    memset(shared_memory(to, size), 0xFF, size);
     own_groups().open.push_back(started);
+}
+
+void barrier_arrive_after_copies(unsigned barrier) {
+    unsigned bytes = 0;
+    for (const copy &started : own_groups().open) {
+        copy_later(started.to, started.data, started.size, barrier);
+        bytes += started.size;
+    }
+    own_groups().open.clear();
+    barrier_arrive(barrier, bytes);
 }
 
 void commit_copies() {
@@ -42,7 +53,7 @@ void commit_copies() {
 void wait_for_groups(unsigned pending) {
     for (auto &waiting = own_groups().committed; waiting.size() > pending; waiting.pop_front())
         for (const copy &landed : waiting.front())
-            memcpy(shared_memory(landed.to, sizeof landed.data), landed.data, sizeof landed.data);
+            memcpy(shared_memory(landed.to, landed.size), landed.data, landed.size);
 }
 
 } // namespace emulator

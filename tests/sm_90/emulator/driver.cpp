@@ -31,6 +31,9 @@ struct CUmod_st {
 
 struct CUctx_st {};
 
+/* So few that a persistent workgroup meets several tiles in a small case. */
+constexpr int MULTIPROCESSORS = 3;
+
 static CUctx_st primary_context;
 static CUcontext current_context;
 static std::map<uintptr_t, size_t> allocations;
@@ -105,7 +108,7 @@ CUresult cuDeviceGetAttribute(int *value, CUdevice_attribute which, CUdevice) {
     switch (which) {
     case CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MAJOR: return answer(value, 9);
     case CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MINOR: return answer(value, 0);
-    case CU_DEVICE_ATTRIBUTE_MULTIPROCESSOR_COUNT: return answer(value, 132);
+    case CU_DEVICE_ATTRIBUTE_MULTIPROCESSOR_COUNT: return answer(value, MULTIPROCESSORS);
     case CU_DEVICE_ATTRIBUTE_L2_CACHE_SIZE: return answer(value, 50 << 20);
     default: return CUDA_ERROR_NOT_SUPPORTED;
     }

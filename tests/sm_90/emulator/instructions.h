@@ -13,9 +13,9 @@
         emulator::workspace_offset<Args>()};                                                                 \
     static void ENTRY(suffix##_body)(Args args)
 
-using emulator::barrier_init, emulator::barrier_wait, emulator::cluster_arrive, emulator::cluster_wait,
-    emulator::commit_copies, emulator::shared_base, emulator::start_next_launch,
-    emulator::wait_for_previous_launch, emulator::wgmma_commit;
+using emulator::barrier_arrive_after_copies, emulator::barrier_init, emulator::barrier_wait,
+    emulator::cluster_arrive, emulator::cluster_wait, emulator::commit_copies, emulator::shared_base,
+    emulator::start_next_launch, emulator::wait_for_previous_launch, emulator::wgmma_commit;
 
 DEVICE unsigned thread_index() {
     return emulator::thread();
@@ -25,6 +25,10 @@ DEVICE unsigned workgroup_x() {
 }
 DEVICE unsigned workgroup_y() {
     return emulator::workgroup(1);
+}
+
+DEVICE unsigned workgroup_count_x() {
+    return emulator::workgroups_x();
 }
 
 DEVICE unsigned shuffle_from(unsigned value, unsigned lane) {
@@ -213,10 +217,18 @@ DEVICE void store_transposed(unsigned row, const unsigned *from) {
             from[i / 2] >> i % 2 * 16;
 }
 
-DEVICE void copy_chunk_or_zeros(unsigned to, const void *from, bool wanted) {
-    static const unsigned char zeros[16] = {};
-    emulator::copy_in_group(to, wanted ? emulator::global_memory(from, 16, 16) : zeros);
+DEVICE void copy_chunk_async(unsigned to, const void *from, unsigned bytes) {
+    emulator::copy_in_group(to, 16, from, bytes);
 }
+DEVICE void copy_chunk_or_zeros(unsigned to, const void *from, bool wanted) {
+    copy_chunk_async(to, from, wanted ? 16 : 0);
+}
+DEVICE void copy_word_async(unsigned to, const void *from) {
+    emulator::copy_in_group(to, 4, from, 4);
+}
+
+/* The emulator faults by itself if a copy that a barrier counts outlives its workgroup. */
+DEVICE void wait_for_all_copies() {}
 
 template <int PENDING> DEVICE void wait_for_copies() {
     emulator::wait_for_groups(PENDING);

@@ -249,6 +249,10 @@ unsigned workgroup(int axis) {
     return axis ? cluster.y : cluster.first_x + self->rank;
 }
 
+unsigned workgroups_x() {
+    return cluster.what->grid_x;
+}
+
 unsigned shared_base() {
     return self->rank << 24 | SHARED_START;
 }

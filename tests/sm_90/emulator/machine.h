@@ -51,6 +51,7 @@ void wait_for_previous_launch();
 void start_next_launch();
 unsigned thread();
 unsigned workgroup(int axis);
+unsigned workgroups_x();
 unsigned shared_base();
 void *shared_memory(unsigned address, unsigned bytes);
 
@@ -72,8 +73,9 @@ void barrier_arrive(unsigned barrier, unsigned expected_bytes);
 void barrier_wait(unsigned barrier, unsigned parity);
 void copy_later(unsigned to, const void *from, unsigned bytes, unsigned barrier);
 
-/* A thread's groups of 16-byte copies. */
-void copy_in_group(unsigned to, const void *from);
+/* A thread's groups of copies. Of a copy's `size`, up to 16, all but the first `bytes` are zeros. */
+void copy_in_group(unsigned to, unsigned size, const void *from, unsigned bytes);
+void barrier_arrive_after_copies(unsigned barrier);
 void commit_copies();
 void wait_for_groups(unsigned pending);
 
