@@ -36,12 +36,22 @@ add_kernel kernels/gfx950/quantize.hip "s_nop 5"
 for unvetted in 0 1; do # the second finds the kernel in the cache
     ! MXFP4_UNVETTED_COMPILER=$unvetted "$tuner" embed --table table --out kernels.o &>log || fail "a hazard was embedded"
     grep -q "quantize.* fails the resource gate: $reason" log || fail "the build gave no reason"
+    grep -qE ': 1 of [0-9]+ kernels could' log || fail "other kernels were blamed too"
     [[ ! -e kernels.o ]] || fail "the refused build left an object"
 done
 quantizer=$(grep -om1 'mxfp4_gfx950_quantize\w*' log | head -n 1)
 ! "$tuner" scan "$("$tuner" kernel "$quantizer" 2>log | cut -d ' ' -f 2)" &>log || fail "scan passed a hazard"
 grep -q "$reason" log || fail "scan gave no reason"
 cp "$source/kernels/gfx950/quantize.hip" kernels/gfx950
+
+# Cached kernels are listed in one run, whose failure must be put down to the right one.
+"$tuner" embed --table table --list >embedded 2>log || fail "the repaired kernel was refused"
+mkdir cache
+while read -r _ path; do cp "$path" "$path".{log,hash} cache; done <embedded
+read -r damaged path < <(sed -n 5p embedded)
+truncate -s 100 "cache/${path##*/}"
+! MXFP4_CACHE=$work/cache "$tuner" embed --table table --list &>log || fail "a damaged kernel was embedded"
+grep -q "$damaged does not compile: the hazard scan could not run" log || fail "the damaged kernel was not named"
 
 # Not even the default kernel, which is spared the gate's limits, may run in a tune.
 default=$(grep -oP '\bmxfp4_gfx950_\w+' table/results.csv)

@@ -1,6 +1,7 @@
 #include "compile.h"
 
 #include "describe.h"
+#include "hazards/disassembler.h"
 #include "hazards/scan.h"
 #include "support/map.h"
 #include "support/system.h"
@@ -13,7 +14,7 @@
 #include <time.h>
 #include <unistd.h>
 
-enum { YIELDING_NICENESS = 10 };
+enum { YIELDING_NICENESS = 10, SCANNED_TOGETHER = 32 };
 
 typedef enum build_state { BUILD_IDLE, BUILD_QUEUED, BUILD_RUNNING, BUILD_OVER } build_state;
 
@@ -23,6 +24,7 @@ typedef struct build {
     urgency queue;
     TAILQ_ENTRY(build) link;
     strings command; /* without its output; held only while it waits or runs */
+    bool is_cached;  /* as it was requested */
     _Atomic bool has_resources;
     compiled result;
 } build;
@@ -55,32 +57,54 @@ static bool needs_hazard_scan(void) {
 
 /* A disassembler that fails says nothing about the kernel, so that counts as a failure to compile: it is
  * tried again in the next run, and costs no row. */
-static void scan_for_hazards(compiled *code) {
-    text listing = {0};
+static void scan_for_hazards(build *const jobs[], size_t count) {
+    const char *paths[SCANNED_TOGETHER] = {0};
+    char *listings[SCANNED_TOGETHER];
+    for (size_t i = 0; i < count; i++)
+        paths[i] = jobs[i]->result.path;
+    text output = {0};
     failure why;
-    if (!list_code_object(code->path, &listing, &why)) {
-        code->error = copy_string(why.message);
-        code->output = listing.items;
-        return;
+    bool listed = list_code_objects(paths, count, &output, listings, &why);
+    for (size_t i = 0; i < count; i++) {
+        compiled *code = &jobs[i]->result;
+        if (listed) {
+            code->hazard = scan_listing(listings[i], &why) ? NULL : copy_string(why.message);
+        } else if (count > 1) {
+            scan_for_hazards(&jobs[i], 1); /* one damaged file must not fail the others */
+        } else {
+            code->error = copy_string(why.message);
+            code->output = copy_string(output.items);
+        }
     }
-    if (!scan_listing(listing.items, &why))
-        code->hazard = copy_string(why.message);
-    free(listing.items);
+    free(output.items);
 }
 
-static void run_build(build *job) {
+static bool fill_cache(build *job) {
     const char *path = job->result.path;
     text output = {0};
     failure why;
-    if (cache_has(path) || cache_compile(&job->command, path, &output, &why)) {
+    bool filled = cache_has(path) || cache_compile(&job->command, path, &output, &why);
+    if (filled) {
         free(output.items);
-        if (needs_hazard_scan())
-            scan_for_hazards(&job->result);
     } else {
         job->result.error = first_error(output.items, why.message);
         job->result.output = output.items;
     }
-    strings_free(&job->command);
+    return filled;
+}
+
+/* Takes the most urgent job. Where that only needs a scan, so do those that it takes along from its queue. */
+static size_t take_jobs(build *jobs[SCANNED_TOGETHER]) {
+    urgency when = TAILQ_EMPTY(&pool.queues[COMPILE_NOW]) ? COMPILE_LATER : COMPILE_NOW;
+    size_t count = 0;
+    for (build *job; count < SCANNED_TOGETHER && (job = TAILQ_FIRST(&pool.queues[when]));) {
+        if (count && !(jobs[0]->is_cached && job->is_cached))
+            break;
+        TAILQ_REMOVE(&pool.queues[when], job, link);
+        job->state = BUILD_RUNNING;
+        jobs[count++] = job;
+    }
+    return count;
 }
 
 static void *compile_queued(void *unused) {
@@ -88,18 +112,20 @@ static void *compile_queued(void *unused) {
         (void)!nice(YIELDING_NICENESS);
     pthread_mutex_lock(&pool.lock);
     while (!pool.stopping) {
-        build *job =
-            TAILQ_FIRST(&pool.queues[TAILQ_EMPTY(&pool.queues[COMPILE_NOW]) ? COMPILE_LATER : COMPILE_NOW]);
-        if (!job) {
+        build *jobs[SCANNED_TOGETHER];
+        size_t count = take_jobs(jobs);
+        if (!count) {
             pthread_cond_wait(&pool.work, &pool.lock);
             continue;
         }
-        TAILQ_REMOVE(&pool.queues[job->queue], job, link);
-        job->state = BUILD_RUNNING;
         pthread_mutex_unlock(&pool.lock);
-        run_build(job);
+        if ((jobs[0]->is_cached || fill_cache(jobs[0])) && needs_hazard_scan())
+            scan_for_hazards(jobs, count);
         pthread_mutex_lock(&pool.lock);
-        job->state = BUILD_OVER;
+        for (size_t i = 0; i < count; i++) {
+            strings_free(&jobs[i]->command);
+            jobs[i]->state = BUILD_OVER;
+        }
         pthread_cond_broadcast(&pool.progress);
     }
     pthread_mutex_unlock(&pool.lock);
@@ -157,7 +183,9 @@ bool request_compilation(configuration *kernel, urgency when) {
         return true;
     pthread_mutex_lock(&pool.lock);
     build *job = build_of(kernel);
-    if (job->state == BUILD_IDLE && !needs_hazard_scan() && cache_has(job->result.path)) {
+    if (job->state == BUILD_IDLE)
+        job->is_cached = cache_has(job->result.path);
+    if (job->state == BUILD_IDLE && job->is_cached && !needs_hazard_scan()) {
         job->state = BUILD_OVER;
     } else if (job->state == BUILD_IDLE) {
         job->command = compile_command(kernel);

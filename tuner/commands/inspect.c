@@ -2,6 +2,7 @@
 #include "catalog/compile.h"
 #include "commands.h"
 #include "device.h"
+#include "hazards/disassembler.h"
 #include "hazards/scan.h"
 #include "input/config.h"
 #include "operation.h"
@@ -112,12 +113,13 @@ int command_scan(const catalog *target, const options *given) {
     const char *path = given->operands.items[0];
     if (strcmp(target_name(), "gfx950") != 0)
         fatal("only the gfx950 tuner has a hazard scan");
-    text listing = {0};
+    text output = {0};
+    char *listing;
     failure why;
-    if (!list_code_object(path, &listing, &why))
-        fatal("%s\n%s", why.message, listing.items);
-    if (!scan_listing(listing.items, &why))
+    if (!list_code_objects(&path, 1, &output, &listing, &why))
+        fatal("%s\n%s", why.message, output.items);
+    if (!scan_listing(listing, &why))
         fatal("%s: %s", path, why.message);
-    free(listing.items);
+    free(output.items);
     return 0;
 }

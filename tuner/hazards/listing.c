@@ -1,5 +1,7 @@
 #include "listing.h"
 
+#include "support/map.h"
+
 #include <ctype.h>
 #include <fnmatch.h>
 #include <inttypes.h>
@@ -47,11 +49,13 @@ static const form forms[] = {
     {"s_*", UNIT_SALU, 1, 0, false},
 };
 
-static const form *form_of(const char *name) {
-    for (const form *each = forms; each < forms + COUNT_OF(forms); each++)
+/* Matching is slow, and a listing has few names, so `known` keeps their forms. */
+static const form *form_of(const char *name, map *known) {
+    const form *found = map_get(known, name);
+    for (const form *each = forms; !found && each < forms + COUNT_OF(forms); each++)
         if (matches(name, each->pattern))
-            return each;
-    return NULL;
+            map_put(known, name, (void *)(found = each));
+    return found;
 }
 
 /* Such as v3, -|v3|, sext(v3), a[4:7] or vcc_lo. */
@@ -65,11 +69,12 @@ static listed_operand parse_operand(const char *word) {
     const char *bracket = memchr(word, '(', strcspn(word, " ,"));
     word = bracket ? bracket + 1 : word;
     word += strspn(word, "-|");
-    for (size_t i = 0; i < COUNT_OF(named); i++)
+    bool range = *word && word[1] == '[';
+    bool numbered = *word && strchr("sva", *word) && isdigit((unsigned char)word[1 + range]);
+    for (size_t i = 0; !numbered && i < COUNT_OF(named); i++)
         if (strncmp(word, named[i].name, strlen(named[i].name)) == 0)
             return (listed_operand){.reg = named[i].reg, .count = named[i].count};
-    bool range = *word && word[1] == '[';
-    if (!*word || !strchr("sva", *word) || !isdigit((unsigned char)word[1 + range]))
+    if (!numbered)
         return (listed_operand){0};
     char *end = NULL;
     unsigned first = (unsigned)strtoul(word + 1 + range, &end, 10);
@@ -144,7 +149,8 @@ static void note_control_flow(listed_instruction *in, const char *name, uint32_t
         in->flow = FLOW_END;
     } else if (strcmp(name, "s_setpc_b64") == 0) {
         in->flow = find_far_target(code, &in->target) ? FLOW_JUMP : FLOW_INDIRECT;
-    } else if (matches(name, "s_@(swappc_b64|call_b64|cbranch_?_fork|cbranch_join)")) {
+    } else if (strcmp(name, "s_swappc_b64") == 0 || strcmp(name, "s_call_b64") == 0 ||
+               strcmp(name, "s_cbranch_join") == 0 || matches(name, "s_cbranch_?_fork")) {
         in->flow = FLOW_INDIRECT;
     } else if (strstr(name, "branch")) {
         in->flow = strcmp(name, "s_branch") == 0 ? FLOW_JUMP : FLOW_BRANCH;
@@ -152,10 +158,11 @@ static void note_control_flow(listed_instruction *in, const char *name, uint32_t
     }
 }
 
-static bool classify(listed_instruction *in, uint32_t encoding, const instruction_list *code) {
-    char name[96];
-    format_into(name, sizeof name, "%.*s", (int)strcspn(in->text, " "), in->text);
-    const form *kind = form_of(name);
+static bool classify(listed_instruction *in, uint32_t encoding, const instruction_list *code, map *known) {
+    char name[96] = "";
+    size_t length = strcspn(in->text, " ");
+    memcpy(name, in->text, length < sizeof name ? length : sizeof name - 1);
+    const form *kind = form_of(name, known);
     if (!kind)
         return false;
     in->class = (instruction_class){.unit = kind->unit, .traits = kind->traits};
@@ -173,7 +180,7 @@ static bool classify(listed_instruction *in, uint32_t encoding, const instructio
 }
 
 /* A function starts with "ADDRESS <NAME>:", and an instruction is "\tTEXT // ADDRESS: WORD...". */
-bool parse_listing(char *listing, instruction_list *code, failure *why) {
+static bool parse_lines(char *listing, instruction_list *code, map *known, failure *why) {
     const char *function = "";
     uint64_t start = 0;
     char *rest = NULL;
@@ -193,10 +200,17 @@ bool parse_listing(char *listing, instruction_list *code, failure *why) {
                                      .address = address,
                                      .offset = address - start,
                                      .wait_states = 1};
-            if (!classify(&in, (uint32_t)strtoul(after + (*after == ':'), NULL, 16), code))
+            if (!classify(&in, (uint32_t)strtoul(after + (*after == ':'), NULL, 16), code, known))
                 return refuse(why, "the hazard scan does not know `%s` at +0x%" PRIx64, in.text, in.offset);
             APPEND(code, in);
         }
     }
     return code->count || refuse(why, "the disassembler listed no instruction for the hazard scan");
+}
+
+bool parse_listing(char *listing, instruction_list *code, failure *why) {
+    map known = {0};
+    bool parsed = parse_lines(listing, code, &known, why);
+    map_free(&known, NULL);
+    return parsed;
 }

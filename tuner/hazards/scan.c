@@ -1,8 +1,6 @@
 #include "scan.h"
 
 #include "listing.h"
-#include "support/system.h"
-#include "support/tools.h"
 
 #include <inttypes.h>
 #include <stdlib.h>
@@ -100,15 +98,4 @@ bool scan_listing(char *listing, failure *why) {
         safe = check_after(&code, &code.items[i], why);
     free(code.items);
     return safe;
-}
-
-bool list_code_object(const char *path, text *listing, failure *why) {
-    const char *const words[] = {find_tool(TOOL_DISASSEMBLER), "-d", "--mcpu=gfx950", path};
-    strings command = {0};
-    for (size_t i = 0; i < COUNT_OF(words); i++)
-        APPEND(&command, copy_string(words[i]));
-    failure cause;
-    bool listed = run_command(&command, listing, &cause);
-    strings_free(&command);
-    return listed || refuse(why, "the hazard scan could not run: %s", cause.message);
 }

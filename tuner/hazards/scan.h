@@ -9,7 +9,4 @@
  * `llvm-objdump -d` prints, and cuts that up in place. */
 bool scan_listing(char *listing, failure *why);
 
-/* Lists a code object with the toolchain's llvm-objdump. */
-bool list_code_object(const char *path, text *listing, failure *why);
-
 #endif

@@ -19,9 +19,10 @@
 #include <sys/random.h>
 #include <sys/stat.h>
 #include <sys/wait.h>
+#include <time.h>
 #include <unistd.h>
 
-enum { COMMAND_SECONDS = 1800 };
+enum { COMMAND_SECONDS = 1800, GATHERING_NS = 1000000 };
 static const double CANCELLATION_SECONDS = 0.1;
 
 static atomic_bool commands_cancelled;
@@ -214,7 +215,7 @@ void cancel_commands(void) {
 
 static bool collect_output(int descriptor, text *output) {
     double deadline = seconds_now() + COMMAND_SECONDS;
-    char block[4096];
+    char block[65536];
     while (!commands_cancelled && seconds_now() < deadline) {
         if (!wait_readable(descriptor, seconds_now() + CANCELLATION_SECONDS))
             continue;
@@ -222,6 +223,9 @@ static bool collect_output(int descriptor, text *output) {
         if (count <= 0)
             return true;
         text_add(output, block, (size_t)count);
+        /* llvm-objdump writes line by line, and waking for each line costs more than disassembling it. */
+        if ((size_t)count < sizeof block / 2)
+            nanosleep(&(struct timespec){.tv_nsec = GATHERING_NS}, NULL);
     }
     return false;
 }
