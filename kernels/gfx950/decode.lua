@@ -24,21 +24,23 @@ return {
   ---@param p table<string, integer>
   ---@param op table
   legal = function(p, op)
+    -- These rule out most of the 128,000 combinations, so they come before any other work.
+    if not WAVE_KS[p.waves][p.wave_k] then return false, "another split of this batch does as well" end
     local batch_k = p.waves * p.wave_k
+    if p.split_k > 1 and batch_k * p.split_k ~= 8192 then return false, "the shares do not make 8192" end
+    if p.mfma == 32 and p.tile_n ~= 32 then return false, "the large MFMA is tried on one tile" end
+    if not common.is_useful_blend(p, op) then return false, "this blend of knobs is not worth trying" end
     local splits_well = p.tile_m == 16 and p.tile_n % 32 == 0 and p.tile_n <= 64 and p.waves >= 4
     local plain = p.mfma == 16 and p.xcd_band == 0
     local may_share_blocks = model.quantizes(op) and plain and p.write_through_c == p.stream_weights
     local fits = common.fits(p, common.decode_design(p, op))
     return common.check {
       { p.tile_m >= p.mfma and p.tile_n >= p.tile_m, "the tile is too narrow, or too short for the MFMA" },
-      { p.mfma == 16 or p.tile_n == 32, "the large MFMA is tried on one tile" },
-      { WAVE_KS[p.waves][p.wave_k], "another split of this batch between waves does as well" },
       { p.tile_n <= 64 or p.waves >= 4 and batch_k > 512 and batch_k <= 2048, "wide tiles need mid K" },
       { p.tile_n ~= 96 or p.tile_m == 32 and model.quantizes(op), "96 columns only share out quantising" },
-      { p.split_k == 1 or splits_well and batch_k * p.split_k == 8192, "the shares do not make 8192" },
+      { p.split_k == 1 or splits_well, "split-K is tried on a few small tiles" },
       { p.block_lanes == 1 or may_share_blocks, "lanes share blocks to quantise them, in a few blends" },
       { fits, "a batch does not fit the registers, or the sums do not fit LDS" },
-      { common.is_useful_blend(p, op), "this blend of knobs is not worth trying" },
     }
   end,
   ---@param p table<string, integer>

@@ -38,6 +38,8 @@ return {
   ---@param p table<string, integer>
   ---@param op table
   legal = function(p, op)
+    -- This rules out most combinations, so it comes before any other work.
+    if not is_useful_blend(p) then return false, "this blend of knobs is not worth trying" end
     local area, stage_bytes = p.tile_m * p.tile_n, 32 * p.tile_m * model.product_bits(op)
     local deepest = p.tile_n > 256 and 2 or p.tile_m <= 64 and 4 or stage_bytes <= 32768 and 3 or 2
     local square = p.tile_n >= p.tile_m and p.tile_n <= 256
@@ -52,7 +54,6 @@ return {
       { p.stages == (p.mfma == 32 and 2 or deepest) or shallow, "the depth does not go with the tile" },
       { p.split_k == 1 or splits_well, "the tile is not split" },
       { common.fits(p, design(p, op)), "the stages do not fit the registers or LDS" },
-      { is_useful_blend(p), "this blend of knobs is not worth trying" },
     }
   end,
   ---@param p table<string, integer>
