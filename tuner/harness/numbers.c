@@ -25,6 +25,13 @@ static double power_of_two(int exponent) {
     return value;
 }
 
+/* ilogb of a positive number, without the call; below every format's range for zero. */
+static int exponent_of(double magnitude) {
+    uint64_t bits;
+    memcpy(&bits, &magnitude, sizeof bits);
+    return (int)(bits >> 52) - 1023;
+}
+
 static int smallest_exponent(const float_layout *layout) {
     return 2 - (1 << (layout->exponent_bits - 1));
 }
@@ -43,8 +50,8 @@ double decode_number(unsigned type, uint32_t bits) {
     double sign = bits & sign_bit(layout) ? -1 : 1;
     if (magnitude > layout->largest)
         return layout->has_infinity && magnitude == layout->largest + 1 ? sign * INFINITY : NAN;
-    int field = (int)(magnitude / one);
-    return sign * (magnitude % one + (field ? one : 0)) *
+    int field = (int)(magnitude >> layout->mantissa_bits);
+    return sign * ((magnitude & (one - 1)) + (field ? one : 0)) *
            power_of_two(smallest_exponent(layout) + (field ? field - 1 : 0) - layout->mantissa_bits);
 }
 
@@ -56,11 +63,11 @@ uint32_t encode_number(unsigned type, double value) {
     const float_layout *layout = &layouts[type];
     if (isnan(value))
         return sign_bit(layout) - 1;
-    double magnitude = fmin(fabs(value), 0x1p130);
-    int exponent =
-        magnitude < power_of_two(smallest_exponent(layout)) ? smallest_exponent(layout) : ilogb(magnitude);
+    double magnitude = fabs(value) < 0x1p130 ? fabs(value) : 0x1p130;
+    int least = smallest_exponent(layout), exponent = exponent_of(magnitude);
+    exponent = exponent < least ? least : exponent;
     /* A significand that rounds up to 2 carries into the exponent field. */
-    uint64_t bits = ((uint64_t)(exponent - smallest_exponent(layout)) << layout->mantissa_bits) +
+    uint64_t bits = ((uint64_t)(exponent - least) << layout->mantissa_bits) +
                     (uint64_t)rint(magnitude * power_of_two(layout->mantissa_bits - exponent));
     return smaller(bits, layout->largest + layout->has_infinity) | (signbit(value) ? sign_bit(layout) : 0);
 }

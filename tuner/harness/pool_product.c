@@ -4,14 +4,23 @@
 
 #include <math.h>
 #include <stdlib.h>
+#include <string.h>
 
 /* The largest power of two that divides a value. Zero and NaN constrain nothing. */
 static double lowest_bit(double value) {
     if (value == 0 || !isfinite(value))
         return INFINITY;
-    int exponent;
-    uint64_t significand = (uint64_t)(fabs(frexp(value, &exponent)) * 0x1p53);
-    return ldexp((double)(significand & -significand), exponent - 53);
+    double magnitude = fabs(value), rest;
+    uint64_t bits;
+    memcpy(&bits, &magnitude, sizeof bits);
+    bits = bits << 12 ? bits & (bits - 1) : 0; /* without the significand's lowest bit */
+    memcpy(&rest, &bits, sizeof rest);
+    return magnitude - rest;
+}
+
+/* Neither is NaN, so this spares a call to fmin for each element. */
+static double finer(double a, double b) {
+    return a < b ? a : b;
 }
 
 static void add_products(double a, const double *restrict b, size_t count, double *restrict products,
@@ -32,13 +41,13 @@ static void multiply_pools(pool_product *self, double *scratch) {
         operand_values(self->b, column, row);
         for (size_t i = 0; i < k; i++) {
             b_by_k[i * columns + column] = row[i];
-            b_grain[i] = fmin(b_grain[i], lowest_bit(row[i]));
+            b_grain[i] = finer(b_grain[i], lowest_bit(row[i]));
         }
     }
     for (size_t a_row = 0; a_row < self->a->pool_rows; a_row++) {
         operand_values(self->a, a_row, row);
         for (size_t i = 0; i < k; i++) {
-            a_grain[i] = fmin(a_grain[i], lowest_bit(row[i]));
+            a_grain[i] = finer(a_grain[i], lowest_bit(row[i]));
             add_products(row[i], b_by_k + i * columns, columns, self->products + a_row * columns,
                          self->magnitudes + a_row * columns);
         }
