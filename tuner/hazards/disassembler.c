@@ -7,7 +7,8 @@
 #include <string.h>
 
 /* Each file's part starts with a line that names it. */
-static bool find_parts(const char *const paths[], size_t count, char *output, char *listings[], failure *why) {
+static bool find_parts(const char *const paths[], size_t count, char *output, char *listings[],
+                       failure *why) {
     for (size_t i = 0; i < count; i++) {
         char *heading = format_string("\n%s:\tfile format ", paths[i]);
         output = strstr(output, heading);
@@ -21,7 +22,8 @@ static bool find_parts(const char *const paths[], size_t count, char *output, ch
     return true;
 }
 
-bool list_code_objects(const char *const paths[], size_t count, text *output, char *listings[], failure *why) {
+bool list_code_objects(const char *const paths[], size_t count, text *output, char *listings[],
+                       failure *why) {
     const char *const words[] = {find_tool(TOOL_DISASSEMBLER), "-d", "--mcpu=gfx950"};
     strings command = {0};
     for (size_t i = 0; i < COUNT_OF(words); i++)

@@ -4,8 +4,8 @@
 
 #include "support/support.h"
 
-/* One run lists them all, since starting it takes longer than listing a kernel. Each of `listings` then points
- * at one file's part of `output`. On a failure, `output` is all that the disassembler printed. */
+/* One run lists them all, since starting it takes longer than listing a kernel. Each of `listings` then
+ * points at one file's part of `output`. On a failure, `output` is all that the disassembler printed. */
 bool list_code_objects(const char *const paths[], size_t count, text *output, char *listings[], failure *why);
 
 #endif

@@ -4,16 +4,12 @@
 
 #include "wave.h"
 
-static sim_unit unit_of(const instruction *in) {
-    return in->op->family->unit;
-}
-
 static counter counter_of(sim_unit unit) {
     return unit == SIM_LDS ? COUNTER_LDS : unit == SIM_VMEM ? COUNTER_VECTOR : COUNTER_SCALAR;
 }
 
 static instruction_class class_of(const instruction *in) {
-    return (instruction_class){(execution_unit)unit_of(in), in->traits, in->mfma_passes};
+    return (instruction_class){(execution_unit)in->unit, in->traits, in->mfma_passes};
 }
 
 static unsigned wait_states(const instruction *writer, const instruction *user, const operand *op) {
@@ -33,7 +29,7 @@ static void fault_too_soon(const wave *w, unsigned reg, unsigned missing, const 
 static void check_pending_load(const wave *w, const instruction *in, unsigned reg, bool writes) {
     const register_history *past = &w->history[reg];
     bool overtakes_in_order =
-        writes && past->counter != COUNTER_SCALAR && counter_of(unit_of(in)) == past->counter;
+        writes && past->counter != COUNTER_SCALAR && counter_of(in->unit) == past->counter;
     if (!overtakes_in_order)
         fault(w, "%s is %s before any s_waitcnt covers its load, `%s` at +0x%" PRIx64,
               register_name(reg, (register_text){0}), writes ? "overwritten" : "read", past->writer->text,
@@ -51,7 +47,7 @@ static inline void check_register(const wave *w, const instruction *in, const op
         if (elapsed < needed)
             fault_too_soon(w, reg, needed - elapsed, past->writer);
     }
-    if (writes && w->clock <= past->read_until && unit_of(in) == SIM_VALU)
+    if (writes && w->clock <= past->read_until && in->unit == SIM_VALU)
         fault_too_soon(w, reg, past->read_until - w->clock + 1, past->reader);
 }
 

@@ -100,6 +100,7 @@ struct instruction {
     const opcode *op; /* NULL if it is unknown */
     operand operands[MAX_OPERANDS];
     uint8_t operand_count, destinations;
+    sim_unit unit;       /* its family's, which is two loads away */
     uint8_t mfma_passes; /* of four cycles */
     uint16_t loop;       /* from 1, if a branch comes back here */
     unsigned traits;

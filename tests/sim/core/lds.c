@@ -22,6 +22,7 @@ void lds_begin_launch(machine *m) {
         marks = resize(marks, capacity = needed, sizeof *marks);
     lds->written = memset(marks, 0, needed * sizeof *marks);
     lds->read = marks + cell_count(lds);
+    memset(lds->latest_read, 0, sizeof lds->latest_read);
 }
 
 void lds_begin_workgroup(lds_state *lds) {
@@ -61,7 +62,11 @@ static _Noreturn void fault_write_race(const wave *w, size_t cell) {
 
 static void check_bounds(const wave *w, const lanes addresses, const transfer *t) {
     uint32_t size = w->machine->lds.bytes;
-    EACH_LANE_IN(lane, t->mask) {
+    uint32_t highest = 0;
+    EACH_LANE(lane) {
+        highest = max_u32(highest, addresses[lane]);
+    }
+    EACH_LANE_IN(lane, (uint64_t)highest + t->bytes > size ? t->mask : 0) {
         if ((uint64_t)addresses[lane] + t->bytes > size)
             fault(w, "lane %d accesses %u bytes at %u, outside the %u bytes of LDS", (int)lane, t->bytes,
                   addresses[lane], size);
@@ -80,6 +85,7 @@ void lds_read(wave *w, const lanes addresses, transfer *t) {
                    *written = lds->written;
     find_ordered(w, COUNTER_LDS, ordered);
     check_bounds(w, addresses, t);
+    lds->latest_read[w->index] = ticket;
     EACH_LANE_IN(lane, t->mask) {
         uint32_t at = addresses[lane];
         for (size_t cell = at >> shift; cell <= (at + bytes - 1) >> shift; cell++) {
@@ -97,9 +103,18 @@ void lds_read(wave *w, const lanes addresses, transfer *t) {
             t->origin = max_u32(lds->origin, origin_here(w, CAUSE_LDS));
 }
 
-static void check_readers(const wave *w, size_t first, size_t end, const uint32_t ordered[WRITERS]) {
+/* A bit for each wave that has an unordered read anywhere. */
+static uint64_t find_readers(const machine *m, const uint32_t ordered[WRITERS]) {
+    uint64_t readers = 0;
+    for (int other = 0; other < m->wave_count; other++)
+        readers |= (uint64_t)(m->lds.latest_read[other] > ordered[2 * other + COUNTER_LDS]) << other;
+    return readers;
+}
+
+static void check_readers(const wave *w, uint64_t readers, size_t first, size_t end,
+                          const uint32_t ordered[WRITERS]) {
     const lds_state *lds = &w->machine->lds;
-    for (int other = 0; other < w->machine->wave_count; other++) {
+    EACH_LANE_IN(other, readers) {
         const uint32_t *read = lds->read + other * cell_count(lds), limit = ordered[2 * other + COUNTER_LDS];
         uint32_t latest = 0;
         for (size_t cell = first; cell < end; cell++)
@@ -108,18 +123,18 @@ static void check_readers(const wave *w, size_t first, size_t end, const uint32_
             continue;
         for (size_t cell = first; cell < end; cell++)
             if (read[cell] > limit)
-                fault_race(w, cell, other, "read");
+                fault_race(w, cell, (int)other, "read");
     }
 }
 
 /* Writes what adjacent lanes put side by side, from `first_lane` on. */
 static void write_run(wave *w, uint32_t at, const transfer *t, int first_lane, int lane_count, uint32_t stamp,
-                      const uint32_t ordered[WRITERS]) {
+                      uint64_t readers, const uint32_t ordered[WRITERS]) {
     lds_state *lds = &w->machine->lds;
     size_t bytes = t->bytes * lane_count, first = at >> lds->cell_shift;
     size_t end = ((at + bytes - 1) >> lds->cell_shift) + 1;
     const void *data = t->data[first_lane];
-    check_readers(w, first, end, ordered);
+    check_readers(w, readers, first, end, ordered);
     for (size_t cell = first; cell < end; cell++) {
         /* Two waves may write the same value: their order cannot matter. */
         if (is_unordered(lds->written[cell], ordered) && memcmp(lds->data + at, data, bytes) != 0)
@@ -141,6 +156,7 @@ void lds_write(wave *w, const lanes addresses, const transfer *t, counter which)
     uint32_t ordered[WRITERS] = {0}, stamp = w->issued[which] << STAMP_TICKET_SHIFT | w->index << 1 | which;
     find_ordered(w, which, ordered);
     check_bounds(w, addresses, t);
+    uint64_t readers = find_readers(w->machine, ordered);
     for (int lane = 0, count; lane < LANES; lane += count) {
         count = 1;
         if (!(t->mask >> lane & 1))
@@ -148,7 +164,7 @@ void lds_write(wave *w, const lanes addresses, const transfer *t, counter which)
         while (t->bytes == TRANSFER_BYTES && lane + count < LANES && t->mask >> (lane + count) & 1 &&
                addresses[lane + count] == addresses[lane] + count * t->bytes)
             count++;
-        write_run(w, addresses[lane], t, lane, count, stamp, ordered);
+        write_run(w, addresses[lane], t, lane, count, stamp, readers, ordered);
     }
     if (t->origin)
         w->machine->lds.origin = t->origin;

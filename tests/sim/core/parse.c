@@ -236,7 +236,7 @@ static const char *parse_operands(instruction *in, char **tokens, int count) {
         used++;
     }
     /* Control instructions take their immediates from the encoding. */
-    if (in->op->family->unit != SIM_CONTROL && (used < count || in->present & ~in->op->family->modifiers))
+    if (in->unit != SIM_CONTROL && (used < count || in->present & ~in->op->family->modifiers))
         return "a modifier is not implemented";
     return NULL;
 }
@@ -253,6 +253,7 @@ void parse_instruction(instruction *in) {
         in->problem = "the opcode is not implemented";
         return;
     }
+    in->unit = in->op->family->unit;
     in->traits = in->op->traits;
     in->problem = parse_operands(in, tokens + 1, operands);
     if (!in->problem && in->op->family->prepare && !in->op->family->prepare(in))

@@ -81,7 +81,7 @@ void run_wave(wave *w) {
             fault(w, "the wave has not ended after %" PRIu64 " instructions", limit);
         if (in->loop)
             count_loop_pass(w, in->loop - 1U);
-        m->counts.instructions[in->op->family->unit]++;
+        m->counts.instructions[in->unit]++;
         w->clock++;
         check_operands(w, in);
         in->op->family->run(w, in);

@@ -55,10 +55,11 @@ typedef struct {
 typedef struct {
     uint32_t bytes;
     uint8_t data[SIM_LDS_BYTES + 16], taint[SIM_LDS_BYTES + 16];
-    origin origin;       /* of the latest tainted write */
-    unsigned cell_shift; /* races are tracked by dword, or by byte if the kernel needs that */
-    uint32_t *written;   /* for each cell: ticket << 5 | wave << 1 | counter */
-    uint32_t *read;      /* for each cell and wave: a ticket */
+    origin origin;                   /* of the latest tainted write */
+    unsigned cell_shift;             /* races are tracked by dword, or by byte if the kernel needs that */
+    uint32_t *written;               /* for each cell: ticket << 5 | wave << 1 | counter */
+    uint32_t *read;                  /* for each cell and wave: a ticket */
+    uint32_t latest_read[MAX_WAVES]; /* the highest of each wave's */
 } lds_state;
 
 /* Takes over the vector accesses of a launch that runs for its timing alone, and unchecked (clock/trace.c).

@@ -43,11 +43,20 @@ ALWAYS_INLINE uint32_t doubt_scale(uint32_t bits) {
 #define LIST_PACK(op, operand_types, ...)                                                                    \
     {.name = #op, .types = (operand_types), .family = &packing, .lanes = (op), .unconfirmed = op##_doubts},
 
-#define DEFINE_UNPACK(name, operand_types, ...) WIDE_FUNCTION(name, d = (__VA_ARGS__))
+/* Arithmetic on 64 bits would not vectorise, so each half of a result has an expression of its own. */
+#define DEFINE_UNPACK(name, operand_types, low_half, high_half)                                              \
+    static void name(const lane_sources *in, lane_results *restrict out) {                                   \
+        const uint32_t *codes = in->low[0], *scales = in->low[1];                                            \
+        EACH_LANE(lane) {                                                                                    \
+            const uint32_t a = codes[lane], b = scales[lane];                                                \
+            out->low[lane] = (low_half), out->high[lane] = (high_half);                                      \
+            (void)b;                                                                                         \
+        }                                                                                                    \
+    }
 #define LIST_UNPACK(name, operand_types, ...) VECTOR_ROW(#name, operand_types, unpacking, WHOLE, name),
 
-#define SCALED(format, code) (from_##format((uint32_t)(code)) * scale_of((uint32_t)b))
-#define PAIR(encode, bits, first, second) (encode(first) | (uint64_t)encode(second) << (bits))
+#define SCALED(format, code) (from_##format(code) * scale_of(b))
+#define PAIR(encode, first, second) (encode(first) | encode(second) << 16)
 
 /* clang-format off */
 #define PLAIN_OPS(X)                                                                                         \
@@ -76,14 +85,14 @@ ALWAYS_INLINE uint32_t doubt_scale(uint32_t bits) {
     X(v_cvt_pk_bf8_f32, "w=ff", bf8, 8, x, y, bits_of(1.0F))
 
 #define SCALED_UNPACKS(X, format, pair, bits)                                                                \
-    X(v_cvt_scalef32_pk_f32_##format, "U=" pair "f", PAIR(bits_of, 32, SCALED(format, a), SCALED(format, a >> (bits)))) \
-    X(v_cvt_scalef32_pk_bf16_##format, "u=" pair "f", PAIR(to_bf16, 16, SCALED(format, a), SCALED(format, a >> (bits)))) \
-    X(v_cvt_scalef32_pk_f16_##format, "u=" pair "f", PAIR(to_f16, 16, SCALED(format, a), SCALED(format, a >> (bits))))
+    X(v_cvt_scalef32_pk_f32_##format, "U=" pair "f", bits_of(SCALED(format, a)), bits_of(SCALED(format, a >> (bits)))) \
+    X(v_cvt_scalef32_pk_bf16_##format, "u=" pair "f", PAIR(to_bf16, SCALED(format, a), SCALED(format, a >> (bits))), 0) \
+    X(v_cvt_scalef32_pk_f16_##format, "u=" pair "f", PAIR(to_f16, SCALED(format, a), SCALED(format, a >> (bits))), 0)
 
 #define BYTE_UNPACKS(X, format)                                                                              \
-    X(v_cvt_f32_##format, "f=b", bits_of(from_##format((uint32_t)a)))                                        \
-    X(v_cvt_pk_f32_##format, "U=w", PAIR(bits_of, 32, from_##format((uint32_t)a), from_##format((uint32_t)a >> 8))) \
-    X(v_cvt_scalef32_f32_##format, "f=bf", bits_of(SCALED(format, a)))                                       \
+    X(v_cvt_f32_##format, "f=b", bits_of(from_##format(a)), 0)                                               \
+    X(v_cvt_pk_f32_##format, "U=w", bits_of(from_##format(a)), bits_of(from_##format(a >> 8)))               \
+    X(v_cvt_scalef32_f32_##format, "f=bf", bits_of(SCALED(format, a)), 0)                                    \
     SCALED_UNPACKS(X, format, "w", 8)
 
 #define UNPACKS(X) SCALED_UNPACKS(X, fp4, "b", 4) BYTE_UNPACKS(X, fp8) BYTE_UNPACKS(X, bf8)

@@ -5,6 +5,7 @@
 typedef struct {
     uint64_t addresses[LANES];
     uint8_t in_range[LANES]; /* how many of the lane's bytes pass the bounds check */
+    uint64_t reaching;       /* lanes where any do */
     uint64_t disputed;       /* lanes where sources disagree on that check */
 } addressing;
 
@@ -68,12 +69,14 @@ static void address_global(const wave *w, const operand *vector, const operand *
         out->addresses[lane] = start + (low[lane] | (uint64_t)high[lane] << 32);
     }
     memset(out->in_range, (int)bytes, sizeof out->in_range);
+    out->reaching = ALL_LANES;
     out->disputed = 0;
 }
 
 /* The check is made dword by dword. */
-static unsigned bytes_in_range(uint64_t offset, unsigned bytes, uint64_t size) {
-    return offset + bytes <= size ? bytes : offset < size ? (unsigned)(size - offset) & ~3U : 0;
+static uint32_t bytes_in_range(uint32_t offset, uint32_t bytes, uint32_t size) {
+    uint32_t left = size - min_u32(offset, size);
+    return left >= bytes ? bytes : left & ~3U;
 }
 
 static void read_descriptor(const wave *w, const operand *resource, uint64_t *base, uint64_t *size) {
@@ -89,7 +92,7 @@ static void read_descriptor(const wave *w, const operand *resource, uint64_t *ba
 }
 
 /* The operands from `vector` on are the vector offset, the descriptor and the scalar offset. */
-static void address_buffer(const wave *w, const operand *vector, unsigned bytes, addressing *out) {
+static void address_buffer(const wave *w, const operand *vector, unsigned bytes, addressing *restrict out) {
     uint64_t base, size, scalar_offset = read_defined_scalar(w, vector + 2, "the address");
     read_descriptor(w, vector + 1, &base, &size);
     const uint32_t *offsets = vector->count ? read_defined_vector(w, vector->reg, "the address") : zero_lanes;
@@ -97,24 +100,28 @@ static void address_buffer(const wave *w, const operand *vector, unsigned bytes,
     if (has_defect(w, w->current->destinations ? "load-bounds" : "store-bounds") &&
         !(w->current->traits & TRAIT_LOADS_TO_LDS))
         size += 64;
-    out->disputed = 0;
+    /* The strictest reading of the check is used. It is disputed where the most lenient one differs. */
+    uint64_t skipped = scalar_offset + immediate;
+    uint32_t end = size < UINT32_MAX ? (uint32_t)size : UINT32_MAX, room = skipped < end ? end - skipped : 0;
+    lanes in_range, disputed;
     EACH_LANE(lane) {
-        uint64_t offset = offsets[lane] + immediate;
-        out->addresses[lane] = base + scalar_offset + offset;
-        out->in_range[lane] = bytes;
-        if (offset + scalar_offset + bytes <= size)
-            continue;
-        /* The strictest reading of the check is used. It is disputed where the most lenient one differs. */
-        out->in_range[lane] = bytes_in_range(offset + scalar_offset, bytes, size);
-        uint64_t lenient = min_u32((uint32_t)offset, (uint32_t)(offset + scalar_offset));
-        out->disputed |= (uint64_t)(lenient + out->in_range[lane] < size) << lane;
+        uint32_t lenient = min_u32(offsets[lane] + (uint32_t)immediate, offsets[lane] + (uint32_t)skipped);
+        in_range[lane] = bytes_in_range(offsets[lane], bytes, room);
+        disputed[lane] = (in_range[lane] < bytes) & (lenient < end - in_range[lane]);
     }
-    out->disputed &= is_waived(w, SIM_WAIVE_UNCONFIRMED) ? 0 : exec_mask(w);
+    EACH_LANE(lane) {
+        out->addresses[lane] = base + skipped + offsets[lane];
+        out->in_range[lane] = in_range[lane];
+    }
+    out->disputed = is_waived(w, SIM_WAIVE_UNCONFIRMED) ? 0 : nonzero_lanes(disputed) & exec_mask(w);
+    out->reaching = nonzero_lanes(in_range);
 }
 
 static void load(wave *w, const addressing *from, transfer *t) {
     uint64_t loaded = 0;
-    EACH_LANE_IN(lane, t->mask) {
+    if (from->reaching != ALL_LANES)
+        memset(t->data, 0, sizeof t->data);
+    EACH_LANE_IN(lane, t->mask & (from->reaching | from->disputed)) {
         unsigned bytes = from->in_range[lane], undefined = 0;
         uint8_t *data = (uint8_t *)t->data[lane];
         access_result result =
