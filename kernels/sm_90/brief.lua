@@ -1,4 +1,4 @@
--- burst.cu for any N and K, so that it can serve untuned shapes. It is fast only where a workgroup's share
+-- burst.cu for any N and K, so that it can serve untuned shapes. It is meant for where a workgroup's share
 -- of K is at most `stages`.
 local common = require "common"
 local plan = require "burst_plan"

@@ -32,6 +32,7 @@ return {
     { name = "split", tag = "s", values = { 1, 2, 4, 8 } },
     { name = "stagger", tag = "t", values = { 0, 3, 4 } },
     { name = "chain", tag = "c", values = { 0, 1 } },
+    { name = "fork", tag = "f", values = { 0, 1 } },
     { name = "fixed_shape", values = { 1 } },
   },
   supports = plan.supports,

@@ -11,8 +11,9 @@ constexpr unsigned WARPS = TILE_N / 16, STEP_BLOCKS = 2, STAGE_STEPS = 4, STAGE_
 constexpr unsigned STEPS = STAGES * STAGE_STEPS, PASS_BLOCKS = STAGES * STAGE_BLOCKS;
 #if FIXED_SHAPE
 constexpr bool ANY_K = false, RAGGED_K = FIXED_K / 32 % (SPLIT * PASS_BLOCKS) != 0;
+constexpr bool FORKS = FORK && FIXED_K / 32 <= SPLIT * PASS_BLOCKS;
 #else
-constexpr bool ANY_K = true, RAGGED_K = true;
+constexpr bool ANY_K = true, RAGGED_K = true, FORKS = false;
 #endif
 
 DEVICE unsigned pass_count(const mxfp4_kernel_args &args) {
@@ -37,8 +38,8 @@ constexpr unsigned FIRST_STAGES = ROUNDS > 1 ? (ROUND_STEPS + STAGE_STEPS - 1) /
 /* Each workgroup of the cluster stores this many of the tile's rows, in fragments of 8. */
 constexpr unsigned OWN_ROWS = TILE_M / SPLIT, OWN_FRAGMENTS = OWN_ROWS / 8, FRAGMENT_BYTES = 32 * 16;
 
-/* Offsets in shared memory. Each warp has its weights, an inbox with its barrier, and a report of unusual
- * numbers. */
+/* Offsets in shared memory. Each warp has its weights, an inbox with its barrier, and a report of extreme
+ * blocks. */
 constexpr unsigned STEP_BYTES = STEP_BLOCKS * 256, WARP_WEIGHT_BYTES = STEPS * STEP_BYTES + STAGES * 256;
 constexpr unsigned INBOX_BYTES = (SPLIT - 1) * OWN_FRAGMENTS * FRAGMENT_BYTES;
 constexpr unsigned WEIGHTS = STEPS * SLAB_BYTES, INBOXES = WEIGHTS + WARPS * WARP_WEIGHT_BYTES;
@@ -46,8 +47,8 @@ constexpr unsigned INBOXES_FULL = INBOXES + WARPS * INBOX_BYTES, SLABS_READY = I
 constexpr unsigned REPORTS_READY = SLABS_READY + 8 * STEPS, REPORTS = REPORTS_READY + 8;
 static_assert(REPORTS + 4 * WARPS == SHARED_BYTES, "burst.lua lays shared memory out otherwise");
 
-/* Barriers for sync_some. Warpgroup g adds g to the last two. */
-constexpr unsigned EVERYONE = 0, TURNS = 1, STAGED = 5;
+/* Barriers for sync_some. Warpgroup g adds g to the last three. */
+constexpr unsigned EVERYONE = 0, TURNS = 1, STAGED = 5, VOTE = 9;
 
 struct assignment {
     dense_tile tile;

@@ -1,15 +1,15 @@
-/* A warp's part in bringing burst.cu's operands from memory to the tensor cores. FAST code has no branches
- * for unusual numbers, and returns nonzero where it has met one. */
+/* A warp's part in bringing burst.cu's operands from memory to the tensor cores. */
 #ifndef SM_90_BURST_OPERANDS_H
 #define SM_90_BURST_OPERANDS_H
 
 #include "burst_layout.h"
 #include "patch.h"
 
-/* What a lane copies from in a pass, and its places in the first round's A. Rows past M and N repeat the
- * last. */
+/* What a lane copies from in a pass, and its places in the first round's A. Columns past N repeat the last.
+ * Rows past M are zeros, as in request_patch. */
 struct copy_addresses {
     const unsigned char *a[4], *codes, *scales;
+    bool has_row[4];
     unsigned stages;
     int blocks;    /* that the pass may read */
     bool odd_rows; /* of the 32 that share their words of scales, the warp has the second 16 */
@@ -25,8 +25,10 @@ DEVICE copy_addresses find_addresses(const mxfp4_kernel_args &args, const assign
     unsigned column = row_of_b(args, work.tile, 16 * work.warp);
     copy_addresses from;
     UNROLL for (unsigned i = 0; i < 4; i++) {
-        unsigned row = row_of_a(args, work.tile, row_at(work, first_place + 4 * i + lane / 8));
-        from.a[i] = a_row_address(args, row) + (block * 64 + slab * 128 + lane % 8 * 16);
+        unsigned row = row_at(work, first_place + 4 * i + lane / 8);
+        from.has_row[i] = row < rows_left(args, work.tile);
+        from.a[i] =
+            a_row_address(args, work.tile.first_row + row) + (block * 64 + slab * 128 + lane % 8 * 16);
     }
     from.codes = args.b + (unsigned long long)(column / 16) * (blocks * 256) + (block * 256 + lane * 16);
     from.scales = args.b_scale + packed_scale_rows(column, blocks) + (block * 32 + lane * 16);
@@ -62,13 +64,11 @@ DEVICE void request_a(const copy_addresses &from, unsigned warp, unsigned round)
     UNROLL for (unsigned i = 0; i < 4; i++) {
         if (has_rows(warp, round))
             copy_chunk_or_zeros(from.a_places[i % 2] + i / 2 * 1024 + round * ROUND_STEPS * SLAB_BYTES,
-                                from.a[i] + round * ROUND_STEPS * 128, inside);
+                                from.a[i] + round * ROUND_STEPS * 128, inside && from.has_row[i]);
     }
     commit_copies();
 }
 
-/* Keep this out of the rolled loop over rounds: there the ptxas of CUDA 13.0 has taken its address from a
- * register that the loop had moved on. */
 template <unsigned FIRST, unsigned END>
 DEVICE void request_scales(const copy_addresses &from, unsigned warp) {
     unsigned lane = thread_index() % 32, to = scales_of(warp, 0) + lane * 16;
@@ -101,34 +101,39 @@ DEVICE void request_weights(const copy_addresses &from, unsigned warp, unsigned 
     commit_copies();
 }
 
+/* FAST and the result are those of round_blocks. */
 template <bool FAST>
 DEVICE unsigned prepare_a(const copy_addresses &from, unsigned warp, unsigned round, unsigned options) {
     if (!has_rows(warp, round) || (ANY_K && round > 0 && round * ROUND_STEPS >= from.stages * STAGE_STEPS))
         return 0;
     patch registers;
-    unsigned unusual = finish_patch<FAST>(registers, from.block, options, round * ROUND_STEPS * SLAB_BYTES);
+    unsigned extreme = finish_patch<FAST>(registers, from.block, options, round * ROUND_STEPS * SLAB_BYTES);
     publish_to_async_proxy();
-    return unusual;
+    return extreme;
 }
 
 /* Four lanes need each factor, so the warp converts the scales once, in place. A stage then has
- * [row % 8][block % 4][row / 8], with a block in half block / 4. */
-template <bool FAST, unsigned FIRST, unsigned END>
-DEVICE unsigned prepare_scales(const copy_addresses &from, unsigned warp) {
+ * [row % 8][block % 4][row / 8], with a block in half block / 4. Returns whether a scale is large. */
+template <unsigned FIRST, unsigned END>
+DEVICE bool prepare_scales(const copy_addresses &from, unsigned warp) {
     unsigned lane = thread_index() % 32, words[STAGES][2], all = 0;
     UNROLL for (unsigned stage = FIRST; stage < END; stage++)
         load_shared_x2(words[stage], scales_of(warp, stage) + lane * 8);
     sync_warp();
     UNROLL for (unsigned i = 2 * FIRST; i < 2 * END; i++) {
-        unsigned stage = i / 2, row = lane % 8 * 2 + i % 2;
-        int blocks = RAGGED_K ? from.blocks - (int)(stage * STAGE_BLOCKS) : 8;
-        unsigned bytes = scale_byte_pair(words[stage][i % 2], from.odd_rows, (int)(lane / 8), blocks);
+        int blocks = RAGGED_K ? from.blocks - (int)(i / 2 * STAGE_BLOCKS) : 8;
+        unsigned &bytes = words[i / 2][i % 2];
+        bytes = scale_byte_pair(bytes, from.odd_rows, (int)(lane / 8), blocks);
         all |= bytes;
+    }
+    bool large = FIRST < END && any_lane(all & LARGE_SCALE_BITS);
+    UNROLL for (unsigned i = 2 * FIRST; i < 2 * END; i++) {
+        unsigned stage = i / 2, row = lane % 8 * 2 + i % 2, bytes = words[stage][i % 2];
         store_shared(scales_of(warp, stage) + row % 8 * 32 + lane / 8 * 8 + row / 8 * 4,
-                     FAST ? folded_scales(bytes) : true_scales(bytes));
+                     large ? true_scales(bytes) : folded_scales(bytes));
     }
     sync_warp();
-    return all & LARGE_SCALE_BITS;
+    return large;
 }
 
 DEVICE void read_scales(unsigned *scales, unsigned warp, unsigned stage) {
@@ -142,10 +147,9 @@ DEVICE void read_codes(unsigned *codes, unsigned warp, unsigned step) {
 }
 
 /* For a stage's `step`. */
-template <bool FAST>
-DEVICE void dequantize(unsigned (*fragments)[4], const unsigned *codes, const unsigned *scales,
+DEVICE void dequantize(unsigned (*fragments)[4], const unsigned *codes, const unsigned *scales, bool large,
                        unsigned step) {
-    dequantize_words(fragments, codes, !FAST,
+    dequantize_words(fragments, codes, large,
                      [&](unsigned word) { return spread_half(scales[step % 2 * 4 + word], step / 2); });
 }
 

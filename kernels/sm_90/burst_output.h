@@ -102,17 +102,19 @@ DEVICE void store_rows(const float *sums, const row_share &share, unsigned warp,
 
 DEVICE void write_tile(float *sums, const mxfp4_kernel_args &args, const assignment &work) {
     send_sums(sums, work);
-    bias_pair bias = load_bias(args, lane_column(work), 8);
     row_share share = share_rows(args, work);
     unsigned type = OPTION_C_TYPE(args.options);
     bool in_rows =
         type != TYPE_FP32 && args.n % 8 == 0 && ((unsigned long long)args.c | args.c_stride) % 16 == 0;
-    if (SPLIT > 1)
-        receive_sums(sums, work.warp);
-    if (in_rows && type == TYPE_BF16 && OPTION_BIAS_TYPE(args.options) == TYPE_NONE) {
+    if (falls_through(in_rows && type == TYPE_BF16 && OPTION_BIAS_TYPE(args.options) == TYPE_NONE)) {
+        if (SPLIT > 1)
+            receive_sums(sums, work.warp);
         store_rows(sums, share, work.warp, TYPE_BF16);
         return;
     }
+    bias_pair bias = load_bias(args, lane_column(work), 8);
+    if (SPLIT > 1)
+        receive_sums(sums, work.warp);
     UNROLL for (unsigned i = 0; i < OWN_FRAGMENTS; i++) add_bias(sums + 4 * i, bias);
     if (in_rows)
         store_rows(sums, share, work.warp, type);

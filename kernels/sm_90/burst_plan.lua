@@ -31,24 +31,31 @@ local function legal(p, stages)
   return shared_bytes(p, stages) <= ROOM, "too much shared memory"
 end
 
+---A thread needs up to 128 registers for two stages, and up to 168 for more.
+---@param p table<string, integer>
+---@param stages integer
+---@return integer
+local function resident(p, stages)
+  local by_registers = math.max(1, (stages <= 2 and 256 or 192) // p.tile_n)
+  return math.min(by_registers, common.resident_by_memory(shared_bytes(p, stages)))
+end
+
 ---@param p table<string, integer>
 ---@param stages integer
 ---@param shape table<string, integer>
 ---@return boolean
 local function suits(p, stages, shape)
   local waves = common.workgroups(p, shape) / shape.compute_units
-  local resident = common.resident_by_memory(shared_bytes(p, stages))
-  if shape.n % 16 ~= 0 then return false end -- padding might pass for unusual scales
   if stages_needed(p, shape.k) * STAGE_K * p.split > 1.15 * shape.k then return false end
   if p.tile_m * common.divide_up(shape.m, p.tile_m) > 1.34 * shape.m + 15 then return false end
-  return waves > 0.45 and waves <= math.min(resident, 256 // p.tile_n)
+  return waves > 0.45 and waves <= resident(p, stages)
 end
 
 ---From cycles counted on an H100: a step issues for 100 + tile_m, and 16 rows of a slab for 135.
 ---@param p table<string, integer>
----@param bytes integer of shared memory
+---@param stages integer
 ---@return table
-local function cost(p, bytes)
+local function cost(p, stages)
   local work = (p.tile_n / 64 * math.max(100 + p.tile_m, 2 * p.tile_m) + 135 * p.tile_m / 64) / 64 / 1.9
   local sending = p.split > 1 and 200 + 0.07 * p.tile_m * p.tile_n * (1 - 1 / p.split) or 0
   return {
@@ -56,7 +63,7 @@ local function cost(p, bytes)
     tile_n = p.tile_n,
     split_k = p.split,
     k_step = STAGE_K,
-    resident = math.min(256 // p.tile_n, common.resident_by_memory(bytes)),
+    resident = resident(p, stages),
     idle_units = common.IDLE_UNITS[p.split],
     fixed_ns = 590,
     tile_ns = 1900 + sending * (p.stagger > 0 and 0.6 or 1),
@@ -74,10 +81,10 @@ local function describe(p, stages, order)
   local bytes = shared_bytes(p, stages)
   return {
     launches = { common.launch(p, 2 * p.tile_n, bytes) },
-    defines = { STAGES = stages, SHARED_BYTES = bytes },
+    defines = { STAGES = stages, SHARED_BYTES = bytes, RESIDENT = resident(p, stages) },
     flags = common.FLAGS,
     order = order,
-    cost = cost(p, bytes),
+    cost = cost(p, stages),
   }
 end
 

@@ -80,6 +80,16 @@ template <int COUNT> DEVICE void sync_some(unsigned barrier) {
     asm volatile("bar.sync %0, %1;" ::"r"(barrier), "n"(COUNT) : "memory");
 }
 
+/* A sync_some that tells whether the condition held in any of its threads. */
+template <int COUNT> DEVICE bool any_of_some(unsigned barrier, bool condition) {
+    unsigned any;
+    asm volatile("{ .reg .pred p; setp.ne.u32 p, %1, 0; bar.red.or.pred p, %2, %3, p; selp.u32 %0, 1, 0, p; }"
+                 : "=r"(any)
+                 : "r"((unsigned)condition), "r"(barrier), "n"(COUNT)
+                 : "memory");
+    return any;
+}
+
 /* Counts towards a sync_some, and goes on. */
 template <int COUNT> DEVICE void signal_some(unsigned barrier) {
     asm volatile("bar.arrive %0, %1;" ::"r"(barrier), "n"(COUNT) : "memory");

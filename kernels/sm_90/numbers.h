@@ -18,6 +18,12 @@ DEVICE unsigned uniform(unsigned value) {
     return shuffle_from(value, 0);
 }
 
+/* ptxas heeds no RARELY in laying code out, but puts the branch for a nonzero register first. */
+DEVICE bool falls_through(unsigned condition) {
+    pin(condition);
+    return condition;
+}
+
 DEVICE unsigned warp_index() {
     return uniform(thread_index() / 32);
 }

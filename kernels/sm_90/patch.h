@@ -21,18 +21,21 @@ DEVICE unsigned swizzled_chunk(unsigned row, unsigned chunk) {
 /* The rows of A from which a lane requests a patch. */
 struct patch_rows {
     unsigned rows[A_IS_QUANTIZED ? 1 : 2];
+    int left; /* from the first of them to the last that A has */
 };
 
 template <class Tile>
 DEVICE patch_rows find_patch_rows(const mxfp4_kernel_args &args, const Tile &tile, unsigned first_row) {
     unsigned lane = thread_index() % 32;
     if constexpr (A_IS_QUANTIZED)
-        return {{row_of_a(args, tile, first_row + lane % 8)}};
+        return {{row_of_a(args, tile, first_row + lane % 8)}, 0};
     else
-        return {{row_of_a(args, tile, first_row + lane / 8), row_of_a(args, tile, first_row + lane / 8 + 4)}};
+        return {{row_of_a(args, tile, first_row + lane / 8), row_of_a(args, tile, first_row + lane / 8 + 4)},
+                (int)rows_left(args, tile) - (int)(first_row + lane / 8)};
 }
 
-/* Only the first `blocks` are not zero. */
+/* Only the first `blocks` are not zero. Rows past the last are zeros too: these copies pass L1 by, so
+ * repeating a row would have every workgroup queue for the same lines of L2 many times over. */
 DEVICE void request_patch(patch &registers, patch_place to, const mxfp4_kernel_args &args, patch_rows from,
                           unsigned first_block, int blocks) {
     unsigned lane = thread_index() % 32;
@@ -42,9 +45,9 @@ DEVICE void request_patch(patch &registers, patch_place to, const mxfp4_kernel_a
         UNROLL for (unsigned row = lane / 8, i = 0; i < 2; i++, row += 4) {
             const unsigned char *source =
                 a_row_address(args, from.rows[i]) + (first_block * 64 + lane % 8 * 16);
-            UNROLL for (int slab = 0; slab < 2; slab++)
-                copy_chunk_or_zeros(to.address + slab * to.slab_bytes + swizzled_chunk(row, lane % 8),
-                                    source + 128 * slab, 2 * slab + (int)(lane % 8 / 4) < blocks);
+            UNROLL for (int slab = 0; slab < 2; slab++) copy_chunk_or_zeros(
+                to.address + slab * to.slab_bytes + swizzled_chunk(row, lane % 8), source + 128 * slab,
+                2 * slab + (int)(lane % 8 / 4) < blocks && (int)(4 * i) < from.left);
         }
     }
 }

@@ -50,9 +50,12 @@ template <unsigned TYPE> DEVICE unsigned round_pair(unsigned pair, unsigned thre
     return fma_bf16x2(guide, factor, fma_bf16x2(guide, factor | twice(0x8000), pair));
 }
 
+/* The significand of the type's largest value. */
+template <unsigned TYPE> constexpr unsigned TOP_SIGNIFICAND = TYPE == TYPE_FP4 ? 0x00400040 : 0x00600060;
+
 /* The type's nearest values to a pair over its scale, for any scale byte but 0xFF. */
 template <unsigned TYPE> DEVICE unsigned unscaled_values(unsigned pair, unsigned byte) {
-    const unsigned largest = twice(TYPE == TYPE_FP4 ? 0x40C0 : 0x43E0);
+    const unsigned largest = power_of_two(TOP_EXPONENT<TYPE>) | TOP_SIGNIFICAND<TYPE>;
     unsigned scaled = mul_bf16x2(pair, true_scales(twice(254 - smaller(byte, 254))));
     return round_pair<TYPE>(min_magnitude_bf16x2(scaled, largest),
                             THRESHOLD<TYPE> + twice(TOP_EXPONENT<TYPE> << 7));
@@ -73,7 +76,7 @@ DEVICE unsigned round_blocks(unsigned (*pairs)[PAIRS], unsigned rounding) {
             extreme |= (peaks[i / 2] + twice(0x7FFF)) ^ (peaks[i / 2] + twice(0x8000 - (15 << 7)));
     }
     extreme &= twice(0x8000);
-    if (!FAST && RARELY(any_lane(extreme || rounding == 0))) {
+    if (!FAST && RARELY(any_lane(extreme))) {
         UNROLL for (int i = 0; i < COUNT; i++) {
             unsigned byte = scale_byte<TYPE>(peaks[i / 2] >> i % 2 * 16 & 0xFFFF, rounding);
             UNROLL for (unsigned &pair : pairs[i]) pair = unscaled_values<TYPE>(pair, byte);
@@ -81,11 +84,17 @@ DEVICE unsigned round_blocks(unsigned (*pairs)[PAIRS], unsigned rounding) {
         }
         return 0;
     }
+    if (!FAST && RARELY(rounding == 0)) {
+        UNROLL for (int i = 0; i < COUNT; i++) {
+            unsigned limit = spread_half(exponents[i / 2] | TOP_SIGNIFICAND<TYPE>, i % 2);
+            UNROLL for (unsigned &pair : pairs[i]) pair = min_magnitude_bf16x2(pair, limit);
+        }
+    }
     UNROLL for (int i = 0; i < COUNT; i++) {
         unsigned thresholds = mul_bf16x2(exponents[i / 2], THRESHOLD<TYPE>);
         UNROLL for (unsigned &pair : pairs[i]) pair = round_pair<TYPE>(pair, spread_half(thresholds, i % 2));
     }
-    return extreme;
+    return FAST ? extreme : 0;
 }
 
 #endif

@@ -22,6 +22,9 @@ DEVICE void pin(float &value) {
 DEVICE void pin(unsigned &value) {
     asm volatile("" : "+r"(value)::"memory");
 }
+DEVICE void pin(const unsigned char *&address) {
+    asm volatile("" : "+l"(address)::"memory");
+}
 
 /* Describes rows of 128 bytes, whose 16-byte chunk c lies at c ^ (row % 8). The first row is 1024-byte
  * aligned; adding to the address, or a 16th as much to the descriptor, moves along k. */

@@ -67,6 +67,17 @@ DEVICE bool elected() {
 template <int COUNT> DEVICE void sync_some(unsigned barrier) {
     emulator::sync(barrier, COUNT);
 }
+template <int COUNT> DEVICE bool any_of_some(unsigned barrier, bool condition) {
+    static bool votes[256][16];
+    bool &shared = votes[emulator::shared_base() >> 24][barrier];
+    shared |= condition;
+    emulator::sync(barrier, COUNT);
+    bool any = shared;
+    emulator::sync(barrier, COUNT);
+    shared = false;
+    emulator::sync(barrier, COUNT);
+    return any;
+}
 template <int COUNT> DEVICE void signal_some(unsigned barrier) {
     emulator::signal(barrier, COUNT);
 }
