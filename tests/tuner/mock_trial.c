@@ -4,7 +4,7 @@
  *
  *   MOCK_LOG=FILE                 gets that line for each request
  *   MOCK_TIMES=PART=US,...        the first that matches; else a time that depends on kernel and shape
- *   MOCK_MODEL=1                  else a time that the cost model could give, with other constants
+ *   MOCK_MODEL=FACTOR             else that many times what the cost model could give, with other constants
  *   MOCK_NOISE=SEED               adds 3% of normal noise
  *   MOCK_WRONG, MOCK_ABORT, MOCK_HANG, MOCK_SLOW, MOCK_OTHER_BITS, MOCK_UNKNOWN_INSTRUCTION =MATCH
  *   MOCK_KILL, MOCK_INTERRUPT =MATCH     sends the tuner SIGKILL, or SIGINT
@@ -68,7 +68,8 @@ static double modelled_us(const trial_request *request) {
     uint64_t state = hash_string(HASH_START, request->subject.name);
     for (size_t term = 0; term < KERNEL_TERMS; term++)
         *cost_term(&kernel, term) *= 1.5F + (float)(next_random(&state) % 1000) / 1000;
-    return mxfp4_estimate_call_ns(&kernel, setting("MOCK_UNITS", 4), &request->size) / 1000;
+    double estimate_ns = mxfp4_estimate_call_ns(&kernel, setting("MOCK_UNITS", 4), &request->size);
+    return setting("MOCK_MODEL", 1) * estimate_ns / 1000;
 }
 
 static double time_of(const trial_request *request, const char *line) {

@@ -123,6 +123,26 @@ static void an_operation_can_borrow_anothers_survey(void **state) {
     says(fails("tune fit --like moe_w4a4:w4a4 --out out"), "only one of them is an expert layer");
 }
 
+/* The k_latency_ns of the folder's general kernel for the largest M. */
+static double latency_ns(const char *folder) {
+    return strtod(succeeds("awk -F, '$3 == 1 && $5 == \"\" { print $11; exit }' %s/general.csv", folder),
+                  NULL);
+}
+
+static void a_short_survey_builds_on_a_prior_one(void **state) {
+    (void)state;
+    write_families();
+    succeeds(SURVEY "--operation w4a4 --out old; tune fit --out old;"
+                    "MOCK_NAME=Slower MOCK_MODEL=3 tune survey plain.lua --prior old --out new "
+                    "--shape 3,64,512 --shape 50,320,1024 --shape 400,512,768");
+    says(fails("tune fit --out new"), "a fit needs 10 layers");
+    succeeds("tune fit --prior old --out new");
+    assert_true(untuned_speed("new", "") > 0.96);
+    /* Three shapes have told it that this device is three times as slow, at the others too. */
+    double slowdown = latency_ns("new") / latency_ns("old");
+    assert_true(slowdown > 2.7 && slowdown < 3.3);
+}
+
 static void a_narrow_journal_is_refused(void **state) {
     (void)state;
     says(fails("tune fit --out out"), "there is no out/journal.csv");
@@ -139,6 +159,7 @@ int main(void) {
         MOCK_SCENARIO(general_kernels_stay_within_their_room),
         MOCK_SCENARIO(a_table_without_a_fit_gets_the_shipped_one),
         MOCK_SCENARIO(an_operation_can_borrow_anothers_survey),
+        MOCK_SCENARIO(a_short_survey_builds_on_a_prior_one),
         MOCK_SCENARIO(a_narrow_journal_is_refused),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

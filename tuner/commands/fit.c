@@ -2,6 +2,7 @@
 #include "catalog/compile.h"
 #include "catalog/general_file.h"
 #include "commands.h"
+#include "fit/sources.h"
 #include "fit/validation.h"
 #include "store/header.h"
 #include "support/system.h"
@@ -21,51 +22,7 @@ enum { SAMPLED_KERNELS = 8, MOST_KERNELS = 96, FEWEST_TIMINGS = 3 };
 /* General kernels serve every shape, so a journal must have seen a fair range of them. */
 enum { FEWEST_LAYERS = 10, LOW_M = 4, HIGH_M = 256 };
 
-typedef ARRAY_OF(journal *) journals;
-typedef ARRAY_OF(uint64_t) setup_list;
 typedef ARRAY_OF(timings) timings_list;
-
-static journals open_journals(const word_list *operands, const char *folder) {
-    journals logs = {0};
-    for (size_t i = 0; i < larger(operands->count, 1); i++) {
-        const char *source = operands->count ? operands->items[i] : folder;
-        char *path = format_string("%s/journal.csv", source);
-        if (!file_exists(path))
-            fatal("there is no %s; `mxfp4-tune survey --out %s` makes one", path, source);
-        APPEND(&logs, journal_open(source, false));
-        free(path);
-    }
-    return logs;
-}
-
-static void note_setup(const journal_entry *entry, void *argument) {
-    APPEND((setup_list *)argument, entry->setup);
-}
-
-static int compare_setups(const void *a, const void *b) {
-    return ORDER_OF(*(const uint64_t *)a, *(const uint64_t *)b);
-}
-
-/* Times from different devices, compilers or methods cannot be compared, so the one with most shapes counts.
- */
-static uint64_t main_setup(const journals *logs) {
-    setup_list setups = {0};
-    for (size_t i = 0; i < logs->count; i++)
-        journal_list(logs->items[i], note_setup, &setups);
-    SORT(&setups, compare_setups);
-    uint64_t commonest = 0;
-    size_t most = 0;
-    for (size_t i = 0, run = 0; i < setups.count; i++) {
-        run = i > 0 && setups.items[i] == setups.items[i - 1] ? run + 1 : 1;
-        commonest = run > most ? setups.items[i] : commonest;
-        most = larger(most, run);
-    }
-    if (most < setups.count)
-        note("warning: left out %zu shape%s timed with another device, compiler or method than the other %zu",
-             setups.count - most, plural(setups.count - most), most);
-    free(setups.items);
-    return commonest;
-}
 
 static bool is_wide_enough(const timings *data) {
     size_t layers = 0;
@@ -245,27 +202,23 @@ static void print_fit(const fit_job *job) {
 }
 
 /* Of each operation that is wanted, and that the journals cover widely enough. */
-static timings_list load_operations(const catalog *target, const options *given, const journals *logs) {
-    uint64_t setup = main_setup(logs);
+static timings_list load_operations(const catalog *target, const options *given, const char *folder) {
+    const word_list *named = &given->operands;
+    timing_source present = open_source(named->count ? named->items : &folder, larger(named->count, 1));
+    timing_source prior = open_source(&given->prior, given->prior != NULL);
     uint32_t operations[MXFP4_MAX_OPERATIONS];
     timings_list all = {0};
     for (size_t i = 0, count = mxfp4_list_operations(operations); i < count; i++) {
         if (!wants_operation(given, operations[i]) || !general_kernels(target, operations[i])->rules.count)
             continue;
-        timings data = load_timings(target, logs->items, logs->count, setup, operations[i]);
-        for (size_t j = 0; j < given->loans.count; j++) {
-            if (given->loans.items[j].borrower != operations[i])
-                continue;
-            timings lender =
-                load_timings(target, logs->items, logs->count, setup, given->loans.items[j].lender);
-            borrow_timings(&data, &lender);
-            timings_free(&lender);
-        }
+        timings data = gather_timings(target, given, &present, &prior, operations[i]);
         if (is_wide_enough(&data))
             APPEND(&all, data);
         else
             timings_free(&data);
     }
+    close_source(&present);
+    close_source(&prior);
     return all;
 }
 
@@ -309,8 +262,7 @@ static bool rewrite_header(const char *folder) {
 
 int command_fit(const catalog *target, const options *given) {
     const char *folder = table_folder(given->out);
-    journals logs = open_journals(&given->operands, folder);
-    timings_list all = load_operations(target, given, &logs);
+    timings_list all = load_operations(target, given, folder);
     lock_folder(folder);
     general_rows rows = load_general_rows(folder);
     start_compilers((int)given->jobs, false);
@@ -321,12 +273,9 @@ int command_fit(const catalog *target, const options *given) {
         note("No operation was fitted; `mxfp4-tune survey` times what a fit needs");
     bool written = fitted && rewrite_header(folder);
     stop_compilers();
-    for (size_t i = 0; i < logs.count; i++)
-        journal_close(logs.items[i]);
     for (size_t i = 0; i < all.count; i++)
         timings_free(&all.items[i]);
     free(all.items);
-    free((void *)logs.items);
     free(rows.items);
     return !written;
 }

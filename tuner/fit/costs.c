@@ -8,16 +8,18 @@
 
 #include <math.h>
 #include <stdlib.h>
+#include <string.h>
 
 enum { ALTERNATIONS = 4, STEPS = 5, HALVINGS = 5 };
 
 /* Standard deviations, of logarithms. */
 static const double MEASUREMENT_DEVIATION = 0.03, SHAPE_DEVIATION = 0.03;
-static const double FAMILY_DEVIATION = 2, PARAMETER_DEVIATION = 0.1, KERNEL_DEVIATION = 0.15;
+static const double FAMILY_DEVIATION = 2, PARAMETER_DEVIATION = 0.1, KERNEL_DEVIATION = 0.1;
 
 static const double DERIVATIVE_STEP = 0.02, LONGEST_STEP = 1;
 
-/* A kernel that is slower than this, beside the best, is not going to be picked, and counts for less. */
+/* A kernel that both is and seems slower than this, beside the best, is not going to be picked, and counts
+ * for less. One that only seems fast is the very one that would be picked wrongly. */
 static const double CLOSE_RATIO = 1.2;
 
 static const double BORROWED_WEIGHT = 0.3;
@@ -32,6 +34,7 @@ typedef struct regression {
     const size_t *members; /* the kernels that share the unknowns, which are the logarithms of factors */
     size_t member_count;
     double deviation;
+    bool trusts_priors; /* they are fitted already, so they tell where a kernel would be picked */
 } regression;
 
 static mxfp4_kernel scaled(mxfp4_kernel kernel, const vector logarithms) {
@@ -40,14 +43,19 @@ static mxfp4_kernel scaled(mxfp4_kernel kernel, const vector logarithms) {
     return kernel;
 }
 
-static double log_estimate(const timings *data, const mxfp4_kernel *kernel, size_t shape_index) {
-    return logf(
-        fmaxf(mxfp4_estimate_call_ns(kernel, data->compute_units, &data->shapes.items[shape_index].size), 1));
+static float estimate_ns(const timings *data, const mxfp4_kernel *kernel, size_t shape_index) {
+    return fmaxf(mxfp4_estimate_call_ns(kernel, data->compute_units, &data->shapes.items[shape_index].size),
+                 1);
 }
 
-static double weight_of(const timings *data, timing time) {
+static double log_estimate(const timings *data, const mxfp4_kernel *kernel, size_t shape_index) {
+    return logf(estimate_ns(data, kernel, shape_index));
+}
+
+static double weight_of(const timings *data, timing time, double expected_ns) {
     const timed_shape *where = &data->shapes.items[time.shape];
-    double closeness = fmin(1, CLOSE_RATIO * where->best_ns / time.ns), squared = closeness * closeness;
+    double closeness = fmin(1, CLOSE_RATIO * where->best_ns / fmin(time.ns, expected_ns)),
+           squared = closeness * closeness;
     return squared * squared * (where->borrowed ? BORROWED_WEIGHT : 1) /
            (MEASUREMENT_DEVIATION * MEASUREMENT_DEVIATION);
 }
@@ -93,12 +101,15 @@ static double loss_at(const regression *task, const vector unknowns, normal_equa
     }
     for (size_t i = 0; i < task->member_count; i++) {
         const timed_kernel *timed = &data->kernels.items[task->members[i]];
-        mxfp4_kernel kernel = scaled(task->priors[task->members[i]], unknowns);
+        const mxfp4_kernel *prior = &task->priors[task->members[i]];
+        mxfp4_kernel kernel = scaled(*prior, unknowns);
         for (const timing *time = timed->timings.items; time < timed->timings.items + timed->timings.count;
              time++) {
             if (!task->training[time->shape])
                 continue;
-            double estimate = log_estimate(data, &kernel, time->shape), weight = weight_of(data, *time);
+            double estimate = log_estimate(data, &kernel, time->shape);
+            double weight = weight_of(data, *time,
+                                      task->trusts_priors ? estimate_ns(data, prior, time->shape) : INFINITY);
             double error = logf(time->ns / task->shape_factors[time->shape]) - estimate;
             loss += weight * pow(MEASUREMENT_DEVIATION, 2) * (softness(error) - 1);
             if (!system)
@@ -163,6 +174,7 @@ static void correct_group(regression task, const family *owner, int parameter_in
     task.members = members.items;
     task.member_count = members.count;
     task.deviation = parameter_index < 0 ? FAMILY_DEVIATION : PARAMETER_DEVIATION;
+    task.trusts_priors = parameter_index >= 0;
     vector unknowns = {0};
     regress(&task, parameter_index < 0 ? ALTERNATIONS * STEPS : STEPS, unknowns);
     for (size_t i = 0; i < members.count; i++)
@@ -170,11 +182,30 @@ static void correct_group(regression task, const family *owner, int parameter_in
     free(members.items);
 }
 
-static void correct_family(regression task, const family *owner, mxfp4_kernel *priors) {
-    correct_group(task, owner, -1, 0, priors);
-    for (size_t i = 0; i < owner->parameter_count; i++)
-        for (size_t j = 0; j < owner->parameters[i].value_count && (int)i != owner->fixed_shape; j++)
-            correct_group(task, owner, (int)i, owner->parameters[i].values[j], priors);
+static void correct_families(regression task, mxfp4_kernel *priors) {
+    for (size_t index = 0; index < task.data->catalog->families.count; index++) {
+        const family *owner = task.data->catalog->families.items[index];
+        correct_group(task, owner, -1, 0, priors);
+        for (size_t i = 0; i < owner->parameter_count; i++)
+            for (size_t j = 0; j < owner->parameters[i].value_count && (int)i != owner->fixed_shape; j++)
+                correct_group(task, owner, (int)i, owner->parameters[i].values[j], priors);
+    }
+}
+
+static float *unit_factors(const timings *data) {
+    float *factors = allocate(data->shapes.count, sizeof *factors);
+    for (size_t i = 0; i < data->shapes.count; i++)
+        factors[i] = 1;
+    return factors;
+}
+
+void correct_costs(const timings *data, mxfp4_kernel *costs) {
+    bool *training = memset(allocate(data->shapes.count, sizeof(bool)), true, data->shapes.count);
+    float *factors = unit_factors(data);
+    regression task = {.data = data, .training = training, .shape_factors = factors, .priors = costs};
+    correct_families(task, costs);
+    free(factors);
+    free(training);
 }
 
 static void fit_shape_factors(const timings *data, const bool *training, fitted_costs *costs) {
@@ -185,7 +216,8 @@ static void fit_shape_factors(const timings *data, const bool *training, fitted_
         for (size_t j = 0; j < data->kernels.items[i].timings.count; j++) {
             timing time = data->kernels.items[i].timings.items[j];
             double error = logf(time.ns) - log_estimate(data, &costs->kernels[i], time.shape);
-            double weight = weight_of(data, time) / softness(error - logf(costs->shape_factors[time.shape]));
+            double weight =
+                weight_of(data, time, INFINITY) / softness(error - logf(costs->shape_factors[time.shape]));
             sums[time.shape].errors += weight * error;
             sums[time.shape].weights += weight;
         }
@@ -199,16 +231,13 @@ static void fit_shape_factors(const timings *data, const bool *training, fitted_
 
 fitted_costs fit_costs(const timings *data, const bool *training) {
     size_t count = data->kernels.count;
-    fitted_costs costs = {allocate(count, sizeof(mxfp4_kernel)), allocate(data->shapes.count, sizeof(float))};
+    fitted_costs costs = {allocate(count, sizeof(mxfp4_kernel)), unit_factors(data)};
     mxfp4_kernel *priors = allocate(count, sizeof *priors);
     vector *departures = allocate(count, sizeof *departures);
     for (size_t i = 0; i < count; i++)
         priors[i] = data->kernels.items[i].kernel->kernel;
-    for (size_t i = 0; i < data->shapes.count; i++)
-        costs.shape_factors[i] = 1;
-    regression task = {data, training, costs.shape_factors, priors, NULL, 1, KERNEL_DEVIATION};
-    for (size_t i = 0; i < data->catalog->families.count; i++)
-        correct_family(task, data->catalog->families.items[i], priors);
+    regression task = {data, training, costs.shape_factors, priors, NULL, 1, KERNEL_DEVIATION, true};
+    correct_families(task, priors);
     for (int round = 0; round < ALTERNATIONS; round++) {
         for (size_t i = 0; i < count; i++) {
             task.members = &i;

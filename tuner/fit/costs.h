@@ -15,4 +15,8 @@ typedef struct fitted_costs {
 fitted_costs fit_costs(const timings *data, const bool *training);
 void fitted_costs_free(fitted_costs *costs);
 
+/* Scales `costs`, one for each of the timings' kernels, by factors that a whole family shares, or all its
+ * kernels with one value of a parameter. So it also moves those that have no timings. */
+void correct_costs(const timings *data, mxfp4_kernel *costs);
+
 #endif

@@ -7,7 +7,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum { EXCHANGE_PASSES = 3, RECOMBINED_SHAPES = 3000 };
+enum { EXCHANGE_PASSES = 3, RECOMBINED_SHAPES = 8000 };
 
 /* A kernel's bounds take in the shapes where it was within this ratio of the best. */
 static const float CLOSE_RATIO = 1.2F;
@@ -19,11 +19,12 @@ static const float HOPELESS_RATIO = 1.6F;
  * slower than estimated by this share, over the root of its number of timings. */
 static const float DOUBT = 0.1F;
 
-/* A slowdown of this much, as a logarithm, counts double: one large loss is worse than several small ones. */
-static const float LARGE_SLOWDOWN = 0.05F;
+/* A slowdown of this much, as a logarithm, counts double, and one of twice as much ninefold: one large loss
+ * is worse than several small ones. */
+static const float LARGE_SLOWDOWN = 0.08F;
 
 /* Batch-invariant calls are the rarer ones. */
-static const float INVARIANT_WEIGHT = 0.03F;
+static const float INVARIANT_WEIGHT = 0.04F;
 
 /* A kernel must save at least this share of the time, in the mean over the shapes. */
 static const double SMALLEST_GAIN = 1e-4;
@@ -210,6 +211,13 @@ static float expected_ns(const selection *self, const mxfp4_general *rule, size_
                           self->best_ns[call]);
 }
 
+/* A batch-invariant call's few kernels leave it large slowdowns, which would outweigh all else if they
+ * counted as steeply. */
+static float loss_of(float slowdown, bool invariant) {
+    float size = fmaxf(slowdown, 0) / LARGE_SLOWDOWN;
+    return slowdown * (invariant ? INVARIANT_WEIGHT * (1 + size) : 1 + size * size * size);
+}
+
 /* Leaves out the calls at which its estimate is more than `most_ratio` times the best time. */
 static void find_prospects(const selection *self, choice *option, float most_ratio) {
     option->prospects.count = 0;
@@ -218,8 +226,7 @@ static void find_prospects(const selection *self, choice *option, float most_rat
         if (isinf(estimate) || estimate > most_ratio * self->best_ns[call])
             continue;
         float slowdown = logf(expected_ns(self, &option->rule, call, estimate) / self->best_ns[call]);
-        float loss = slowdown * (1 + slowdown / LARGE_SLOWDOWN) * (call % 2 ? INVARIANT_WEIGHT : 1);
-        APPEND(&option->prospects, (prospect){call, estimate, loss});
+        APPEND(&option->prospects, (prospect){call, estimate, loss_of(slowdown, call % 2)});
     }
 }
 

@@ -110,10 +110,17 @@ timings load_timings(const catalog *target, journal *const *logs, size_t log_cou
     return data;
 }
 
-static timed_kernel *find_or_add(timings *data, configuration *kernel) {
+timed_kernel *find_timed(const timings *data, const configuration *kernel) {
     for (size_t i = 0; i < data->kernels.count; i++)
         if (data->kernels.items[i].kernel == kernel)
             return &data->kernels.items[i];
+    return NULL;
+}
+
+static timed_kernel *find_or_add(timings *data, configuration *kernel) {
+    timed_kernel *found = find_timed(data, kernel);
+    if (found)
+        return found;
     APPEND(&data->kernels, (timed_kernel){.kernel = kernel});
     return &data->kernels.items[data->kernels.count - 1];
 }
@@ -140,7 +147,7 @@ static void borrow_kernel(timings *data, const timed_kernel *lent, size_t first_
 
 void borrow_timings(timings *data, const timings *lender) {
     size_t first_shape = data->shapes.count;
-    if (!first_shape)
+    if (!first_shape && lender->shapes.count)
         data->compute_units = lender->compute_units;
     for (size_t i = 0; i < lender->shapes.count; i++) {
         timed_shape added = {lender->shapes.items[i].size, INFINITY, true};
@@ -173,11 +180,9 @@ float timed_ns(const timed_kernel *kernel, size_t shape_index) {
 }
 
 bool was_timed(const timings *data, const configuration *kernel, const shape *size) {
-    size_t index = 0;
-    while (index < data->shapes.count && compare_shapes(&data->shapes.items[index].size, size) != 0)
-        index++;
-    for (size_t i = 0; i < data->kernels.count; i++)
-        if (data->kernels.items[i].kernel == kernel)
-            return timed_ns(&data->kernels.items[i], index) > 0;
+    const timed_kernel *timed = find_timed(data, kernel);
+    for (size_t i = 0; timed && i < data->shapes.count && !data->shapes.items[i].borrowed; i++)
+        if (compare_shapes(&data->shapes.items[i].size, size) == 0)
+            return timed_ns(timed, i) > 0;
     return false;
 }

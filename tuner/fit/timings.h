@@ -18,7 +18,7 @@ typedef struct timed_kernel {
 typedef struct timed_shape {
     shape size;
     float best_ns; /* of any kernel, those with a fixed shape included */
-    bool borrowed; /* its timings are another operation's */
+    bool borrowed; /* its timings are another operation's, or a prior survey's */
 } timed_shape;
 
 typedef struct timings {
@@ -38,10 +38,13 @@ void timings_free(timings *data);
  * same parameters, where there is one, and its times change in the ratio of the two kernels' estimates. */
 void borrow_timings(timings *data, const timings *lender);
 
+/* NULL where it has no timings. */
+timed_kernel *find_timed(const timings *data, const configuration *kernel);
+
 /* 0 where it was not timed there. */
 float timed_ns(const timed_kernel *kernel, size_t shape_index);
 
-/* Under any version of its source. */
+/* Under any version of its source. A borrowed timing does not count. */
 bool was_timed(const timings *data, const configuration *kernel, const shape *size);
 
 #endif

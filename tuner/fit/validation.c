@@ -48,13 +48,10 @@ static speeds summarize_speeds(const timings *data, const float *picked_ns) {
     return found;
 }
 
-/* A layer's Ms are much alike, so they are left out together. */
+/* A layer's Ms are much alike, so they are left out together, and its borrowed timings with them. */
 static void leave_out_fold(const timings *data, size_t fold, bool *training) {
-    const timed_shape *shapes = data->shapes.items;
-    for (size_t i = 0, layer = 0; i < data->shapes.count; i++) {
-        layer += i > 0 && !mxfp4_same_layer(&shapes[i - 1].size, &shapes[i].size);
-        training[i] = layer % FOLDS != fold;
-    }
+    for (size_t i = 0; i < data->shapes.count; i++)
+        training[i] = mxfp4_hash_shape(&data->shapes.items[i].size, 0) % FOLDS != fold;
 }
 
 speeds held_out_speeds(const timings *data, selection_limits limits) {

@@ -127,6 +127,8 @@ static const option known[] = {
     {"operation", "NAME", read_operation, 0, "operand formats, such as w4a16; may be repeated"},
     {"like", "NAME:OTHER", read_loan, 0,
      "also use another operation's timings, as in w4a8:w4a4; may be repeated"},
+    {"prior", "DIR", read_word, FIELD(prior),
+     "build on the survey there, of a similar device or older kernels"},
     {"batch-invariant", NULL, read_switch, FIELD(batch_invariant), "for calls that set batch_invariant"},
     {"family", "NAME", read_another_word, FIELD(families), "only this kernel family; may be repeated"},
     {"match", "TEXT", read_word, FIELD(match), "only configurations whose name holds this text"},

@@ -2,6 +2,7 @@
 
 #include "catalog/compile.h"
 #include "fit/selection.h"
+#include "fit/sources.h"
 #include "measure.h"
 #include "strategy.h"
 #include "support/system.h"
@@ -40,6 +41,7 @@ typedef struct survey {
     map winners;       /* the points that were fastest at some shape, whatever the operation */
     map verifications; /* by kernel: how many it has had */
     size_t timings;
+    timing_source prior;
 } survey;
 
 static bool is_over(const survey *self) {
@@ -212,7 +214,9 @@ typedef struct shortlist {
 
 static shortlist *make_shortlist(survey *self, uint32_t operation) {
     shortlist *list = allocate(1, sizeof *list);
-    list->data = load_timings(self->settings->catalog, &self->device->log, 1, self->device->setup, operation);
+    timing_source present = {{&self->device->log, 1, 1}, self->device->setup};
+    list->data =
+        gather_timings(self->settings->catalog, self->settings->given, &present, &self->prior, operation);
     if (!list->data.kernels.count)
         return list;
     size_t count = list->data.shapes.count;
@@ -272,21 +276,27 @@ static bool confirm_shape(survey *self, const shortlist *list, const shape *size
     add_picks(self, list, &list->likely, &invariant, INVARIANT_PICKS, &set);
     set.fallback = set.candidates.items;
     screening round = begin_visit(self, &set);
-    bool complete = true;
+    ARRAY_OF(candidate *) ready = {0};
+    size_t waiting = 0;
     for (candidate *each = set.candidates.items; each < set.candidates.items + set.candidates.count; each++) {
-        if (each->tried || recall_candidate(&round, each) || each->over_cap ||
-            was_timed(&list->data, each->kernel, size))
+        if (recall_candidate(&round, each) || each->over_cap || was_timed(&list->data, each->kernel, size))
             continue;
-        bool ready = request_compilation(each->kernel, COMPILE_NOW);
-        complete &= ready;
-        if (ready && !is_halted(self->device))
-            time_candidate(self, &round, each);
-        if (ready && !set.fallback->tried && !is_halted(self->device))
-            time_candidate(self, &round, set.fallback);
+        if (request_compilation(each->kernel, COMPILE_NOW))
+            APPEND(&ready, each);
+        else
+            waiting++;
     }
+    if (waiting && ready.count < FEWEST_A_VISIT)
+        ready.count = 0;
+    if (ready.count && !set.fallback->tried)
+        time_candidate(self, &round, set.fallback);
+    for (size_t i = 0; i < ready.count && !is_halted(self->device); i++)
+        if (!ready.items[i]->tried)
+            time_candidate(self, &round, ready.items[i]);
     end_visit(self, &round, "confirming");
+    free((void *)ready.items);
     free(set.candidates.items);
-    return complete;
+    return !waiting;
 }
 
 /* Returns whether it found anything to time. */
@@ -324,11 +334,16 @@ static int compare_for_survey(const void *a, const void *b) {
 
 size_t survey_shapes(device_worker *device, const char *folder, double start) {
     const config *settings = device->settings;
-    survey self = {device, settings, folder, device->runner.greeting.facts.info.compute_units,
-                   .last_report = start};
+    survey self = {device,
+                   settings,
+                   folder,
+                   device->runner.greeting.facts.info.compute_units,
+                   .last_report = start,
+                   .prior = open_source(&settings->given->prior, settings->given->prior != NULL)};
     for (size_t i = 0; i < settings->shapes.count; i++) {
-        APPEND(&self.shapes, (survey_shape){.size = settings->shapes.items[i]});
-        request(&self, default_kernel(settings->catalog, &settings->shapes.items[i], self.compute_units));
+        shape size = settings->shapes.items[i];
+        APPEND(&self.shapes, (survey_shape){size, has_operation(&self.prior, size.operation)});
+        request(&self, default_kernel(settings->catalog, &size, self.compute_units));
     }
     SORT(&self.shapes, compare_for_survey);
     reopen_journal(&self);
@@ -341,6 +356,7 @@ size_t survey_shapes(device_worker *device, const char *folder, double start) {
         continue;
     journal_close(device->log);
     device->log = NULL;
+    close_source(&self.prior);
     map_free(&self.winners, NULL);
     map_free(&self.verifications, free);
     free((void *)self.compiling.items);
