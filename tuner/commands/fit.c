@@ -17,7 +17,7 @@ enum { OPERATION_BYTES = 512 << 10, ARCHIVE_BYTES = 4 << 20 };
 /* Of the default archive: for the library's own code, and for tuned kernels. */
 enum { RESERVED_BYTES = 1 << 20 };
 
-enum { SAMPLED_KERNELS = 8, MOST_KERNELS = 96, FEWEST_TIMINGS = 3 };
+enum { SAMPLED_KERNELS = 8, MOST_KERNELS = 96, FEWEST_TIMINGS = 3, ADDED_SHAPES = 8000 };
 
 /* General kernels serve every shape, so a journal must have seen a fair range of them. */
 enum { FEWEST_LAYERS = 10, LOW_M = 4, HIGH_M = 256 };
@@ -137,7 +137,7 @@ static void *run_fit(void *argument) {
     fit_job *job = argument;
     timings *data = job->data;
     bool *training = memset(allocate(data->shapes.count, sizeof(bool)), true, data->shapes.count);
-    selection_limits limits = {job->most_kernels, FEWEST_TIMINGS};
+    selection_limits limits = {job->most_kernels, FEWEST_TIMINGS, ADDED_SHAPES};
     job->costs = fit_costs(data, training);
     job->rules = select_within(data, training, &job->costs, job->room, &limits);
     if (job->rules.count && !is_all_borrowed(data)) {

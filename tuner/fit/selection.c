@@ -7,7 +7,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum { EXCHANGE_PASSES = 3, RECOMBINED_SHAPES = 8000 };
+enum { EXCHANGE_PASSES = 3 };
 
 /* A kernel's bounds take in the shapes where it was within this ratio of the best. */
 static const float CLOSE_RATIO = 1.2F;
@@ -156,7 +156,7 @@ static double weights_of(const shape *size) {
 /* Which kernel is best turns on how its tiles happen to fill the device, so a survey's few shapes would
  * choose a set that suits only them. This adds shapes that take their M, their N and the rest from three
  * different ones. */
-static void list_shapes(selection *self) {
+static void list_shapes(selection *self, size_t added) {
     shape_list seen = {0};
     double most_products = 0, most_weights = 0;
     for (size_t i = 0; i < self->data->shapes.count; i++) {
@@ -167,7 +167,7 @@ static void list_shapes(selection *self) {
         most_products = fmax(most_products, products_of(size));
         most_weights = fmax(most_weights, weights_of(size));
     }
-    for (uint64_t i = 0; i < RECOMBINED_SHAPES && seen.count; i++) {
+    for (uint64_t i = 0; i < added && seen.count; i++) {
         shape size = seen.items[scramble(3 * i + 1) % seen.count];
         size.m = seen.items[scramble(3 * i + 2) % seen.count].m;
         const shape *other = &seen.items[scramble(3 * i + 3) % seen.count];
@@ -337,7 +337,7 @@ static void raise_first_bound(const selection *self, rule_list *rules) {
 rule_list select_kernels(const timings *data, const bool *training, const fitted_costs *costs,
                          selection_limits limits) {
     selection self = {.data = data, .training = training, .costs = costs, .order = invariant_order(data)};
-    list_shapes(&self);
+    list_shapes(&self, limits.added_shapes);
     self.best_ns = allocate(self.call_count, sizeof *self.best_ns);
     find_best_times(&self);
     for (size_t i = 0; i < data->kernels.count; i++) {

@@ -11,6 +11,7 @@ typedef ARRAY_OF(mxfp4_general) rule_list;
 typedef struct selection_limits {
     size_t most_kernels;
     size_t fewest_timings; /* of a kernel that may be chosen */
+    size_t added_shapes;   /* made up from the timed ones; more choose better, and take longer */
 } selection_limits;
 
 /* The first serves whatever the others do not. Batch-invariant calls

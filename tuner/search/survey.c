@@ -19,6 +19,7 @@ enum {
     REQUESTS_A_VISIT = 8,
     REQUESTS_A_JOB = 2,
     CONFIRMING_PASSES = 3,
+    ADDED_SHAPES = 2000, /* few, since the device waits for the choice */
     REPORT_SECONDS = 15
 };
 
@@ -222,8 +223,10 @@ static shortlist *make_shortlist(survey *self, uint32_t operation) {
     size_t count = list->data.shapes.count;
     bool *training = memset(allocate(count, sizeof(bool)), true, count);
     list->costs = fit_costs(&list->data, training);
-    list->likely = select_kernels(&list->data, training, &list->costs, (selection_limits){56, 2});
-    list->possible = select_kernels(&list->data, training, &list->costs, (selection_limits){160, 1});
+    list->likely =
+        select_kernels(&list->data, training, &list->costs, (selection_limits){56, 2, ADDED_SHAPES});
+    list->possible =
+        select_kernels(&list->data, training, &list->costs, (selection_limits){160, 1, ADDED_SHAPES});
     for (size_t i = 0; i < list->likely.count; i++)
         request(self, list->data.kernels.items[list->likely.items[i].kernel].kernel);
     for (size_t i = 0; i < list->possible.count; i++)
