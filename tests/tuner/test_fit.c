@@ -84,6 +84,8 @@ static void general_kernels_stay_within_their_room(void **state) {
              "--out out; tune fit --operation w4a4 --out out");
     assert_int_equal(count_lines("out/general.csv", "^w4a4,"), 3);
     assert_int_equal(count_lines("out/general.csv", "^moe_"), 0);
+    succeeds("tune fit --operation w4a4 --room 400 --out out");
+    assert_int_equal(count_lines("out/general.csv", "^w4a4,"), 2);
 }
 
 static void a_table_without_a_fit_gets_the_shipped_one(void **state) {

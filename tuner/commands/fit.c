@@ -57,7 +57,9 @@ static uint64_t code_bytes(configuration *kernel) {
 
 /* The operations of the default archive share it. One that has only borrowed timings gets half a share, since
  * fine distinctions between its kernels would be guesses. */
-static uint64_t room_for(const timings_list *all, const timings *data) {
+static uint64_t room_for(const options *given, const timings_list *all, const timings *data) {
+    if (given->room)
+        return smaller(given->room, OPERATION_BYTES >> 10) << 10;
     uint32_t operations[MXFP4_MAX_OPERATIONS];
     size_t halves = 0;
     for (size_t i = 0, count = mxfp4_list_operations(operations); i < count; i++)
@@ -223,11 +225,13 @@ static timings_list load_operations(const catalog *target, const options *given,
 }
 
 /* Returns how many it could fit. */
-static size_t fit_operations(timings_list *all, size_t most_kernels, general_rows *rows) {
+static size_t fit_operations(const options *given, timings_list *all, general_rows *rows) {
+    size_t most_kernels = given->kernels ? given->kernels : MOST_KERNELS;
     fit_job *jobs = allocate(all->count, sizeof *jobs);
     for (size_t i = 0; i < all->count; i++)
-        jobs[i] = (fit_job){
-            .data = &all->items[i], .room = room_for(all, &all->items[i]), .most_kernels = most_kernels};
+        jobs[i] = (fit_job){.data = &all->items[i],
+                            .room = room_for(given, all, &all->items[i]),
+                            .most_kernels = most_kernels};
     for (size_t i = 0; i < all->count; i++)
         jobs[i].thread = start_thread(run_fit, &jobs[i]);
     size_t fitted = 0;
@@ -266,7 +270,7 @@ int command_fit(const catalog *target, const options *given) {
     lock_folder(folder);
     general_rows rows = load_general_rows(folder);
     start_compilers((int)given->jobs, false);
-    size_t fitted = fit_operations(&all, given->kernels ? given->kernels : MOST_KERNELS, &rows);
+    size_t fitted = fit_operations(given, &all, &rows);
     if (fitted)
         save_general_rows(folder, &rows);
     else

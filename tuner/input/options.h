@@ -18,7 +18,7 @@ typedef struct options {
     shape_list shapes; /* --shape: sizes alone */
     const char *out, *table, *compare, *prior, *match, *timing, *search;
     double budget, timeout;
-    uint64_t trials, kernels, sample, seed;
+    uint64_t trials, kernels, room, sample, seed;
     uint64_t jobs; /* default: one a processor */
     uint64_t shard, shard_count;
     bool batch_invariant, retune, stale, demote_stale, full, list, arguments;
