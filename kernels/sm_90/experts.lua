@@ -2,13 +2,9 @@
 -- product's, but both have tile_m, which is also the sort's block.
 local common = require "common"
 local plan = require "pipeline_plan"
+local routing = require "routing"
 
 local divide_up, STAGE_K = common.divide_up, common.STAGE_K
-local SORT_THREADS, COMBINE_THREADS = 1024, 128
-
----@param p table<string, integer>
----@return integer
-local function record_bytes(p) return 4 * (4 + p.tile_m) end
 
 ---One product's parameters for pipeline_plan: as many resident workgroups as fit, up to p.most_resident,
 ---and then deeper rings if the warps are few, since each must keep more loads in flight.
@@ -28,7 +24,7 @@ local function product(p, prefix)
     split = p[prefix .. "split"],
     producers = prefix == "" and p.producers or 0,
     fixed_shape = 0,
-    reserved_bytes = record_bytes(p) + 8,
+    reserved_bytes = routing.record_bytes(p.tile_m) + 8,
   }
   local fits, reason
   for resident = p.most_resident, 1, -1 do
@@ -89,9 +85,7 @@ end
 ---@param shape table<string, integer>
 ---@return boolean
 local function suits(p, _, shape)
-  local slots = shape.m * shape.top_k
-  local experts = shape.experts * (1 - (1 - 1 / shape.experts) ^ slots)
-  local rows = slots / experts
+  local slots, rows, experts = shape.m * shape.top_k, routing.mean_rows(shape)
   if p.sorts == 0 and (slots > 128 or p.tile_m > 8 and rows < 4) or p.sorts == 1 and slots < 48 then
     return false
   end
@@ -116,7 +110,7 @@ local function product_launch(one, columns, rows, p)
   columns.scale, columns.rows, columns.m = one.split, rows, rows == "tiles" and p.tile_m or 1
   return {
     threads = planned.THREADS,
-    shared_bytes = divide_up(planned.SHARED_BYTES, 16) * 16 + record_bytes(p),
+    shared_bytes = divide_up(planned.SHARED_BYTES, 16) * 16 + routing.record_bytes(p.tile_m),
     grid = { columns },
   }
 end
@@ -126,7 +120,7 @@ end
 ---@param down table<string, integer>
 ---@return table<string, integer>
 local function defines(gate_up, down)
-  local all = { COMBINE_THREADS = COMBINE_THREADS, DOWN_PRODUCERS = 0 }
+  local all = { DOWN_PRODUCERS = 0 }
   for prefix, one in pairs { [""] = gate_up, DOWN_ = down } do
     for name, value in pairs(plan.defines(one)) do
       all[prefix .. name] = value
@@ -150,20 +144,19 @@ local function describe(p)
     launches[#launches + 1] = description
   end
   if p.sorts == 1 then
-    local shared_bytes = 8 * SORT_THREADS + 128
-    launch("_sort", { threads = SORT_THREADS, shared_bytes = shared_bytes, grid = { { scale = 1 } } })
-    workspace[#workspace + 1] = { scale = record_bytes(p), rows = rows, m = tile_rows }
+    launches[1] = routing.sort_launch()
+    workspace[#workspace + 1] = { scale = routing.record_bytes(p.tile_m), rows = rows, m = tile_rows }
   end
   if p.producers == 0 then
     local grid = { { rows = rows, m = tile_rows, k = STAGE_K } }
-    launch("_prepare", { threads = 128, shared_bytes = 8192 + record_bytes(p), grid = grid })
+    launch("_prepare", { threads = 128, shared_bytes = 8192 + routing.record_bytes(p.tile_m), grid = grid })
     workspace[#workspace + 1] = { scale = stage_bytes, rows = rows, m = tile_rows, k = STAGE_K }
   end
   launch("", product_launch(gate_up, { n = p.tile_n // 2 }, rows, p))
   launch("_down", product_launch(down, { k = p.down_tile_n }, rows, p))
-  launch("_combine", { threads = COMBINE_THREADS, grid = { { k = 8 * COMBINE_THREADS }, { m = 1 } } })
+  launches[#launches + 1] = routing.combine_launch()
   workspace[#workspace + 1] = { scale = stage_bytes, rows = rows, m = tile_rows, n = STAGE_K }
-  workspace[#workspace + 1] = { scale = 64, rows = "slots", m = 1, k = 32 }
+  workspace[#workspace + 1] = routing.slot_results()
 
   local cost = plan.cost(gate_up)
   cost.down = plan.cost(down)

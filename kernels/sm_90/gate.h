@@ -5,8 +5,8 @@
 #include "moe_abi.h"
 #include "numbers.h"
 
-DEVICE float sigmoid(float x) {
-    return reciprocal(1 + two_to_the(x * -1.44269504F));
+DEVICE float sigmoid(float x, float slope = 1) {
+    return reciprocal(1 + two_to_the(x * (slope * -1.44269504F)));
 }
 
 /* Near 0 the sigmoid's form cancels, so a series takes over. */
@@ -21,13 +21,25 @@ DEVICE float soft_limit(float x, float limit) {
     return limit * hyperbolic_tangent(x * reciprocal(limit));
 }
 
-/* The comparisons let a NaN through, which min and max would drop. */
-DEVICE float gated(const mxfp4_moe_kernel_args &args, float gate, float up) {
-    if (RARELY(args.options & OPTION_GATE_SITU))
-        return soft_limit(gate, args.gate_limit) * sigmoid(gate) * soft_limit(up, args.up_limit);
-    gate = gate > args.gate_limit ? args.gate_limit : gate;
-    up = up > args.up_limit ? args.up_limit : up < -args.up_limit ? -args.up_limit : up;
-    return gate * sigmoid(args.gate_alpha * gate) * (up + args.up_offset);
+DEVICE float situ_gated(const mxfp4_moe_kernel_args &args, float gate, float up) {
+    return soft_limit(gate, args.gate_limit) * sigmoid(gate) * soft_limit(up, args.up_limit);
+}
+
+DEVICE float clamp_gated(const mxfp4_moe_kernel_args &args, float gate, float up) {
+    gate = at_most(gate, args.gate_limit);
+    return gate * sigmoid(gate, args.gate_alpha) * (clamp_magnitude(up, args.up_limit) + args.up_offset);
+}
+
+/* COUNT values of h, from sum_of(index, whether it is up's). */
+template <unsigned COUNT, typename Sum>
+DEVICE void gate_all(const mxfp4_moe_kernel_args &args, float *h, Sum sum_of) {
+    if (RARELY(args.options & OPTION_GATE_SITU)) {
+        UNROLL for (unsigned i = 0; i < COUNT; i++) h[i] =
+            situ_gated(args, sum_of(i, false), sum_of(i, true));
+    } else {
+        UNROLL for (unsigned i = 0; i < COUNT; i++) h[i] =
+            clamp_gated(args, sum_of(i, false), sum_of(i, true));
+    }
 }
 
 #endif

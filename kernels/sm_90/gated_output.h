@@ -6,6 +6,7 @@
 #define SM_90_GATED_OUTPUT_H
 
 #include "expert_work.h"
+#include "experts_workspace.h"
 #include "gate.h"
 #include "pipeline_feed.h"
 
@@ -63,9 +64,9 @@ template <class L> struct gated_output {
                 output::add_parts(gate, share.from + done / 2 * output::PITCH, share.gate_bias);
                 output::add_parts(up, share.from + done / 2 * output::PITCH + 16 * 8, share.up_bias);
             }
-            unsigned pairs[2][1];
-            UNROLL for (int row = 0; row < 2; row++) pairs[row][0] =
-                pack_bf16x2(gated(args, gate[row], up[row]), gated(args, gate[2 + row], up[2 + row]));
+            float h[4];
+            gate_all<4>(args, h, [&](unsigned i, bool is_up) { return is_up ? up[i] : gate[i]; });
+            unsigned pairs[2][1] = {{pack_bf16x2(h[0], h[2])}, {pack_bf16x2(h[1], h[3])}};
             if constexpr (A_ROUNDS_TO != TYPE_NONE)
                 round_blocks<A_ROUNDS_TO, 1, 2, false>(pairs, OPTION_ROUNDING(args.options));
             store_prepared(args, tile, share.row + done, share.column, pairs);

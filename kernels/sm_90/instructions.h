@@ -183,6 +183,16 @@ DEVICE unsigned count_bits(unsigned bits) {
     return bits;
 }
 
+/* These two pass NaN on. A limit on the magnitude is not negative. */
+DEVICE float at_most(float x, float limit) {
+    asm("min.NaN.f32 %0, %0, %1;" : "+f"(x) : "f"(limit));
+    return x;
+}
+DEVICE float clamp_magnitude(float x, float limit) {
+    asm("min.NaN.xorsign.abs.f32 %0, %0, %1;" : "+f"(x) : "f"(limit));
+    return x;
+}
+
 /* These two are within 2 units in the last place, and flush subnormal numbers to zero. */
 DEVICE float two_to_the(float x) {
     asm("ex2.approx.ftz.f32 %0, %0;" : "+f"(x));
@@ -240,6 +250,12 @@ DEVICE unsigned shared_base() {
 DEVICE unsigned load_shared(unsigned address) {
     unsigned value;
     asm volatile("ld.shared.u32 %0, [%1];" : "=r"(value) : "r"(address) : "memory");
+    return value;
+}
+
+DEVICE unsigned load_shared_byte(unsigned address) {
+    unsigned value;
+    asm volatile("ld.shared.u8 %0, [%1];" : "=r"(value) : "r"(address) : "memory");
     return value;
 }
 

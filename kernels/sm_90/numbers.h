@@ -32,6 +32,10 @@ DEVICE unsigned smaller(unsigned a, unsigned b) {
     return a < b ? a : b;
 }
 
+DEVICE unsigned larger(unsigned a, unsigned b) {
+    return a > b ? a : b;
+}
+
 DEVICE unsigned divide_up(unsigned a, unsigned b) {
     return (a + b - 1) / b;
 }

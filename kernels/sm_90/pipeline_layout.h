@@ -3,6 +3,7 @@
 #define SM_90_PIPELINE_LAYOUT_H
 
 #include "output.h"
+#include "ring.h"
 
 /* A stage is the 256 k that one piece of packed scales covers. A slab is TILE_M swizzled rows of 64 k. */
 constexpr unsigned STAGE_K = 256, STAGE_BLOCKS = STAGE_K / 32, STAGE_SLABS = STAGE_K / 64;
@@ -29,19 +30,6 @@ constexpr unsigned ARRIVING_LANES = WARP_MMA ? 32 : 1;
 DEVICE void arrive_as_warp(unsigned barrier) {
     if (ARRIVING_LANES == 32 || elected())
         barrier_arrive(barrier);
-}
-
-/* A place in a ring of SLOTS, and the parity of the laps so far. */
-template <unsigned SLOTS, bool LAPS> struct ring_cursor {
-    unsigned slot, parity;
-};
-
-template <unsigned SLOTS, bool LAPS> DEVICE void advance(ring_cursor<SLOTS, LAPS> &cursor, unsigned slots) {
-    cursor.slot += slots;
-    if (LAPS && cursor.slot >= SLOTS) {
-        cursor.slot -= SLOTS;
-        cursor.parity ^= 1;
-    }
 }
 
 /* KNOWN_K is K where that is compiled in, else 0. */

@@ -1,19 +1,12 @@
-/* From the routing to tiles. A slot is one of a token's top_k choices, and a tile holds up to TILE_M slots of
+/* From the routing to tiles. A tile holds up to TILE_M slots of
  * one expert. Which tile a slot joins, and where, never changes its result. */
 #ifndef SM_90_ROUTING_H
 #define SM_90_ROUTING_H
 
-#include "moe_abi.h"
-#include "numbers.h"
-
-constexpr unsigned NO_EXPERT = ~0U;
+#include "expert_ids.h"
 
 /* A tile's record, in words, in the workspace or in shared memory. A tile that is not needed has no rows. */
 constexpr unsigned RECORD_EXPERT = 0, RECORD_ROWS = 1, RECORD_SLOTS = 4, RECORD_WORDS = RECORD_SLOTS + TILE_M;
-
-DEVICE unsigned slot_count(const mxfp4_moe_kernel_args &args) {
-    return args.tokens * args.top_k;
-}
 
 /* The most that any routing needs. Without a sort, each slot may lead a tile. */
 DEVICE unsigned tile_count(const mxfp4_moe_kernel_args &args) {
@@ -21,37 +14,21 @@ DEVICE unsigned tile_count(const mxfp4_moe_kernel_args &args) {
     return SORTS ? (slots + smaller(args.experts, slots) * (TILE_M - 1)) / TILE_M : slots;
 }
 
-/* The id before the expert map; NO_EXPERT for one out of range, and past the last slot. */
-DEVICE unsigned load_id(const mxfp4_moe_kernel_args &args, unsigned slot) {
-    unsigned halves[2] = {NO_EXPERT, 0};
-    if (slot < slot_count(args) && args.options & OPTION_IDS_64)
-        load_global<2>(halves, args.ids + 8 * slot);
-    else if (slot < slot_count(args))
-        load_global<1>(halves, args.ids + 4 * slot);
-    return halves[0] < args.id_limit && !halves[1] ? halves[0] : NO_EXPERT;
-}
-
-DEVICE unsigned local_expert(const mxfp4_moe_kernel_args &args, unsigned id) {
-    unsigned expert = id;
-    if (args.expert_map && id != NO_EXPERT)
-        load_global<1>(&expert, args.expert_map + id);
-    return expert < args.experts ? expert : NO_EXPERT;
-}
-
 /* For few tokens, one warp makes a tile's record in shared memory straight from the ids. An expert's slots
  * form tiles in their order, and a tile has the number of its first slot. */
 DEVICE void gather_record(const mxfp4_moe_kernel_args &args, unsigned leader, unsigned record) {
     constexpr unsigned BATCH = 4;
-    unsigned lane = thread_index() % 32, own_id = load_id(args, leader), ids[BATCH], before = 0, rows = 0;
-    UNROLL for (unsigned i = 0; i < BATCH; i++) ids[i] = load_id(args, 32 * i + lane);
-    unsigned expert = local_expert(args, own_id);
+    unsigned lane = thread_index() % 32, before = 0, rows = 0;
+    loaded_id of_leader = request_id(args, leader, slot_count(args)), ids[BATCH];
+    UNROLL for (unsigned i = 0; i < BATCH; i++) ids[i] = request_id(args, 32 * i + lane, slot_count(args));
+    unsigned own_id = checked_id(args, of_leader), expert = local_expert(args, own_id);
     ROLLED for (unsigned first = 0; first < slot_count(args) && rows < TILE_M; first += 32 * BATCH) {
         UNROLL for (unsigned i = 0; i < BATCH; i++) {
             unsigned slot = first + 32 * i + lane;
-            bool matches = ids[i] == own_id;
+            bool matches = checked_id(args, ids[i]) == own_id;
             unsigned joining = lanes_where(matches && slot >= leader);
             unsigned row = rows + count_bits(joining & ((1U << lane) - 1));
-            ids[i] = load_id(args, slot + 32 * BATCH);
+            ids[i] = request_id(args, slot + 32 * BATCH, slot_count(args));
             if (joining >> lane & 1 && row < TILE_M)
                 store_shared(record + 4 * (RECORD_SLOTS + row), slot);
             before += count_bits(lanes_where(matches && slot < leader));
@@ -66,16 +43,22 @@ DEVICE void gather_record(const mxfp4_moe_kernel_args &args, unsigned leader, un
 }
 
 constexpr unsigned SORT_THREADS = 1024; /* one for each expert */
+constexpr unsigned SORT_SHARE = 4096;   /* the slots that one workgroup places */
 
-/* Calls visit(slot, expert) for the thread's slots that have an expert here. */
-template <typename Visit> DEVICE void for_each_slot(const mxfp4_moe_kernel_args &args, Visit visit) {
-    constexpr unsigned BATCH = 4;
-    ROLLED for (unsigned first = thread_index(); first < slot_count(args); first += BATCH * SORT_THREADS) {
+/* Calls visit(slot, expert) for the thread's slots before `end` that have an expert here. */
+template <unsigned BATCH, typename Visit>
+DEVICE void for_each_slot(const mxfp4_moe_kernel_args &args, unsigned begin, unsigned end, Visit visit) {
+    ROLLED for (unsigned first = begin + thread_index(); first < end; first += BATCH * SORT_THREADS) {
+        loaded_id ids[BATCH];
         unsigned experts[BATCH];
-        UNROLL for (unsigned i = 0; i < BATCH; i++) experts[i] = load_id(args, first + i * SORT_THREADS);
-        UNROLL for (unsigned &expert : experts) expert = local_expert(args, expert);
+        UNROLL for (unsigned i = 0; i < BATCH; i++) ids[i] = request_id(args, first + i * SORT_THREADS, end);
         UNROLL for (unsigned i = 0; i < BATCH; i++) {
-            if (experts[i] != NO_EXPERT)
+            experts[i] = checked_id(args, ids[i]);
+            if (args.expert_map && experts[i] != NO_EXPERT)
+                load_global<1>(experts + i, args.expert_map + experts[i]);
+        }
+        UNROLL for (unsigned i = 0; i < BATCH; i++) {
+            if (experts[i] < args.experts)
                 visit(first + i * SORT_THREADS, experts[i]);
         }
     }
@@ -92,17 +75,23 @@ DEVICE unsigned scan_warp(unsigned &value) {
     return before;
 }
 
-/* For many tokens, one workgroup writes every tile's record by a counting sort. Shared memory has two words
- * for each expert, its next row and its end, and one for each warp. */
+/* For many tokens, a counting sort writes every tile's record. Each workgroup counts all the slots, and
+ * places its share of them. Shared memory has two words for each expert, its next row and its end, and one
+ * for each warp. */
 DEVICE void sort_slots(const mxfp4_moe_kernel_args &args, unsigned *records) {
+    constexpr unsigned SHARE_BATCH = SORT_SHARE / SORT_THREADS;
     unsigned thread = thread_index(), next_rows = shared_base(), end_rows = next_rows + 4 * SORT_THREADS;
-    unsigned warp_tiles = end_rows + 4 * SORT_THREADS;
+    unsigned warp_tiles = end_rows + 4 * SORT_THREADS, share = workgroup_x() * SORT_SHARE;
+    store_shared(next_rows + 4 * thread, 0);
     store_shared(end_rows + 4 * thread, 0);
     sync_some<SORT_THREADS>(0);
-    for_each_slot(args, [&](unsigned, unsigned expert) { increment_shared(end_rows + 4 * expert); });
+    for_each_slot<2 * SHARE_BATCH>(args, 0, slot_count(args), [&](unsigned slot, unsigned expert) {
+        increment_shared((slot < share ? next_rows : end_rows) + 4 * expert);
+    });
     sync_some<SORT_THREADS>(0);
 
-    unsigned rows = load_shared(end_rows + 4 * thread), tiles = divide_up(rows, TILE_M);
+    unsigned earlier_rows = load_shared(next_rows + 4 * thread);
+    unsigned rows = earlier_rows + load_shared(end_rows + 4 * thread), tiles = divide_up(rows, TILE_M);
     unsigned first_tile = scan_warp(tiles);
     if (thread % 32 == 0)
         store_shared(warp_tiles + thread / 32 * 4, tiles);
@@ -112,20 +101,21 @@ DEVICE void sort_slots(const mxfp4_moe_kernel_args &args, unsigned *records) {
     scan_warp(used_tiles);
     scan_warp(of_earlier_warps);
     unsigned first_row = (first_tile + of_earlier_warps) * TILE_M;
-    store_shared(next_rows + 4 * thread, first_row);
+    store_shared(next_rows + 4 * thread, first_row + earlier_rows);
     store_shared(end_rows + 4 * thread, first_row + rows);
     sync_some<SORT_THREADS>(0);
 
-    for_each_slot(args, [&](unsigned slot, unsigned expert) {
-        unsigned row = increment_shared(next_rows + 4 * expert),
-                 *record = records + row / TILE_M * RECORD_WORDS;
-        record[RECORD_SLOTS + row % TILE_M] = slot;
-        if (row % TILE_M == 0) {
-            record[RECORD_EXPERT] = expert;
-            record[RECORD_ROWS] = smaller(TILE_M, load_shared(end_rows + 4 * expert) - row);
-        }
-    });
-    ROLLED for (unsigned tile = used_tiles + thread; tile < tile_count(args); tile += SORT_THREADS)
+    for_each_slot<SHARE_BATCH>(
+        args, share, smaller(share + SORT_SHARE, slot_count(args)), [&](unsigned slot, unsigned expert) {
+            unsigned row = increment_shared(next_rows + 4 * expert),
+                     *record = records + row / TILE_M * RECORD_WORDS;
+            record[RECORD_SLOTS + row % TILE_M] = slot;
+            if (row % TILE_M == 0) {
+                record[RECORD_EXPERT] = expert;
+                record[RECORD_ROWS] = smaller(TILE_M, load_shared(end_rows + 4 * expert) - row);
+            }
+        });
+    ROLLED for (unsigned tile = used_tiles + thread; tile < tile_count(args) && !share; tile += SORT_THREADS)
         records[tile * RECORD_WORDS + RECORD_ROWS] = 0;
 }
 

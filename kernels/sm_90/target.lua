@@ -63,7 +63,7 @@ local CARDS = {
 local function peak(op, device_name)
   for _, card in ipairs(CARDS) do
     if (device_name or ""):find(card[1], 1, true) then
-      local speed = op.a.bits == 8 and op.b.bits == 8 and 2 or 1
+      local speed = (op.quantize_a == "fp8" or op.a.bits == 8 and op.b.bits == 8) and 2 or 1
       return { bytes_per_ns = card.bytes_per_ns, flops_per_ns = speed * card.flops_per_ns }
     end
   end
@@ -71,7 +71,18 @@ local function peak(op, device_name)
 end
 
 return {
-  families = { "direct", "burst", "brief", "decode", "pipeline", "scaled", "experts" },
+  families = {
+    "direct",
+    "burst",
+    "brief",
+    "decode",
+    "pipeline",
+    "prefill",
+    "scaled",
+    "experts_direct",
+    "experts",
+    "experts_prefill",
+  },
   quantizer = { family = "quantize", rows = 4 },
   general = require "general",
   general_experts = require "general_experts",

@@ -40,9 +40,8 @@ DEVICE unsigned long long swizzled_rows(unsigned address) {
 #define WGMMA_TEXT_64 WGMMA_TEXT_48 ",%24,%25,%26,%27,%28,%29,%30,%31"
 #define WGMMA_TEXT_96 WGMMA_TEXT_64 ",%32,%33,%34,%35,%36,%37,%38,%39,%40,%41,%42,%43,%44,%45,%46,%47"
 #define WGMMA_TEXT_128 WGMMA_TEXT_96 ",%48,%49,%50,%51,%52,%53,%54,%55,%56,%57,%58,%59,%60,%61,%62,%63"
-#define WGMMA_TEXT_192                                                                                       \
-    WGMMA_TEXT_128 ",%64,%65,%66,%67,%68,%69,%70,%71,%72,%73,%74,%75,%76,%77,%78,%79"                        \
-                   ",%80,%81,%82,%83,%84,%85,%86,%87,%88,%89,%90,%91,%92,%93,%94,%95"
+#define WGMMA_TEXT_160 WGMMA_TEXT_128 ",%64,%65,%66,%67,%68,%69,%70,%71,%72,%73,%74,%75,%76,%77,%78,%79"
+#define WGMMA_TEXT_192 WGMMA_TEXT_160 ",%80,%81,%82,%83,%84,%85,%86,%87,%88,%89,%90,%91,%92,%93,%94,%95"
 #define WGMMA_TEXT_256                                                                                       \
     WGMMA_TEXT_192 ",%96,%97,%98,%99,%100,%101,%102,%103,%104,%105,%106,%107,%108,%109,%110,%111"            \
                    ",%112,%113,%114,%115,%116,%117,%118,%119,%120,%121,%122,%123,%124,%125,%126,%127"
@@ -53,6 +52,7 @@ DEVICE unsigned long long swizzled_rows(unsigned address) {
 #define WGMMA_SUMS_64(d) WGMMA_SUMS_32(d), WGMMA_SUMS_32((d) + 16)
 #define WGMMA_SUMS_96(d) WGMMA_SUMS_64(d), WGMMA_SUMS_32((d) + 32)
 #define WGMMA_SUMS_128(d) WGMMA_SUMS_64(d), WGMMA_SUMS_64((d) + 32)
+#define WGMMA_SUMS_160(d) WGMMA_SUMS_128(d), WGMMA_SUMS_32((d) + 64)
 #define WGMMA_SUMS_192(d) WGMMA_SUMS_128(d), WGMMA_SUMS_64((d) + 64)
 #define WGMMA_SUMS_256(d) WGMMA_SUMS_128(d), WGMMA_SUMS_128((d) + 64)
 
@@ -72,6 +72,7 @@ template <int N> DEVICE void wgmma_bf16(float *d, const unsigned *a, unsigned lo
     WGMMA_CASE(64, "{%32,%33,%34,%35}, %36");
     WGMMA_CASE(96, "{%48,%49,%50,%51}, %52");
     WGMMA_CASE(128, "{%64,%65,%66,%67}, %68");
+    WGMMA_CASE(160, "{%80,%81,%82,%83}, %84");
     WGMMA_CASE(192, "{%96,%97,%98,%99}, %100");
     WGMMA_CASE(256, "{%128,%129,%130,%131}, %132");
 #undef WGMMA_CASE

@@ -61,6 +61,11 @@ DEVICE unsigned row_of_b(const mxfp4_kernel_args &args, const dense_tile &tile, 
     return tile.has_all_columns ? column : smaller(column, args.n - 1);
 }
 
+/* The weights of the tile's piece of 32 columns, which share their words of scales. It may lie past N. */
+DEVICE unsigned row_of_piece(const mxfp4_kernel_args &, const dense_tile &tile, unsigned piece) {
+    return tile.first_column + 32 * piece;
+}
+
 /* The tile's column at which one of a warp's GROUPS of 16 rows of weights begins. Two groups share their
  * words of scales, so they must be neighbours in memory. */
 template <unsigned GROUPS>

@@ -153,6 +153,17 @@ static void quantize_ranges(unsigned type, mxfp4_scale_rule rule, interval block
     }
 }
 
+/* Under one scale for the row, its smallest values are rounded more coarsely. */
+static void allow_shared_scale(interval *row, size_t length) {
+    double largest = 0;
+    for (size_t i = 0; i < length; i++)
+        largest = fmax(largest, fmax(-row[i].low, row[i].high));
+    for (size_t i = 0; i < length; i++) {
+        double error = shared_scale_error(fmax(row[i].low, -row[i].high), largest);
+        row[i] = (interval){row[i].low - error, row[i].high + error};
+    }
+}
+
 static bounded gate_up_sum(const expert_reference *self, pool_choice x_row, size_t expert, size_t half,
                            size_t row, double bias) {
     return biased_sum(&self->first, x_row,
@@ -172,6 +183,8 @@ static void compute_h(expert_reference *self, pool_choice x_row, size_t expert) 
                                   gate_up_sum(self, x_row, expert, 1, row, bias[spec->n + row]));
     for (int64_t first = 0; first < spec->n && OP_A_ROUNDS_TO(spec->operation); first += 32)
         quantize_ranges(OP_A_ROUNDS_TO(spec->operation), spec->scale_rule, self->h + first);
+    if (shares_row_scale(spec->operation))
+        allow_shared_scale(self->h, spec->n);
 }
 
 static void multiply_down(const expert_reference *self, bounded *restrict sums) {

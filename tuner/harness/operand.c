@@ -22,6 +22,10 @@ static unsigned rounds_to(const operand *self) {
     return self->role.is_a ? OP_A_ROUNDS_TO(self->spec->operation) : TYPE_NONE;
 }
 
+bool shares_row_scale(uint32_t operation) {
+    return OP_A_ROUNDS_TO(operation) == TYPE_FP8 && strcmp(mxfp4_target(), "sm_90") == 0;
+}
+
 /* The power of two on a K group. In extreme data A's and B's cancel, where both can carry one. */
 static int group_exponent(const operand *self, size_t group, uint64_t *state) {
     const problem_spec *spec = self->spec;
@@ -30,8 +34,10 @@ static int group_exponent(const operand *self, size_t group, uint64_t *state) {
                          self->scale_type != TYPE_FP8 && self->scale_type != TYPE_BF8;
         return has_range ? random_between(state, -10, 10) : random_between(state, -2, 0);
     }
-    size_t shared_k = spec->a_scales_128 ? 128 : self->group_k,
-           shared_group = group * self->group_k / shared_k;
+    size_t shared_k = shares_row_scale(spec->operation) ? (size_t)1 << 30
+                      : spec->a_scales_128              ? 128
+                                                        : self->group_k;
+    size_t shared_group = group * self->group_k / shared_k;
     if (spec->data == DATA_HUGE && shared_group + 1 == divide_up(spec->k, shared_k))
         return self->role.is_a ? 121 : -121;
     bool a_has_range = OP_A_TYPE(spec->operation) == TYPE_BF16 || OP_A_SCALE(spec->operation);
@@ -46,7 +52,9 @@ static double random_scale(const operand *self, size_t group, uint64_t *state) {
         return ldexp(1, self->role.exponent);
     double significand =
         self->spec->data == DATA_WIDE ? 1 + random_fraction(state) : random_between(state, 2, 3) / 2.0;
-    int exponent = random_between(state, self->scale_type == TYPE_E8M0 ? -2 : -1, 0);
+    /* Under one scale, 128 exact products must fit the FP8 tensor cores' accumulator. */
+    bool three_binades = self->scale_type == TYPE_E8M0 && !shares_row_scale(self->spec->operation);
+    int exponent = random_between(state, three_binades ? -2 : -1, 0);
     return ldexp(self->scale_type == TYPE_E8M0 ? 1 : significand,
                  exponent + self->role.exponent + group_exponent(self, group, state));
 }

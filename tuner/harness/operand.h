@@ -41,4 +41,7 @@ pool_choice operand_choice(const operand *self, size_t row);
  */
 void operand_values(const operand *self, size_t pool_row, double *values);
 
+/* Whether a kernel may give a whole row of A one scale, as docs/numerics.md allows Hopper's W4A8. */
+bool shares_row_scale(uint32_t operation);
+
 #endif

@@ -7,6 +7,7 @@
 typedef struct pool_product {
     const operand *a, *b;
     double *products, *magnitudes; /* sum a b and sum |a b| */
+    double *shared_scale_errors;   /* what one scale for each row of A may add */
     double grain;                  /* a power of two that divides every product; 0 on wide data */
 } pool_product;
 
@@ -23,5 +24,8 @@ bounded biased_sum(const pool_product *self, pool_choice a_row, pool_choice b_ro
 
 /* The share of sum |a b| that the summation of K products may lose. */
 double summation_error(uint32_t operation, int64_t k);
+
+/* How far a value may move from MXFP8's under one scale for its row, whose largest magnitude is given. */
+double shared_scale_error(double magnitude, double largest);
 
 #endif

@@ -100,6 +100,12 @@ DEVICE unsigned bits_of_float(float value) {
 DEVICE unsigned count_bits(unsigned bits) {
     return __builtin_popcount(bits);
 }
+DEVICE float at_most(float x, float limit) {
+    return x > limit ? limit : x;
+}
+DEVICE float clamp_magnitude(float x, float limit) {
+    return x < -limit ? -limit : at_most(x, limit);
+}
 DEVICE float two_to_the(float x) {
     return __builtin_exp2f(x);
 }
@@ -186,6 +192,10 @@ DEVICE void prefetch_to_l2(const void *from, unsigned bytes) {
 
 DEVICE unsigned load_shared(unsigned address) {
     return *(const unsigned *)emulator::shared_memory(address, 4);
+}
+
+DEVICE unsigned load_shared_byte(unsigned address) {
+    return *(const unsigned char *)emulator::shared_memory(address, 1);
 }
 
 DEVICE void load_shared_x2(unsigned *to, unsigned address) {

@@ -81,6 +81,9 @@ void wait_for_groups(unsigned pending);
 
 void mma(float *d, const unsigned *a, const unsigned *b);
 void wgmma(float *d, const unsigned *a, unsigned long long b, int columns);
+/* a is E5M2 and b is E4M3. wgmma's sums are as short as the chip's. */
+void mma_fp8(float *d, const unsigned *a, const unsigned *b);
+void wgmma_fp8(float *d, const unsigned *a, unsigned long long b, int columns, bool accumulate);
 void wgmma_commit();
 void wgmma_wait(unsigned pending);
 

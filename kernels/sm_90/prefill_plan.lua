@@ -1,0 +1,125 @@
+-- Plans one product on prefill.h's main loop: its registers, shared memory and cost. `p` has tile_m, tile_n,
+-- warpgroups, turns, in_fp8, and for an expert layer record_bytes.
+local common = require "common"
+
+local RUN_K, MOST_STAGES = 128, 8
+
+---A consumer's and a loader's.
+---@param p table<string, any>
+---@return integer, integer
+local function registers(p)
+  if p.warpgroups > 2 then return p.warpgroups == 3 and 160 or 112, 32 end
+  return 232, 40
+end
+
+---The bytes of one run of a prepared row.
+---@param p table<string, any>
+---@return integer
+local function run_bytes(p) return p.in_fp8 and RUN_K or 2 * RUN_K end
+
+---The rows that one wgmma takes at most. In FP8 their sums need registers beside the totals.
+---@param p table<string, any>
+---@return integer
+local function part_m(p) return p.in_fp8 and p.tile_m > 192 and p.tile_m // 2 or p.tile_m end
+
+---@param p table<string, any>
+---@return integer stages, integer main_loop_bytes, integer all_bytes
+local function memory_plan(p)
+  local stage, record = p.tile_m * run_bytes(p) + p.tile_n * 72 + 16, p.record_bytes or 0
+  local row_scales = p.in_fp8 and common.divide_up(p.warpgroups * p.tile_m, 32) * 128 or 0
+  local strips = p.warpgroups * 2 * (p.tile_m % 32 == 0 and 32 or 16) * 128 + row_scales
+  local stages = math.min(MOST_STAGES, (common.shared_room(1) - strips - 2 * record) // (stage + record))
+  local bytes = strips + stages * stage
+  return stages, bytes, bytes + (stages + 2) * record
+end
+
+---@param p table<string, any>
+---@return boolean, string?
+local function legal(p)
+  local panels = p.tile_n // 64
+  if p.turns == 1 and not p.in_fp8 then return false, "only FP8 leaves the tensor cores to add sums" end
+  if panels % p.warpgroups ~= 0 then return false, "the warpgroups cannot share the columns evenly" end
+  local sums = panels // p.warpgroups * p.tile_m // 2 + (p.in_fp8 and part_m(p) // 2 or 16)
+  if sums + 40 > registers(p) then return false, "too many sums for the registers" end
+  return memory_plan(p) >= 4, "too much shared memory"
+end
+
+---Whether a product's tile is worth trying on `n` columns, with so many tiles of rows for each compute unit.
+---@param p table<string, any>
+---@param tiles number
+---@param n integer
+---@return boolean
+local function suits(p, tiles, n)
+  local across = common.divide_up(n, p.tile_n)
+  if p.tile_n * across > 1.1 * n + 127 or tiles * across < 0.4 then return false end
+  -- Two warpgroups hide too little of each other's latency, unless the tile is tall.
+  if p.warpgroups > 2 or p.tile_m >= 128 then return true end
+  return p.tile_n == 128 and (p.tile_m >= 96 or tiles * across < 3)
+end
+
+---@param p table<string, any>
+---@return table
+local function cost(p)
+  -- Issuing bounds FP8 at every height, and bf16 below about 100 rows.
+  local panel = p.in_fp8 and 0.55 + 0.0072 * p.tile_m or math.max(0.9 + 0.0065 * p.tile_m, 0.0155 * p.tile_m)
+  local work = panel * p.tile_n / 64
+  return {
+    tile_m = p.tile_m,
+    tile_n = p.tile_n,
+    k_step = RUN_K,
+    fixed_ns = 4000,
+    tile_ns = 200 + 0.04 * p.tile_m * p.tile_n,
+    k_latency_ns = work,
+    k_busy_ns = work,
+    weight_ns = 0.0002,
+    a_ns = p.in_fp8 and 0.001 or 0.0013,
+    c_ns = 0.0002,
+  }
+end
+
+---What PREFILL_PARAMETERS needs beside the family's parameters, added to `all` under a prefix.
+---@param p table<string, any>
+---@param prefix string
+---@param all table<string, integer>
+---@return table<string, integer>
+local function define(p, prefix, all)
+  all[prefix .. "STAGES"], all[prefix .. "SHARED_BYTES"] = memory_plan(p)
+  all[prefix .. "CONSUMER_REGISTERS"], all[prefix .. "LOADER_REGISTERS"] = registers(p)
+  return all
+end
+
+---@param p table<string, any>
+---@param tiles table the extent that counts them
+---@return table
+local function launch(p, tiles)
+  return {
+    threads = 128 * (p.warpgroups + 1),
+    shared_bytes = select(3, memory_plan(p)),
+    grid = { tiles },
+    persistent = 1,
+    overlaps_previous = true,
+  }
+end
+
+---The launch that prepares A's rows, each once.
+---@return table
+local function prepare_launch()
+  local grid = { { m = 1 } }
+  return { suffix = "_prepare", threads = 128, shared_bytes = 16, grid = grid, overlaps_previous = true }
+end
+
+---@param p table<string, any>
+---@return string
+local function order(p) return p.in_fp8 and "prefill_fp8" or "prefill_bf16" end
+
+return {
+  RUN_K = RUN_K,
+  run_bytes = run_bytes,
+  legal = legal,
+  suits = suits,
+  cost = cost,
+  define = define,
+  launch = launch,
+  prepare_launch = prepare_launch,
+  order = order,
+}
