@@ -142,6 +142,15 @@ static void a_config_can_constrain_and_replace_the_search(void **state) {
     says(fails("tune tune bad.lua --shape 1,1,32 --out bad"), "measure takes a list of the candidates");
 }
 
+static void a_config_can_keep_to_the_general_kernels(void **state) {
+    (void)state;
+    write_text("general.lua", "return { shapes = { { 32, 64, 64 } }, accept = function(c)\n"
+                              "  if c.general then print('general:', c.name) end\n"
+                              "  return c.general end }");
+    says(succeeds("MOCK_TIMES=_t26_s2=3 tune tune general.lua --out out"), "general:\t" TOY);
+    assert_string_not_equal(row_in("out", 32, 64).kernel, TOY "t26_s2");
+}
+
 static void a_kernel_with_a_fixed_shape_serves_only_that_shape(void **state) {
     (void)state;
     succeeds("MOCK_TIMES=_z1_n=1 tune tune plain.lua --family other --shape 16,48,96 --out out");
@@ -178,6 +187,7 @@ int main(void) {
         MOCK_SCENARIO(a_simulated_device_measures_nothing),
         MOCK_SCENARIO(trials_bound_a_search),
         MOCK_SCENARIO(a_config_can_constrain_and_replace_the_search),
+        MOCK_SCENARIO(a_config_can_keep_to_the_general_kernels),
         MOCK_SCENARIO(a_kernel_with_a_fixed_shape_serves_only_that_shape),
         MOCK_SCENARIO(a_sweep_covers_every_value_and_names_failures),
     };

@@ -15,7 +15,7 @@
 enum { OPERATION_BYTES = 512 << 10, ARCHIVE_BYTES = 4 << 20 };
 
 /* Of the default archive: for the library's own code, and for tuned kernels. */
-enum { RESERVED_BYTES = 1 << 20 };
+enum { RESERVED_BYTES = 3 << 19 };
 
 enum { SAMPLED_KERNELS = 8, MOST_KERNELS = 96, FEWEST_TIMINGS = 3, ADDED_SHAPES = 8000 };
 

@@ -371,6 +371,8 @@ void push_candidate(lua_State *lua, const configuration *kernel, float estimate_
     set_string(lua, "family", kernel->at.family->name);
     set_integer(lua, "launches", kernel->kernel.launch_count);
     set_number(lua, "estimate_us", estimate_ns / 1000);
+    lua_pushboolean(lua, is_general_kernel(kernel));
+    lua_setfield(lua, -2, "general");
     push_parameters(lua, &kernel->at);
     lua_setfield(lua, -2, "parameters");
 }
