@@ -82,15 +82,17 @@ local function product_suits(one, tiles, n, k, units)
 end
 
 ---@param p table<string, integer>
+---@param op table
 ---@param shape table<string, integer>
 ---@return boolean
-local function suits(p, _, shape)
+local function suits(p, op, shape)
   local slots, rows, experts = shape.m * shape.top_k, routing.mean_rows(shape)
   if p.sorts == 0 and (slots > 128 or p.tile_m > 8 and rows < 4) or p.sorts == 1 and slots < 48 then
     return false
   end
-  local tall = shape.n < 1024 and 64 or 128 -- where K is short, only resident workgroups hide a tile's ends
-  if p.tile_m > math.max(8, 4.5 * rows) or p.tile_m < math.min(tall, 1.3 * rows) then return false end
+  -- experts_prefill is faster at these heights in FP8, and where K is too short to hide a tile's ends.
+  if p.tile_m > 32 and (op.mxfp8 or shape.n < 1024) then return false end
+  if p.tile_m > math.max(8, 4.5 * rows) or p.tile_m < math.min(128, 1.3 * rows) then return false end
   if p.warp_mma ~= ((p.tile_m <= 16 or p.tile_m == 32 and rows < 8) and 1 or 0) then return false end
   if p.producers == 0 and slots < 256 or p.producers > 0 and p.tile_m > (slots < 256 and 16 or 8) then
     return false
