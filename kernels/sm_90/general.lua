@@ -23,6 +23,8 @@ end
 ---@param op table
 ---@return table[]
 return function(op)
-  if not op.packed then return require("scaled").general(op) end
-  return { pipeline(16, 64, 2), pipeline(128, 128, 1) }
+  if op.packed then return { pipeline(16, 64, 2), pipeline(128, 128, 1) } end
+  local configurations, prefill = require("scaled").general(), require "scaled_prefill"
+  if not prefill.supports(op) then return configurations end
+  return table.move(prefill.general, 1, #prefill.general, #configurations + 1, configurations)
 end

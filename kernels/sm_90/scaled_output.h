@@ -27,8 +27,11 @@ struct lane_output {
 DEVICE lane_output find_lane_output(const mxfp4_kernel_args &args, const dense_tile &tile,
                                     unsigned fragment_column) {
     unsigned column = tile.first_column + 16 * fragment_column + lane_column();
+    column_pair columns = find_columns(args, column);
+    if (OPTION_BIAS_TYPE(args.options) == TYPE_NONE)
+        columns.bias = {{-0.0F, -0.0F}}; /* which changes no sum, so `scaled_prefill` need add nothing */
     return {rows_of_c(args, tile, 0, column * output_bytes(args)),
-            column < args.n ? rows_left(args, tile) : 0, find_columns(args, column)};
+            column < args.n ? rows_left(args, tile) : 0, columns};
 }
 
 /* COUNT fragments, one below the other. */

@@ -79,6 +79,7 @@ return {
     "pipeline",
     "prefill",
     "scaled",
+    "scaled_prefill",
     "experts_direct",
     "experts",
     "experts_prefill",

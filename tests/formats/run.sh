@@ -9,11 +9,12 @@ source tests/python/environment.sh
 deepseek=fp8_fp32_1x128_by_fp8_fp32_128x128
 every_operation=$PWD/configs/block_scaled.lua
 if [[ ${1:-} == --all ]]; then
-    simulated=$every_operation sample=(--sample 160 --full)
+    simulated=$every_operation sample=(--sample 160 --full) prefill_sample=(--sample 20 --full)
 else
     simulated=$PWD/tests/formats/modes.lua
     sample=(--sample 8 --operation "$deepseek" --operation int4_fp8_1x128_by_fp8
         --operation bf8_by_int4_bf8_1x128 --operation bf16_by_bf8_e8m0_1x32)
+    prefill_sample=(--operation "$deepseek" --match n256_cm2_cn1_b4_t1_pf2)
 fi
 
 fail() {
@@ -80,6 +81,7 @@ fi
 
 if can_build sm_90; then
     tests/sm_90/emulate.sh build/sm_90-emulated/mxfp4-tune sweep --family scaled "${sample[@]}"
+    tests/sm_90/emulate.sh build/sm_90-emulated/mxfp4-tune sweep --family scaled_prefill "${prefill_sample[@]}"
     check_default_table sm_90
     refused sm_90 "too few registers" "mxfp4_sm_90_scaled_${deepseek}_m64_n128_sl2_sk1_r1_p0"
     refused sm_90 "no stage for each loader" "mxfp4_sm_90_scaled_${deepseek}_m128_n128_sl1_sk1_r3_p0"
@@ -92,4 +94,5 @@ if [[ $gpu == cpu ]]; then
     echo "skipped: the formats on a real GPU"
 else
     test_target "$gpu" "$every_operation"
+    [[ $gpu != sm_90 ]] || build/sm_90/mxfp4-tune sweep --family scaled_prefill --sample 40 --full
 fi

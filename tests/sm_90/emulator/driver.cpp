@@ -31,8 +31,8 @@ struct CUmod_st {
 
 struct CUctx_st {};
 
-/* So few that a persistent workgroup meets several tiles in a small case. */
-constexpr int MULTIPROCESSORS = 3;
+/* So few that a persistent workgroup meets several tiles in a small case. They come in pairs. */
+constexpr int MULTIPROCESSORS = 4;
 
 static CUctx_st primary_context;
 static CUcontext current_context;

@@ -295,11 +295,16 @@ void barrier_init(unsigned barrier, unsigned arrivals) {
 }
 
 void barrier_arrive(unsigned barrier, unsigned expected_bytes) {
+    shared_bytes(barrier, 8);
     shared_barrier &state = barrier_at(barrier);
     if (state.missing-- == 0)
         fault("a barrier had too many arrivals");
     state.bytes += (int)expected_bytes;
     settle(state);
+}
+
+bool barrier_test(unsigned barrier, unsigned parity) {
+    return barrier_at(barrier).phase % 2 != parity;
 }
 
 void barrier_wait(unsigned barrier, unsigned parity) {

@@ -70,6 +70,7 @@ void cluster_wait();
 
 void barrier_init(unsigned barrier, unsigned arrivals);
 void barrier_arrive(unsigned barrier, unsigned expected_bytes);
+bool barrier_test(unsigned barrier, unsigned parity);
 void barrier_wait(unsigned barrier, unsigned parity);
 void copy_later(unsigned to, const void *from, unsigned bytes, unsigned barrier);
 
