@@ -26,7 +26,7 @@ DEVICE void wgmma_shared(float *d, unsigned long long a, unsigned long long b, b
     WGMMA_FORM(TYPE_FP8, "k32.f32.e4m3.e4m3", "", __VA_ARGS__);                                              \
     WGMMA_FORM(TYPE_BF8, "k32.f32.e5m2.e5m2", "", __VA_ARGS__);                                              \
     WGMMA_FORM(TYPE_BF16, "k16.f32.bf16.bf16", ", 0, 0", __VA_ARGS__)
-    static_assert(N == 8 || N == 16 || N == 32 || N == 64 || N == 96 || N == 128 || N == 192,
+    static_assert(N == 8 || N == 16 || N == 32 || N == 64 || N == 96 || N == 128,
                   "no wgmma of that width is listed");
     WGMMA_FORMS(8, "%4, %5", "%6");
     WGMMA_FORMS(16, "%8, %9", "%10");
@@ -34,7 +34,6 @@ DEVICE void wgmma_shared(float *d, unsigned long long a, unsigned long long b, b
     WGMMA_FORMS(64, "%32, %33", "%34");
     WGMMA_FORMS(96, "%48, %49", "%50");
     WGMMA_FORMS(128, "%64, %65", "%66");
-    WGMMA_FORMS(192, "%96, %97", "%98");
 #undef WGMMA_FORMS
 #undef WGMMA_FORM
 }

@@ -73,16 +73,17 @@ local function describe(p)
   }
 end
 
+-- Each is within 1% of its width's fastest over DeepSeek-R1's layers, on an H100.
 ---@param tile_n integer
 ---@return table
 local function general_of_width(tile_n)
   return {
     family = "scaled_prefill",
     tile_n = tile_n,
-    cluster_m = 1,
+    cluster_m = tile_n == 256 and 2 or 1,
     cluster_n = 1,
-    band_height = 16,
-    turns = 1,
+    band_height = 4,
+    turns = tile_n == 128 and 1 or 0,
     prefetch = 0,
     min_m = TILE_M // 2 + 1,
     batch_invariant = true,
