@@ -80,7 +80,7 @@ return {
     "prefill",
     "scaled",
     "scaled_prefill",
-    "experts_direct",
+    "experts_streamed",
     "experts",
     "experts_prefill",
   },

@@ -8,7 +8,7 @@ can_build sm_90 || {
     exit 77
 }
 families=(--family direct --family burst --family brief --family decode --family pipeline --family prefill
-    --family experts_direct --family experts --family experts_prefill --family quantize)
+    --family experts_streamed --family experts --family experts_prefill --family quantize)
 # shellcheck source=tests/sm_90/whole-tiles.sh
 source tests/sm_90/whole-tiles.sh
 

@@ -56,11 +56,16 @@ DEVICE bool any_lane(bool condition) {
 }
 
 DEVICE void sync_warp() {
-    emulator::exchange(nullptr, 0);
+    shuffle_from(0, 0);
 }
 
+/* On the chip, an election that some lanes never reach hangs. */
 DEVICE bool elected() {
-    sync_warp();
+    const unsigned ballot = 0xE1EC7ED;
+    const emulator::words *lanes = emulator::exchange(&ballot, 1);
+    for (int lane = 0; lane < 32; lane++)
+        if (lanes[lane][0] != ballot)
+            emulator::fault("only a part of a warp held an election");
     return thread_index() % 32 == 0;
 }
 

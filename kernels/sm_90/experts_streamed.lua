@@ -1,4 +1,4 @@
--- The expert layer for a few tokens; experts_direct.cu has its two launches.
+-- The expert layer for a few tokens; experts_streamed.cu has its two launches.
 local common = require "common"
 local routing = require "routing"
 
@@ -82,14 +82,14 @@ local function describe(p)
     workspace = { { scale = 64, rows = "slots", m = 1, n = 32 } },
     defines = { RESIDENT = first, DOWN_RESIDENT = second, MOST_SHARES = MOST_SHARES },
     flags = common.FLAGS,
-    order = ("direct_w%d_dw%d"):format(p.warps, p.down_warps),
+    order = ("streamed_w%d_dw%d"):format(p.warps, p.down_warps),
     cost = all,
   }
 end
 
 return {
   kind = "experts",
-  source = "experts_direct.cu",
+  source = "experts_streamed.cu",
   parameters = {
     { name = "warps", tag = "w", values = { 4, 6, 8, 12, 16 } },
     { name = "depth", tag = "d", values = { 1, 2, 3 } },

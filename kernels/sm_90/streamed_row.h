@@ -3,8 +3,8 @@
  * A step is 256 k. The warp has its own shared memory: a ring of AHEAD steps of weights, and before it one
  * step of A. It rounds that a word a lane, and reads it back so that every column of mma's b holds the row.
  */
-#ifndef SM_90_ROW_PRODUCT_H
-#define SM_90_ROW_PRODUCT_H
+#ifndef SM_90_STREAMED_ROW_H
+#define SM_90_STREAMED_ROW_H
 
 #include "activations.h"
 #include "block_weights.h"
@@ -48,7 +48,9 @@ template <unsigned COUNT, unsigned AHEAD> struct row_product {
 
     /* What the ring cannot take yet starts its way to L2. */
     DEVICE void prefetch(const source &from, int blocks) {
-        UNROLL for (unsigned group = 0; group < COUNT && blocks > 0 && elected(); group++) {
+        if (blocks <= 0 || !elected())
+            return;
+        UNROLL for (unsigned group = 0; group < COUNT; group++) {
             prefetch_to_l2(from.codes[group], blocks * 256);
             prefetch_to_l2(from.scales[group], divide_up(blocks, STEP_BLOCKS) * 256);
         }

@@ -10,7 +10,7 @@
 #include "expert_products.h"
 #include "gate.h"
 #include "previous_call.h"
-#include "row_product.h"
+#include "streamed_row.h"
 
 using gate_up = row_product<2, DEPTH>;
 using down = row_product<DOWN_TILE_N / 16, DOWN_DEPTH>;
