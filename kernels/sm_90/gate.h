@@ -26,8 +26,8 @@ DEVICE float situ_gated(const mxfp4_moe_kernel_args &args, float gate, float up)
 }
 
 DEVICE float clamp_gated(const mxfp4_moe_kernel_args &args, float gate, float up) {
-    gate = at_most(gate, args.gate_limit);
-    return gate * sigmoid(gate, args.gate_alpha) * (clamp_magnitude(up, args.up_limit) + args.up_offset);
+    gate = limit_above(gate, args.gate_limit);
+    return gate * sigmoid(gate, args.gate_alpha) * (limit_magnitude(up, args.up_limit) + args.up_offset);
 }
 
 /* COUNT values of h, from sum_of(index, whether it is up's). */

@@ -183,12 +183,22 @@ DEVICE unsigned count_bits(unsigned bits) {
     return bits;
 }
 
-/* These two pass NaN on. A limit on the magnitude is not negative. */
-DEVICE float at_most(float x, float limit) {
+/* Four values as E4M3, the first in the low byte: to nearest with ties to even, saturating. */
+DEVICE unsigned pack_fp8x4(float first, float second, float third, float fourth) {
+    unsigned result;
+    asm("{ .reg .b16 l, h; cvt.rn.satfinite.e4m3x2.f32 l, %2, %1; cvt.rn.satfinite.e4m3x2.f32 h, %4, %3;\n"
+        "mov.b32 %0, {l, h}; }"
+        : "=r"(result)
+        : "f"(first), "f"(second), "f"(third), "f"(fourth));
+    return result;
+}
+
+/* These two pass NaN on. The limit is positive. */
+DEVICE float limit_above(float x, float limit) {
     asm("min.NaN.f32 %0, %0, %1;" : "+f"(x) : "f"(limit));
     return x;
 }
-DEVICE float clamp_magnitude(float x, float limit) {
+DEVICE float limit_magnitude(float x, float limit) {
     asm("min.NaN.xorsign.abs.f32 %0, %0, %1;" : "+f"(x) : "f"(limit));
     return x;
 }

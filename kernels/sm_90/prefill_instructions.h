@@ -16,16 +16,6 @@ template <typename T> DEVICE void pin(T *&address) {
     asm volatile("" : "+l"(address));
 }
 
-/* To E4M3, to nearest with ties to even. The first value is the lowest byte. */
-DEVICE unsigned pack_fp8x4(const float *values) {
-    unsigned result;
-    asm("{ .reg .b16 l, h; cvt.rn.satfinite.e4m3x2.f32 l, %2, %1; cvt.rn.satfinite.e4m3x2.f32 h, %4, %3;\n"
-        "mov.b32 %0, {l, h}; }"
-        : "=r"(result)
-        : "f"(values[0]), "f"(values[1]), "f"(values[2]), "f"(values[3]));
-    return result;
-}
-
 /* d (16 x 8) = a (16 x 32) x b (8 x 32). A lane holds those two runs of k of row g of b. */
 DEVICE void mma_fp8(float *d, const unsigned *a, const unsigned *b) {
     asm volatile(

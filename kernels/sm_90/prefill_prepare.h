@@ -48,7 +48,8 @@ DEVICE void round_to_fp8(chunk *parts, Pieces &pieces, unsigned scale, unsigned 
         float values[8];
         UNROLL for (unsigned i = 0; i < 8; i++) values[i] =
             float_from_bits(i % 2 ? pairs[i / 2] & 0xFFFF0000 : pairs[i / 2] << 16);
-        UNROLL for (unsigned i = 0; i < 2; i++) parts[i].words[block] = pack_fp8x4(values + 4 * i);
+        UNROLL for (unsigned i = 0; i < 2; i++) parts[i].words[block] =
+            pack_fp8x4(values[4 * i], values[4 * i + 1], values[4 * i + 2], values[4 * i + 3]);
     }
 }
 

@@ -18,26 +18,6 @@ DEVICE unsigned permute_signs(unsigned a, unsigned b, unsigned selector) {
     return permute_bytes(a, b, selector | 0x8888);
 }
 
-/* Four values as E4M3, the first in the low byte: to nearest with ties to even, saturating. */
-DEVICE unsigned pack_fp8x4(float first, float second, float third, float fourth) {
-    unsigned result;
-    asm("{ .reg .b16 l, h; cvt.rn.satfinite.e4m3x2.f32 l, %2, %1; cvt.rn.satfinite.e4m3x2.f32 h, %4, %3;\n"
-        "mov.b32 %0, {l, h}; }"
-        : "=r"(result)
-        : "f"(first), "f"(second), "f"(third), "f"(fourth));
-    return result;
-}
-
-/* These two pass NaN on. The limit is positive. */
-DEVICE float limit_above(float x, float limit) {
-    asm("min.NaN.f32 %0, %0, %1;" : "+f"(x) : "f"(limit));
-    return x;
-}
-DEVICE float limit_magnitude(float x, float limit) {
-    asm("min.NaN.xorsign.abs.f32 %0, %0, %1;" : "+f"(x) : "f"(limit));
-    return x;
-}
-
 /* Its relative error is at most 2^-22. */
 DEVICE float reciprocal_root(float x) {
     asm("rsqrt.approx.ftz.f32 %0, %0;" : "+f"(x));

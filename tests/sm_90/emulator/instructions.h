@@ -105,12 +105,29 @@ DEVICE unsigned bits_of_float(float value) {
 DEVICE unsigned count_bits(unsigned bits) {
     return __builtin_popcount(bits);
 }
-DEVICE float at_most(float x, float limit) {
+
+DEVICE unsigned rounded_to_fp8(float value) {
+    if (__builtin_isnan(value))
+        return 0x7F;
+    float magnitude = __builtin_fminf(__builtin_fabsf(value), 448);
+    int exponent = magnitude < 0x1p-6F ? -6 : __builtin_ilogbf(magnitude);
+    auto significand = (unsigned)__builtin_rintf(__builtin_ldexpf(magnitude, 3 - exponent));
+    return (8 * (exponent + 6) + significand) | (bits_of_float(value) >> 24 & 0x80);
+}
+
+DEVICE unsigned pack_fp8x4(float first, float second, float third, float fourth) {
+    return rounded_to_fp8(first) | rounded_to_fp8(second) << 8 | rounded_to_fp8(third) << 16 |
+           rounded_to_fp8(fourth) << 24;
+}
+
+DEVICE float limit_above(float x, float limit) {
     return x > limit ? limit : x;
 }
-DEVICE float clamp_magnitude(float x, float limit) {
-    return x < -limit ? -limit : at_most(x, limit);
+
+DEVICE float limit_magnitude(float x, float limit) {
+    return __builtin_copysignf(limit_above(__builtin_fabsf(x), limit), x);
 }
+
 DEVICE float two_to_the(float x) {
     return __builtin_exp2f(x);
 }
