@@ -23,8 +23,9 @@ if [[ $# == 0 ]]; then
     suites=(tests/*/run.sh)
     suites=("${suites[@]#tests/}")
     # tests/bench holds benchmarks, which `make bench` runs.
-    mapfile -t suites < <(printf '%s\n' "${suites[@]%/run.sh}" | grep -vx bench)
-    set -- "${suites[@]}"
+    mapfile -t suites < <(printf '%s\n' "${suites[@]%/run.sh}" | grep -vx -e bench -e tuner)
+    # The tuner's suite keeps one processor busy for minutes: run last, it would leave the others idle.
+    set -- tuner "${suites[@]}"
 fi
 for suite; do
     [[ -x tests/$suite/run.sh ]] || { echo "error: there is no suite tests/$suite" >&2 && exit 1; }
