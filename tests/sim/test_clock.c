@@ -46,6 +46,10 @@ static const char *const kernels[][2] = {
     /* Every fourth workgroup is idle, and the first does little. */
     {"uneven", "s_and_b32 s21, s8, 3; s_cmp_eq_u32 s21, 3; s_cbranch_scc1 2f;" FP4_MFMA
                ";s_cmp_eq_u32 s8, 0; s_cbranch_scc1 2f;" LOOP(TIMES(64, FP4_MFMA)) "2:"},
+    /* Of every four workgroups one is idle, and one does a quarter of what the other two each do. */
+    {"two_sizes",
+     "s_and_b32 s21, s8, 3; s_cmp_eq_u32 s21, 3; s_cbranch_scc1 3f;" LOOP(
+         TIMES(16, FP4_MFMA) ";s_cmp_eq_u32 s21, 0; s_cbranch_scc1 2f;" TIMES(48, FP4_MFMA) "2:") "3:"},
     /* The second wave tells the first, through LDS, where its workgroup reads. */
     {"told",
      "v_readfirstlane_b32 s23, v0; v_mov_b32 v3, 0; v_mov_b32 v8, s8; s_nop 4; s_cmp_eq_u32 s23, 0;"
@@ -229,6 +233,7 @@ static void workgroups_run_in_rounds(void **state) {
     assert_near(pass_ns(&model, (run){"fp4", 4 * CHIP_CUS, 1, false}, 4), one, 0.01);
     assert_near(pass_ns(&model, (run){"half_idle", 8 * CHIP_CUS, 1, true}, 4), 4 * one, 0.01);
     assert_near(pass_ns(&model, (run){"uneven", 8 * CHIP_CUS, 1, true}, 4), 6 * one, 0.01);
+    assert_near(pass_ns(&model, (run){"two_sizes", 8 * CHIP_CUS, 1, true}, 4), 4.5 * one, 0.05);
 }
 
 static void multiplying_lowers_the_clock(void **state) {

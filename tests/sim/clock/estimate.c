@@ -50,7 +50,7 @@ static uint64_t working_workgroups(const launch_profile *profile) {
 }
 
 static double touched_bytes(const launch_profile *profile, const buffer_use *buffer) {
-    double each = (double)buffer->new_bytes * buffer->chip_share + (double)buffer->stored_bytes;
+    double each = buffer->new_bytes * buffer->chip_share + buffer->stored_bytes;
     return fmin((double)buffer->bytes, each * (double)working_workgroups(profile));
 }
 
@@ -68,11 +68,10 @@ static double survivors(double bytes) {
     return 1 / (1 + pow(bytes / INFINITY_CACHE_BYTES, 4));
 }
 
-static demand demand_of(const launch_profile *profile) {
+static demand demand_of(const launch_profile *profile, const workgroup_trace *trace) {
     demand total = {0};
     double simd_issue = 0, longest = 0;
-    for (const wave_trace *wave = profile->working.waves; wave < profile->working.waves + profile->waves;
-         wave++) {
+    for (const wave_trace *wave = trace->waves; wave < trace->waves + profile->waves; wave++) {
         uint64_t cycles[STEP_KINDS] = {0}, slots = 0, mfma_slots = 0, recent = 0;
         for (const wave_step *at = wave->steps; at < wave->steps + wave->count; at++) {
             cycles[at->kind] += at->cycles;
@@ -92,10 +91,24 @@ static demand demand_of(const launch_profile *profile) {
     return total;
 }
 
+static demand mean_demand(const launch_profile *profile) {
+    demand mean = {0};
+    for (const workgroup_trace *trace = profile->working; trace < profile->working + profile->size_count;
+         trace++) {
+        demand own = demand_of(profile, trace);
+        mean.mfma += trace->share * own.mfma;
+        mean.issue += trace->share * own.issue;
+        mean.lds += trace->share * own.lds;
+        mean.l1 += trace->share * own.l1;
+        mean.recent_lines += trace->share * own.recent_lines;
+    }
+    return mean;
+}
+
 /* Each byte of a buffer comes from HBM at most once, unless the buffer itself outgrows the cache. */
 static coldness coldness_of(const launch_model *launch, const buffer_use *buffer, double cold_before) {
     double round = fmin((double)launch->working, (double)CHIP_CUS * launch->profile->resident);
-    double each = (double)buffer->new_bytes * buffer->chip_share, size = (double)buffer->bytes;
+    double each = buffer->new_bytes * buffer->chip_share, size = (double)buffer->bytes;
     double first = each * round, rest = each * ((double)launch->working - round);
     double evicted = 1 - survivors(size);
     double first_new = fmin(1, size / fmax(first, 1)),
@@ -123,15 +136,16 @@ static double clock_for(const launch_model *launch, double ns) {
     return constants[PEAK_GHZ] / (1 + constants[MFMA_SLOWDOWN] * busy);
 }
 
-/* Adds the time of the workgroups of one kind. Two rounds and the remainder are played; the second round
- * stands for those that are left out. */
+/* Adds a share of the time of `count` workgroups of one kind. Two rounds and the remainder are played; the
+ * second round stands for those that are left out. */
 static void add_workgroups(const launch_model *launch, const surroundings *around,
-                           const workgroup_trace *trace, uint64_t count, launch_estimate *estimate) {
+                           const workgroup_trace *trace, uint64_t count, double share,
+                           launch_estimate *estimate) {
     uint32_t resident = launch->profile->resident;
     uint64_t skipped_rounds = count / resident > 2 ? count / resident - 2 : 0;
     unit_timing unit = time_compute_unit(launch->model, around, launch->profile, trace,
                                          (uint32_t)(count - skipped_rounds * resident));
-    double ns = (unit.cycles + (double)skipped_rounds * unit.round_cycles) / estimate->ghz, total = 0;
+    double ns = share * (unit.cycles + (double)skipped_rounds * unit.round_cycles) / estimate->ghz, total = 0;
     for (int i = 0; i < SPENT_KINDS; i++)
         total += unit.spent[i] += (double)(1 + skipped_rounds) * unit.spent_in_round[i];
     for (int i = 0; i < SPENT_KINDS; i++)
@@ -147,7 +161,7 @@ static void find_limits(const launch_model *launch, const surroundings *around, 
     double line_cycles = launch->workgroup.recent_lines * constants[L2_LATENCY_CYCLES];
     for (uint32_t i = 0; i < profile->buffer_count; i++)
         line_cycles +=
-            (double)profile->buffers[i].new_bytes / LINE_BYTES *
+            profile->buffers[i].new_bytes / LINE_BYTES *
             (first * around->first_round[i].latency + (1 - first) * around->later_rounds[i].latency);
     limits[LIMIT_MFMA] = launch->workgroup.mfma * ns_per_cycle;
     limits[LIMIT_ISSUE] = launch->workgroup.issue * ns_per_cycle;
@@ -178,7 +192,10 @@ static surroundings surroundings_for(const launch_model *launch, double assumed_
     }
     *estimate = (launch_estimate){.ghz = ghz};
     estimate->spent_ns[SPENT_LAUNCH] = constants[LAUNCH_NS];
-    estimate->spent_ns[SPENT_CODE] = constants[CODE_NS_PER_KIB] * profile->working.code_bytes / 1024;
+    for (const workgroup_trace *trace = profile->working; trace < profile->working + profile->size_count;
+         trace++)
+        estimate->spent_ns[SPENT_CODE] +=
+            trace->share * constants[CODE_NS_PER_KIB] * trace->code_bytes / 1024;
     estimate->ns = estimate->spent_ns[SPENT_LAUNCH] + estimate->spent_ns[SPENT_CODE];
     find_limits(launch, &around, estimate);
     return around;
@@ -188,12 +205,13 @@ static launch_estimate play(const launch_model *launch, double assumed_ns) {
     const launch_profile *profile = launch->profile;
     launch_estimate estimate;
     surroundings around = surroundings_for(launch, assumed_ns, &estimate);
-    if (launch->per_unit)
-        add_workgroups(launch, &around, &profile->working, launch->per_unit, &estimate);
+    for (const workgroup_trace *trace = profile->working; trace < profile->working + profile->size_count;
+         trace++)
+        add_workgroups(launch, &around, trace, launch->per_unit, trace->share, &estimate);
     uint64_t idle = divide_up(profile->workgroups, CHIP_CUS) - launch->per_unit;
     /* Idle workgroups that fit beside the working ones delay nothing. */
     if (!launch->per_unit || (idle && launch->per_unit + idle > profile->resident))
-        add_workgroups(launch, &around, &profile->idle, idle, &estimate);
+        add_workgroups(launch, &around, &profile->idle, idle, 1, &estimate);
     /* Where rounds overlap, the second can be quicker than memory could keep up. */
     double played = estimate.ns - estimate.spent_ns[SPENT_LAUNCH] - estimate.spent_ns[SPENT_CODE];
     double shortfall = fmax(0, fmax(estimate.limit_ns[LIMIT_HBM], estimate.limit_ns[LIMIT_STORES]) - played);
@@ -246,7 +264,7 @@ double estimate_call(const chip *model, const launch_profile *launches, size_t c
         launch_model launch = {.model = model,
                                .profile = profile,
                                .working = working_workgroups(profile),
-                               .workgroup = demand_of(profile)};
+                               .workgroup = mean_demand(profile)};
         double working = (double)launch.working;
         launch.per_unit = divide_up(launch.working, CHIP_CUS);
         launch.active_units = working / fmax((double)launch.per_unit, 1);
@@ -255,10 +273,9 @@ double estimate_call(const chip *model, const launch_profile *launches, size_t c
             bool touched = buffer->cached || is_touched_before(launches, i, buffer->address);
             launch.cold[b] = coldness_of(
                 &launch, buffer, touched ? 1 - survivors(touched_bytes(profile, buffer)) : cold_at_first);
-            launch.fabric_bytes += working * (double)buffer->new_bytes * buffer->xcd_share;
-            launch.hbm_bytes +=
-                working * (double)buffer->new_bytes * buffer->chip_share * launch.cold[b].overall;
-            launch.stored_bytes += working * (double)buffer->stored_bytes;
+            launch.fabric_bytes += working * buffer->new_bytes * buffer->xcd_share;
+            launch.hbm_bytes += working * buffer->new_bytes * buffer->chip_share * launch.cold[b].overall;
+            launch.stored_bytes += working * buffer->stored_bytes;
         }
         estimates[i] = settle(&launch);
         total += estimates[i].ns;

@@ -1,5 +1,6 @@
 #include "profile.h"
 
+#include <math.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -10,7 +11,7 @@ enum {
     SURVEYED_LOADS = 40, /* of each workgroup's first wave, to see which workgroups share what */
     FEW_SAMPLES = 32,
     MANY_SAMPLES = 2048,
-    UNEVEN_SAMPLES = 6,
+    SIZED_STEPS = 1 << 21, /* run in all, to see how uneven the workgroups are */
     HISTORY_BITS = 16,
 };
 
@@ -95,14 +96,19 @@ static void keep_trace(const workgroup_record *record, uint32_t waves, workgroup
     free(history);
 }
 
-static void add_up_steps(launch_profile *profile) {
-    for (const wave_trace *wave = profile->working.waves; wave < profile->working.waves + profile->waves;
-         wave++)
+static void keep_working(const workgroup_record *record, double share, launch_profile *profile) {
+    workgroup_trace *trace = &profile->working[profile->size_count++];
+    keep_trace(record, profile->waves, trace);
+    trace->share = share;
+}
+
+static void add_up_steps(const workgroup_trace *trace, launch_profile *profile) {
+    for (const wave_trace *wave = trace->waves; wave < trace->waves + profile->waves; wave++)
         for (const wave_step *at = wave->steps; at < wave->steps + wave->count; at++)
             if (at->kind == STEP_LOAD)
-                profile->buffers[at->buffer].new_bytes += (uint64_t)at->new_lines * LINE_BYTES;
+                profile->buffers[at->buffer].new_bytes += trace->share * at->new_lines * LINE_BYTES;
             else if (at->kind == STEP_STORE)
-                profile->buffers[at->buffer].stored_bytes += (uint64_t)at->stored * STORE_UNIT_BYTES;
+                profile->buffers[at->buffer].stored_bytes += trace->share * at->stored * STORE_UNIT_BYTES;
             else if (at->kind == STEP_MFMA)
                 profile->multiplies = true;
 }
@@ -199,40 +205,72 @@ static void free_trace(workgroup_trace *trace) {
         free(trace->waves[i].steps);
 }
 
-/* Its steps and the lines that it fetches: a tile at an edge runs the same code, but reads less. */
-static size_t size_of(const workgroup_trace *trace) {
-    size_t size = 0;
-    for (const wave_trace *wave = trace->waves; wave < trace->waves + PROFILE_WAVES; wave++)
-        for (size_t i = 0; i < wave->count; i++)
-            size += 1 + (wave->steps[i].kind == STEP_LOAD ? wave->steps[i].new_lines : 0);
-    return size;
+/* Its steps and the lines that it moves: a tile at an edge runs the same code, but reads and stores less. */
+static double size_of(const wave_record *wave) {
+    size_t stored = 0;
+    for (const wave_step *at = wave->steps; at < wave->steps + wave->step_count; at++)
+        stored += at->kind == STEP_STORE ? at->stored : 0;
+    return (double)(wave->step_count + wave->line_count) + (double)stored * STORE_UNIT_BYTES / LINE_BYTES;
 }
+
+typedef struct {
+    uint64_t workgroup;
+    double size; /* of its first wave */
+} sized_workgroup;
 
 static int by_size(const void *a, const void *b) {
-    size_t left = size_of(a), right = size_of(b);
-    return (left > right) - (left < right);
+    const sized_workgroup *left = a, *right = b;
+    return left->size != right->size
+               ? (left->size > right->size) - (left->size < right->size)
+               : (left->workgroup > right->workgroup) - (left->workgroup < right->workgroup);
 }
 
-/* Where some workgroups are idle, the rest may be uneven too. So the one of middle size among a few stands
- * for them, in place of the first. */
-static sim_status trace_typical(launch_profile *profile) {
-    workgroup_trace traces[UNEVEN_SAMPLES + 1] = {profile->working};
-    size_t count = 1;
-    sim_status status = SIM_OK;
-    for (uint64_t i = 0; i < UNEVEN_SAMPLES && status == SIM_OK; i++) {
-        const workgroup_record *record = trace_workgroup(sample_of(0, profile->workgroups, i, UNEVEN_SAMPLES),
-                                                         (trace_limits){profile->waves, 0});
-        if (!record)
-            status = SIM_FAULT;
-        else if (record->worked)
-            keep_trace(record, profile->waves, &traces[count++]);
-    }
-    qsort(traces, count, sizeof *traces, by_size);
-    profile->working = traces[count / 2];
+static uint64_t nearest_to_mean(const sized_workgroup *samples, size_t count) {
+    double mean = 0;
     for (size_t i = 0; i < count; i++)
-        if (i != count / 2)
-            free_trace(&traces[i]);
-    return status;
+        mean += samples[i].size / (double)count;
+    const sized_workgroup *nearest = samples;
+    for (size_t i = 1; i < count; i++)
+        if (fabs(samples[i].size - mean) < fabs(nearest->size - mean))
+            nearest = &samples[i];
+    return nearest->workgroup;
+}
+
+/* Cuts the range of the samples' sizes into equal parts, and traces a workgroup for each that has any. */
+static sim_status trace_each_size(sized_workgroup *samples, size_t count, launch_profile *profile) {
+    qsort(samples, count, sizeof *samples, by_size);
+    double least = samples[0].size, width = (samples[count - 1].size - least + 1) / PROFILE_SIZES;
+    free_trace(&profile->working[0]);
+    profile->size_count = 0;
+    for (size_t first = 0, end = 0; first < count; first = end) {
+        double part = floor((samples[first].size - least) / width);
+        while (end < count && floor((samples[end].size - least) / width) == part)
+            end++;
+        const workgroup_record *record =
+            trace_workgroup(nearest_to_mean(samples + first, end - first), (trace_limits){profile->waves, 0});
+        if (!record)
+            return SIM_FAULT;
+        keep_working(record, (double)(end - first) / (double)count, profile);
+    }
+    return SIM_OK;
+}
+
+/* Where some workgroups are idle, the rest may be uneven too, so the first cannot stand for them. */
+static sim_status survey_sizes(uint32_t waves, launch_profile *profile) {
+    sized_workgroup samples[MANY_SAMPLES];
+    uint64_t tries = SIZED_STEPS / (waves * profile->working[0].waves[0].count);
+    tries = tries < FEW_SAMPLES ? FEW_SAMPLES : tries > MANY_SAMPLES ? MANY_SAMPLES : tries;
+    tries = tries < profile->workgroups ? tries : profile->workgroups;
+    size_t count = 0;
+    for (uint64_t i = 0; i < tries; i++) {
+        uint64_t workgroup = sample_of(0, profile->workgroups, i, tries);
+        const workgroup_record *record = trace_workgroup(workgroup, (trace_limits){waves, 0});
+        if (!record)
+            return SIM_FAULT;
+        if (record->worked)
+            samples[count++] = (sized_workgroup){workgroup, size_of(&record->waves[0])};
+    }
+    return count ? trace_each_size(samples, count, profile) : SIM_OK;
 }
 
 /* Most launches have no idle workgroup, which a few samples show. */
@@ -243,9 +281,7 @@ static sim_status survey_rest(uint64_t first, uint32_t waves, launch_profile *pr
         return status;
     profile->idle_workgroups = idle_before;
     status = count_idle(first, MANY_SAMPLES, waves, profile);
-    bool is_uneven =
-        status == SIM_OK && profile->working.waves[0].count && profile->workgroups >= UNEVEN_SAMPLES;
-    return is_uneven ? trace_typical(profile) : status;
+    return status == SIM_OK && profile->size_count ? survey_sizes(waves, profile) : status;
 }
 
 static sim_status survey_first_round(launch_profile *profile) {
@@ -255,7 +291,7 @@ static sim_status survey_first_round(launch_profile *profile) {
     for (; next < profile->workgroups && all.workgroups < (uint64_t)CHIP_CUS * profile->resident; next++) {
         const workgroup_record *record = trace_workgroup(next, limits);
         if (record && record->worked && !limits.loads) {
-            keep_trace(record, profile->waves, &profile->working);
+            keep_working(record, 1, profile);
             limits = (trace_limits){first_wave_suffices(next, &record->waves[0]) ? 1 : profile->waves,
                                     SURVEYED_LOADS};
             record = trace_workgroup(next, limits);
@@ -270,7 +306,8 @@ static sim_status survey_first_round(launch_profile *profile) {
             add_to_survey(&all, &record->waves[0], next);
     }
     sim_status status = survey_rest(next, limits.waves, profile);
-    add_up_steps(profile);
+    for (uint32_t i = 0; i < profile->size_count; i++)
+        add_up_steps(&profile->working[i], profile);
     find_shares(&all, profile);
     free(all.reads);
     return status;
@@ -292,7 +329,8 @@ sim_status profile_launch(sim_kernel *kernel, const sim_launch *launch, launch_p
 }
 
 void profile_free(launch_profile *profile) {
-    free_trace(&profile->working);
+    for (uint32_t i = 0; i < profile->size_count; i++)
+        free_trace(&profile->working[i]);
     free_trace(&profile->idle);
     *profile = (launch_profile){0};
 }

@@ -21,7 +21,7 @@ enum {
     ISSUE_CYCLES = 4, /* between two instructions of a wave */
 };
 
-enum { PROFILE_BUFFERS = 16, PROFILE_WAVES = 16, NO_WAIT = 0xFF, STORE_UNIT_BYTES = 16 };
+enum { PROFILE_BUFFERS = 16, PROFILE_WAVES = 16, PROFILE_SIZES = 4, NO_WAIT = 0xFF, STORE_UNIT_BYTES = 16 };
 
 typedef enum {
     STEP_SCALAR, /* nothing but its scalar_slots */
@@ -66,12 +66,13 @@ typedef struct {
 typedef struct {
     wave_trace waves[PROFILE_WAVES];
     uint32_t code_bytes; /* that any of its waves executed */
+    double share;        /* of the working workgroups, for which it stands */
 } workgroup_trace;
 
 /* An allocation that the launch reads or writes. */
 typedef struct {
     uint64_t address, bytes;
-    uint64_t new_bytes, stored_bytes; /* of the traced workgroup */
+    double new_bytes, stored_bytes; /* of a working workgroup, in the mean */
     /* Of its new bytes, the share that a workgroup fetches into its XCD's L2, and into the chip, when the
      * workgroups of a round share what they can. */
     double xcd_share, chip_share;
@@ -81,14 +82,15 @@ typedef struct {
 typedef struct {
     uint64_t workgroups, idle_workgroups; /* the idle ones end without multiplying or storing anything */
     uint32_t waves, resident;             /* a workgroup's waves; the workgroups that fit a CU at once */
-    workgroup_trace working, idle;        /* one of each stands for all */
+    workgroup_trace working[PROFILE_SIZES], idle;
+    uint32_t size_count; /* the traces in `working`: more than one where workgroups are uneven */
     bool multiplies;
     uint32_t buffer_count;
     buffer_use buffers[PROFILE_BUFFERS];
 } launch_profile;
 
-/* Runs one workgroup whole, and the start of those that would run beside it. It checks nothing, computes no
- * MFMA and stores nothing. */
+/* Runs one workgroup of each size whole, and the start of those that would run beside it. It checks nothing,
+ * computes no MFMA and stores nothing. */
 sim_status profile_launch(sim_kernel *kernel, const sim_launch *launch, launch_profile *profile);
 void profile_free(launch_profile *profile);
 
