@@ -4,6 +4,7 @@
 #include "expert_tile.h"
 #include "pipeline.h"
 #include "sort.h"
+#include "strip.h"
 
 #if OP_A_ROUNDS_TO(OPERATION)
 LAYER_KERNEL(_quantize, QUANTIZER_THREADS) {
@@ -31,6 +32,34 @@ LAYER_KERNEL(, THREADS) {
     compute_sorted_tile<GateUpTile, TILE_N>(args);
 }
 
+#if STRIPS
+/* Where K is too long for strip.h, the strip is taken in tiles so small that they need no more registers. */
+DEVICE void compute_in_small_tiles(const Layer &args, const SortedRows &rows) {
+    constexpr u32 HEIGHT = min(TILE_M, 32), WIDTH = 32 * WAVES;
+    u32 first = group_x() * DOWN_TILE_N, end = min(first + DOWN_TILE_N, args.hidden);
+    NO_UNROLL for (u32 column = first; column < end; column += WIDTH) {
+        NO_UNROLL for (u32 row = 0; row < rows.slots.count; row += HEIGHT) {
+            RowRange slots = {rows.slots.first + row, min(HEIGHT, rows.slots.count - row)};
+            Layer again = *arguments_in_memory<Layer>(); /* the loop has no registers to keep them in */
+            DownTile<WIDTH, SortedRows> tile(again, {rows.expert, rows.tokens, slots});
+            tile.first_column = column;
+            pipeline_tile<HEIGHT, WIDTH, DirectFeed, ScalePairFeed>(tile);
+            barrier(); /* the next tile's loads overwrite the stages */
+        }
+    }
+}
+
+LAYER_KERNEL(_down, THREADS) {
+    SortedRows rows = read_sorted_tile(args, group_y());
+    if (rows.slots.count == 0)
+        return;
+    if (args.intermediate <= MOST_STRIP_BLOCKS * BLOCK_K)
+        strip_tile<DOWN_TILE_N>(DownTile<DOWN_TILE_N, SortedRows>(args, rows));
+    else
+        compute_in_small_tiles(args, rows);
+}
+#else
 LAYER_KERNEL(_down, THREADS) {
     compute_sorted_tile<DownTile, DOWN_TILE_N>(args);
 }
+#endif

@@ -61,6 +61,8 @@ LAYER_KERNEL(_sort, SORT_WAVES *WAVE) {
     buffer slot_rows = make_buffer(workspace.slot_rows, slots * sizeof(u32));
     u32 next_row = rows.first + in_earlier_waves;
     for_each_slot(args, first, end, [&](u32 slot, u32 chosen) INLINE {
+        if (!any_lane(chosen == expert))
+            return;
         u32 row = next_row + count_lower_lanes(chosen == expert);
         store(row_tokens, chosen == expert ? row * sizeof(u32) : NOWHERE, token_of(slot, args.top_k));
         store(slot_rows, chosen == expert ? slot * sizeof(u32) : NOWHERE, row);

@@ -85,18 +85,20 @@ static void a_sort_takes_many_slots(void **state) {
     on_each_kernel("_experts_prefill_w4a4_m32_", many_slots);
 }
 
-/* The kernels of one operation follow one another. */
+/* The kernels of one operation follow one another. The first K is short enough for strip.h. */
 static void same_bits(const mxfp4_general *general, mxfp4_context *context) {
     static uint32_t operation;
-    static uint64_t expected[MOST_ORDER_PROBES];
+    static const int64_t lengths[] = {416, 1056};
+    static uint64_t expected[COUNT(lengths) * MOST_ORDER_PROBES];
     if (!general->batch_invariant)
         return;
     problem_spec probes[MOST_ORDER_PROBES];
     problem_spec spec = {
         .operation = general->operation, .m = 1, .n = 32, .k = 32, .layer = {.experts = 1, .top_k = 1}};
-    for (size_t i = 0, count = order_probes(&spec, probes); i < count; i++) {
-        *(probes[i].layer.cancelled == CANCEL_DOWN ? &probes[i].n : &probes[i].k) = 1056;
-        problem *made = problem_create(&probes[i]);
+    for (size_t i = 0, count = order_probes(&spec, probes); i < COUNT(lengths) * count; i++) {
+        problem_spec probe = probes[i % count];
+        *(probe.layer.cancelled == CANCEL_DOWN ? &probe.n : &probe.k) = lengths[i / count];
+        problem *made = problem_create(&probe);
         uint64_t digest = 0;
         assert_non_null(made);
         assert_right(general, digest_first_row(made, context, 1, &digest));

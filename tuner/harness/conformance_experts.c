@@ -61,6 +61,27 @@ static verdict check_options(mxfp4_context *context, const conformance_subject *
     return check_cases(context, subject, cases, sizeof cases / sizeof *cases);
 }
 
+/* Where the second product has a loop of its own up to some K: up to there, and just beyond. */
+static verdict check_fast_k(mxfp4_context *context, const conformance_subject *subject) {
+    const mxfp4_cost *down = &subject->kernel->down_cost;
+    const problem_spec cases[] = {
+        {.m = 19, .n = down->fast_k - 96, .k = down->tile_n + 32, .layer = {.experts = 1, .top_k = 1}},
+        {.m = 35,
+         .n = down->fast_k / 2 + 32,
+         .k = 352,
+         .bias_type = MXFP4_TYPE_BF16,
+         .padding_flips = 0xFF,
+         .layer = {.experts = 2, .top_k = 2}},
+        {.m = 3, .n = down->fast_k, .k = 64, .data = DATA_EXTREME, .layer = {.experts = 2, .top_k = 1}},
+        {.m = 35,
+         .n = down->fast_k + 32,
+         .k = 160,
+         .bias_type = MXFP4_TYPE_FP32,
+         .layer = {.experts = 1, .top_k = 1}},
+    };
+    return check_cases(context, subject, cases, sizeof cases / sizeof *cases);
+}
+
 static verdict check_edges(mxfp4_context *context, const conformance_subject *subject) {
     const problem_spec cases[] = {
         {.m = 1, .n = 32, .k = 32, .strided = true, .layer = {.experts = 1, .top_k = 1}},
@@ -154,6 +175,8 @@ verdict check_expert_kernel(mxfp4_context *context, const conformance_subject *s
                             conformance_depth depth, const char *vectors) {
     (void)vectors;
     verdict result = check_options(context, subject);
+    if (result.outcome == OUTCOME_OK && subject->kernel->down_cost.fast_k)
+        result = check_fast_k(context, subject);
     /* With its sizes compiled in, a thousand experts would not fit. */
     if (result.outcome == OUTCOME_OK && depth == CONFORMANCE_FULL && !subject->fixed_k)
         result = check_edges(context, subject);
