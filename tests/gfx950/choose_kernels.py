@@ -19,39 +19,50 @@ from estimates import BUILD, CONTEST, PLAIN, ROOT, run
 TUNER = ROOT / BUILD / "mxfp4-tune"
 GENERAL = ROOT / "kernels/gfx950/general.csv"
 TABLE = ROOT / "generated/gfx950"
+PRESETS = "configs/expert_models.lua"
 BANNER = (
     "# Written by tests/gfx950/choose_kernels.py. Its costs are fitted to estimates: nothing was measured.\n"
 )
 
 MOST_KERNELS = "16"  # an operation: every test run compiles each, and puts it through the simulator
+PLAIN_LAYER = "*_nt0"
 DENSE = ["w4a4_prequant", "w4a4", "w4a16", "w4a8", "w4a8_prequant"]
 LAYERS = ["moe_w4a4", "moe_w4a8", "moe_w4a16"]
 
 # configs/survey.lua keeps to products that are quick to time, so each dense layer gets three of these Ms too.
 PREFILL_MS = [384, 512, 640, 768, 1024, 1152, 1536, 2048, 2880, 4096, 8192, 16384]
+# It also keeps to layers of few experts, so each preset's layer gets a third of these tokens.
+PRESET_TOKENS = [1, 2, 4, 8, 12, 16, 24, 32, 64, 128, 256, 512, 1024, 2048, 4096]
 JOURNAL = (
     "m,n,k,operation,batch_invariant,round,kernel,status,median_us,spread_us,estimate_us,reason,source_hash,"
     "setup,compute_units,experts,top_k"
 )
 
 
-def survey_shapes(operation: str, layer_count: int) -> list[str]:
+def read_layers(config: str, of_experts: bool) -> list[tuple[str, list[int]]]:
+    """Each layer's sizes but M, and its Ms."""
     layers: dict[str, list[int]] = {}
-    for line in run([TUNER, "shapes", "configs/survey.lua"]).split():
+    for line in run([TUNER, "shapes", config]).split():
         m, *sizes = line.split(",")
-        if (len(sizes) > 2) == (operation in LAYERS):
+        if (len(sizes) > 2) == of_experts:
             layers.setdefault(",".join(sizes), []).append(int(m))
-    shapes = []
-    for index, (layer, ms) in enumerate(list(layers.items())[:layer_count]):
-        more = [] if operation in LAYERS else PREFILL_MS[index % 4 :: 4]
-        shapes += [f"{m},{layer}" for m in sorted({*ms, *more})]
-    return shapes
+    return list(layers.items())
+
+
+def survey_shapes(operation: str, layer_count: int) -> list[str]:
+    layers = read_layers("configs/survey.lua", operation in LAYERS)[:layer_count]
+    if operation in LAYERS:
+        presets = read_layers(PRESETS, of_experts=True)
+        layers += [(layer, PRESET_TOKENS[index % 3 :: 3]) for index, (layer, _) in enumerate(presets)]
+    else:
+        layers = [(layer, ms + PREFILL_MS[index % 4 :: 4]) for index, (layer, ms) in enumerate(layers)]
+    return [f"{m},{layer}" for layer, ms in layers for m in sorted(set(ms))]
 
 
 def journal_lines(operation: str, shapes: Sequence[str], trials: str) -> list[str]:
     command = ["tests/gfx950/estimate.sh", "--csv", "--operation", operation, "--trials", trials]
     lines = []
-    for kernels in ([], ["--kernel", f"{PLAIN}_f0"]):
+    for kernels in ([], ["--kernel", PLAIN_LAYER if operation in LAYERS else f"{PLAIN}_f0"]):
         for row in csv.DictReader(io.StringIO(run([*command, *kernels, *shapes]))):
             m, n, k, experts, top_k = f"{row['shape']}x0x0".split("x")[:5]
             timing = f"screen,{row['kernel']},ok,{row['estimated_us']},,,,{0:016x},{0:016x},256"
