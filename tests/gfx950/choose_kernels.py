@@ -11,6 +11,7 @@ import math
 import re
 import shutil
 import tempfile
+from collections import Counter, defaultdict
 from collections.abc import Sequence
 from pathlib import Path
 
@@ -24,10 +25,21 @@ BANNER = (
     "# Written by tests/gfx950/choose_kernels.py. Its costs are fitted to estimates: nothing was measured.\n"
 )
 
-MOST_KERNELS = "16"  # an operation: every test run compiles each, and puts it through the simulator
+# How many kernels an operation may have: every test run compiles each, and puts it through the simulator. And
+# its largest tile, which aiter's times show to win at sizes beyond most of the survey's.
+GENERAL_SETS = {
+    "w4a4_prequant": (16, "_m256_n256_"),
+    "w4a4": (15, "_m256_n256_"),
+    "w4a16": (12, "_m128_n256_"),
+    "w4a8": (12, "_m256_n256_"),
+    "w4a8_prequant": (10, "_m256_n256_"),
+    "moe_w4a4": (12, "_m256_n256_"),
+    "moe_w4a8": (11, "_m256_n256_"),
+    "moe_w4a16": (9, "_m128_n256_"),
+}
+CLOSE_RATIO = 1.04  # the clock's median error, within which it cannot tell two kernels apart
 PLAIN_LAYER = "*_nt0"
-DENSE = ["w4a4_prequant", "w4a4", "w4a16", "w4a8", "w4a8_prequant"]
-LAYERS = ["moe_w4a4", "moe_w4a8", "moe_w4a16"]
+LAYERS = [operation for operation in GENERAL_SETS if operation.startswith("moe_")]
 
 # configs/survey.lua keeps to products that are quick to time, so each dense layer gets three of these Ms too.
 PREFILL_MS = [384, 512, 640, 768, 1024, 1152, 1536, 2048, 2880, 4096, 8192, 16384]
@@ -37,6 +49,8 @@ JOURNAL = (
     "m,n,k,operation,batch_invariant,round,kernel,status,median_us,spread_us,estimate_us,reason,source_hash,"
     "setup,compute_units,experts,top_k"
 )
+
+Estimates = dict[str, dict[str, float]]  # microseconds by shape, then by kernel, the quickest first
 
 
 def read_layers(config: str, of_experts: bool) -> list[tuple[str, list[int]]]:
@@ -50,23 +64,33 @@ def read_layers(config: str, of_experts: bool) -> list[tuple[str, list[int]]]:
 
 
 def survey_shapes(operation: str, layer_count: int) -> list[str]:
-    layers = read_layers("configs/survey.lua", operation in LAYERS)[:layer_count]
+    layers = read_layers("configs/survey.lua", operation in LAYERS)
     if operation in LAYERS:
-        presets = read_layers(PRESETS, of_experts=True)
-        layers += [(layer, PRESET_TOKENS[index % 3 :: 3]) for index, (layer, _) in enumerate(presets)]
+        presets = enumerate(read_layers(PRESETS, of_experts=True))
+        layers = [(layer, PRESET_TOKENS[index % 3 :: 3]) for index, (layer, _) in presets] + layers
     else:
         layers = [(layer, ms + PREFILL_MS[index % 4 :: 4]) for index, (layer, ms) in enumerate(layers)]
-    return [f"{m},{layer}" for layer, ms in layers for m in sorted(set(ms))]
+    return [f"{m},{layer}" for layer, ms in layers[:layer_count] for m in sorted(set(ms))]
+
+
+def estimate(operation: str, kernels: Sequence[str], shapes: Sequence[str], trials: str) -> Estimates:
+    """Without `kernels`, of the general kernel that each shape gets now."""
+    command = ["tests/gfx950/estimate.sh", "--csv", "--operation", operation, "--trials", trials]
+    command += [f"--kernel={kernel}" for kernel in kernels]
+    times: Estimates = defaultdict(dict)
+    for row in csv.DictReader(io.StringIO(run([*command, *shapes]))):
+        times[row["shape"]][row["kernel"]] = float(row["estimated_us"])
+    return times
 
 
 def journal_lines(operation: str, shapes: Sequence[str], trials: str) -> list[str]:
-    command = ["tests/gfx950/estimate.sh", "--csv", "--operation", operation, "--trials", trials]
     lines = []
-    for kernels in ([], ["--kernel", PLAIN_LAYER if operation in LAYERS else f"{PLAIN}_f0"]):
-        for row in csv.DictReader(io.StringIO(run([*command, *kernels, *shapes]))):
-            m, n, k, experts, top_k = f"{row['shape']}x0x0".split("x")[:5]
-            timing = f"screen,{row['kernel']},ok,{row['estimated_us']},,,,{0:016x},{0:016x},256"
-            lines.append(f"{m},{n},{k},{operation},0,{timing},{experts},{top_k}")
+    for kernels in ([], [PLAIN_LAYER if operation in LAYERS else f"{PLAIN}_f0"]):
+        for shape, times in estimate(operation, kernels, shapes, trials).items():
+            m, n, k, experts, top_k = f"{shape}x0x0".split("x")[:5]
+            for kernel, time in times.items():
+                timing = f"screen,{kernel},ok,{time},,,,{0:016x},{0:016x},256"
+                lines.append(f"{m},{n},{k},{operation},0,{timing},{experts},{top_k}")
     return lines
 
 
@@ -78,11 +102,9 @@ def choose_general(operations: Sequence[str], layer_count: int, trials: str) -> 
             (folder / "journal.csv").write_text("\n".join([JOURNAL, *lines, ""]))
             if GENERAL.exists():
                 shutil.copy(GENERAL, folder)
-            print(
-                run([TUNER, "fit", "--out", folder, "--operation", operation, "--kernels", MOST_KERNELS]),
-                end="",
-                flush=True,
-            )
+            most, largest = GENERAL_SETS[operation]
+            limits = ["--kernels", str(most), "--largest", largest]
+            print(run([TUNER, "fit", "--out", folder, "--operation", operation, *limits]), end="", flush=True)
             _, *rows = (folder / "general.csv").read_text().splitlines(keepends=True)
             GENERAL.write_text("".join([BANNER, *rows]))
 
@@ -93,38 +115,72 @@ def workgroups(kernel: str, shape: str) -> int:
     return math.ceil(m / tile_m) * math.ceil(n / tile_n)
 
 
-def choose_rows(trials: str) -> None:
+def read_rows(path: Path) -> list[dict[str, str]]:
+    with path.open(newline="") as file:
+        return list(csv.DictReader(line for line in file if not line.startswith("#")))
+
+
+def contest_choices(trials: str) -> dict[str, str]:
     """Of the kernels that keep to the targets of counts.sh: one launch, of at least 128 workgroups."""
-    command = ["tests/gfx950/estimate.sh", "--csv", "--trials", trials]
-    for family in ("decode", "middle"):
-        command += ["--kernel", f"*_{family}_*_s1{PLAIN.removeprefix('*')}_f*"]
-    best: dict[str, str] = {}
-    for row in csv.DictReader(io.StringIO(run([*command, *CONTEST]))):
-        if row["shape"] not in best and workgroups(row["kernel"], row["shape"]) >= 128:
-            best[row["shape"]] = row["kernel"]
-            print(f"{row['shape']}: {row['kernel']}, estimated at {row['estimated_us']} us")
+    plain = PLAIN.removeprefix("*")
+    patterns = [f"*_{family}_*_s1{plain}_f*" for family in ("decode", "middle")]
+    return {
+        shape: next(kernel for kernel in times if workgroups(kernel, shape) >= 128)
+        for shape, times in estimate("w4a4", patterns, CONTEST, trials).items()
+    }
+
+
+def layer_choices(operation: str, shapes: Sequence[str], trials: str) -> dict[str, str]:
+    """Each row's kernel is close to its best, and as few as can be are added to the general ones."""
+    held = {row["kernel"] for row in read_rows(GENERAL) if row["operation"] == operation}
+    times = estimate(operation, [PLAIN_LAYER, *sorted(held)], shapes, trials)
+    close = {
+        shape: [kernel for kernel, time in own.items() if time <= CLOSE_RATIO * min(own.values())]
+        for shape, own in times.items()
+    }
+    while wanted := Counter(kernel for own in close.values() if held.isdisjoint(own) for kernel in own):
+        held.add(wanted.most_common(1)[0][0])
+    return {shape: next(kernel for kernel in own if kernel in held) for shape, own in close.items()}
+
+
+def preset_layers() -> dict[str, list[str]]:
+    """The shapes of each operation."""
+    layers = defaultdict(list)
     with tempfile.TemporaryDirectory() as folder:
-        for shape in CONTEST:
-            run([TUNER, "emit", "--out", folder, "--shape", shape, "--match", best[shape]])
+        run([TUNER, "emit", PRESETS, "--out", folder])
+        for row in read_rows(Path(folder) / "results.csv"):
+            layers[row["operation"]].append("x".join(row[size] for size in ("m", "n", "k", "experts", "top_k")))
+    return layers
+
+
+def choose_rows(trials: str) -> None:
+    choices = {"w4a4": contest_choices(trials)}
+    for operation, shapes in preset_layers().items():
+        choices[operation] = layer_choices(operation, shapes, trials)
+    with tempfile.TemporaryDirectory() as folder:
+        for operation, kernels in choices.items():
+            for shape, kernel in kernels.items():
+                print(f"{shape}: {kernel}")
+                row = ["--operation", operation, "--shape", shape, "--match", kernel]
+                run([TUNER, "emit", "--out", folder, *row])
         shutil.copy(Path(folder) / "results.csv", TABLE)
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("what", choices=["general", "rows"], help="general.csv, or the contest shapes' rows")
-    parser.add_argument("--operation", action="append", choices=DENSE + LAYERS, help="default: all")
-    parser.add_argument("--layers", type=int, default=24, metavar="N", help="of the survey's")
+    parser.add_argument("what", choices=["general", "rows"], help="general.csv, or the table's rows")
+    parser.add_argument("--operation", action="append", choices=GENERAL_SETS, help="default: all")
+    parser.add_argument("--layers", type=int, default=24, metavar="N", help="to survey")
     parser.add_argument("--trials", default="6", metavar="N", help="as for estimate.sh")
     given = parser.parse_args()
-    with (TABLE / "results.csv").open(newline="") as file:
-        if any(row["origin"] != "default" for row in csv.DictReader(file)):
-            parser.error(f"{TABLE} holds measurements, which estimates may not replace")
+    if any(row["origin"] != "default" for row in read_rows(TABLE / "results.csv")):
+        parser.error(f"{TABLE} holds measurements, which estimates may not replace")
     run(["make", "-s", "tuner", "TARGET=gfx950", f"BUILD={BUILD}"])
     if given.what == "general":
-        choose_general(given.operation or DENSE + LAYERS, given.layers, given.trials)
+        choose_general(given.operation or list(GENERAL_SETS), given.layers, given.trials)
     else:
         choose_rows(given.trials)
-    run([TUNER, "emit", "configs/expert_models.lua", "--out", TABLE])
+    run([TUNER, "emit", "--out", TABLE])
 
 
 if __name__ == "__main__":

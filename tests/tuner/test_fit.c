@@ -86,6 +86,10 @@ static void general_kernels_stay_within_their_room(void **state) {
     assert_int_equal(count_lines("out/general.csv", "^moe_"), 0);
     succeeds("tune fit --operation w4a4 --room 400 --out out");
     assert_int_equal(count_lines("out/general.csv", "^w4a4,"), 2);
+    assert_int_equal(count_lines("out/general.csv", "^w4a4,.*_m16_n32_s1,1,[0-9]*,,"), 0);
+    succeeds("tune fit --operation w4a4 --room 400 --largest _m16_n32_ --out out");
+    assert_int_equal(count_lines("out/general.csv", "^w4a4,.*_m16_n32_s1,1,[0-9]*,,"), 1);
+    says(fails("tune fit --operation w4a4 --largest _m17_ --out out"), "that --largest names");
 }
 
 static void a_table_without_a_fit_gets_the_shipped_one(void **state) {

@@ -128,7 +128,7 @@ static rule_list select_within(timings *data, const bool *training, const fitted
 typedef struct fit_job {
     timings *data;
     uint64_t room;
-    size_t most_kernels;
+    selection_limits limits;
     pthread_t thread;
     fitted_costs costs;
     rule_list rules;
@@ -139,7 +139,7 @@ static void *run_fit(void *argument) {
     fit_job *job = argument;
     timings *data = job->data;
     bool *training = memset(allocate(data->shapes.count, sizeof(bool)), true, data->shapes.count);
-    selection_limits limits = {job->most_kernels, FEWEST_TIMINGS, ADDED_SHAPES};
+    selection_limits limits = job->limits;
     job->costs = fit_costs(data, training);
     job->rules = select_within(data, training, &job->costs, job->room, &limits);
     if (job->rules.count && !is_all_borrowed(data)) {
@@ -226,12 +226,12 @@ static timings_list load_operations(const catalog *target, const options *given,
 
 /* Returns how many it could fit. */
 static size_t fit_operations(const options *given, timings_list *all, general_rows *rows) {
-    size_t most_kernels = given->kernels ? given->kernels : MOST_KERNELS;
+    selection_limits limits = {given->kernels ? given->kernels : MOST_KERNELS, FEWEST_TIMINGS, ADDED_SHAPES,
+                               given->largest};
     fit_job *jobs = allocate(all->count, sizeof *jobs);
     for (size_t i = 0; i < all->count; i++)
-        jobs[i] = (fit_job){.data = &all->items[i],
-                            .room = room_for(given, all, &all->items[i]),
-                            .most_kernels = most_kernels};
+        jobs[i] =
+            (fit_job){.data = &all->items[i], .room = room_for(given, all, &all->items[i]), .limits = limits};
     for (size_t i = 0; i < all->count; i++)
         jobs[i].thread = start_thread(run_fit, &jobs[i]);
     size_t fitted = 0;
@@ -242,8 +242,9 @@ static size_t fit_operations(const options *given, timings_list *all, general_ro
             replace_rows(rows, job->data, &job->costs, &job->rules);
             fitted++;
         } else {
-            note("%s keeps its general kernels: the journal has no sound kernel that can serve all its calls",
-                 operation_name(job->data->operation));
+            note(
+                "%s keeps its general kernels: the journal has no sound kernel that can serve all its calls%s",
+                operation_name(job->data->operation), given->largest ? " and that --largest names" : "");
         }
         free(job->rules.items);
         fitted_costs_free(&job->costs);

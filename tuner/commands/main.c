@@ -24,7 +24,7 @@ static const command commands[] = {
     {"survey", "[CONFIG.lua]", 0, 1, command_survey,
      " shapes shape operation like prior family match out budget trials timing devices shard timeout jobs ",
      "time kernels that serve any shape over many shapes (default: configs/survey.lua), for fit"},
-    {"fit", "[DIR...]", 0, SIZE_MAX, command_fit, " operation like prior kernels room out jobs ",
+    {"fit", "[DIR...]", 0, SIZE_MAX, command_fit, " operation like prior kernels room largest out jobs ",
      "choose the general kernels from the journals in these folders (default: --out); needs no GPU"},
     {"shapes", "FILE", 1, 1, command_shapes, "", "print the shapes of a CSV or Lua file, one M,N,K a line"},
     {"operations", "", 0, 0, command_operations, "", "print the operations that this target has kernels for"},

@@ -255,7 +255,7 @@ static double loss_at_large_m(const selection *self, const mxfp4_general *rule, 
 
 /* The first kernel has no bounds. It is the one that does best where M is largest, since it also serves every
  * M beyond, and since the estimates keep a tall tile away from few rows. */
-static bool choose_first(selection *self) {
+static bool choose_first(selection *self, const char *name_part) {
     uint32_t top_m = 0;
     for (size_t i = 0; i < self->shapes.count; i++)
         top_m = larger(top_m, self->shapes.items[i].m);
@@ -263,6 +263,8 @@ static bool choose_first(selection *self) {
     double least = INFINITY;
     for (choice *each = self->choices.items; each < self->choices.items + self->choices.count; each++) {
         if (self->order ? !each->rule.batch_invariant : each->rule.max_n != UINT32_MAX)
+            continue;
+        if (name_part && !strstr(self->data->kernels.items[each->rule.kernel].kernel->name, name_part))
             continue;
         double loss = loss_at_large_m(self, &each->rule, top_m / 4);
         best = loss < least ? each : best;
@@ -350,7 +352,7 @@ rule_list select_kernels(const timings *data, const bool *training, const fitted
     for (size_t i = 0; i < self.choices.count; i++)
         find_prospects(&self, &self.choices.items[i], HOPELESS_RATIO);
     rule_list rules = {0};
-    if (choose_first(&self)) {
+    if (choose_first(&self, limits.largest)) {
         APPEND(&rules, self.chosen.items[0]->rule);
         fill(&self, limits.most_kernels);
         for (int pass = 0; pass < EXCHANGE_PASSES; pass++)

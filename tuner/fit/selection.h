@@ -12,6 +12,7 @@ typedef struct selection_limits {
     size_t most_kernels;
     size_t fewest_timings; /* of a kernel that may be chosen */
     size_t added_shapes;   /* made up from the timed ones; more choose better, and take longer */
+    const char *largest;   /* part of the first kernel's name, or NULL for any */
 } selection_limits;
 
 /* The first serves whatever the others do not. Batch-invariant calls

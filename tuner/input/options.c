@@ -138,6 +138,7 @@ static const option known[] = {
     {"budget", "SECONDS", read_seconds, FIELD(budget), "end in about this time"},
     {"kernels", "N", read_count, FIELD(kernels), "at most this many general kernels an operation"},
     {"room", "KIB", read_count, FIELD(room), "for an operation's general kernels, in place of its share"},
+    {"largest", "TEXT", read_word, FIELD(largest), "the kernel for the largest shapes has this in its name"},
     {"trials", "N", read_count, FIELD(trials), "at most this many candidates a shape"},
     {"search", "exhaustive|guided", read_word, FIELD(search),
      "in place of the config's search and its limits"},

@@ -16,7 +16,7 @@ typedef struct options {
     ARRAY_OF(loan) loans; /* --like */
     ARRAY_OF(int) devices;
     shape_list shapes; /* --shape: sizes alone */
-    const char *out, *table, *compare, *prior, *match, *timing, *search;
+    const char *out, *table, *compare, *prior, *match, *largest, *timing, *search;
     double budget, timeout;
     uint64_t trials, kernels, room, sample, seed;
     uint64_t jobs; /* default: one a processor */

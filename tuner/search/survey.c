@@ -224,9 +224,9 @@ static shortlist *make_shortlist(survey *self, uint32_t operation) {
     bool *training = memset(allocate(count, sizeof(bool)), true, count);
     list->costs = fit_costs(&list->data, training);
     list->likely =
-        select_kernels(&list->data, training, &list->costs, (selection_limits){56, 2, ADDED_SHAPES});
+        select_kernels(&list->data, training, &list->costs, (selection_limits){56, 2, ADDED_SHAPES, NULL});
     list->possible =
-        select_kernels(&list->data, training, &list->costs, (selection_limits){160, 1, ADDED_SHAPES});
+        select_kernels(&list->data, training, &list->costs, (selection_limits){160, 1, ADDED_SHAPES, NULL});
     for (size_t i = 0; i < list->likely.count; i++)
         request(self, list->data.kernels.items[list->likely.items[i].kernel].kernel);
     for (size_t i = 0; i < list->possible.count; i++)
