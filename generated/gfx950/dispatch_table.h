@@ -5,23 +5,22 @@
 #include "table.h"
 
 enum {
-    mxfp4_gfx950_decode_w4a16_m16_n16_w16_k256_l1_s1_i16_nt0_wt0_x0_p0_f0_index,
-    mxfp4_gfx950_decode_w4a16_m16_n32_w4_k128_l1_s1_i16_nt0_wt0_x0_p0_f0_index,
+    mxfp4_gfx950_decode_w4a16_m16_n16_w4_k512_l1_s1_i16_nt0_wt0_x0_p0_f0_index,
+    mxfp4_gfx950_decode_w4a16_m16_n32_w4_k384_l1_s1_i16_nt0_wt0_x0_p0_f0_index,
+    mxfp4_gfx950_decode_w4a16_m16_n64_w4_k128_l1_s16_i16_nt0_wt0_x0_p0_f0_index,
     mxfp4_gfx950_decode_w4a4_m16_n16_w14_k512_l4_s1_i16_nt0_wt0_x0_p0_f1_n2112k7168_index,
-    mxfp4_gfx950_decode_w4a4_m16_n16_w16_k256_l1_s1_i16_nt0_wt0_x0_p0_f0_index,
     mxfp4_gfx950_decode_w4a4_m16_n16_w4_k128_l1_s1_i16_nt0_wt0_x0_p0_f1_n2880k512_index,
-    mxfp4_gfx950_decode_w4a4_m16_n32_w4_k128_l1_s1_i16_nt0_wt0_x0_p0_f0_index,
+    mxfp4_gfx950_decode_w4a4_m16_n16_w8_k256_l1_s1_i16_nt0_wt0_x0_p0_f0_index,
     mxfp4_gfx950_decode_w4a4_m16_n32_w4_k128_l1_s1_i16_nt0_wt0_x0_p0_f1_n2880k512_index,
     mxfp4_gfx950_decode_w4a4_m16_n32_w4_k128_l1_s1_i16_nt0_wt0_x0_p0_f1_n4096k512_index,
-    mxfp4_gfx950_decode_w4a4_m16_n64_w4_k512_l1_s4_i16_nt0_wt0_x0_p0_f0_index,
+    mxfp4_gfx950_decode_w4a4_m16_n32_w8_k256_l4_s1_i16_nt0_wt0_x0_p0_f0_index,
+    mxfp4_gfx950_decode_w4a4_m16_n64_w4_k128_l4_s16_i16_nt0_wt0_x0_p0_f0_index,
     mxfp4_gfx950_decode_w4a4_prequant_m16_n16_w4_k512_l1_s1_i16_nt0_wt0_x0_p0_f0_index,
     mxfp4_gfx950_decode_w4a4_prequant_m16_n32_w4_k512_l1_s1_i16_nt0_wt0_x0_p0_f0_index,
     mxfp4_gfx950_decode_w4a4_prequant_m32_n32_w4_k512_l1_s1_i16_nt0_wt0_x0_p0_f0_index,
-    mxfp4_gfx950_decode_w4a8_m16_n16_w16_k256_l1_s1_i16_nt0_wt0_x0_p0_f0_index,
-    mxfp4_gfx950_decode_w4a8_m16_n32_w4_k128_l1_s1_i16_nt0_wt0_x0_p0_f0_index,
-    mxfp4_gfx950_decode_w4a8_m16_n64_w4_k512_l1_s4_i16_nt0_wt0_x0_p0_f0_index,
-    mxfp4_gfx950_decode_w4a8_prequant_m16_n16_w16_k512_l1_s1_i16_nt0_wt0_x0_p0_f0_index,
-    mxfp4_gfx950_decode_w4a8_prequant_m32_n32_w4_k512_l1_s1_i16_nt0_wt0_x0_p0_f0_index,
+    mxfp4_gfx950_decode_w4a8_m16_n32_w8_k256_l1_s1_i16_nt0_wt0_x0_p0_f0_index,
+    mxfp4_gfx950_decode_w4a8_m16_n64_w4_k128_l4_s16_i16_nt0_wt0_x0_p0_f0_index,
+    mxfp4_gfx950_decode_w4a8_prequant_m16_n16_w4_k512_l1_s1_i16_nt0_wt0_x0_p0_f0_index,
     mxfp4_gfx950_experts_decode_w4a16_t16_n64_w4_k512_dn16_ds4_dk512_c1_nt0_index,
     mxfp4_gfx950_experts_decode_w4a16_t16_n64_w8_k256_dn16_ds1_dk512_c1_nt0_index,
     mxfp4_gfx950_experts_decode_w4a16_t16_n64_w8_k256_dn16_ds4_dk512_c1_nt0_index,
@@ -62,27 +61,47 @@ enum {
     mxfp4_gfx950_experts_prefill_w4a8_m256_n256_w4_dn256_d2_nt0_index,
     mxfp4_gfx950_experts_prefill_w4a8_m32_n256_w4_dn256_d3_nt0_index,
     mxfp4_gfx950_experts_prefill_w4a8_m96_n256_w4_dn256_d2_nt0_index,
+    mxfp4_gfx950_middle_w4a16_m16_n128_w4_d6_s8_i16_nt0_wt0_x0_p0_f0_index,
     mxfp4_gfx950_middle_w4a16_m16_n64_w4_d6_s1_i16_nt0_wt0_x0_p0_f0_index,
     mxfp4_gfx950_middle_w4a16_m32_n128_w4_d4_s1_i16_nt0_wt0_x0_p0_f0_index,
+    mxfp4_gfx950_middle_w4a16_m32_n128_w4_d4_s4_i16_nt0_wt0_x0_p0_f0_index,
+    mxfp4_gfx950_middle_w4a4_m16_n128_w4_d3_s1_i16_nt0_wt0_x0_p0_f0_index,
     mxfp4_gfx950_middle_w4a4_m16_n128_w4_d6_s1_i16_nt0_wt0_x0_p0_f1_n7168k2048_index,
+    mxfp4_gfx950_middle_w4a4_m16_n128_w4_d6_s8_i16_nt0_wt0_x0_p0_f0_index,
     mxfp4_gfx950_middle_w4a4_m16_n64_w4_d6_s1_i16_nt0_wt0_x0_p0_f0_index,
+    mxfp4_gfx950_middle_w4a4_m32_n128_w4_d2_s1_i16_nt0_wt0_x0_p0_f0_index,
     mxfp4_gfx950_middle_w4a4_m32_n128_w4_d4_s1_i16_nt0_wt0_x0_p0_f0_index,
+    mxfp4_gfx950_middle_w4a4_m32_n128_w4_d4_s8_i16_nt0_wt0_x0_p0_f0_index,
     mxfp4_gfx950_middle_w4a4_m32_n128_w8_d4_s1_i16_nt0_wt0_x0_p0_f1_n3072k1536_index,
     mxfp4_gfx950_middle_w4a4_prequant_m16_n64_w4_d6_s1_i16_nt0_wt0_x0_p0_f0_index,
     mxfp4_gfx950_middle_w4a4_prequant_m32_n64_w4_d4_s1_i16_nt0_wt0_x0_p0_f0_index,
     mxfp4_gfx950_middle_w4a4_prequant_m64_n128_w4_d3_s1_i16_nt0_wt0_x0_p0_f0_index,
+    mxfp4_gfx950_middle_w4a8_m16_n128_w4_d3_s1_i16_nt0_wt0_x0_p0_f0_index,
     mxfp4_gfx950_middle_w4a8_m16_n64_w4_d6_s1_i16_nt0_wt0_x0_p0_f0_index,
     mxfp4_gfx950_middle_w4a8_m32_n128_w4_d4_s1_i16_nt0_wt0_x0_p0_f0_index,
+    mxfp4_gfx950_middle_w4a8_m32_n128_w4_d4_s4_i16_nt0_wt0_x0_p0_f0_index,
+    mxfp4_gfx950_middle_w4a8_m32_n128_w4_d4_s8_i16_nt0_wt0_x0_p0_f0_index,
     mxfp4_gfx950_middle_w4a8_prequant_m16_n64_w4_d6_s1_i16_nt0_wt0_x0_p0_f0_index,
+    mxfp4_gfx950_middle_w4a8_prequant_m32_n128_w4_d4_s1_i16_nt0_wt0_x0_p0_f0_index,
+    mxfp4_gfx950_middle_w4a8_prequant_m32_n128_w4_d4_s4_i16_nt0_wt0_x0_p0_f0_index,
+    mxfp4_gfx950_middle_w4a8_prequant_m32_n128_w4_d4_s8_i16_nt0_wt0_x0_p0_f0_index,
+    mxfp4_gfx950_persistent_w4a4_m192_n256_w4_d3_s1_i16_nt0_wt0_x4_p0_f0_index,
     mxfp4_gfx950_persistent_w4a4_m256_n256_w4_d2_s1_i16_nt0_wt0_x4_p0_f0_index,
     mxfp4_gfx950_persistent_w4a4_prequant_m128_n256_w4_d3_s1_i16_nt0_wt0_x4_p0_f0_index,
     mxfp4_gfx950_persistent_w4a4_prequant_m160_n256_w4_d3_s1_i16_nt0_wt0_x4_p0_f0_index,
     mxfp4_gfx950_persistent_w4a4_prequant_m224_n256_w4_d2_s1_i16_nt0_wt0_x4_p0_f0_index,
     mxfp4_gfx950_persistent_w4a4_prequant_m256_n256_w4_d2_s1_i16_nt0_wt0_x4_p0_f0_index,
+    mxfp4_gfx950_persistent_w4a8_m160_n256_w4_d2_s1_i16_nt0_wt0_x4_p0_f0_index,
+    mxfp4_gfx950_persistent_w4a8_prequant_m128_n384_w4_d2_s1_i16_nt0_wt0_x4_p0_f0_index,
     mxfp4_gfx950_prefill_w4a16_m128_n128_w4_d2_s1_i16_nt0_wt0_x4_p0_f0_index,
-    mxfp4_gfx950_prefill_w4a16_m128_n256_w4_d2_s1_i16_nt0_wt0_x4_p0_f0_index,
+    mxfp4_gfx950_prefill_w4a16_m128_n256_w8_d2_s1_i16_nt0_wt0_x4_p0_f0_index,
+    mxfp4_gfx950_prefill_w4a16_m32_n64_w4_d4_s1_i16_nt0_wt0_x0_p0_f0_index,
+    mxfp4_gfx950_prefill_w4a16_m64_n128_w4_d4_s1_i16_nt0_wt0_x4_p0_f0_index,
+    mxfp4_gfx950_prefill_w4a16_m96_n128_w4_d2_s1_i16_nt0_wt0_x4_p0_f0_index,
     mxfp4_gfx950_prefill_w4a4_m128_n128_w4_d3_s1_i16_nt0_wt0_x4_p0_f0_index,
-    mxfp4_gfx950_prefill_w4a4_m256_n256_w4_d3_s1_i16_nt0_wt0_x4_p0_f0_index,
+    mxfp4_gfx950_prefill_w4a4_m256_n128_w4_d3_s1_i16_nt0_wt0_x4_p0_f0_index,
+    mxfp4_gfx950_prefill_w4a4_m32_n64_w4_d4_s1_i16_nt0_wt0_x0_p0_f0_index,
+    mxfp4_gfx950_prefill_w4a4_m64_n64_w4_d4_s1_i16_nt0_wt0_x0_p0_f0_index,
     mxfp4_gfx950_prefill_w4a4_prequant_m128_n128_w4_d3_s1_i16_nt0_wt0_x4_p0_f0_index,
     mxfp4_gfx950_prefill_w4a4_prequant_m160_n128_w4_d3_s1_i16_nt0_wt0_x4_p0_f0_index,
     mxfp4_gfx950_prefill_w4a4_prequant_m192_n128_w4_d3_s1_i16_nt0_wt0_x4_p0_f0_index,
@@ -91,30 +110,32 @@ enum {
     mxfp4_gfx950_prefill_w4a4_prequant_m96_n128_w4_d3_s1_i16_nt0_wt0_x4_p0_f0_index,
     mxfp4_gfx950_prefill_w4a8_m128_n128_w4_d3_s1_i16_nt0_wt0_x4_p0_f0_index,
     mxfp4_gfx950_prefill_w4a8_m256_n256_w4_d2_s1_i16_nt0_wt0_x4_p0_f0_index,
+    mxfp4_gfx950_prefill_w4a8_m64_n64_w4_d4_s1_i16_nt0_wt0_x0_p0_f0_index,
+    mxfp4_gfx950_prefill_w4a8_m96_n256_w4_d3_s1_i16_nt0_wt0_x4_p0_f0_index,
     mxfp4_gfx950_prefill_w4a8_prequant_m128_n128_w4_d3_s1_i16_nt0_wt0_x4_p0_f0_index,
+    mxfp4_gfx950_prefill_w4a8_prequant_m128_n256_w4_d3_s1_i16_nt0_wt0_x4_p0_f0_index,
     mxfp4_gfx950_prefill_w4a8_prequant_m256_n256_w4_d2_s1_i16_nt0_wt0_x4_p0_f0_index,
     mxfp4_gfx950_prefill_w4a8_prequant_m64_n128_w4_d4_s1_i16_nt0_wt0_x4_p0_f0_index,
     mxfp4_gfx950_quantize_w4a4_r16_index,
 };
 
 #pragma GCC visibility push(hidden)
-extern const unsigned char mxfp4_gfx950_decode_w4a16_m16_n16_w16_k256_l1_s1_i16_nt0_wt0_x0_p0_f0_code[];
-extern const unsigned char mxfp4_gfx950_decode_w4a16_m16_n32_w4_k128_l1_s1_i16_nt0_wt0_x0_p0_f0_code[];
+extern const unsigned char mxfp4_gfx950_decode_w4a16_m16_n16_w4_k512_l1_s1_i16_nt0_wt0_x0_p0_f0_code[];
+extern const unsigned char mxfp4_gfx950_decode_w4a16_m16_n32_w4_k384_l1_s1_i16_nt0_wt0_x0_p0_f0_code[];
+extern const unsigned char mxfp4_gfx950_decode_w4a16_m16_n64_w4_k128_l1_s16_i16_nt0_wt0_x0_p0_f0_code[];
 extern const unsigned char mxfp4_gfx950_decode_w4a4_m16_n16_w14_k512_l4_s1_i16_nt0_wt0_x0_p0_f1_n2112k7168_code[];
-extern const unsigned char mxfp4_gfx950_decode_w4a4_m16_n16_w16_k256_l1_s1_i16_nt0_wt0_x0_p0_f0_code[];
 extern const unsigned char mxfp4_gfx950_decode_w4a4_m16_n16_w4_k128_l1_s1_i16_nt0_wt0_x0_p0_f1_n2880k512_code[];
-extern const unsigned char mxfp4_gfx950_decode_w4a4_m16_n32_w4_k128_l1_s1_i16_nt0_wt0_x0_p0_f0_code[];
+extern const unsigned char mxfp4_gfx950_decode_w4a4_m16_n16_w8_k256_l1_s1_i16_nt0_wt0_x0_p0_f0_code[];
 extern const unsigned char mxfp4_gfx950_decode_w4a4_m16_n32_w4_k128_l1_s1_i16_nt0_wt0_x0_p0_f1_n2880k512_code[];
 extern const unsigned char mxfp4_gfx950_decode_w4a4_m16_n32_w4_k128_l1_s1_i16_nt0_wt0_x0_p0_f1_n4096k512_code[];
-extern const unsigned char mxfp4_gfx950_decode_w4a4_m16_n64_w4_k512_l1_s4_i16_nt0_wt0_x0_p0_f0_code[];
+extern const unsigned char mxfp4_gfx950_decode_w4a4_m16_n32_w8_k256_l4_s1_i16_nt0_wt0_x0_p0_f0_code[];
+extern const unsigned char mxfp4_gfx950_decode_w4a4_m16_n64_w4_k128_l4_s16_i16_nt0_wt0_x0_p0_f0_code[];
 extern const unsigned char mxfp4_gfx950_decode_w4a4_prequant_m16_n16_w4_k512_l1_s1_i16_nt0_wt0_x0_p0_f0_code[];
 extern const unsigned char mxfp4_gfx950_decode_w4a4_prequant_m16_n32_w4_k512_l1_s1_i16_nt0_wt0_x0_p0_f0_code[];
 extern const unsigned char mxfp4_gfx950_decode_w4a4_prequant_m32_n32_w4_k512_l1_s1_i16_nt0_wt0_x0_p0_f0_code[];
-extern const unsigned char mxfp4_gfx950_decode_w4a8_m16_n16_w16_k256_l1_s1_i16_nt0_wt0_x0_p0_f0_code[];
-extern const unsigned char mxfp4_gfx950_decode_w4a8_m16_n32_w4_k128_l1_s1_i16_nt0_wt0_x0_p0_f0_code[];
-extern const unsigned char mxfp4_gfx950_decode_w4a8_m16_n64_w4_k512_l1_s4_i16_nt0_wt0_x0_p0_f0_code[];
-extern const unsigned char mxfp4_gfx950_decode_w4a8_prequant_m16_n16_w16_k512_l1_s1_i16_nt0_wt0_x0_p0_f0_code[];
-extern const unsigned char mxfp4_gfx950_decode_w4a8_prequant_m32_n32_w4_k512_l1_s1_i16_nt0_wt0_x0_p0_f0_code[];
+extern const unsigned char mxfp4_gfx950_decode_w4a8_m16_n32_w8_k256_l1_s1_i16_nt0_wt0_x0_p0_f0_code[];
+extern const unsigned char mxfp4_gfx950_decode_w4a8_m16_n64_w4_k128_l4_s16_i16_nt0_wt0_x0_p0_f0_code[];
+extern const unsigned char mxfp4_gfx950_decode_w4a8_prequant_m16_n16_w4_k512_l1_s1_i16_nt0_wt0_x0_p0_f0_code[];
 extern const unsigned char mxfp4_gfx950_experts_decode_w4a16_t16_n64_w4_k512_dn16_ds4_dk512_c1_nt0_code[];
 extern const unsigned char mxfp4_gfx950_experts_decode_w4a16_t16_n64_w8_k256_dn16_ds1_dk512_c1_nt0_code[];
 extern const unsigned char mxfp4_gfx950_experts_decode_w4a16_t16_n64_w8_k256_dn16_ds4_dk512_c1_nt0_code[];
@@ -155,27 +176,47 @@ extern const unsigned char mxfp4_gfx950_experts_prefill_w4a8_m16_n256_w4_dn256_d
 extern const unsigned char mxfp4_gfx950_experts_prefill_w4a8_m256_n256_w4_dn256_d2_nt0_code[];
 extern const unsigned char mxfp4_gfx950_experts_prefill_w4a8_m32_n256_w4_dn256_d3_nt0_code[];
 extern const unsigned char mxfp4_gfx950_experts_prefill_w4a8_m96_n256_w4_dn256_d2_nt0_code[];
+extern const unsigned char mxfp4_gfx950_middle_w4a16_m16_n128_w4_d6_s8_i16_nt0_wt0_x0_p0_f0_code[];
 extern const unsigned char mxfp4_gfx950_middle_w4a16_m16_n64_w4_d6_s1_i16_nt0_wt0_x0_p0_f0_code[];
 extern const unsigned char mxfp4_gfx950_middle_w4a16_m32_n128_w4_d4_s1_i16_nt0_wt0_x0_p0_f0_code[];
+extern const unsigned char mxfp4_gfx950_middle_w4a16_m32_n128_w4_d4_s4_i16_nt0_wt0_x0_p0_f0_code[];
+extern const unsigned char mxfp4_gfx950_middle_w4a4_m16_n128_w4_d3_s1_i16_nt0_wt0_x0_p0_f0_code[];
 extern const unsigned char mxfp4_gfx950_middle_w4a4_m16_n128_w4_d6_s1_i16_nt0_wt0_x0_p0_f1_n7168k2048_code[];
+extern const unsigned char mxfp4_gfx950_middle_w4a4_m16_n128_w4_d6_s8_i16_nt0_wt0_x0_p0_f0_code[];
 extern const unsigned char mxfp4_gfx950_middle_w4a4_m16_n64_w4_d6_s1_i16_nt0_wt0_x0_p0_f0_code[];
+extern const unsigned char mxfp4_gfx950_middle_w4a4_m32_n128_w4_d2_s1_i16_nt0_wt0_x0_p0_f0_code[];
 extern const unsigned char mxfp4_gfx950_middle_w4a4_m32_n128_w4_d4_s1_i16_nt0_wt0_x0_p0_f0_code[];
+extern const unsigned char mxfp4_gfx950_middle_w4a4_m32_n128_w4_d4_s8_i16_nt0_wt0_x0_p0_f0_code[];
 extern const unsigned char mxfp4_gfx950_middle_w4a4_m32_n128_w8_d4_s1_i16_nt0_wt0_x0_p0_f1_n3072k1536_code[];
 extern const unsigned char mxfp4_gfx950_middle_w4a4_prequant_m16_n64_w4_d6_s1_i16_nt0_wt0_x0_p0_f0_code[];
 extern const unsigned char mxfp4_gfx950_middle_w4a4_prequant_m32_n64_w4_d4_s1_i16_nt0_wt0_x0_p0_f0_code[];
 extern const unsigned char mxfp4_gfx950_middle_w4a4_prequant_m64_n128_w4_d3_s1_i16_nt0_wt0_x0_p0_f0_code[];
+extern const unsigned char mxfp4_gfx950_middle_w4a8_m16_n128_w4_d3_s1_i16_nt0_wt0_x0_p0_f0_code[];
 extern const unsigned char mxfp4_gfx950_middle_w4a8_m16_n64_w4_d6_s1_i16_nt0_wt0_x0_p0_f0_code[];
 extern const unsigned char mxfp4_gfx950_middle_w4a8_m32_n128_w4_d4_s1_i16_nt0_wt0_x0_p0_f0_code[];
+extern const unsigned char mxfp4_gfx950_middle_w4a8_m32_n128_w4_d4_s4_i16_nt0_wt0_x0_p0_f0_code[];
+extern const unsigned char mxfp4_gfx950_middle_w4a8_m32_n128_w4_d4_s8_i16_nt0_wt0_x0_p0_f0_code[];
 extern const unsigned char mxfp4_gfx950_middle_w4a8_prequant_m16_n64_w4_d6_s1_i16_nt0_wt0_x0_p0_f0_code[];
+extern const unsigned char mxfp4_gfx950_middle_w4a8_prequant_m32_n128_w4_d4_s1_i16_nt0_wt0_x0_p0_f0_code[];
+extern const unsigned char mxfp4_gfx950_middle_w4a8_prequant_m32_n128_w4_d4_s4_i16_nt0_wt0_x0_p0_f0_code[];
+extern const unsigned char mxfp4_gfx950_middle_w4a8_prequant_m32_n128_w4_d4_s8_i16_nt0_wt0_x0_p0_f0_code[];
+extern const unsigned char mxfp4_gfx950_persistent_w4a4_m192_n256_w4_d3_s1_i16_nt0_wt0_x4_p0_f0_code[];
 extern const unsigned char mxfp4_gfx950_persistent_w4a4_m256_n256_w4_d2_s1_i16_nt0_wt0_x4_p0_f0_code[];
 extern const unsigned char mxfp4_gfx950_persistent_w4a4_prequant_m128_n256_w4_d3_s1_i16_nt0_wt0_x4_p0_f0_code[];
 extern const unsigned char mxfp4_gfx950_persistent_w4a4_prequant_m160_n256_w4_d3_s1_i16_nt0_wt0_x4_p0_f0_code[];
 extern const unsigned char mxfp4_gfx950_persistent_w4a4_prequant_m224_n256_w4_d2_s1_i16_nt0_wt0_x4_p0_f0_code[];
 extern const unsigned char mxfp4_gfx950_persistent_w4a4_prequant_m256_n256_w4_d2_s1_i16_nt0_wt0_x4_p0_f0_code[];
+extern const unsigned char mxfp4_gfx950_persistent_w4a8_m160_n256_w4_d2_s1_i16_nt0_wt0_x4_p0_f0_code[];
+extern const unsigned char mxfp4_gfx950_persistent_w4a8_prequant_m128_n384_w4_d2_s1_i16_nt0_wt0_x4_p0_f0_code[];
 extern const unsigned char mxfp4_gfx950_prefill_w4a16_m128_n128_w4_d2_s1_i16_nt0_wt0_x4_p0_f0_code[];
-extern const unsigned char mxfp4_gfx950_prefill_w4a16_m128_n256_w4_d2_s1_i16_nt0_wt0_x4_p0_f0_code[];
+extern const unsigned char mxfp4_gfx950_prefill_w4a16_m128_n256_w8_d2_s1_i16_nt0_wt0_x4_p0_f0_code[];
+extern const unsigned char mxfp4_gfx950_prefill_w4a16_m32_n64_w4_d4_s1_i16_nt0_wt0_x0_p0_f0_code[];
+extern const unsigned char mxfp4_gfx950_prefill_w4a16_m64_n128_w4_d4_s1_i16_nt0_wt0_x4_p0_f0_code[];
+extern const unsigned char mxfp4_gfx950_prefill_w4a16_m96_n128_w4_d2_s1_i16_nt0_wt0_x4_p0_f0_code[];
 extern const unsigned char mxfp4_gfx950_prefill_w4a4_m128_n128_w4_d3_s1_i16_nt0_wt0_x4_p0_f0_code[];
-extern const unsigned char mxfp4_gfx950_prefill_w4a4_m256_n256_w4_d3_s1_i16_nt0_wt0_x4_p0_f0_code[];
+extern const unsigned char mxfp4_gfx950_prefill_w4a4_m256_n128_w4_d3_s1_i16_nt0_wt0_x4_p0_f0_code[];
+extern const unsigned char mxfp4_gfx950_prefill_w4a4_m32_n64_w4_d4_s1_i16_nt0_wt0_x0_p0_f0_code[];
+extern const unsigned char mxfp4_gfx950_prefill_w4a4_m64_n64_w4_d4_s1_i16_nt0_wt0_x0_p0_f0_code[];
 extern const unsigned char mxfp4_gfx950_prefill_w4a4_prequant_m128_n128_w4_d3_s1_i16_nt0_wt0_x4_p0_f0_code[];
 extern const unsigned char mxfp4_gfx950_prefill_w4a4_prequant_m160_n128_w4_d3_s1_i16_nt0_wt0_x4_p0_f0_code[];
 extern const unsigned char mxfp4_gfx950_prefill_w4a4_prequant_m192_n128_w4_d3_s1_i16_nt0_wt0_x4_p0_f0_code[];
@@ -184,7 +225,10 @@ extern const unsigned char mxfp4_gfx950_prefill_w4a4_prequant_m64_n64_w4_d4_s1_i
 extern const unsigned char mxfp4_gfx950_prefill_w4a4_prequant_m96_n128_w4_d3_s1_i16_nt0_wt0_x4_p0_f0_code[];
 extern const unsigned char mxfp4_gfx950_prefill_w4a8_m128_n128_w4_d3_s1_i16_nt0_wt0_x4_p0_f0_code[];
 extern const unsigned char mxfp4_gfx950_prefill_w4a8_m256_n256_w4_d2_s1_i16_nt0_wt0_x4_p0_f0_code[];
+extern const unsigned char mxfp4_gfx950_prefill_w4a8_m64_n64_w4_d4_s1_i16_nt0_wt0_x0_p0_f0_code[];
+extern const unsigned char mxfp4_gfx950_prefill_w4a8_m96_n256_w4_d3_s1_i16_nt0_wt0_x4_p0_f0_code[];
 extern const unsigned char mxfp4_gfx950_prefill_w4a8_prequant_m128_n128_w4_d3_s1_i16_nt0_wt0_x4_p0_f0_code[];
+extern const unsigned char mxfp4_gfx950_prefill_w4a8_prequant_m128_n256_w4_d3_s1_i16_nt0_wt0_x4_p0_f0_code[];
 extern const unsigned char mxfp4_gfx950_prefill_w4a8_prequant_m256_n256_w4_d2_s1_i16_nt0_wt0_x4_p0_f0_code[];
 extern const unsigned char mxfp4_gfx950_prefill_w4a8_prequant_m64_n128_w4_d4_s1_i16_nt0_wt0_x4_p0_f0_code[];
 extern const unsigned char mxfp4_gfx950_quantize_w4a4_r16_code[];
@@ -193,127 +237,121 @@ extern const unsigned char mxfp4_gfx950_quantize_w4a4_r16_code[];
 /* name; code; launch count; launches (symbol, grid, threads, shared bytes, persistent, overlaps);
  * workspace; costs. An extent is {scale, m, n, k, rows}. */
 static const mxfp4_kernel builtin_kernels[] = {
-    [mxfp4_gfx950_decode_w4a16_m16_n16_w16_k256_l1_s1_i16_nt0_wt0_x0_p0_f0_index] = {
-        "mxfp4_gfx950_decode_w4a16_m16_n16_w16_k256_l1_s1_i16_nt0_wt0_x0_p0_f0",
-        mxfp4_gfx950_decode_w4a16_m16_n16_w16_k256_l1_s1_i16_nt0_wt0_x0_p0_f0_code,
+    [mxfp4_gfx950_decode_w4a16_m16_n16_w4_k512_l1_s1_i16_nt0_wt0_x0_p0_f0_index] = {
+        "mxfp4_gfx950_decode_w4a16_m16_n16_w4_k512_l1_s1_i16_nt0_wt0_x0_p0_f0",
+        mxfp4_gfx950_decode_w4a16_m16_n16_w4_k512_l1_s1_i16_nt0_wt0_x0_p0_f0_code,
         1,
-        {{"mxfp4_gfx950_decode_w4a16_m16_n16_w16_k256_l1_s1_i16_nt0_wt0_x0_p0_f0", {{1, 0, 16, 0, 0}, {1, 16, 0, 0, 0}, {1, 0, 0, 0, 0}}, 1024, 0, 0, false}},
+        {{"mxfp4_gfx950_decode_w4a16_m16_n16_w4_k512_l1_s1_i16_nt0_wt0_x0_p0_f0", {{1, 0, 16, 0, 0}, {1, 16, 0, 0, 0}, {1, 0, 0, 0, 0}}, 256, 0, 0, false}},
         {{0, 0, 0, 0, 0}},
-        {16, 16, 1, 4096, 1, 0, 0, 2650, 64, 0.7038303F, 0.5104167F, 8.854167e-05F, 0, 0.00033333333F}, {0}},
-    [mxfp4_gfx950_decode_w4a16_m16_n32_w4_k128_l1_s1_i16_nt0_wt0_x0_p0_f0_index] = {
-        "mxfp4_gfx950_decode_w4a16_m16_n32_w4_k128_l1_s1_i16_nt0_wt0_x0_p0_f0",
-        mxfp4_gfx950_decode_w4a16_m16_n32_w4_k128_l1_s1_i16_nt0_wt0_x0_p0_f0_code,
+        {16, 16, 1, 2048, 4, 0, 0, 3066, 121, 0.4105F, 0.4125F, 0.0001033F, 0.02164F, 0.001923F}, {0}},
+    [mxfp4_gfx950_decode_w4a16_m16_n32_w4_k384_l1_s1_i16_nt0_wt0_x0_p0_f0_index] = {
+        "mxfp4_gfx950_decode_w4a16_m16_n32_w4_k384_l1_s1_i16_nt0_wt0_x0_p0_f0",
+        mxfp4_gfx950_decode_w4a16_m16_n32_w4_k384_l1_s1_i16_nt0_wt0_x0_p0_f0_code,
         1,
-        {{"mxfp4_gfx950_decode_w4a16_m16_n32_w4_k128_l1_s1_i16_nt0_wt0_x0_p0_f0", {{1, 0, 32, 0, 0}, {1, 16, 0, 0, 0}, {1, 0, 0, 0, 0}}, 256, 0, 0, false}},
+        {{"mxfp4_gfx950_decode_w4a16_m16_n32_w4_k384_l1_s1_i16_nt0_wt0_x0_p0_f0", {{1, 0, 32, 0, 0}, {1, 16, 0, 0, 0}, {1, 0, 0, 0, 0}}, 256, 0, 0, false}},
         {{0, 0, 0, 0, 0}},
-        {16, 32, 1, 512, 6, 0, 0, 2650, 48, 2.234809F, 0.6875F, 8.854167e-05F, 0, 0.00033333333F}, {0}},
+        {16, 32, 1, 1536, 4, 0, 0, 2991, 233.1F, 0.8449F, 0.8016F, 6.148e-05F, 0.004519F, 0.002004F}, {0}},
+    [mxfp4_gfx950_decode_w4a16_m16_n64_w4_k128_l1_s16_i16_nt0_wt0_x0_p0_f0_index] = {
+        "mxfp4_gfx950_decode_w4a16_m16_n64_w4_k128_l1_s16_i16_nt0_wt0_x0_p0_f0",
+        mxfp4_gfx950_decode_w4a16_m16_n64_w4_k128_l1_s16_i16_nt0_wt0_x0_p0_f0_code,
+        2,
+        {{"mxfp4_gfx950_decode_w4a16_m16_n64_w4_k128_l1_s16_i16_nt0_wt0_x0_p0_f0", {{1, 0, 64, 0, 0}, {1, 16, 0, 0, 0}, {16, 0, 0, 0, 0}}, 256, 0, 0, false},
+         {"mxfp4_gfx950_decode_w4a16_m16_n64_w4_k128_l1_s16_i16_nt0_wt0_x0_p0_f0_reduce", {{1, 0, 256, 0, 0}, {1, 1, 0, 0, 0}, {1, 0, 0, 0, 0}}, 64, 0, 0, false}},
+        {{256, 1, 4, 0, 0}},
+        {16, 64, 16, 512, 4, 0, 0, 4938, 630.4F, 1.784F, 1.166F, 7.473e-05F, 0.00303F, 0.03474F}, {0}},
     [mxfp4_gfx950_decode_w4a4_m16_n16_w14_k512_l4_s1_i16_nt0_wt0_x0_p0_f1_n2112k7168_index] = {
         "mxfp4_gfx950_decode_w4a4_m16_n16_w14_k512_l4_s1_i16_nt0_wt0_x0_p0_f1_n2112k7168",
         mxfp4_gfx950_decode_w4a4_m16_n16_w14_k512_l4_s1_i16_nt0_wt0_x0_p0_f1_n2112k7168_code,
         1,
         {{"mxfp4_gfx950_decode_w4a4_m16_n16_w14_k512_l4_s1_i16_nt0_wt0_x0_p0_f1_n2112k7168", {{1, 0, 16, 0, 0}, {1, 16, 0, 0, 0}, {1, 0, 0, 0, 0}}, 896, 0, 0, false}},
         {{0, 0, 0, 0, 0}},
-        {16, 16, 1, 7168, 1, 0, 0, 2600, 57.333332F, 0.7114645F, 0.5104167F, 8.854167e-05F, 0, 0.00033333333F}, {0}},
-    [mxfp4_gfx950_decode_w4a4_m16_n16_w16_k256_l1_s1_i16_nt0_wt0_x0_p0_f0_index] = {
-        "mxfp4_gfx950_decode_w4a4_m16_n16_w16_k256_l1_s1_i16_nt0_wt0_x0_p0_f0",
-        mxfp4_gfx950_decode_w4a4_m16_n16_w16_k256_l1_s1_i16_nt0_wt0_x0_p0_f0_code,
-        1,
-        {{"mxfp4_gfx950_decode_w4a4_m16_n16_w16_k256_l1_s1_i16_nt0_wt0_x0_p0_f0", {{1, 0, 16, 0, 0}, {1, 16, 0, 0, 0}, {1, 0, 0, 0, 0}}, 1024, 0, 0, false}},
-        {{0, 0, 0, 0, 0}},
-        {16, 16, 1, 4096, 1, 0, 0, 2650, 64, 0.72661674F, 0.5104167F, 8.854167e-05F, 0, 0.00033333333F}, {0}},
+        {16, 16, 1, 7168, 1, 0, 0, 2600, 57.333332F, 0.7114645F, 0.5104167F, 8.854167e-05F, 0.00033333333F, 0.00033333333F}, {0}},
     [mxfp4_gfx950_decode_w4a4_m16_n16_w4_k128_l1_s1_i16_nt0_wt0_x0_p0_f1_n2880k512_index] = {
         "mxfp4_gfx950_decode_w4a4_m16_n16_w4_k128_l1_s1_i16_nt0_wt0_x0_p0_f1_n2880k512",
         mxfp4_gfx950_decode_w4a4_m16_n16_w4_k128_l1_s1_i16_nt0_wt0_x0_p0_f1_n2880k512_code,
         1,
         {{"mxfp4_gfx950_decode_w4a4_m16_n16_w4_k128_l1_s1_i16_nt0_wt0_x0_p0_f1_n2880k512", {{1, 0, 16, 0, 0}, {1, 16, 0, 0, 0}, {1, 0, 0, 0, 0}}, 256, 0, 0, false}},
         {{0, 0, 0, 0, 0}},
-        {16, 16, 1, 512, 8, 0, 0, 2600, 24, 2.0099826F, 0.5104167F, 8.854167e-05F, 0, 0.00033333333F}, {0}},
-    [mxfp4_gfx950_decode_w4a4_m16_n32_w4_k128_l1_s1_i16_nt0_wt0_x0_p0_f0_index] = {
-        "mxfp4_gfx950_decode_w4a4_m16_n32_w4_k128_l1_s1_i16_nt0_wt0_x0_p0_f0",
-        mxfp4_gfx950_decode_w4a4_m16_n32_w4_k128_l1_s1_i16_nt0_wt0_x0_p0_f0_code,
+        {16, 16, 1, 512, 8, 0, 0, 2600, 24, 2.0099826F, 0.5104167F, 8.854167e-05F, 0.00033333333F, 0.00033333333F}, {0}},
+    [mxfp4_gfx950_decode_w4a4_m16_n16_w8_k256_l1_s1_i16_nt0_wt0_x0_p0_f0_index] = {
+        "mxfp4_gfx950_decode_w4a4_m16_n16_w8_k256_l1_s1_i16_nt0_wt0_x0_p0_f0",
+        mxfp4_gfx950_decode_w4a4_m16_n16_w8_k256_l1_s1_i16_nt0_wt0_x0_p0_f0_code,
         1,
-        {{"mxfp4_gfx950_decode_w4a4_m16_n32_w4_k128_l1_s1_i16_nt0_wt0_x0_p0_f0", {{1, 0, 32, 0, 0}, {1, 16, 0, 0, 0}, {1, 0, 0, 0, 0}}, 256, 0, 0, false}},
+        {{"mxfp4_gfx950_decode_w4a4_m16_n16_w8_k256_l1_s1_i16_nt0_wt0_x0_p0_f0", {{1, 0, 16, 0, 0}, {1, 16, 0, 0, 0}, {1, 0, 0, 0, 0}}, 512, 0, 0, false}},
         {{0, 0, 0, 0, 0}},
-        {16, 32, 1, 512, 6, 0, 0, 2650, 48, 2.2087674F, 0.6875F, 8.854167e-05F, 0, 0.00033333333F}, {0}},
+        {16, 16, 1, 2048, 2, 0, 0, 3195, 159.5F, 0.4598F, 0.4611F, 8.367e-05F, 0.01203F, 2.034e-05F}, {0}},
     [mxfp4_gfx950_decode_w4a4_m16_n32_w4_k128_l1_s1_i16_nt0_wt0_x0_p0_f1_n2880k512_index] = {
         "mxfp4_gfx950_decode_w4a4_m16_n32_w4_k128_l1_s1_i16_nt0_wt0_x0_p0_f1_n2880k512",
         mxfp4_gfx950_decode_w4a4_m16_n32_w4_k128_l1_s1_i16_nt0_wt0_x0_p0_f1_n2880k512_code,
         1,
         {{"mxfp4_gfx950_decode_w4a4_m16_n32_w4_k128_l1_s1_i16_nt0_wt0_x0_p0_f1_n2880k512", {{1, 0, 32, 0, 0}, {1, 16, 0, 0, 0}, {1, 0, 0, 0, 0}}, 256, 0, 0, false}},
         {{0, 0, 0, 0, 0}},
-        {16, 32, 1, 512, 6, 0, 0, 2600, 48, 2.2087674F, 0.6875F, 8.854167e-05F, 0, 0.00033333333F}, {0}},
+        {16, 32, 1, 512, 6, 0, 0, 2600, 48, 2.2087674F, 0.6875F, 8.854167e-05F, 0.00033333333F, 0.00033333333F}, {0}},
     [mxfp4_gfx950_decode_w4a4_m16_n32_w4_k128_l1_s1_i16_nt0_wt0_x0_p0_f1_n4096k512_index] = {
         "mxfp4_gfx950_decode_w4a4_m16_n32_w4_k128_l1_s1_i16_nt0_wt0_x0_p0_f1_n4096k512",
         mxfp4_gfx950_decode_w4a4_m16_n32_w4_k128_l1_s1_i16_nt0_wt0_x0_p0_f1_n4096k512_code,
         1,
         {{"mxfp4_gfx950_decode_w4a4_m16_n32_w4_k128_l1_s1_i16_nt0_wt0_x0_p0_f1_n4096k512", {{1, 0, 32, 0, 0}, {1, 16, 0, 0, 0}, {1, 0, 0, 0, 0}}, 256, 0, 0, false}},
         {{0, 0, 0, 0, 0}},
-        {16, 32, 1, 512, 6, 0, 0, 2600, 48, 2.2087674F, 0.6875F, 8.854167e-05F, 0, 0.00033333333F}, {0}},
-    [mxfp4_gfx950_decode_w4a4_m16_n64_w4_k512_l1_s4_i16_nt0_wt0_x0_p0_f0_index] = {
-        "mxfp4_gfx950_decode_w4a4_m16_n64_w4_k512_l1_s4_i16_nt0_wt0_x0_p0_f0",
-        mxfp4_gfx950_decode_w4a4_m16_n64_w4_k512_l1_s4_i16_nt0_wt0_x0_p0_f0_code,
+        {16, 32, 1, 512, 6, 0, 0, 2600, 48, 2.2087674F, 0.6875F, 8.854167e-05F, 0.00033333333F, 0.00033333333F}, {0}},
+    [mxfp4_gfx950_decode_w4a4_m16_n32_w8_k256_l4_s1_i16_nt0_wt0_x0_p0_f0_index] = {
+        "mxfp4_gfx950_decode_w4a4_m16_n32_w8_k256_l4_s1_i16_nt0_wt0_x0_p0_f0",
+        mxfp4_gfx950_decode_w4a4_m16_n32_w8_k256_l4_s1_i16_nt0_wt0_x0_p0_f0_code,
+        1,
+        {{"mxfp4_gfx950_decode_w4a4_m16_n32_w8_k256_l4_s1_i16_nt0_wt0_x0_p0_f0", {{1, 0, 32, 0, 0}, {1, 16, 0, 0, 0}, {1, 0, 0, 0, 0}}, 512, 0, 0, false}},
+        {{0, 0, 0, 0, 0}},
+        {16, 32, 1, 2048, 2, 0, 0, 3151, 282.9F, 0.5664F, 0.685F, 9.151e-05F, 0.002805F, 1.992e-05F}, {0}},
+    [mxfp4_gfx950_decode_w4a4_m16_n64_w4_k128_l4_s16_i16_nt0_wt0_x0_p0_f0_index] = {
+        "mxfp4_gfx950_decode_w4a4_m16_n64_w4_k128_l4_s16_i16_nt0_wt0_x0_p0_f0",
+        mxfp4_gfx950_decode_w4a4_m16_n64_w4_k128_l4_s16_i16_nt0_wt0_x0_p0_f0_code,
         2,
-        {{"mxfp4_gfx950_decode_w4a4_m16_n64_w4_k512_l1_s4_i16_nt0_wt0_x0_p0_f0", {{1, 0, 64, 0, 0}, {1, 16, 0, 0, 0}, {4, 0, 0, 0, 0}}, 256, 0, 0, false},
-         {"mxfp4_gfx950_decode_w4a4_m16_n64_w4_k512_l1_s4_i16_nt0_wt0_x0_p0_f0_reduce", {{1, 0, 256, 0, 0}, {1, 1, 0, 0, 0}, {1, 0, 0, 0, 0}}, 64, 0, 0, false}},
-        {{64, 1, 4, 0, 0}},
-        {16, 64, 4, 2048, 2, 0, 0, 5700, 138.66667F, 1.6541884F, 1.0416666F, 8.854167e-05F, 0, 0.0056666667F}, {0}},
+        {{"mxfp4_gfx950_decode_w4a4_m16_n64_w4_k128_l4_s16_i16_nt0_wt0_x0_p0_f0", {{1, 0, 64, 0, 0}, {1, 16, 0, 0, 0}, {16, 0, 0, 0, 0}}, 256, 0, 0, false},
+         {"mxfp4_gfx950_decode_w4a4_m16_n64_w4_k128_l4_s16_i16_nt0_wt0_x0_p0_f0_reduce", {{1, 0, 256, 0, 0}, {1, 1, 0, 0, 0}, {1, 0, 0, 0, 0}}, 64, 0, 0, false}},
+        {{256, 1, 4, 0, 0}},
+        {16, 64, 16, 512, 4, 0, 0, 5456, 760.8F, 1.219F, 1.223F, 7.177e-05F, 0.001241F, 0.00127F}, {0}},
     [mxfp4_gfx950_decode_w4a4_prequant_m16_n16_w4_k512_l1_s1_i16_nt0_wt0_x0_p0_f0_index] = {
         "mxfp4_gfx950_decode_w4a4_prequant_m16_n16_w4_k512_l1_s1_i16_nt0_wt0_x0_p0_f0",
         mxfp4_gfx950_decode_w4a4_prequant_m16_n16_w4_k512_l1_s1_i16_nt0_wt0_x0_p0_f0_code,
         1,
         {{"mxfp4_gfx950_decode_w4a4_prequant_m16_n16_w4_k512_l1_s1_i16_nt0_wt0_x0_p0_f0", {{1, 0, 16, 0, 0}, {1, 16, 0, 0, 0}, {1, 0, 0, 0, 0}}, 256, 0, 0, false}},
         {{0, 0, 0, 0, 0}},
-        {16, 16, 1, 2048, 6, 0, 0, 3025, 34.2F, 0.2595F, 0.2906F, 9.883e-05F, 0, 3.064e-05F}, {0}},
+        {16, 16, 1, 2048, 6, 0, 0, 3025, 34.2F, 0.2595F, 0.2906F, 9.883e-05F, 8.333333e-05F, 3.064e-05F}, {0}},
     [mxfp4_gfx950_decode_w4a4_prequant_m16_n32_w4_k512_l1_s1_i16_nt0_wt0_x0_p0_f0_index] = {
         "mxfp4_gfx950_decode_w4a4_prequant_m16_n32_w4_k512_l1_s1_i16_nt0_wt0_x0_p0_f0",
         mxfp4_gfx950_decode_w4a4_prequant_m16_n32_w4_k512_l1_s1_i16_nt0_wt0_x0_p0_f0_code,
         1,
         {{"mxfp4_gfx950_decode_w4a4_prequant_m16_n32_w4_k512_l1_s1_i16_nt0_wt0_x0_p0_f0", {{1, 0, 32, 0, 0}, {1, 16, 0, 0, 0}, {1, 0, 0, 0, 0}}, 256, 0, 0, false}},
         {{0, 0, 0, 0, 0}},
-        {16, 32, 1, 2048, 4, 0, 0, 2921, 73.63F, 0.3377F, 0.4347F, 9.53e-05F, 0, 3.086e-05F}, {0}},
+        {16, 32, 1, 2048, 4, 0, 0, 2921, 73.63F, 0.3377F, 0.4347F, 9.53e-05F, 8.333333e-05F, 3.086e-05F}, {0}},
     [mxfp4_gfx950_decode_w4a4_prequant_m32_n32_w4_k512_l1_s1_i16_nt0_wt0_x0_p0_f0_index] = {
         "mxfp4_gfx950_decode_w4a4_prequant_m32_n32_w4_k512_l1_s1_i16_nt0_wt0_x0_p0_f0",
         mxfp4_gfx950_decode_w4a4_prequant_m32_n32_w4_k512_l1_s1_i16_nt0_wt0_x0_p0_f0_code,
         1,
         {{"mxfp4_gfx950_decode_w4a4_prequant_m32_n32_w4_k512_l1_s1_i16_nt0_wt0_x0_p0_f0", {{1, 0, 32, 0, 0}, {1, 32, 0, 0, 0}, {1, 0, 0, 0, 0}}, 256, 0, 0, false}},
         {{0, 0, 0, 0, 0}},
-        {32, 32, 1, 2048, 3, 0, 0, 2727, 143, 0.4236F, 0.5817F, 0.0001068F, 0, 3.107e-05F}, {0}},
-    [mxfp4_gfx950_decode_w4a8_m16_n16_w16_k256_l1_s1_i16_nt0_wt0_x0_p0_f0_index] = {
-        "mxfp4_gfx950_decode_w4a8_m16_n16_w16_k256_l1_s1_i16_nt0_wt0_x0_p0_f0",
-        mxfp4_gfx950_decode_w4a8_m16_n16_w16_k256_l1_s1_i16_nt0_wt0_x0_p0_f0_code,
+        {32, 32, 1, 2048, 3, 0, 0, 2727, 143, 0.4236F, 0.5817F, 0.0001068F, 8.333333e-05F, 3.107e-05F}, {0}},
+    [mxfp4_gfx950_decode_w4a8_m16_n32_w8_k256_l1_s1_i16_nt0_wt0_x0_p0_f0_index] = {
+        "mxfp4_gfx950_decode_w4a8_m16_n32_w8_k256_l1_s1_i16_nt0_wt0_x0_p0_f0",
+        mxfp4_gfx950_decode_w4a8_m16_n32_w8_k256_l1_s1_i16_nt0_wt0_x0_p0_f0_code,
         1,
-        {{"mxfp4_gfx950_decode_w4a8_m16_n16_w16_k256_l1_s1_i16_nt0_wt0_x0_p0_f0", {{1, 0, 16, 0, 0}, {1, 16, 0, 0, 0}, {1, 0, 0, 0, 0}}, 1024, 0, 0, false}},
+        {{"mxfp4_gfx950_decode_w4a8_m16_n32_w8_k256_l1_s1_i16_nt0_wt0_x0_p0_f0", {{1, 0, 32, 0, 0}, {1, 16, 0, 0, 0}, {1, 0, 0, 0, 0}}, 512, 0, 0, false}},
         {{0, 0, 0, 0, 0}},
-        {16, 16, 1, 4096, 1, 0, 0, 2650, 64, 0.7320421F, 0.5104167F, 8.854167e-05F, 0, 0.00033333333F}, {0}},
-    [mxfp4_gfx950_decode_w4a8_m16_n32_w4_k128_l1_s1_i16_nt0_wt0_x0_p0_f0_index] = {
-        "mxfp4_gfx950_decode_w4a8_m16_n32_w4_k128_l1_s1_i16_nt0_wt0_x0_p0_f0",
-        mxfp4_gfx950_decode_w4a8_m16_n32_w4_k128_l1_s1_i16_nt0_wt0_x0_p0_f0_code,
-        1,
-        {{"mxfp4_gfx950_decode_w4a8_m16_n32_w4_k128_l1_s1_i16_nt0_wt0_x0_p0_f0", {{1, 0, 32, 0, 0}, {1, 16, 0, 0, 0}, {1, 0, 0, 0, 0}}, 256, 0, 0, false}},
-        {{0, 0, 0, 0, 0}},
-        {16, 32, 1, 512, 6, 0, 0, 2650, 48, 2.25217F, 0.6875F, 8.854167e-05F, 0, 0.00033333333F}, {0}},
-    [mxfp4_gfx950_decode_w4a8_m16_n64_w4_k512_l1_s4_i16_nt0_wt0_x0_p0_f0_index] = {
-        "mxfp4_gfx950_decode_w4a8_m16_n64_w4_k512_l1_s4_i16_nt0_wt0_x0_p0_f0",
-        mxfp4_gfx950_decode_w4a8_m16_n64_w4_k512_l1_s4_i16_nt0_wt0_x0_p0_f0_code,
+        {16, 32, 1, 2048, 2, 0, 0, 2902, 351.3F, 0.7102F, 0.7518F, 8.672e-05F, 0.003518F, 1.28e-05F}, {0}},
+    [mxfp4_gfx950_decode_w4a8_m16_n64_w4_k128_l4_s16_i16_nt0_wt0_x0_p0_f0_index] = {
+        "mxfp4_gfx950_decode_w4a8_m16_n64_w4_k128_l4_s16_i16_nt0_wt0_x0_p0_f0",
+        mxfp4_gfx950_decode_w4a8_m16_n64_w4_k128_l4_s16_i16_nt0_wt0_x0_p0_f0_code,
         2,
-        {{"mxfp4_gfx950_decode_w4a8_m16_n64_w4_k512_l1_s4_i16_nt0_wt0_x0_p0_f0", {{1, 0, 64, 0, 0}, {1, 16, 0, 0, 0}, {4, 0, 0, 0, 0}}, 256, 0, 0, false},
-         {"mxfp4_gfx950_decode_w4a8_m16_n64_w4_k512_l1_s4_i16_nt0_wt0_x0_p0_f0_reduce", {{1, 0, 256, 0, 0}, {1, 1, 0, 0, 0}, {1, 0, 0, 0, 0}}, 64, 0, 0, false}},
-        {{64, 1, 4, 0, 0}},
-        {16, 64, 4, 2048, 2, 0, 0, 5700, 138.66667F, 1.740994F, 1.0416666F, 8.854167e-05F, 0, 0.0056666667F}, {0}},
-    [mxfp4_gfx950_decode_w4a8_prequant_m16_n16_w16_k512_l1_s1_i16_nt0_wt0_x0_p0_f0_index] = {
-        "mxfp4_gfx950_decode_w4a8_prequant_m16_n16_w16_k512_l1_s1_i16_nt0_wt0_x0_p0_f0",
-        mxfp4_gfx950_decode_w4a8_prequant_m16_n16_w16_k512_l1_s1_i16_nt0_wt0_x0_p0_f0_code,
+        {{"mxfp4_gfx950_decode_w4a8_m16_n64_w4_k128_l4_s16_i16_nt0_wt0_x0_p0_f0", {{1, 0, 64, 0, 0}, {1, 16, 0, 0, 0}, {16, 0, 0, 0, 0}}, 256, 0, 0, false},
+         {"mxfp4_gfx950_decode_w4a8_m16_n64_w4_k128_l4_s16_i16_nt0_wt0_x0_p0_f0_reduce", {{1, 0, 256, 0, 0}, {1, 1, 0, 0, 0}, {1, 0, 0, 0, 0}}, 64, 0, 0, false}},
+        {{256, 1, 4, 0, 0}},
+        {16, 64, 16, 512, 4, 0, 0, 5526, 765.7F, 1.551F, 1.145F, 8.478e-05F, 0.0008466F, 0.0008018F}, {0}},
+    [mxfp4_gfx950_decode_w4a8_prequant_m16_n16_w4_k512_l1_s1_i16_nt0_wt0_x0_p0_f0_index] = {
+        "mxfp4_gfx950_decode_w4a8_prequant_m16_n16_w4_k512_l1_s1_i16_nt0_wt0_x0_p0_f0",
+        mxfp4_gfx950_decode_w4a8_prequant_m16_n16_w4_k512_l1_s1_i16_nt0_wt0_x0_p0_f0_code,
         1,
-        {{"mxfp4_gfx950_decode_w4a8_prequant_m16_n16_w16_k512_l1_s1_i16_nt0_wt0_x0_p0_f0", {{1, 0, 16, 0, 0}, {1, 16, 0, 0, 0}, {1, 0, 0, 0, 0}}, 1024, 0, 0, false}},
+        {{"mxfp4_gfx950_decode_w4a8_prequant_m16_n16_w4_k512_l1_s1_i16_nt0_wt0_x0_p0_f0", {{1, 0, 16, 0, 0}, {1, 16, 0, 0, 0}, {1, 0, 0, 0, 0}}, 256, 0, 0, false}},
         {{0, 0, 0, 0, 0}},
-        {16, 16, 1, 8192, 1, 0, 0, 2650, 64, 0.43915474F, 0.34895834F, 8.854167e-05F, 0, 0.00033333333F}, {0}},
-    [mxfp4_gfx950_decode_w4a8_prequant_m32_n32_w4_k512_l1_s1_i16_nt0_wt0_x0_p0_f0_index] = {
-        "mxfp4_gfx950_decode_w4a8_prequant_m32_n32_w4_k512_l1_s1_i16_nt0_wt0_x0_p0_f0",
-        mxfp4_gfx950_decode_w4a8_prequant_m32_n32_w4_k512_l1_s1_i16_nt0_wt0_x0_p0_f0_code,
-        1,
-        {{"mxfp4_gfx950_decode_w4a8_prequant_m32_n32_w4_k512_l1_s1_i16_nt0_wt0_x0_p0_f0", {{1, 0, 32, 0, 0}, {1, 32, 0, 0, 0}, {1, 0, 0, 0, 0}}, 256, 0, 0, false}},
-        {{0, 0, 0, 0, 0}},
-        {32, 32, 1, 2048, 3, 0, 0, 2650, 96, 1.1889106F, 0.6979167F, 8.854167e-05F, 0, 0.00033333333F}, {0}},
+        {16, 16, 1, 2048, 5, 0, 0, 2875, 57.46F, 0.3481F, 0.3835F, 0.000109F, 0.002756F, 5.789e-05F}, {0}},
     [mxfp4_gfx950_experts_decode_w4a16_t16_n64_w4_k512_dn16_ds4_dk512_c1_nt0_index] = {
         "mxfp4_gfx950_experts_decode_w4a16_t16_n64_w4_k512_dn16_ds4_dk512_c1_nt0",
         mxfp4_gfx950_experts_decode_w4a16_t16_n64_w4_k512_dn16_ds4_dk512_c1_nt0_code,
@@ -321,8 +359,8 @@ static const mxfp4_kernel builtin_kernels[] = {
         {{"mxfp4_gfx950_experts_decode_w4a16_t16_n64_w4_k512_dn16_ds4_dk512_c1_nt0", {{1, 0, 32, 0, 0}, {8, 0, 0, 0, 0}, {1, 8, 0, 0, 1}}, 256, 0, 0, false},
          {"mxfp4_gfx950_experts_decode_w4a16_t16_n64_w4_k512_dn16_ds4_dk512_c1_nt0_down", {{1, 0, 0, 16, 0}, {1, 16, 0, 0, 0}, {1, 0, 0, 0, 0}}, 1024, 0, 0, false}},
         {{512, 1, 256, 0, 1}},
-        {16, 64, 1, 2048, 2, 0, 0, 6500, 96, 1.6229384F, 0.75F, 8.854167e-05F, 0, 0.00016666666F},
-        {16, 16, 1, 2048, 4, 0, 0, 0, 24, 0.6750217F, 0.21875F, 8.854167e-05F, 0, 0}},
+        {16, 64, 1, 2048, 2, 0, 0, 6500, 96, 1.6229384F, 0.75F, 8.854167e-05F, 0.00033333333F, 0.00016666666F},
+        {16, 16, 1, 2048, 4, 0, 0, 0, 24, 0.6750217F, 0.21875F, 8.854167e-05F, 0.00033333333F, 0}},
     [mxfp4_gfx950_experts_decode_w4a16_t16_n64_w8_k256_dn16_ds1_dk512_c1_nt0_index] = {
         "mxfp4_gfx950_experts_decode_w4a16_t16_n64_w8_k256_dn16_ds1_dk512_c1_nt0",
         mxfp4_gfx950_experts_decode_w4a16_t16_n64_w8_k256_dn16_ds1_dk512_c1_nt0_code,
@@ -330,8 +368,8 @@ static const mxfp4_kernel builtin_kernels[] = {
         {{"mxfp4_gfx950_experts_decode_w4a16_t16_n64_w8_k256_dn16_ds1_dk512_c1_nt0", {{1, 0, 32, 0, 0}, {8, 0, 0, 0, 0}, {1, 8, 0, 0, 1}}, 512, 0, 0, false},
          {"mxfp4_gfx950_experts_decode_w4a16_t16_n64_w8_k256_dn16_ds1_dk512_c1_nt0_down", {{1, 0, 0, 16, 0}, {1, 16, 0, 0, 0}, {1, 0, 0, 0, 0}}, 1024, 0, 0, false}},
         {{512, 1, 256, 0, 1}},
-        {16, 64, 1, 2048, 1, 0, 0, 6500, 149.33333F, 1.3451606F, 0.75F, 8.854167e-05F, 0, 0.00016666666F},
-        {16, 16, 1, 512, 16, 0, 0, 0, 14, 2.0438368F, 0.21875F, 8.854167e-05F, 0, 0}},
+        {16, 64, 1, 2048, 1, 0, 0, 6500, 149.33333F, 1.3451606F, 0.75F, 8.854167e-05F, 0.00033333333F, 0.00016666666F},
+        {16, 16, 1, 512, 16, 0, 0, 0, 14, 2.0438368F, 0.21875F, 8.854167e-05F, 0.00033333333F, 0}},
     [mxfp4_gfx950_experts_decode_w4a16_t16_n64_w8_k256_dn16_ds4_dk512_c1_nt0_index] = {
         "mxfp4_gfx950_experts_decode_w4a16_t16_n64_w8_k256_dn16_ds4_dk512_c1_nt0",
         mxfp4_gfx950_experts_decode_w4a16_t16_n64_w8_k256_dn16_ds4_dk512_c1_nt0_code,
@@ -339,8 +377,8 @@ static const mxfp4_kernel builtin_kernels[] = {
         {{"mxfp4_gfx950_experts_decode_w4a16_t16_n64_w8_k256_dn16_ds4_dk512_c1_nt0", {{1, 0, 32, 0, 0}, {8, 0, 0, 0, 0}, {1, 8, 0, 0, 1}}, 512, 0, 0, false},
          {"mxfp4_gfx950_experts_decode_w4a16_t16_n64_w8_k256_dn16_ds4_dk512_c1_nt0_down", {{1, 0, 0, 16, 0}, {1, 16, 0, 0, 0}, {1, 0, 0, 0, 0}}, 1024, 0, 0, false}},
         {{512, 1, 256, 0, 1}},
-        {16, 64, 1, 2048, 1, 0, 0, 6500, 149.33333F, 1.3451606F, 0.75F, 8.854167e-05F, 0, 0.00016666666F},
-        {16, 16, 1, 2048, 4, 0, 0, 0, 24, 0.6750217F, 0.21875F, 8.854167e-05F, 0, 0}},
+        {16, 64, 1, 2048, 1, 0, 0, 6500, 149.33333F, 1.3451606F, 0.75F, 8.854167e-05F, 0.00033333333F, 0.00016666666F},
+        {16, 16, 1, 2048, 4, 0, 0, 0, 24, 0.6750217F, 0.21875F, 8.854167e-05F, 0.00033333333F, 0}},
     [mxfp4_gfx950_experts_decode_w4a4_t16_n64_w16_k256_dn16_ds1_dk256_c1_nt0_index] = {
         "mxfp4_gfx950_experts_decode_w4a4_t16_n64_w16_k256_dn16_ds1_dk256_c1_nt0",
         mxfp4_gfx950_experts_decode_w4a4_t16_n64_w16_k256_dn16_ds1_dk256_c1_nt0_code,
@@ -348,8 +386,8 @@ static const mxfp4_kernel builtin_kernels[] = {
         {{"mxfp4_gfx950_experts_decode_w4a4_t16_n64_w16_k256_dn16_ds1_dk256_c1_nt0", {{1, 0, 32, 0, 0}, {8, 0, 0, 0, 0}, {1, 8, 0, 0, 1}}, 1024, 0, 0, false},
          {"mxfp4_gfx950_experts_decode_w4a4_t16_n64_w16_k256_dn16_ds1_dk256_c1_nt0_down", {{1, 0, 0, 16, 0}, {1, 16, 0, 0, 0}, {1, 0, 0, 0, 0}}, 1024, 0, 0, false}},
         {{136, 1, 256, 0, 1}},
-        {16, 64, 1, 4096, 1, 0, 0, 6500, 256, 0.9824761F, 0.75F, 8.854167e-05F, 0, 0.00016666666F},
-        {16, 16, 1, 256, 32, 0, 0, 0, 14, 2.8140192F, 0.18815105F, 8.854167e-05F, 0, 0}},
+        {16, 64, 1, 4096, 1, 0, 0, 6500, 256, 0.9824761F, 0.75F, 8.854167e-05F, 0.00033333333F, 0.00016666666F},
+        {16, 16, 1, 256, 32, 0, 0, 0, 14, 2.8140192F, 0.18815105F, 8.854167e-05F, 8.333333e-05F, 0}},
     [mxfp4_gfx950_experts_decode_w4a4_t16_n64_w4_k512_dn32_ds1_dk256_c1_nt0_index] = {
         "mxfp4_gfx950_experts_decode_w4a4_t16_n64_w4_k512_dn32_ds1_dk256_c1_nt0",
         mxfp4_gfx950_experts_decode_w4a4_t16_n64_w4_k512_dn32_ds1_dk256_c1_nt0_code,
@@ -357,8 +395,8 @@ static const mxfp4_kernel builtin_kernels[] = {
         {{"mxfp4_gfx950_experts_decode_w4a4_t16_n64_w4_k512_dn32_ds1_dk256_c1_nt0", {{1, 0, 32, 0, 0}, {8, 0, 0, 0, 0}, {1, 8, 0, 0, 1}}, 256, 0, 0, false},
          {"mxfp4_gfx950_experts_decode_w4a4_t16_n64_w4_k512_dn32_ds1_dk256_c1_nt0_down", {{1, 0, 0, 32, 0}, {1, 16, 0, 0, 0}, {1, 0, 0, 0, 0}}, 1024, 0, 0, false}},
         {{136, 1, 256, 0, 1}},
-        {16, 64, 1, 2048, 2, 0, 0, 6500, 96, 1.3625216F, 0.75F, 8.854167e-05F, 0, 0.00016666666F},
-        {16, 32, 1, 256, 24, 0, 0, 0, 28, 3.077908F, 0.36523438F, 8.854167e-05F, 0, 0}},
+        {16, 64, 1, 2048, 2, 0, 0, 6500, 96, 1.3625216F, 0.75F, 8.854167e-05F, 0.00033333333F, 0.00016666666F},
+        {16, 32, 1, 256, 24, 0, 0, 0, 28, 3.077908F, 0.36523438F, 8.854167e-05F, 8.333333e-05F, 0}},
     [mxfp4_gfx950_experts_decode_w4a4_t16_n64_w8_k256_dn16_ds1_dk256_c1_nt0_index] = {
         "mxfp4_gfx950_experts_decode_w4a4_t16_n64_w8_k256_dn16_ds1_dk256_c1_nt0",
         mxfp4_gfx950_experts_decode_w4a4_t16_n64_w8_k256_dn16_ds1_dk256_c1_nt0_code,
@@ -366,8 +404,8 @@ static const mxfp4_kernel builtin_kernels[] = {
         {{"mxfp4_gfx950_experts_decode_w4a4_t16_n64_w8_k256_dn16_ds1_dk256_c1_nt0", {{1, 0, 32, 0, 0}, {8, 0, 0, 0, 0}, {1, 8, 0, 0, 1}}, 512, 0, 0, false},
          {"mxfp4_gfx950_experts_decode_w4a4_t16_n64_w8_k256_dn16_ds1_dk256_c1_nt0_down", {{1, 0, 0, 16, 0}, {1, 16, 0, 0, 0}, {1, 0, 0, 0, 0}}, 1024, 0, 0, false}},
         {{136, 1, 256, 0, 1}},
-        {16, 64, 1, 2048, 1, 0, 0, 6500, 149.33333F, 1.2149522F, 0.75F, 8.854167e-05F, 0, 0.00016666666F},
-        {16, 16, 1, 256, 32, 0, 0, 0, 14, 2.8140192F, 0.18815105F, 8.854167e-05F, 0, 0}},
+        {16, 64, 1, 2048, 1, 0, 0, 6500, 149.33333F, 1.2149522F, 0.75F, 8.854167e-05F, 0.00033333333F, 0.00016666666F},
+        {16, 16, 1, 256, 32, 0, 0, 0, 14, 2.8140192F, 0.18815105F, 8.854167e-05F, 8.333333e-05F, 0}},
     [mxfp4_gfx950_experts_decode_w4a4_t16_n64_w8_k256_dn16_ds1_dk512_c1_nt0_index] = {
         "mxfp4_gfx950_experts_decode_w4a4_t16_n64_w8_k256_dn16_ds1_dk512_c1_nt0",
         mxfp4_gfx950_experts_decode_w4a4_t16_n64_w8_k256_dn16_ds1_dk512_c1_nt0_code,
@@ -375,8 +413,8 @@ static const mxfp4_kernel builtin_kernels[] = {
         {{"mxfp4_gfx950_experts_decode_w4a4_t16_n64_w8_k256_dn16_ds1_dk512_c1_nt0", {{1, 0, 32, 0, 0}, {8, 0, 0, 0, 0}, {1, 8, 0, 0, 1}}, 512, 0, 0, false},
          {"mxfp4_gfx950_experts_decode_w4a4_t16_n64_w8_k256_dn16_ds1_dk512_c1_nt0_down", {{1, 0, 0, 16, 0}, {1, 16, 0, 0, 0}, {1, 0, 0, 0, 0}}, 1024, 0, 0, false}},
         {{136, 1, 256, 0, 1}},
-        {16, 64, 1, 2048, 1, 0, 0, 6500, 149.33333F, 1.2149522F, 0.75F, 8.854167e-05F, 0, 0.00016666666F},
-        {16, 16, 1, 512, 24, 0, 0, 0, 14, 1.5444878F, 0.18815105F, 8.854167e-05F, 0, 0}},
+        {16, 64, 1, 2048, 1, 0, 0, 6500, 149.33333F, 1.2149522F, 0.75F, 8.854167e-05F, 0.00033333333F, 0.00016666666F},
+        {16, 16, 1, 512, 24, 0, 0, 0, 14, 1.5444878F, 0.18815105F, 8.854167e-05F, 8.333333e-05F, 0}},
     [mxfp4_gfx950_experts_decode_w4a4_t16_n64_w8_k256_dn16_ds4_dk512_c1_nt0_index] = {
         "mxfp4_gfx950_experts_decode_w4a4_t16_n64_w8_k256_dn16_ds4_dk512_c1_nt0",
         mxfp4_gfx950_experts_decode_w4a4_t16_n64_w8_k256_dn16_ds4_dk512_c1_nt0_code,
@@ -384,8 +422,8 @@ static const mxfp4_kernel builtin_kernels[] = {
         {{"mxfp4_gfx950_experts_decode_w4a4_t16_n64_w8_k256_dn16_ds4_dk512_c1_nt0", {{1, 0, 32, 0, 0}, {8, 0, 0, 0, 0}, {1, 8, 0, 0, 1}}, 512, 0, 0, false},
          {"mxfp4_gfx950_experts_decode_w4a4_t16_n64_w8_k256_dn16_ds4_dk512_c1_nt0_down", {{1, 0, 0, 16, 0}, {1, 16, 0, 0, 0}, {1, 0, 0, 0, 0}}, 1024, 0, 0, false}},
         {{136, 1, 256, 0, 1}},
-        {16, 64, 1, 2048, 1, 0, 0, 6500, 149.33333F, 1.2149522F, 0.75F, 8.854167e-05F, 0, 0.00016666666F},
-        {16, 16, 1, 2048, 6, 0, 0, 0, 24, 0.52723527F, 0.18815105F, 8.854167e-05F, 0, 0}},
+        {16, 64, 1, 2048, 1, 0, 0, 6500, 149.33333F, 1.2149522F, 0.75F, 8.854167e-05F, 0.00033333333F, 0.00016666666F},
+        {16, 16, 1, 2048, 6, 0, 0, 0, 24, 0.52723527F, 0.18815105F, 8.854167e-05F, 8.333333e-05F, 0}},
     [mxfp4_gfx950_experts_decode_w4a8_t16_n64_w16_k256_dn16_ds1_dk256_c1_nt0_index] = {
         "mxfp4_gfx950_experts_decode_w4a8_t16_n64_w16_k256_dn16_ds1_dk256_c1_nt0",
         mxfp4_gfx950_experts_decode_w4a8_t16_n64_w16_k256_dn16_ds1_dk256_c1_nt0_code,
@@ -393,8 +431,8 @@ static const mxfp4_kernel builtin_kernels[] = {
         {{"mxfp4_gfx950_experts_decode_w4a8_t16_n64_w16_k256_dn16_ds1_dk256_c1_nt0", {{1, 0, 32, 0, 0}, {8, 0, 0, 0, 0}, {1, 8, 0, 0, 1}}, 1024, 0, 0, false},
          {"mxfp4_gfx950_experts_decode_w4a8_t16_n64_w16_k256_dn16_ds1_dk256_c1_nt0_down", {{1, 0, 0, 16, 0}, {1, 16, 0, 0, 0}, {1, 0, 0, 0, 0}}, 1024, 0, 0, false}},
         {{264, 1, 256, 0, 1}},
-        {16, 64, 1, 4096, 1, 0, 0, 6500, 256, 1.0041776F, 0.75F, 8.854167e-05F, 0, 0.00016666666F},
-        {16, 16, 1, 256, 28, 0, 0, 0, 14, 2.9112413F, 0.1985677F, 8.854167e-05F, 0, 0}},
+        {16, 64, 1, 4096, 1, 0, 0, 6500, 256, 1.0041776F, 0.75F, 8.854167e-05F, 0.00033333333F, 0.00016666666F},
+        {16, 16, 1, 256, 28, 0, 0, 0, 14, 2.9112413F, 0.1985677F, 8.854167e-05F, 0.00016666666F, 0}},
     [mxfp4_gfx950_experts_decode_w4a8_t16_n64_w16_k256_dn16_ds1_dk512_c1_nt0_index] = {
         "mxfp4_gfx950_experts_decode_w4a8_t16_n64_w16_k256_dn16_ds1_dk512_c1_nt0",
         mxfp4_gfx950_experts_decode_w4a8_t16_n64_w16_k256_dn16_ds1_dk512_c1_nt0_code,
@@ -402,8 +440,8 @@ static const mxfp4_kernel builtin_kernels[] = {
         {{"mxfp4_gfx950_experts_decode_w4a8_t16_n64_w16_k256_dn16_ds1_dk512_c1_nt0", {{1, 0, 32, 0, 0}, {8, 0, 0, 0, 0}, {1, 8, 0, 0, 1}}, 1024, 0, 0, false},
          {"mxfp4_gfx950_experts_decode_w4a8_t16_n64_w16_k256_dn16_ds1_dk512_c1_nt0_down", {{1, 0, 0, 16, 0}, {1, 16, 0, 0, 0}, {1, 0, 0, 0, 0}}, 1024, 0, 0, false}},
         {{264, 1, 256, 0, 1}},
-        {16, 64, 1, 4096, 1, 0, 0, 6500, 256, 1.0041776F, 0.75F, 8.854167e-05F, 0, 0.00016666666F},
-        {16, 16, 1, 512, 20, 0, 0, 0, 14, 1.64171F, 0.1985677F, 8.854167e-05F, 0, 0}},
+        {16, 64, 1, 4096, 1, 0, 0, 6500, 256, 1.0041776F, 0.75F, 8.854167e-05F, 0.00033333333F, 0.00016666666F},
+        {16, 16, 1, 512, 20, 0, 0, 0, 14, 1.64171F, 0.1985677F, 8.854167e-05F, 0.00016666666F, 0}},
     [mxfp4_gfx950_experts_decode_w4a8_t16_n64_w4_k512_dn16_ds1_dk256_c1_nt0_index] = {
         "mxfp4_gfx950_experts_decode_w4a8_t16_n64_w4_k512_dn16_ds1_dk256_c1_nt0",
         mxfp4_gfx950_experts_decode_w4a8_t16_n64_w4_k512_dn16_ds1_dk256_c1_nt0_code,
@@ -411,8 +449,8 @@ static const mxfp4_kernel builtin_kernels[] = {
         {{"mxfp4_gfx950_experts_decode_w4a8_t16_n64_w4_k512_dn16_ds1_dk256_c1_nt0", {{1, 0, 32, 0, 0}, {8, 0, 0, 0, 0}, {1, 8, 0, 0, 1}}, 256, 0, 0, false},
          {"mxfp4_gfx950_experts_decode_w4a8_t16_n64_w4_k512_dn16_ds1_dk256_c1_nt0_down", {{1, 0, 0, 16, 0}, {1, 16, 0, 0, 0}, {1, 0, 0, 0, 0}}, 1024, 0, 0, false}},
         {{264, 1, 256, 0, 1}},
-        {16, 64, 1, 2048, 2, 0, 0, 6500, 96, 1.4493272F, 0.75F, 8.854167e-05F, 0, 0.00016666666F},
-        {16, 16, 1, 256, 28, 0, 0, 0, 14, 2.9112413F, 0.1985677F, 8.854167e-05F, 0, 0}},
+        {16, 64, 1, 2048, 2, 0, 0, 6500, 96, 1.4493272F, 0.75F, 8.854167e-05F, 0.00033333333F, 0.00016666666F},
+        {16, 16, 1, 256, 28, 0, 0, 0, 14, 2.9112413F, 0.1985677F, 8.854167e-05F, 0.00016666666F, 0}},
     [mxfp4_gfx950_experts_decode_w4a8_t16_n64_w4_k512_dn32_ds1_dk256_c1_nt0_index] = {
         "mxfp4_gfx950_experts_decode_w4a8_t16_n64_w4_k512_dn32_ds1_dk256_c1_nt0",
         mxfp4_gfx950_experts_decode_w4a8_t16_n64_w4_k512_dn32_ds1_dk256_c1_nt0_code,
@@ -420,8 +458,8 @@ static const mxfp4_kernel builtin_kernels[] = {
         {{"mxfp4_gfx950_experts_decode_w4a8_t16_n64_w4_k512_dn32_ds1_dk256_c1_nt0", {{1, 0, 32, 0, 0}, {8, 0, 0, 0, 0}, {1, 8, 0, 0, 1}}, 256, 0, 0, false},
          {"mxfp4_gfx950_experts_decode_w4a8_t16_n64_w4_k512_dn32_ds1_dk256_c1_nt0_down", {{1, 0, 0, 32, 0}, {1, 16, 0, 0, 0}, {1, 0, 0, 0, 0}}, 1024, 0, 0, false}},
         {{264, 1, 256, 0, 1}},
-        {16, 64, 1, 2048, 2, 0, 0, 6500, 96, 1.4493272F, 0.75F, 8.854167e-05F, 0, 0.00016666666F},
-        {16, 32, 1, 256, 20, 0, 0, 0, 28, 3.2619357F, 0.37565103F, 8.854167e-05F, 0, 0}},
+        {16, 64, 1, 2048, 2, 0, 0, 6500, 96, 1.4493272F, 0.75F, 8.854167e-05F, 0.00033333333F, 0.00016666666F},
+        {16, 32, 1, 256, 20, 0, 0, 0, 28, 3.2619357F, 0.37565103F, 8.854167e-05F, 0.00016666666F, 0}},
     [mxfp4_gfx950_experts_decode_w4a8_t16_n64_w8_k256_dn16_ds1_dk512_c1_nt0_index] = {
         "mxfp4_gfx950_experts_decode_w4a8_t16_n64_w8_k256_dn16_ds1_dk512_c1_nt0",
         mxfp4_gfx950_experts_decode_w4a8_t16_n64_w8_k256_dn16_ds1_dk512_c1_nt0_code,
@@ -429,8 +467,8 @@ static const mxfp4_kernel builtin_kernels[] = {
         {{"mxfp4_gfx950_experts_decode_w4a8_t16_n64_w8_k256_dn16_ds1_dk512_c1_nt0", {{1, 0, 32, 0, 0}, {8, 0, 0, 0, 0}, {1, 8, 0, 0, 1}}, 512, 0, 0, false},
          {"mxfp4_gfx950_experts_decode_w4a8_t16_n64_w8_k256_dn16_ds1_dk512_c1_nt0_down", {{1, 0, 0, 16, 0}, {1, 16, 0, 0, 0}, {1, 0, 0, 0, 0}}, 1024, 0, 0, false}},
         {{264, 1, 256, 0, 1}},
-        {16, 64, 1, 2048, 1, 0, 0, 6500, 149.33333F, 1.258355F, 0.75F, 8.854167e-05F, 0, 0.00016666666F},
-        {16, 16, 1, 512, 20, 0, 0, 0, 14, 1.64171F, 0.1985677F, 8.854167e-05F, 0, 0}},
+        {16, 64, 1, 2048, 1, 0, 0, 6500, 149.33333F, 1.258355F, 0.75F, 8.854167e-05F, 0.00033333333F, 0.00016666666F},
+        {16, 16, 1, 512, 20, 0, 0, 0, 14, 1.64171F, 0.1985677F, 8.854167e-05F, 0.00016666666F, 0}},
     [mxfp4_gfx950_experts_decode_w4a8_t16_n64_w8_k256_dn16_ds4_dk512_c1_nt0_index] = {
         "mxfp4_gfx950_experts_decode_w4a8_t16_n64_w8_k256_dn16_ds4_dk512_c1_nt0",
         mxfp4_gfx950_experts_decode_w4a8_t16_n64_w8_k256_dn16_ds4_dk512_c1_nt0_code,
@@ -438,8 +476,8 @@ static const mxfp4_kernel builtin_kernels[] = {
         {{"mxfp4_gfx950_experts_decode_w4a8_t16_n64_w8_k256_dn16_ds4_dk512_c1_nt0", {{1, 0, 32, 0, 0}, {8, 0, 0, 0, 0}, {1, 8, 0, 0, 1}}, 512, 0, 0, false},
          {"mxfp4_gfx950_experts_decode_w4a8_t16_n64_w8_k256_dn16_ds4_dk512_c1_nt0_down", {{1, 0, 0, 16, 0}, {1, 16, 0, 0, 0}, {1, 0, 0, 0, 0}}, 1024, 0, 0, false}},
         {{264, 1, 256, 0, 1}},
-        {16, 64, 1, 2048, 1, 0, 0, 6500, 149.33333F, 1.258355F, 0.75F, 8.854167e-05F, 0, 0.00016666666F},
-        {16, 16, 1, 2048, 5, 0, 0, 0, 24, 0.5593533F, 0.1985677F, 8.854167e-05F, 0, 0}},
+        {16, 64, 1, 2048, 1, 0, 0, 6500, 149.33333F, 1.258355F, 0.75F, 8.854167e-05F, 0.00033333333F, 0.00016666666F},
+        {16, 16, 1, 2048, 5, 0, 0, 0, 24, 0.5593533F, 0.1985677F, 8.854167e-05F, 0.00016666666F, 0}},
     [mxfp4_gfx950_experts_middle_w4a16_w2_dn128_d3_nt0_index] = {
         "mxfp4_gfx950_experts_middle_w4a16_w2_dn128_d3_nt0",
         mxfp4_gfx950_experts_middle_w4a16_w2_dn128_d3_nt0_code,
@@ -738,20 +776,43 @@ static const mxfp4_kernel builtin_kernels[] = {
         {{264, 1, 256, 0, 1}, {64, 1, 0, 32, 1}, {16, 96, 0, 0, 3}, {8, 1, 0, 0, 1}, {264, 1, 0, 256, 0}},
         {96, 256, 1, 256, 2, 0, 0, 16250, 1674, 4.1666665F, 4.1666665F, 8.854167e-05F, 0, 0.00016666666F},
         {96, 256, 1, 256, 2, 0, 0, 0, 1674, 4.1666665F, 4.1666665F, 8.854167e-05F, 0, 0.00066666666F}},
+    [mxfp4_gfx950_middle_w4a16_m16_n128_w4_d6_s8_i16_nt0_wt0_x0_p0_f0_index] = {
+        "mxfp4_gfx950_middle_w4a16_m16_n128_w4_d6_s8_i16_nt0_wt0_x0_p0_f0",
+        mxfp4_gfx950_middle_w4a16_m16_n128_w4_d6_s8_i16_nt0_wt0_x0_p0_f0_code,
+        2,
+        {{"mxfp4_gfx950_middle_w4a16_m16_n128_w4_d6_s8_i16_nt0_wt0_x0_p0_f0", {{1, 0, 128, 0, 0}, {1, 16, 0, 0, 0}, {8, 0, 0, 0, 0}}, 256, 0, 0, false},
+         {"mxfp4_gfx950_middle_w4a16_m16_n128_w4_d6_s8_i16_nt0_wt0_x0_p0_f0_reduce", {{1, 0, 256, 0, 0}, {1, 1, 0, 0, 0}, {1, 0, 0, 0, 0}}, 64, 0, 0, false}},
+        {{128, 1, 4, 0, 0}},
+        {16, 128, 8, 256, 2, 0, 0, 4046, 2152, 2.119F, 1.98F, 9.71e-05F, 0, 0.009571F}, {0}},
     [mxfp4_gfx950_middle_w4a16_m16_n64_w4_d6_s1_i16_nt0_wt0_x0_p0_f0_index] = {
         "mxfp4_gfx950_middle_w4a16_m16_n64_w4_d6_s1_i16_nt0_wt0_x0_p0_f0",
         mxfp4_gfx950_middle_w4a16_m16_n64_w4_d6_s1_i16_nt0_wt0_x0_p0_f0_code,
         1,
         {{"mxfp4_gfx950_middle_w4a16_m16_n64_w4_d6_s1_i16_nt0_wt0_x0_p0_f0", {{1, 0, 64, 0, 0}, {1, 16, 0, 0, 0}, {1, 0, 0, 0, 0}}, 256, 0, 0, false}},
         {{0, 0, 0, 0, 0}},
-        {16, 64, 1, 256, 2, 0, 0, 2650, 692.6667F, 1.0416666F, 1.0416666F, 8.854167e-05F, 0, 0.00033333333F}, {0}},
+        {16, 64, 1, 256, 2, 0, 0, 2250, 1547, 1.111F, 1.15F, 8.157e-05F, 0, 0.0006596F}, {0}},
     [mxfp4_gfx950_middle_w4a16_m32_n128_w4_d4_s1_i16_nt0_wt0_x0_p0_f0_index] = {
         "mxfp4_gfx950_middle_w4a16_m32_n128_w4_d4_s1_i16_nt0_wt0_x0_p0_f0",
         mxfp4_gfx950_middle_w4a16_m32_n128_w4_d4_s1_i16_nt0_wt0_x0_p0_f0_code,
         1,
         {{"mxfp4_gfx950_middle_w4a16_m32_n128_w4_d4_s1_i16_nt0_wt0_x0_p0_f0", {{1, 0, 128, 0, 0}, {1, 32, 0, 0, 0}, {1, 0, 0, 0, 0}}, 256, 0, 0, false}},
         {{0, 0, 0, 0, 0}},
-        {32, 128, 1, 256, 2, 0, 0, 2650, 820.6667F, 2.0833333F, 2.0833333F, 8.854167e-05F, 0, 0.00033333333F}, {0}},
+        {32, 128, 1, 256, 2, 0, 0, 2094, 1738, 2.419F, 2.399F, 8.491e-05F, 0, 0.0005325F}, {0}},
+    [mxfp4_gfx950_middle_w4a16_m32_n128_w4_d4_s4_i16_nt0_wt0_x0_p0_f0_index] = {
+        "mxfp4_gfx950_middle_w4a16_m32_n128_w4_d4_s4_i16_nt0_wt0_x0_p0_f0",
+        mxfp4_gfx950_middle_w4a16_m32_n128_w4_d4_s4_i16_nt0_wt0_x0_p0_f0_code,
+        2,
+        {{"mxfp4_gfx950_middle_w4a16_m32_n128_w4_d4_s4_i16_nt0_wt0_x0_p0_f0", {{1, 0, 128, 0, 0}, {1, 32, 0, 0, 0}, {4, 0, 0, 0, 0}}, 256, 0, 0, false},
+         {"mxfp4_gfx950_middle_w4a16_m32_n128_w4_d4_s4_i16_nt0_wt0_x0_p0_f0_reduce", {{1, 0, 256, 0, 0}, {1, 1, 0, 0, 0}, {1, 0, 0, 0, 0}}, 64, 0, 0, false}},
+        {{64, 1, 4, 0, 0}},
+        {32, 128, 4, 256, 2, 0, 0, 3707, 2536, 2.474F, 2.281F, 8.348e-05F, 0, 0.00642F}, {0}},
+    [mxfp4_gfx950_middle_w4a4_m16_n128_w4_d3_s1_i16_nt0_wt0_x0_p0_f0_index] = {
+        "mxfp4_gfx950_middle_w4a4_m16_n128_w4_d3_s1_i16_nt0_wt0_x0_p0_f0",
+        mxfp4_gfx950_middle_w4a4_m16_n128_w4_d3_s1_i16_nt0_wt0_x0_p0_f0_code,
+        1,
+        {{"mxfp4_gfx950_middle_w4a4_m16_n128_w4_d3_s1_i16_nt0_wt0_x0_p0_f0", {{1, 0, 128, 0, 0}, {1, 16, 0, 0, 0}, {1, 0, 0, 0, 0}}, 256, 0, 0, false}},
+        {{0, 0, 0, 0, 0}},
+        {16, 128, 1, 256, 2, 0, 0, 1895, 1236, 1.774F, 1.75F, 8.414e-05F, 0, 0.000608F}, {0}},
     [mxfp4_gfx950_middle_w4a4_m16_n128_w4_d6_s1_i16_nt0_wt0_x0_p0_f1_n7168k2048_index] = {
         "mxfp4_gfx950_middle_w4a4_m16_n128_w4_d6_s1_i16_nt0_wt0_x0_p0_f1_n7168k2048",
         mxfp4_gfx950_middle_w4a4_m16_n128_w4_d6_s1_i16_nt0_wt0_x0_p0_f1_n7168k2048_code,
@@ -759,20 +820,43 @@ static const mxfp4_kernel builtin_kernels[] = {
         {{"mxfp4_gfx950_middle_w4a4_m16_n128_w4_d6_s1_i16_nt0_wt0_x0_p0_f1_n7168k2048", {{1, 0, 128, 0, 0}, {1, 16, 0, 0, 0}, {1, 0, 0, 0, 0}}, 256, 0, 0, false}},
         {{0, 0, 0, 0, 0}},
         {16, 128, 1, 256, 2, 0, 0, 2600, 735.3333F, 1.75F, 1.75F, 8.854167e-05F, 0, 0.00033333333F}, {0}},
+    [mxfp4_gfx950_middle_w4a4_m16_n128_w4_d6_s8_i16_nt0_wt0_x0_p0_f0_index] = {
+        "mxfp4_gfx950_middle_w4a4_m16_n128_w4_d6_s8_i16_nt0_wt0_x0_p0_f0",
+        mxfp4_gfx950_middle_w4a4_m16_n128_w4_d6_s8_i16_nt0_wt0_x0_p0_f0_code,
+        2,
+        {{"mxfp4_gfx950_middle_w4a4_m16_n128_w4_d6_s8_i16_nt0_wt0_x0_p0_f0", {{1, 0, 128, 0, 0}, {1, 16, 0, 0, 0}, {8, 0, 0, 0, 0}}, 256, 0, 0, false},
+         {"mxfp4_gfx950_middle_w4a4_m16_n128_w4_d6_s8_i16_nt0_wt0_x0_p0_f0_reduce", {{1, 0, 256, 0, 0}, {1, 1, 0, 0, 0}, {1, 0, 0, 0, 0}}, 64, 0, 0, false}},
+        {{128, 1, 4, 0, 0}},
+        {16, 128, 8, 256, 2, 0, 0, 4119, 1632, 2.032F, 1.851F, 9.022e-05F, 0, 0.01156F}, {0}},
     [mxfp4_gfx950_middle_w4a4_m16_n64_w4_d6_s1_i16_nt0_wt0_x0_p0_f0_index] = {
         "mxfp4_gfx950_middle_w4a4_m16_n64_w4_d6_s1_i16_nt0_wt0_x0_p0_f0",
         mxfp4_gfx950_middle_w4a4_m16_n64_w4_d6_s1_i16_nt0_wt0_x0_p0_f0_code,
         1,
         {{"mxfp4_gfx950_middle_w4a4_m16_n64_w4_d6_s1_i16_nt0_wt0_x0_p0_f0", {{1, 0, 64, 0, 0}, {1, 16, 0, 0, 0}, {1, 0, 0, 0, 0}}, 256, 0, 0, false}},
         {{0, 0, 0, 0, 0}},
-        {16, 64, 1, 256, 2, 0, 0, 2650, 692.6667F, 1.0416666F, 1.0416666F, 8.854167e-05F, 0, 0.00033333333F}, {0}},
+        {16, 64, 1, 256, 2, 0, 0, 2243, 1594, 1.13F, 1.146F, 7.701e-05F, 0, 0.0005008F}, {0}},
+    [mxfp4_gfx950_middle_w4a4_m32_n128_w4_d2_s1_i16_nt0_wt0_x0_p0_f0_index] = {
+        "mxfp4_gfx950_middle_w4a4_m32_n128_w4_d2_s1_i16_nt0_wt0_x0_p0_f0",
+        mxfp4_gfx950_middle_w4a4_m32_n128_w4_d2_s1_i16_nt0_wt0_x0_p0_f0_code,
+        1,
+        {{"mxfp4_gfx950_middle_w4a4_m32_n128_w4_d2_s1_i16_nt0_wt0_x0_p0_f0", {{1, 0, 128, 0, 0}, {1, 32, 0, 0, 0}, {1, 0, 0, 0, 0}}, 256, 0, 0, false}},
+        {{0, 0, 0, 0, 0}},
+        {32, 128, 1, 256, 3, 0, 0, 2009, 819.4F, 5.206F, 2.742F, 7.755e-05F, 0, 0.0002187F}, {0}},
     [mxfp4_gfx950_middle_w4a4_m32_n128_w4_d4_s1_i16_nt0_wt0_x0_p0_f0_index] = {
         "mxfp4_gfx950_middle_w4a4_m32_n128_w4_d4_s1_i16_nt0_wt0_x0_p0_f0",
         mxfp4_gfx950_middle_w4a4_m32_n128_w4_d4_s1_i16_nt0_wt0_x0_p0_f0_code,
         1,
         {{"mxfp4_gfx950_middle_w4a4_m32_n128_w4_d4_s1_i16_nt0_wt0_x0_p0_f0", {{1, 0, 128, 0, 0}, {1, 32, 0, 0, 0}, {1, 0, 0, 0, 0}}, 256, 0, 0, false}},
         {{0, 0, 0, 0, 0}},
-        {32, 128, 1, 256, 2, 0, 0, 2650, 820.6667F, 2.0833333F, 2.0833333F, 8.854167e-05F, 0, 0.00033333333F}, {0}},
+        {32, 128, 1, 256, 2, 0, 0, 2167, 1418, 2.426F, 2.456F, 7.804e-05F, 0, 0.0004003F}, {0}},
+    [mxfp4_gfx950_middle_w4a4_m32_n128_w4_d4_s8_i16_nt0_wt0_x0_p0_f0_index] = {
+        "mxfp4_gfx950_middle_w4a4_m32_n128_w4_d4_s8_i16_nt0_wt0_x0_p0_f0",
+        mxfp4_gfx950_middle_w4a4_m32_n128_w4_d4_s8_i16_nt0_wt0_x0_p0_f0_code,
+        2,
+        {{"mxfp4_gfx950_middle_w4a4_m32_n128_w4_d4_s8_i16_nt0_wt0_x0_p0_f0", {{1, 0, 128, 0, 0}, {1, 32, 0, 0, 0}, {8, 0, 0, 0, 0}}, 256, 0, 0, false},
+         {"mxfp4_gfx950_middle_w4a4_m32_n128_w4_d4_s8_i16_nt0_wt0_x0_p0_f0_reduce", {{1, 0, 256, 0, 0}, {1, 1, 0, 0, 0}, {1, 0, 0, 0, 0}}, 64, 0, 0, false}},
+        {{128, 1, 4, 0, 0}},
+        {32, 128, 8, 256, 2, 0, 0, 4027, 1909, 2.449F, 2.538F, 7.501e-05F, 0, 0.01055F}, {0}},
     [mxfp4_gfx950_middle_w4a4_m32_n128_w8_d4_s1_i16_nt0_wt0_x0_p0_f1_n3072k1536_index] = {
         "mxfp4_gfx950_middle_w4a4_m32_n128_w8_d4_s1_i16_nt0_wt0_x0_p0_f1_n3072k1536",
         mxfp4_gfx950_middle_w4a4_m32_n128_w8_d4_s1_i16_nt0_wt0_x0_p0_f1_n3072k1536_code,
@@ -801,27 +885,81 @@ static const mxfp4_kernel builtin_kernels[] = {
         {{"mxfp4_gfx950_middle_w4a4_prequant_m64_n128_w4_d3_s1_i16_nt0_wt0_x0_p0_f0", {{1, 0, 128, 0, 0}, {1, 64, 0, 0, 0}, {1, 0, 0, 0, 0}}, 256, 0, 0, false}},
         {{0, 0, 0, 0, 0}},
         {64, 128, 1, 256, 2, 0, 0, 2525, 1240, 1.467F, 1.764F, 8.519e-05F, 0, 0.0002511F}, {0}},
+    [mxfp4_gfx950_middle_w4a8_m16_n128_w4_d3_s1_i16_nt0_wt0_x0_p0_f0_index] = {
+        "mxfp4_gfx950_middle_w4a8_m16_n128_w4_d3_s1_i16_nt0_wt0_x0_p0_f0",
+        mxfp4_gfx950_middle_w4a8_m16_n128_w4_d3_s1_i16_nt0_wt0_x0_p0_f0_code,
+        1,
+        {{"mxfp4_gfx950_middle_w4a8_m16_n128_w4_d3_s1_i16_nt0_wt0_x0_p0_f0", {{1, 0, 128, 0, 0}, {1, 16, 0, 0, 0}, {1, 0, 0, 0, 0}}, 256, 0, 0, false}},
+        {{0, 0, 0, 0, 0}},
+        {16, 128, 1, 256, 2, 0, 0, 1957, 1254, 1.781F, 1.78F, 8.469e-05F, 0, 0.0006454F}, {0}},
     [mxfp4_gfx950_middle_w4a8_m16_n64_w4_d6_s1_i16_nt0_wt0_x0_p0_f0_index] = {
         "mxfp4_gfx950_middle_w4a8_m16_n64_w4_d6_s1_i16_nt0_wt0_x0_p0_f0",
         mxfp4_gfx950_middle_w4a8_m16_n64_w4_d6_s1_i16_nt0_wt0_x0_p0_f0_code,
         1,
         {{"mxfp4_gfx950_middle_w4a8_m16_n64_w4_d6_s1_i16_nt0_wt0_x0_p0_f0", {{1, 0, 64, 0, 0}, {1, 16, 0, 0, 0}, {1, 0, 0, 0, 0}}, 256, 0, 0, false}},
         {{0, 0, 0, 0, 0}},
-        {16, 64, 1, 256, 2, 0, 0, 2650, 692.6667F, 1.0416666F, 1.0416666F, 8.854167e-05F, 0, 0.00033333333F}, {0}},
+        {16, 64, 1, 256, 2, 0, 0, 2176, 1893, 1.206F, 1.166F, 8.081e-05F, 0, 0.0004714F}, {0}},
     [mxfp4_gfx950_middle_w4a8_m32_n128_w4_d4_s1_i16_nt0_wt0_x0_p0_f0_index] = {
         "mxfp4_gfx950_middle_w4a8_m32_n128_w4_d4_s1_i16_nt0_wt0_x0_p0_f0",
         mxfp4_gfx950_middle_w4a8_m32_n128_w4_d4_s1_i16_nt0_wt0_x0_p0_f0_code,
         1,
         {{"mxfp4_gfx950_middle_w4a8_m32_n128_w4_d4_s1_i16_nt0_wt0_x0_p0_f0", {{1, 0, 128, 0, 0}, {1, 32, 0, 0, 0}, {1, 0, 0, 0, 0}}, 256, 0, 0, false}},
         {{0, 0, 0, 0, 0}},
-        {32, 128, 1, 256, 2, 0, 0, 2650, 820.6667F, 2.0833333F, 2.0833333F, 8.854167e-05F, 0, 0.00033333333F}, {0}},
+        {32, 128, 1, 256, 2, 0, 0, 2312, 1520, 2.404F, 2.467F, 7.777e-05F, 0, 0.000405F}, {0}},
+    [mxfp4_gfx950_middle_w4a8_m32_n128_w4_d4_s4_i16_nt0_wt0_x0_p0_f0_index] = {
+        "mxfp4_gfx950_middle_w4a8_m32_n128_w4_d4_s4_i16_nt0_wt0_x0_p0_f0",
+        mxfp4_gfx950_middle_w4a8_m32_n128_w4_d4_s4_i16_nt0_wt0_x0_p0_f0_code,
+        2,
+        {{"mxfp4_gfx950_middle_w4a8_m32_n128_w4_d4_s4_i16_nt0_wt0_x0_p0_f0", {{1, 0, 128, 0, 0}, {1, 32, 0, 0, 0}, {4, 0, 0, 0, 0}}, 256, 0, 0, false},
+         {"mxfp4_gfx950_middle_w4a8_m32_n128_w4_d4_s4_i16_nt0_wt0_x0_p0_f0_reduce", {{1, 0, 256, 0, 0}, {1, 1, 0, 0, 0}, {1, 0, 0, 0, 0}}, 64, 0, 0, false}},
+        {{64, 1, 4, 0, 0}},
+        {32, 128, 4, 256, 2, 0, 0, 4239, 1983, 2.373F, 2.175F, 6.955e-05F, 0, 0.007391F}, {0}},
+    [mxfp4_gfx950_middle_w4a8_m32_n128_w4_d4_s8_i16_nt0_wt0_x0_p0_f0_index] = {
+        "mxfp4_gfx950_middle_w4a8_m32_n128_w4_d4_s8_i16_nt0_wt0_x0_p0_f0",
+        mxfp4_gfx950_middle_w4a8_m32_n128_w4_d4_s8_i16_nt0_wt0_x0_p0_f0_code,
+        2,
+        {{"mxfp4_gfx950_middle_w4a8_m32_n128_w4_d4_s8_i16_nt0_wt0_x0_p0_f0", {{1, 0, 128, 0, 0}, {1, 32, 0, 0, 0}, {8, 0, 0, 0, 0}}, 256, 0, 0, false},
+         {"mxfp4_gfx950_middle_w4a8_m32_n128_w4_d4_s8_i16_nt0_wt0_x0_p0_f0_reduce", {{1, 0, 256, 0, 0}, {1, 1, 0, 0, 0}, {1, 0, 0, 0, 0}}, 64, 0, 0, false}},
+        {{128, 1, 4, 0, 0}},
+        {32, 128, 8, 256, 2, 0, 0, 4038, 2161, 2.615F, 2.562F, 7.709e-05F, 0, 0.01061F}, {0}},
     [mxfp4_gfx950_middle_w4a8_prequant_m16_n64_w4_d6_s1_i16_nt0_wt0_x0_p0_f0_index] = {
         "mxfp4_gfx950_middle_w4a8_prequant_m16_n64_w4_d6_s1_i16_nt0_wt0_x0_p0_f0",
         mxfp4_gfx950_middle_w4a8_prequant_m16_n64_w4_d6_s1_i16_nt0_wt0_x0_p0_f0_code,
         1,
         {{"mxfp4_gfx950_middle_w4a8_prequant_m16_n64_w4_d6_s1_i16_nt0_wt0_x0_p0_f0", {{1, 0, 64, 0, 0}, {1, 16, 0, 0, 0}, {1, 0, 0, 0, 0}}, 256, 0, 0, false}},
         {{0, 0, 0, 0, 0}},
-        {16, 64, 1, 256, 2, 0, 0, 2650, 692.6667F, 0.8802083F, 0.8802083F, 8.854167e-05F, 0, 0.00033333333F}, {0}},
+        {16, 64, 1, 256, 2, 0, 0, 2263, 1108, 0.7283F, 0.8733F, 8.473e-05F, 0, 0.0004367F}, {0}},
+    [mxfp4_gfx950_middle_w4a8_prequant_m32_n128_w4_d4_s1_i16_nt0_wt0_x0_p0_f0_index] = {
+        "mxfp4_gfx950_middle_w4a8_prequant_m32_n128_w4_d4_s1_i16_nt0_wt0_x0_p0_f0",
+        mxfp4_gfx950_middle_w4a8_prequant_m32_n128_w4_d4_s1_i16_nt0_wt0_x0_p0_f0_code,
+        1,
+        {{"mxfp4_gfx950_middle_w4a8_prequant_m32_n128_w4_d4_s1_i16_nt0_wt0_x0_p0_f0", {{1, 0, 128, 0, 0}, {1, 32, 0, 0, 0}, {1, 0, 0, 0, 0}}, 256, 0, 0, false}},
+        {{0, 0, 0, 0, 0}},
+        {32, 128, 1, 256, 2, 0, 0, 1971, 1263, 1.665F, 1.822F, 8.704e-05F, 0, 0.0003859F}, {0}},
+    [mxfp4_gfx950_middle_w4a8_prequant_m32_n128_w4_d4_s4_i16_nt0_wt0_x0_p0_f0_index] = {
+        "mxfp4_gfx950_middle_w4a8_prequant_m32_n128_w4_d4_s4_i16_nt0_wt0_x0_p0_f0",
+        mxfp4_gfx950_middle_w4a8_prequant_m32_n128_w4_d4_s4_i16_nt0_wt0_x0_p0_f0_code,
+        2,
+        {{"mxfp4_gfx950_middle_w4a8_prequant_m32_n128_w4_d4_s4_i16_nt0_wt0_x0_p0_f0", {{1, 0, 128, 0, 0}, {1, 32, 0, 0, 0}, {4, 0, 0, 0, 0}}, 256, 0, 0, false},
+         {"mxfp4_gfx950_middle_w4a8_prequant_m32_n128_w4_d4_s4_i16_nt0_wt0_x0_p0_f0_reduce", {{1, 0, 256, 0, 0}, {1, 1, 0, 0, 0}, {1, 0, 0, 0, 0}}, 64, 0, 0, false}},
+        {{64, 1, 4, 0, 0}},
+        {32, 128, 4, 256, 2, 0, 0, 4028, 1800, 1.648F, 1.648F, 8.686e-05F, 0, 0.004882F}, {0}},
+    [mxfp4_gfx950_middle_w4a8_prequant_m32_n128_w4_d4_s8_i16_nt0_wt0_x0_p0_f0_index] = {
+        "mxfp4_gfx950_middle_w4a8_prequant_m32_n128_w4_d4_s8_i16_nt0_wt0_x0_p0_f0",
+        mxfp4_gfx950_middle_w4a8_prequant_m32_n128_w4_d4_s8_i16_nt0_wt0_x0_p0_f0_code,
+        2,
+        {{"mxfp4_gfx950_middle_w4a8_prequant_m32_n128_w4_d4_s8_i16_nt0_wt0_x0_p0_f0", {{1, 0, 128, 0, 0}, {1, 32, 0, 0, 0}, {8, 0, 0, 0, 0}}, 256, 0, 0, false},
+         {"mxfp4_gfx950_middle_w4a8_prequant_m32_n128_w4_d4_s8_i16_nt0_wt0_x0_p0_f0_reduce", {{1, 0, 256, 0, 0}, {1, 1, 0, 0, 0}, {1, 0, 0, 0, 0}}, 64, 0, 0, false}},
+        {{128, 1, 4, 0, 0}},
+        {32, 128, 8, 256, 2, 0, 0, 4079, 1735, 1.638F, 1.864F, 8.699e-05F, 0, 0.008003F}, {0}},
+    [mxfp4_gfx950_persistent_w4a4_m192_n256_w4_d3_s1_i16_nt0_wt0_x4_p0_f0_index] = {
+        "mxfp4_gfx950_persistent_w4a4_m192_n256_w4_d3_s1_i16_nt0_wt0_x4_p0_f0",
+        mxfp4_gfx950_persistent_w4a4_m192_n256_w4_d3_s1_i16_nt0_wt0_x4_p0_f0_code,
+        2,
+        {{"mxfp4_gfx950_persistent_w4a4_m192_n256_w4_d3_s1_i16_nt0_wt0_x4_p0_f0_quantize", {{1, 0, 0, 256, 0}, {1, 32, 0, 0, 0}, {1, 0, 0, 0, 0}}, 256, 0, 0, false},
+         {"mxfp4_gfx950_persistent_w4a4_m192_n256_w4_d3_s1_i16_nt0_wt0_x4_p0_f0", {{1, 192, 256, 0, 0}, {1, 0, 0, 0, 0}, {1, 0, 0, 0, 0}}, 256, 0, 1, false}},
+        {{4352, 32, 0, 256, 0}},
+        {192, 256, 1, 256, 1, 0, 0, 8072, 2074, 2.865F, 4.062F, 0.0001327F, 0.0002912F, 0.0003347F}, {0}},
     [mxfp4_gfx950_persistent_w4a4_m256_n256_w4_d2_s1_i16_nt0_wt0_x4_p0_f0_index] = {
         "mxfp4_gfx950_persistent_w4a4_m256_n256_w4_d2_s1_i16_nt0_wt0_x4_p0_f0",
         mxfp4_gfx950_persistent_w4a4_m256_n256_w4_d2_s1_i16_nt0_wt0_x4_p0_f0_code,
@@ -829,7 +967,7 @@ static const mxfp4_kernel builtin_kernels[] = {
         {{"mxfp4_gfx950_persistent_w4a4_m256_n256_w4_d2_s1_i16_nt0_wt0_x4_p0_f0_quantize", {{1, 0, 0, 256, 0}, {1, 32, 0, 0, 0}, {1, 0, 0, 0, 0}}, 256, 0, 0, false},
          {"mxfp4_gfx950_persistent_w4a4_m256_n256_w4_d2_s1_i16_nt0_wt0_x4_p0_f0", {{1, 256, 256, 0, 0}, {1, 0, 0, 0, 0}, {1, 0, 0, 0, 0}}, 256, 0, 1, false}},
         {{4352, 32, 0, 256, 0}},
-        {256, 256, 1, 256, 1, 0, 0, 7390.3335F, 1690.3334F, 5.5555553F, 5.5555553F, 8.854167e-05F, 0.000421875F, 0.00033333333F}, {0}},
+        {256, 256, 1, 256, 1, 0, 0, 6597, 2786, 3.735F, 5.428F, 0.0001426F, 0.0003379F, 0.0003093F}, {0}},
     [mxfp4_gfx950_persistent_w4a4_prequant_m128_n256_w4_d3_s1_i16_nt0_wt0_x4_p0_f0_index] = {
         "mxfp4_gfx950_persistent_w4a4_prequant_m128_n256_w4_d3_s1_i16_nt0_wt0_x4_p0_f0",
         mxfp4_gfx950_persistent_w4a4_prequant_m128_n256_w4_d3_s1_i16_nt0_wt0_x4_p0_f0_code,
@@ -858,20 +996,56 @@ static const mxfp4_kernel builtin_kernels[] = {
         {{"mxfp4_gfx950_persistent_w4a4_prequant_m256_n256_w4_d2_s1_i16_nt0_wt0_x4_p0_f0", {{1, 256, 256, 0, 0}, {1, 0, 0, 0, 0}, {1, 0, 0, 0, 0}}, 256, 0, 1, false}},
         {{0, 0, 0, 0, 0}},
         {256, 256, 1, 256, 1, 0, 0, 4559, 3183, 4.044F, 5.605F, 0.0001572F, 0, 0.0002637F}, {0}},
+    [mxfp4_gfx950_persistent_w4a8_m160_n256_w4_d2_s1_i16_nt0_wt0_x4_p0_f0_index] = {
+        "mxfp4_gfx950_persistent_w4a8_m160_n256_w4_d2_s1_i16_nt0_wt0_x4_p0_f0",
+        mxfp4_gfx950_persistent_w4a8_m160_n256_w4_d2_s1_i16_nt0_wt0_x4_p0_f0_code,
+        2,
+        {{"mxfp4_gfx950_persistent_w4a8_m160_n256_w4_d2_s1_i16_nt0_wt0_x4_p0_f0_quantize", {{1, 0, 0, 256, 0}, {1, 32, 0, 0, 0}, {1, 0, 0, 0, 0}}, 256, 0, 0, false},
+         {"mxfp4_gfx950_persistent_w4a8_m160_n256_w4_d2_s1_i16_nt0_wt0_x4_p0_f0", {{1, 160, 256, 0, 0}, {1, 0, 0, 0, 0}, {1, 0, 0, 0, 0}}, 256, 0, 1, false}},
+        {{8448, 32, 0, 256, 0}},
+        {160, 256, 1, 256, 1, 0, 0, 7327, 160.2F, 6.579F, 6.634F, 0.0001247F, 0.0003312F, 0.0004314F}, {0}},
+    [mxfp4_gfx950_persistent_w4a8_prequant_m128_n384_w4_d2_s1_i16_nt0_wt0_x4_p0_f0_index] = {
+        "mxfp4_gfx950_persistent_w4a8_prequant_m128_n384_w4_d2_s1_i16_nt0_wt0_x4_p0_f0",
+        mxfp4_gfx950_persistent_w4a8_prequant_m128_n384_w4_d2_s1_i16_nt0_wt0_x4_p0_f0_code,
+        1,
+        {{"mxfp4_gfx950_persistent_w4a8_prequant_m128_n384_w4_d2_s1_i16_nt0_wt0_x4_p0_f0", {{1, 128, 384, 0, 0}, {1, 0, 0, 0, 0}, {1, 0, 0, 0, 0}}, 256, 0, 1, false}},
+        {{0, 0, 0, 0, 0}},
+        {128, 384, 1, 256, 1, 0, 0, 4594, 2391, 6.267F, 8.17F, 0.0002073F, 0, 0.0003164F}, {0}},
     [mxfp4_gfx950_prefill_w4a16_m128_n128_w4_d2_s1_i16_nt0_wt0_x4_p0_f0_index] = {
         "mxfp4_gfx950_prefill_w4a16_m128_n128_w4_d2_s1_i16_nt0_wt0_x4_p0_f0",
         mxfp4_gfx950_prefill_w4a16_m128_n128_w4_d2_s1_i16_nt0_wt0_x4_p0_f0_code,
         1,
         {{"mxfp4_gfx950_prefill_w4a16_m128_n128_w4_d2_s1_i16_nt0_wt0_x4_p0_f0", {{1, 0, 128, 0, 0}, {1, 128, 0, 0, 0}, {1, 0, 0, 0, 0}}, 256, 0, 0, false}},
         {{0, 0, 0, 0, 0}},
-        {128, 128, 1, 256, 1, 0, 0, 2650, 1332.6666F, 5.9722223F, 5.9722223F, 8.854167e-05F, 0, 0.00033333333F}, {0}},
-    [mxfp4_gfx950_prefill_w4a16_m128_n256_w4_d2_s1_i16_nt0_wt0_x4_p0_f0_index] = {
-        "mxfp4_gfx950_prefill_w4a16_m128_n256_w4_d2_s1_i16_nt0_wt0_x4_p0_f0",
-        mxfp4_gfx950_prefill_w4a16_m128_n256_w4_d2_s1_i16_nt0_wt0_x4_p0_f0_code,
+        {128, 128, 1, 256, 1, 0, 0, 3479, 1474, 6.768F, 6.06F, 8.856e-05F, 0, 0.0004006F}, {0}},
+    [mxfp4_gfx950_prefill_w4a16_m128_n256_w8_d2_s1_i16_nt0_wt0_x4_p0_f0_index] = {
+        "mxfp4_gfx950_prefill_w4a16_m128_n256_w8_d2_s1_i16_nt0_wt0_x4_p0_f0",
+        mxfp4_gfx950_prefill_w4a16_m128_n256_w8_d2_s1_i16_nt0_wt0_x4_p0_f0_code,
         1,
-        {{"mxfp4_gfx950_prefill_w4a16_m128_n256_w4_d2_s1_i16_nt0_wt0_x4_p0_f0", {{1, 0, 256, 0, 0}, {1, 128, 0, 0, 0}, {1, 0, 0, 0, 0}}, 256, 0, 0, false}},
+        {{"mxfp4_gfx950_prefill_w4a16_m128_n256_w8_d2_s1_i16_nt0_wt0_x4_p0_f0", {{1, 0, 256, 0, 0}, {1, 128, 0, 0, 0}, {1, 0, 0, 0, 0}}, 512, 0, 0, false}},
         {{0, 0, 0, 0, 0}},
-        {128, 256, 1, 256, 1, 0, 0, 2650, 2015.3334F, 11.944445F, 11.944445F, 8.854167e-05F, 0, 0.00033333333F}, {0}},
+        {128, 256, 1, 256, 1, 0, 0, 2640, 2562, 11.42F, 11.24F, 8.287e-05F, 0, 0.0002622F}, {0}},
+    [mxfp4_gfx950_prefill_w4a16_m32_n64_w4_d4_s1_i16_nt0_wt0_x0_p0_f0_index] = {
+        "mxfp4_gfx950_prefill_w4a16_m32_n64_w4_d4_s1_i16_nt0_wt0_x0_p0_f0",
+        mxfp4_gfx950_prefill_w4a16_m32_n64_w4_d4_s1_i16_nt0_wt0_x0_p0_f0_code,
+        1,
+        {{"mxfp4_gfx950_prefill_w4a16_m32_n64_w4_d4_s1_i16_nt0_wt0_x0_p0_f0", {{1, 0, 64, 0, 0}, {1, 32, 0, 0, 0}, {1, 0, 0, 0, 0}}, 256, 0, 0, false}},
+        {{0, 0, 0, 0, 0}},
+        {32, 64, 1, 256, 2, 0, 0, 1873, 1656, 1.694F, 1.703F, 6.264e-05F, 0, 0.0006628F}, {0}},
+    [mxfp4_gfx950_prefill_w4a16_m64_n128_w4_d4_s1_i16_nt0_wt0_x4_p0_f0_index] = {
+        "mxfp4_gfx950_prefill_w4a16_m64_n128_w4_d4_s1_i16_nt0_wt0_x4_p0_f0",
+        mxfp4_gfx950_prefill_w4a16_m64_n128_w4_d4_s1_i16_nt0_wt0_x4_p0_f0_code,
+        1,
+        {{"mxfp4_gfx950_prefill_w4a16_m64_n128_w4_d4_s1_i16_nt0_wt0_x4_p0_f0", {{1, 0, 128, 0, 0}, {1, 64, 0, 0, 0}, {1, 0, 0, 0, 0}}, 256, 0, 0, false}},
+        {{0, 0, 0, 0, 0}},
+        {64, 128, 1, 256, 1, 0, 0, 2641, 2440, 3.57F, 3.473F, 0.0001229F, 0, 0.0003025F}, {0}},
+    [mxfp4_gfx950_prefill_w4a16_m96_n128_w4_d2_s1_i16_nt0_wt0_x4_p0_f0_index] = {
+        "mxfp4_gfx950_prefill_w4a16_m96_n128_w4_d2_s1_i16_nt0_wt0_x4_p0_f0",
+        mxfp4_gfx950_prefill_w4a16_m96_n128_w4_d2_s1_i16_nt0_wt0_x4_p0_f0_code,
+        1,
+        {{"mxfp4_gfx950_prefill_w4a16_m96_n128_w4_d2_s1_i16_nt0_wt0_x4_p0_f0", {{1, 0, 128, 0, 0}, {1, 96, 0, 0, 0}, {1, 0, 0, 0, 0}}, 256, 0, 0, false}},
+        {{0, 0, 0, 0, 0}},
+        {96, 128, 1, 256, 1, 0, 0, 2912, 1242, 5.516F, 4.913F, 8.728e-05F, 0, 0.0003887F}, {0}},
     [mxfp4_gfx950_prefill_w4a4_m128_n128_w4_d3_s1_i16_nt0_wt0_x4_p0_f0_index] = {
         "mxfp4_gfx950_prefill_w4a4_m128_n128_w4_d3_s1_i16_nt0_wt0_x4_p0_f0",
         mxfp4_gfx950_prefill_w4a4_m128_n128_w4_d3_s1_i16_nt0_wt0_x4_p0_f0_code,
@@ -879,15 +1053,31 @@ static const mxfp4_kernel builtin_kernels[] = {
         {{"mxfp4_gfx950_prefill_w4a4_m128_n128_w4_d3_s1_i16_nt0_wt0_x4_p0_f0_quantize", {{1, 0, 0, 256, 0}, {1, 32, 0, 0, 0}, {1, 0, 0, 0, 0}}, 256, 0, 0, false},
          {"mxfp4_gfx950_prefill_w4a4_m128_n128_w4_d3_s1_i16_nt0_wt0_x4_p0_f0", {{1, 0, 128, 0, 0}, {1, 128, 0, 0, 0}, {1, 0, 0, 0, 0}}, 256, 0, 0, false}},
         {{4352, 32, 0, 256, 0}},
-        {128, 128, 1, 256, 2, 0, 0, 5700, 1332.6666F, 2.125F, 2.125F, 8.854167e-05F, 0.000421875F, 0.00033333333F}, {0}},
-    [mxfp4_gfx950_prefill_w4a4_m256_n256_w4_d3_s1_i16_nt0_wt0_x4_p0_f0_index] = {
-        "mxfp4_gfx950_prefill_w4a4_m256_n256_w4_d3_s1_i16_nt0_wt0_x4_p0_f0",
-        mxfp4_gfx950_prefill_w4a4_m256_n256_w4_d3_s1_i16_nt0_wt0_x4_p0_f0_code,
+        {128, 128, 1, 256, 2, 0, 0, 5437, 1664, 2.095F, 2.239F, 8.094e-05F, 0.0003457F, 0.0003046F}, {0}},
+    [mxfp4_gfx950_prefill_w4a4_m256_n128_w4_d3_s1_i16_nt0_wt0_x4_p0_f0_index] = {
+        "mxfp4_gfx950_prefill_w4a4_m256_n128_w4_d3_s1_i16_nt0_wt0_x4_p0_f0",
+        mxfp4_gfx950_prefill_w4a4_m256_n128_w4_d3_s1_i16_nt0_wt0_x4_p0_f0_code,
         2,
-        {{"mxfp4_gfx950_prefill_w4a4_m256_n256_w4_d3_s1_i16_nt0_wt0_x4_p0_f0_quantize", {{1, 0, 0, 256, 0}, {1, 32, 0, 0, 0}, {1, 0, 0, 0, 0}}, 256, 0, 0, false},
-         {"mxfp4_gfx950_prefill_w4a4_m256_n256_w4_d3_s1_i16_nt0_wt0_x4_p0_f0", {{1, 0, 256, 0, 0}, {1, 256, 0, 0, 0}, {1, 0, 0, 0, 0}}, 256, 0, 0, false}},
+        {{"mxfp4_gfx950_prefill_w4a4_m256_n128_w4_d3_s1_i16_nt0_wt0_x4_p0_f0_quantize", {{1, 0, 0, 256, 0}, {1, 32, 0, 0, 0}, {1, 0, 0, 0, 0}}, 256, 0, 0, false},
+         {"mxfp4_gfx950_prefill_w4a4_m256_n128_w4_d3_s1_i16_nt0_wt0_x4_p0_f0", {{1, 0, 128, 0, 0}, {1, 256, 0, 0, 0}, {1, 0, 0, 0, 0}}, 256, 0, 0, false}},
         {{4352, 32, 0, 256, 0}},
-        {256, 256, 1, 256, 1, 0, 0, 5700, 3380.6667F, 5.5555553F, 5.5555553F, 8.854167e-05F, 0.000421875F, 0.00033333333F}, {0}},
+        {256, 128, 1, 256, 1, 0, 0, 5920, 2657, 3.093F, 2.943F, 0.0001267F, 0.0003318F, 0.0003076F}, {0}},
+    [mxfp4_gfx950_prefill_w4a4_m32_n64_w4_d4_s1_i16_nt0_wt0_x0_p0_f0_index] = {
+        "mxfp4_gfx950_prefill_w4a4_m32_n64_w4_d4_s1_i16_nt0_wt0_x0_p0_f0",
+        mxfp4_gfx950_prefill_w4a4_m32_n64_w4_d4_s1_i16_nt0_wt0_x0_p0_f0_code,
+        2,
+        {{"mxfp4_gfx950_prefill_w4a4_m32_n64_w4_d4_s1_i16_nt0_wt0_x0_p0_f0_quantize", {{1, 0, 0, 256, 0}, {1, 8, 0, 0, 0}, {1, 0, 0, 0, 0}}, 256, 0, 0, false},
+         {"mxfp4_gfx950_prefill_w4a4_m32_n64_w4_d4_s1_i16_nt0_wt0_x0_p0_f0", {{1, 0, 64, 0, 0}, {1, 32, 0, 0, 0}, {1, 0, 0, 0, 0}}, 256, 0, 0, false}},
+        {{4352, 32, 0, 256, 0}},
+        {32, 64, 1, 256, 4, 0, 0, 5156, 812.9F, 0.8351F, 0.9013F, 9.247e-05F, 0.0005764F, 0.0003672F}, {0}},
+    [mxfp4_gfx950_prefill_w4a4_m64_n64_w4_d4_s1_i16_nt0_wt0_x0_p0_f0_index] = {
+        "mxfp4_gfx950_prefill_w4a4_m64_n64_w4_d4_s1_i16_nt0_wt0_x0_p0_f0",
+        mxfp4_gfx950_prefill_w4a4_m64_n64_w4_d4_s1_i16_nt0_wt0_x0_p0_f0_code,
+        2,
+        {{"mxfp4_gfx950_prefill_w4a4_m64_n64_w4_d4_s1_i16_nt0_wt0_x0_p0_f0_quantize", {{1, 0, 0, 256, 0}, {1, 8, 0, 0, 0}, {1, 0, 0, 0, 0}}, 256, 0, 0, false},
+         {"mxfp4_gfx950_prefill_w4a4_m64_n64_w4_d4_s1_i16_nt0_wt0_x0_p0_f0", {{1, 0, 64, 0, 0}, {1, 64, 0, 0, 0}, {1, 0, 0, 0, 0}}, 256, 0, 0, false}},
+        {{4352, 32, 0, 256, 0}},
+        {64, 64, 1, 256, 3, 0, 0, 5021, 1118, 1.06F, 1.145F, 9.17e-05F, 0.0005792F, 0.0003108F}, {0}},
     [mxfp4_gfx950_prefill_w4a4_prequant_m128_n128_w4_d3_s1_i16_nt0_wt0_x4_p0_f0_index] = {
         "mxfp4_gfx950_prefill_w4a4_prequant_m128_n128_w4_d3_s1_i16_nt0_wt0_x4_p0_f0",
         mxfp4_gfx950_prefill_w4a4_prequant_m128_n128_w4_d3_s1_i16_nt0_wt0_x4_p0_f0_code,
@@ -937,7 +1127,7 @@ static const mxfp4_kernel builtin_kernels[] = {
         {{"mxfp4_gfx950_prefill_w4a8_m128_n128_w4_d3_s1_i16_nt0_wt0_x4_p0_f0_quantize", {{1, 0, 0, 256, 0}, {1, 32, 0, 0, 0}, {1, 0, 0, 0, 0}}, 256, 0, 0, false},
          {"mxfp4_gfx950_prefill_w4a8_m128_n128_w4_d3_s1_i16_nt0_wt0_x4_p0_f0", {{1, 0, 128, 0, 0}, {1, 128, 0, 0, 0}, {1, 0, 0, 0, 0}}, 256, 0, 0, false}},
         {{8448, 32, 0, 256, 0}},
-        {128, 128, 1, 256, 1, 0, 0, 5700, 1332.6666F, 2.7916667F, 2.7916667F, 8.854167e-05F, 0.0005052083F, 0.00033333333F}, {0}},
+        {128, 128, 1, 256, 1, 0, 0, 5056, 2342, 3.002F, 2.666F, 0.0001098F, 0.0003214F, 0.0003208F}, {0}},
     [mxfp4_gfx950_prefill_w4a8_m256_n256_w4_d2_s1_i16_nt0_wt0_x4_p0_f0_index] = {
         "mxfp4_gfx950_prefill_w4a8_m256_n256_w4_d2_s1_i16_nt0_wt0_x4_p0_f0",
         mxfp4_gfx950_prefill_w4a8_m256_n256_w4_d2_s1_i16_nt0_wt0_x4_p0_f0_code,
@@ -945,28 +1135,51 @@ static const mxfp4_kernel builtin_kernels[] = {
         {{"mxfp4_gfx950_prefill_w4a8_m256_n256_w4_d2_s1_i16_nt0_wt0_x4_p0_f0_quantize", {{1, 0, 0, 256, 0}, {1, 32, 0, 0, 0}, {1, 0, 0, 0, 0}}, 256, 0, 0, false},
          {"mxfp4_gfx950_prefill_w4a8_m256_n256_w4_d2_s1_i16_nt0_wt0_x4_p0_f0", {{1, 0, 256, 0, 0}, {1, 256, 0, 0, 0}, {1, 0, 0, 0, 0}}, 256, 0, 0, false}},
         {{8448, 32, 0, 256, 0}},
-        {256, 256, 1, 256, 1, 0, 0, 5700, 3380.6667F, 11.111111F, 11.111111F, 8.854167e-05F, 0.0005052083F, 0.00033333333F}, {0}},
+        {256, 256, 1, 256, 1, 0, 0, 6040, 4237, 11.19F, 10.88F, 9.355e-05F, 0.0003113F, 0.0002519F}, {0}},
+    [mxfp4_gfx950_prefill_w4a8_m64_n64_w4_d4_s1_i16_nt0_wt0_x0_p0_f0_index] = {
+        "mxfp4_gfx950_prefill_w4a8_m64_n64_w4_d4_s1_i16_nt0_wt0_x0_p0_f0",
+        mxfp4_gfx950_prefill_w4a8_m64_n64_w4_d4_s1_i16_nt0_wt0_x0_p0_f0_code,
+        2,
+        {{"mxfp4_gfx950_prefill_w4a8_m64_n64_w4_d4_s1_i16_nt0_wt0_x0_p0_f0_quantize", {{1, 0, 0, 256, 0}, {1, 8, 0, 0, 0}, {1, 0, 0, 0, 0}}, 256, 0, 0, false},
+         {"mxfp4_gfx950_prefill_w4a8_m64_n64_w4_d4_s1_i16_nt0_wt0_x0_p0_f0", {{1, 0, 64, 0, 0}, {1, 64, 0, 0, 0}, {1, 0, 0, 0, 0}}, 256, 0, 0, false}},
+        {{8448, 32, 0, 256, 0}},
+        {64, 64, 1, 256, 2, 0, 0, 5000, 1127, 1.231F, 1.616F, 0.0001054F, 0.0006717F, 0.000327F}, {0}},
+    [mxfp4_gfx950_prefill_w4a8_m96_n256_w4_d3_s1_i16_nt0_wt0_x4_p0_f0_index] = {
+        "mxfp4_gfx950_prefill_w4a8_m96_n256_w4_d3_s1_i16_nt0_wt0_x4_p0_f0",
+        mxfp4_gfx950_prefill_w4a8_m96_n256_w4_d3_s1_i16_nt0_wt0_x4_p0_f0_code,
+        2,
+        {{"mxfp4_gfx950_prefill_w4a8_m96_n256_w4_d3_s1_i16_nt0_wt0_x4_p0_f0_quantize", {{1, 0, 0, 256, 0}, {1, 8, 0, 0, 0}, {1, 0, 0, 0, 0}}, 256, 0, 0, false},
+         {"mxfp4_gfx950_prefill_w4a8_m96_n256_w4_d3_s1_i16_nt0_wt0_x4_p0_f0", {{1, 0, 256, 0, 0}, {1, 96, 0, 0, 0}, {1, 0, 0, 0, 0}}, 256, 0, 0, false}},
+        {{8448, 32, 0, 256, 0}},
+        {96, 256, 1, 256, 1, 0, 0, 6080, 2335, 4.274F, 3.93F, 8.547e-05F, 0.0004177F, 0.0002825F}, {0}},
     [mxfp4_gfx950_prefill_w4a8_prequant_m128_n128_w4_d3_s1_i16_nt0_wt0_x4_p0_f0_index] = {
         "mxfp4_gfx950_prefill_w4a8_prequant_m128_n128_w4_d3_s1_i16_nt0_wt0_x4_p0_f0",
         mxfp4_gfx950_prefill_w4a8_prequant_m128_n128_w4_d3_s1_i16_nt0_wt0_x4_p0_f0_code,
         1,
         {{"mxfp4_gfx950_prefill_w4a8_prequant_m128_n128_w4_d3_s1_i16_nt0_wt0_x4_p0_f0", {{1, 0, 128, 0, 0}, {1, 128, 0, 0, 0}, {1, 0, 0, 0, 0}}, 256, 0, 0, false}},
         {{0, 0, 0, 0, 0}},
-        {128, 128, 1, 256, 1, 0, 0, 2650, 1332.6666F, 2.7916667F, 2.7916667F, 8.854167e-05F, 0, 0.00033333333F}, {0}},
+        {128, 128, 1, 256, 1, 0, 0, 3139, 1625, 3.759F, 3.194F, 0.000134F, 0, 0.0002903F}, {0}},
+    [mxfp4_gfx950_prefill_w4a8_prequant_m128_n256_w4_d3_s1_i16_nt0_wt0_x4_p0_f0_index] = {
+        "mxfp4_gfx950_prefill_w4a8_prequant_m128_n256_w4_d3_s1_i16_nt0_wt0_x4_p0_f0",
+        mxfp4_gfx950_prefill_w4a8_prequant_m128_n256_w4_d3_s1_i16_nt0_wt0_x4_p0_f0_code,
+        1,
+        {{"mxfp4_gfx950_prefill_w4a8_prequant_m128_n256_w4_d3_s1_i16_nt0_wt0_x4_p0_f0", {{1, 0, 256, 0, 0}, {1, 128, 0, 0, 0}, {1, 0, 0, 0, 0}}, 256, 0, 0, false}},
+        {{0, 0, 0, 0, 0}},
+        {128, 256, 1, 256, 1, 0, 0, 3105, 3080, 5.716F, 5.534F, 0.0001303F, 0, 0.0002593F}, {0}},
     [mxfp4_gfx950_prefill_w4a8_prequant_m256_n256_w4_d2_s1_i16_nt0_wt0_x4_p0_f0_index] = {
         "mxfp4_gfx950_prefill_w4a8_prequant_m256_n256_w4_d2_s1_i16_nt0_wt0_x4_p0_f0",
         mxfp4_gfx950_prefill_w4a8_prequant_m256_n256_w4_d2_s1_i16_nt0_wt0_x4_p0_f0_code,
         1,
         {{"mxfp4_gfx950_prefill_w4a8_prequant_m256_n256_w4_d2_s1_i16_nt0_wt0_x4_p0_f0", {{1, 0, 256, 0, 0}, {1, 256, 0, 0, 0}, {1, 0, 0, 0, 0}}, 256, 0, 0, false}},
         {{0, 0, 0, 0, 0}},
-        {256, 256, 1, 256, 1, 0, 0, 2650, 3380.6667F, 11.111111F, 11.111111F, 8.854167e-05F, 0, 0.00033333333F}, {0}},
+        {256, 256, 1, 256, 1, 0, 0, 3780, 3667, 11.41F, 10.98F, 9.282e-05F, 0, 0.0002692F}, {0}},
     [mxfp4_gfx950_prefill_w4a8_prequant_m64_n128_w4_d4_s1_i16_nt0_wt0_x4_p0_f0_index] = {
         "mxfp4_gfx950_prefill_w4a8_prequant_m64_n128_w4_d4_s1_i16_nt0_wt0_x4_p0_f0",
         mxfp4_gfx950_prefill_w4a8_prequant_m64_n128_w4_d4_s1_i16_nt0_wt0_x4_p0_f0_code,
         1,
         {{"mxfp4_gfx950_prefill_w4a8_prequant_m64_n128_w4_d4_s1_i16_nt0_wt0_x4_p0_f0", {{1, 0, 128, 0, 0}, {1, 64, 0, 0, 0}, {1, 0, 0, 0, 0}}, 256, 0, 0, false}},
         {{0, 0, 0, 0, 0}},
-        {64, 128, 1, 256, 2, 0, 0, 2650, 991.3333F, 2.1041667F, 2.1041667F, 8.854167e-05F, 0, 0.00033333333F}, {0}},
+        {64, 128, 1, 256, 2, 0, 0, 2216, 1514, 2.319F, 2.739F, 9.983e-05F, 0, 0.0002558F}, {0}},
     [mxfp4_gfx950_quantize_w4a4_r16_index] = {
         "mxfp4_gfx950_quantize_w4a4_r16",
         mxfp4_gfx950_quantize_w4a4_r16_code,
@@ -991,14 +1204,21 @@ enum {
 
 /* operation, kernel, min M, max M, min N, max N, batch-invariant, min rows, max rows */
 static const mxfp4_general builtin_generals[] = {
-    {op_w4a4, mxfp4_gfx950_decode_w4a4_m16_n16_w16_k256_l1_s1_i16_nt0_wt0_x0_p0_f0_index, 0, 4294967295, 0, 4294967295, false, 0, 0},
-    {op_w4a4, mxfp4_gfx950_decode_w4a4_m16_n32_w4_k128_l1_s1_i16_nt0_wt0_x0_p0_f0_index, 0, 4294967295, 0, 4294967295, false, 0, 0},
-    {op_w4a4, mxfp4_gfx950_middle_w4a4_m16_n64_w4_d6_s1_i16_nt0_wt0_x0_p0_f0_index, 0, 4294967295, 0, 4294967295, true, 0, 0},
-    {op_w4a4, mxfp4_gfx950_middle_w4a4_m32_n128_w4_d4_s1_i16_nt0_wt0_x0_p0_f0_index, 0, 4294967295, 0, 4294967295, true, 0, 0},
-    {op_w4a4, mxfp4_gfx950_prefill_w4a4_m128_n128_w4_d3_s1_i16_nt0_wt0_x4_p0_f0_index, 33, 4294967295, 0, 4294967295, true, 0, 0},
-    {op_w4a4, mxfp4_gfx950_prefill_w4a4_m256_n256_w4_d3_s1_i16_nt0_wt0_x4_p0_f0_index, 33, 4294967295, 0, 4294967295, true, 0, 0},
+    {op_w4a4, mxfp4_gfx950_decode_w4a4_m16_n16_w8_k256_l1_s1_i16_nt0_wt0_x0_p0_f0_index, 0, 31, 0, 4294967295, false, 0, 0},
+    {op_w4a4, mxfp4_gfx950_decode_w4a4_m16_n32_w8_k256_l4_s1_i16_nt0_wt0_x0_p0_f0_index, 0, 63, 0, 4294967295, false, 0, 0},
+    {op_w4a4, mxfp4_gfx950_decode_w4a4_m16_n64_w4_k128_l4_s16_i16_nt0_wt0_x0_p0_f0_index, 0, 48, 0, 5460, false, 0, 0},
+    {op_w4a4, mxfp4_gfx950_middle_w4a4_m16_n128_w4_d3_s1_i16_nt0_wt0_x0_p0_f0_index, 0, 1279, 0, 4294967295, true, 0, 0},
+    {op_w4a4, mxfp4_gfx950_middle_w4a4_m16_n128_w4_d6_s8_i16_nt0_wt0_x0_p0_f0_index, 0, 128, 0, 4096, false, 0, 0},
+    {op_w4a4, mxfp4_gfx950_middle_w4a4_m16_n64_w4_d6_s1_i16_nt0_wt0_x0_p0_f0_index, 0, 639, 0, 4294967295, true, 0, 0},
+    {op_w4a4, mxfp4_gfx950_middle_w4a4_m32_n128_w4_d4_s1_i16_nt0_wt0_x0_p0_f0_index, 0, 3071, 0, 4294967295, true, 0, 0},
+    {op_w4a4, mxfp4_gfx950_middle_w4a4_m32_n128_w4_d4_s8_i16_nt0_wt0_x0_p0_f0_index, 0, 256, 0, 2048, false, 0, 0},
+    {op_w4a4, mxfp4_gfx950_prefill_w4a4_m32_n64_w4_d4_s1_i16_nt0_wt0_x0_p0_f0_index, 0, 1279, 0, 4294967295, true, 0, 0},
+    {op_w4a4, mxfp4_gfx950_prefill_w4a4_m128_n128_w4_d3_s1_i16_nt0_wt0_x4_p0_f0_index, 21, 16383, 0, 4294967295, true, 0, 0},
+    {op_w4a4, mxfp4_gfx950_prefill_w4a4_m64_n64_w4_d4_s1_i16_nt0_wt0_x0_p0_f0_index, 21, 4095, 0, 4294967295, true, 0, 0},
+    {op_w4a4, mxfp4_gfx950_middle_w4a4_m32_n128_w4_d2_s1_i16_nt0_wt0_x0_p0_f0_index, 41, 1279, 0, 4294967295, true, 0, 0},
+    {op_w4a4, mxfp4_gfx950_prefill_w4a4_m256_n128_w4_d3_s1_i16_nt0_wt0_x4_p0_f0_index, 129, 4294967295, 0, 4294967295, true, 0, 0},
+    {op_w4a4, mxfp4_gfx950_persistent_w4a4_m192_n256_w4_d3_s1_i16_nt0_wt0_x4_p0_f0_index, 193, 4294967295, 0, 4294967295, true, 0, 0},
     {op_w4a4, mxfp4_gfx950_persistent_w4a4_m256_n256_w4_d2_s1_i16_nt0_wt0_x4_p0_f0_index, 257, 4294967295, 0, 4294967295, true, 0, 0},
-    {op_w4a4, mxfp4_gfx950_decode_w4a4_m16_n64_w4_k512_l1_s4_i16_nt0_wt0_x0_p0_f0_index, 0, 64, 0, 8192, false, 0, 0},
     {op_w4a4_prequant, mxfp4_gfx950_decode_w4a4_prequant_m16_n16_w4_k512_l1_s1_i16_nt0_wt0_x0_p0_f0_index, 0, 255, 0, 4294967295, false, 0, 0},
     {op_w4a4_prequant, mxfp4_gfx950_decode_w4a4_prequant_m16_n32_w4_k512_l1_s1_i16_nt0_wt0_x0_p0_f0_index, 0, 255, 0, 4294967295, false, 0, 0},
     {op_w4a4_prequant, mxfp4_gfx950_decode_w4a4_prequant_m32_n32_w4_k512_l1_s1_i16_nt0_wt0_x0_p0_f0_index, 0, 1023, 0, 4294967295, false, 0, 0},
@@ -1015,25 +1235,40 @@ static const mxfp4_general builtin_generals[] = {
     {op_w4a4_prequant, mxfp4_gfx950_persistent_w4a4_prequant_m160_n256_w4_d3_s1_i16_nt0_wt0_x4_p0_f0_index, 513, 4294967295, 0, 4294967295, true, 0, 0},
     {op_w4a4_prequant, mxfp4_gfx950_persistent_w4a4_prequant_m224_n256_w4_d2_s1_i16_nt0_wt0_x4_p0_f0_index, 513, 4294967295, 0, 4294967295, true, 0, 0},
     {op_w4a4_prequant, mxfp4_gfx950_persistent_w4a4_prequant_m256_n256_w4_d2_s1_i16_nt0_wt0_x4_p0_f0_index, 513, 4294967295, 0, 4294967295, true, 0, 0},
-    {op_w4a16, mxfp4_gfx950_decode_w4a16_m16_n16_w16_k256_l1_s1_i16_nt0_wt0_x0_p0_f0_index, 0, 4294967295, 0, 4294967295, false, 0, 0},
-    {op_w4a16, mxfp4_gfx950_decode_w4a16_m16_n32_w4_k128_l1_s1_i16_nt0_wt0_x0_p0_f0_index, 0, 4294967295, 0, 4294967295, false, 0, 0},
-    {op_w4a16, mxfp4_gfx950_middle_w4a16_m16_n64_w4_d6_s1_i16_nt0_wt0_x0_p0_f0_index, 0, 4294967295, 0, 4294967295, true, 0, 0},
-    {op_w4a16, mxfp4_gfx950_middle_w4a16_m32_n128_w4_d4_s1_i16_nt0_wt0_x0_p0_f0_index, 0, 4294967295, 0, 4294967295, true, 0, 0},
-    {op_w4a16, mxfp4_gfx950_prefill_w4a16_m128_n128_w4_d2_s1_i16_nt0_wt0_x4_p0_f0_index, 1, 4294967295, 0, 4294967295, true, 0, 0},
-    {op_w4a16, mxfp4_gfx950_prefill_w4a16_m128_n256_w4_d2_s1_i16_nt0_wt0_x4_p0_f0_index, 1, 4294967295, 0, 4294967295, true, 0, 0},
-    {op_w4a8, mxfp4_gfx950_decode_w4a8_m16_n16_w16_k256_l1_s1_i16_nt0_wt0_x0_p0_f0_index, 0, 4294967295, 0, 4294967295, false, 0, 0},
-    {op_w4a8, mxfp4_gfx950_decode_w4a8_m16_n32_w4_k128_l1_s1_i16_nt0_wt0_x0_p0_f0_index, 0, 4294967295, 0, 4294967295, false, 0, 0},
-    {op_w4a8, mxfp4_gfx950_middle_w4a8_m16_n64_w4_d6_s1_i16_nt0_wt0_x0_p0_f0_index, 0, 4294967295, 0, 4294967295, true, 0, 0},
-    {op_w4a8, mxfp4_gfx950_middle_w4a8_m32_n128_w4_d4_s1_i16_nt0_wt0_x0_p0_f0_index, 0, 4294967295, 0, 4294967295, true, 0, 0},
-    {op_w4a8, mxfp4_gfx950_prefill_w4a8_m128_n128_w4_d3_s1_i16_nt0_wt0_x4_p0_f0_index, 33, 4294967295, 0, 4294967295, true, 0, 0},
-    {op_w4a8, mxfp4_gfx950_prefill_w4a8_m256_n256_w4_d2_s1_i16_nt0_wt0_x4_p0_f0_index, 33, 4294967295, 0, 4294967295, true, 0, 0},
-    {op_w4a8, mxfp4_gfx950_decode_w4a8_m16_n64_w4_k512_l1_s4_i16_nt0_wt0_x0_p0_f0_index, 0, 64, 0, 8192, false, 0, 0},
-    {op_w4a8_prequant, mxfp4_gfx950_decode_w4a8_prequant_m16_n16_w16_k512_l1_s1_i16_nt0_wt0_x0_p0_f0_index, 0, 4294967295, 0, 4294967295, false, 0, 0},
-    {op_w4a8_prequant, mxfp4_gfx950_decode_w4a8_prequant_m32_n32_w4_k512_l1_s1_i16_nt0_wt0_x0_p0_f0_index, 0, 4294967295, 0, 4294967295, false, 0, 0},
-    {op_w4a8_prequant, mxfp4_gfx950_middle_w4a8_prequant_m16_n64_w4_d6_s1_i16_nt0_wt0_x0_p0_f0_index, 0, 4294967295, 0, 4294967295, true, 0, 0},
-    {op_w4a8_prequant, mxfp4_gfx950_prefill_w4a8_prequant_m64_n128_w4_d4_s1_i16_nt0_wt0_x4_p0_f0_index, 0, 4294967295, 0, 4294967295, true, 0, 0},
-    {op_w4a8_prequant, mxfp4_gfx950_prefill_w4a8_prequant_m128_n128_w4_d3_s1_i16_nt0_wt0_x4_p0_f0_index, 1, 4294967295, 0, 4294967295, true, 0, 0},
-    {op_w4a8_prequant, mxfp4_gfx950_prefill_w4a8_prequant_m256_n256_w4_d2_s1_i16_nt0_wt0_x4_p0_f0_index, 1, 4294967295, 0, 4294967295, true, 0, 0},
+    {op_w4a16, mxfp4_gfx950_decode_w4a16_m16_n16_w4_k512_l1_s1_i16_nt0_wt0_x0_p0_f0_index, 0, 95, 0, 4294967295, false, 0, 0},
+    {op_w4a16, mxfp4_gfx950_decode_w4a16_m16_n32_w4_k384_l1_s1_i16_nt0_wt0_x0_p0_f0_index, 0, 127, 0, 4294967295, false, 0, 0},
+    {op_w4a16, mxfp4_gfx950_decode_w4a16_m16_n64_w4_k128_l1_s16_i16_nt0_wt0_x0_p0_f0_index, 0, 48, 0, 5460, false, 0, 0},
+    {op_w4a16, mxfp4_gfx950_middle_w4a16_m16_n128_w4_d6_s8_i16_nt0_wt0_x0_p0_f0_index, 0, 128, 0, 4096, false, 0, 0},
+    {op_w4a16, mxfp4_gfx950_middle_w4a16_m16_n64_w4_d6_s1_i16_nt0_wt0_x0_p0_f0_index, 0, 639, 0, 4294967295, true, 0, 0},
+    {op_w4a16, mxfp4_gfx950_middle_w4a16_m32_n128_w4_d4_s1_i16_nt0_wt0_x0_p0_f0_index, 0, 16383, 0, 4294967295, true, 0, 0},
+    {op_w4a16, mxfp4_gfx950_prefill_w4a16_m32_n64_w4_d4_s1_i16_nt0_wt0_x0_p0_f0_index, 0, 1279, 0, 4294967295, true, 0, 0},
+    {op_w4a16, mxfp4_gfx950_middle_w4a16_m32_n128_w4_d4_s4_i16_nt0_wt0_x0_p0_f0_index, 3, 768, 0, 1364, false, 0, 0},
+    {op_w4a16, mxfp4_gfx950_prefill_w4a16_m64_n128_w4_d4_s1_i16_nt0_wt0_x4_p0_f0_index, 21, 4095, 0, 4294967295, true, 0, 0},
+    {op_w4a16, mxfp4_gfx950_prefill_w4a16_m128_n128_w4_d2_s1_i16_nt0_wt0_x4_p0_f0_index, 41, 4294967295, 0, 4294967295, true, 0, 0},
+    {op_w4a16, mxfp4_gfx950_prefill_w4a16_m96_n128_w4_d2_s1_i16_nt0_wt0_x4_p0_f0_index, 41, 8191, 0, 4294967295, true, 0, 0},
+    {op_w4a16, mxfp4_gfx950_prefill_w4a16_m128_n256_w8_d2_s1_i16_nt0_wt0_x4_p0_f0_index, 129, 4294967295, 0, 4294967295, true, 0, 0},
+    {op_w4a8, mxfp4_gfx950_decode_w4a8_m16_n32_w8_k256_l1_s1_i16_nt0_wt0_x0_p0_f0_index, 0, 255, 0, 4294967295, false, 0, 0},
+    {op_w4a8, mxfp4_gfx950_decode_w4a8_m16_n64_w4_k128_l4_s16_i16_nt0_wt0_x0_p0_f0_index, 0, 48, 0, 5460, false, 0, 0},
+    {op_w4a8, mxfp4_gfx950_middle_w4a8_m16_n128_w4_d3_s1_i16_nt0_wt0_x0_p0_f0_index, 0, 1279, 0, 4294967295, true, 0, 0},
+    {op_w4a8, mxfp4_gfx950_middle_w4a8_m16_n64_w4_d6_s1_i16_nt0_wt0_x0_p0_f0_index, 0, 639, 0, 4294967295, true, 0, 0},
+    {op_w4a8, mxfp4_gfx950_middle_w4a8_m32_n128_w4_d4_s1_i16_nt0_wt0_x0_p0_f0_index, 0, 8191, 0, 4294967295, true, 0, 0},
+    {op_w4a8, mxfp4_gfx950_middle_w4a8_m32_n128_w4_d4_s8_i16_nt0_wt0_x0_p0_f0_index, 0, 256, 0, 2048, false, 0, 0},
+    {op_w4a8, mxfp4_gfx950_middle_w4a8_m32_n128_w4_d4_s4_i16_nt0_wt0_x0_p0_f0_index, 3, 768, 0, 1364, false, 0, 0},
+    {op_w4a8, mxfp4_gfx950_prefill_w4a8_m128_n128_w4_d3_s1_i16_nt0_wt0_x4_p0_f0_index, 21, 4294967295, 0, 4294967295, true, 0, 0},
+    {op_w4a8, mxfp4_gfx950_prefill_w4a8_m64_n64_w4_d4_s1_i16_nt0_wt0_x0_p0_f0_index, 21, 3071, 0, 4294967295, true, 0, 0},
+    {op_w4a8, mxfp4_gfx950_prefill_w4a8_m96_n256_w4_d3_s1_i16_nt0_wt0_x4_p0_f0_index, 129, 8191, 0, 4294967295, true, 0, 0},
+    {op_w4a8, mxfp4_gfx950_persistent_w4a8_m160_n256_w4_d2_s1_i16_nt0_wt0_x4_p0_f0_index, 257, 4294967295, 0, 4294967295, true, 0, 0},
+    {op_w4a8, mxfp4_gfx950_prefill_w4a8_m256_n256_w4_d2_s1_i16_nt0_wt0_x4_p0_f0_index, 257, 4294967295, 0, 4294967295, true, 0, 0},
+    {op_w4a8_prequant, mxfp4_gfx950_decode_w4a8_prequant_m16_n16_w4_k512_l1_s1_i16_nt0_wt0_x0_p0_f0_index, 0, 127, 0, 4294967295, false, 0, 0},
+    {op_w4a8_prequant, mxfp4_gfx950_middle_w4a8_prequant_m16_n64_w4_d6_s1_i16_nt0_wt0_x0_p0_f0_index, 0, 639, 0, 4294967295, true, 0, 0},
+    {op_w4a8_prequant, mxfp4_gfx950_middle_w4a8_prequant_m32_n128_w4_d4_s1_i16_nt0_wt0_x0_p0_f0_index, 0, 2047, 0, 4294967295, true, 0, 0},
+    {op_w4a8_prequant, mxfp4_gfx950_middle_w4a8_prequant_m32_n128_w4_d4_s4_i16_nt0_wt0_x0_p0_f0_index, 0, 768, 0, 1364, false, 0, 0},
+    {op_w4a8_prequant, mxfp4_gfx950_middle_w4a8_prequant_m32_n128_w4_d4_s8_i16_nt0_wt0_x0_p0_f0_index, 0, 256, 0, 2048, false, 0, 0},
+    {op_w4a8_prequant, mxfp4_gfx950_prefill_w4a8_prequant_m64_n128_w4_d4_s1_i16_nt0_wt0_x4_p0_f0_index, 21, 16383, 0, 4294967295, true, 0, 0},
+    {op_w4a8_prequant, mxfp4_gfx950_prefill_w4a8_prequant_m128_n128_w4_d3_s1_i16_nt0_wt0_x4_p0_f0_index, 41, 4294967295, 0, 4294967295, true, 0, 0},
+    {op_w4a8_prequant, mxfp4_gfx950_prefill_w4a8_prequant_m128_n256_w4_d3_s1_i16_nt0_wt0_x4_p0_f0_index, 129, 4294967295, 0, 4294967295, true, 0, 0},
+    {op_w4a8_prequant, mxfp4_gfx950_persistent_w4a8_prequant_m128_n384_w4_d2_s1_i16_nt0_wt0_x4_p0_f0_index, 257, 4294967295, 0, 4294967295, true, 0, 0},
+    {op_w4a8_prequant, mxfp4_gfx950_prefill_w4a8_prequant_m256_n256_w4_d2_s1_i16_nt0_wt0_x4_p0_f0_index, 257, 4294967295, 0, 4294967295, true, 0, 0},
     {op_moe_w4a16, mxfp4_gfx950_experts_decode_w4a16_t16_n64_w8_k256_dn16_ds1_dk512_c1_nt0_index, 0, 16, 0, 1024, false, 0, 0},
     {op_moe_w4a16, mxfp4_gfx950_experts_decode_w4a16_t16_n64_w8_k256_dn16_ds4_dk512_c1_nt0_index, 0, 16, 1025, 4294967295, false, 0, 0},
     {op_moe_w4a16, mxfp4_gfx950_experts_middle_w4a16_w2_dn128_d3_nt0_index, 0, 16, 0, 4294967295, true, 0, 0},
@@ -1114,9 +1349,9 @@ static const mxfp4_row builtin_rows[] = {
 
 const mxfp4_table mxfp4_builtin_table = {
     .kernels = builtin_kernels,
-    .kernel_count = 90,
+    .kernel_count = 112,
     .generals = builtin_generals,
-    .general_count = 61,
+    .general_count = 83,
     .rows = builtin_rows,
     .row_count = 54,
     .quantizer = mxfp4_gfx950_quantize_w4a4_r16_index,

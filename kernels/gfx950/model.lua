@@ -102,6 +102,8 @@ function model.cost(p, op, design)
   local output_ns = p.tile_m * p.tile_n * (p.split_k > 1 and 4 or 2) / MEMORY_BYTES_PER_CYCLE / CYCLES_PER_NS
   local meeting_ns = design.pipelined and 0 or 2 * design.lds_bytes / LDS_BYTES_PER_CYCLE / CYCLES_PER_NS
   local start_ns = ARGUMENTS_NS + p.preload * PRELOAD_HANDICAP_NS + (1 - p.fixed_shape) * SHAPE_ARITHMETIC_NS
+  -- Only without a pipeline do a tile's rows show in its time. This term lets a fit find how much.
+  local unhidden_a_bytes = design.pipelined and 0 or op.a.bits / 8
   return {
     tile_m = p.tile_m,
     tile_n = p.tile_n,
@@ -113,7 +115,7 @@ function model.cost(p, op, design)
     k_latency_ns = design.pipelined and math.max(alone, waiting) or serial,
     k_busy_ns = math.max(computing / SIMDS, moving),
     weight_ns = FP4_BYTES * BYTE_NS,
-    a_ns = design.quantizes_first and (2 + model.product_bytes(op)) * BYTE_NS or 0,
+    a_ns = (design.quantizes_first and 2 + model.product_bytes(op) or unhidden_a_bytes) * BYTE_NS,
     c_ns = (2 + (p.split_k > 1 and 8 * p.split_k or 0)) * BYTE_NS,
   }
 end

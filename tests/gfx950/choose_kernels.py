@@ -33,10 +33,11 @@ GENERAL_SETS = {
     "w4a16": (12, "_m128_n256_"),
     "w4a8": (12, "_m256_n256_"),
     "w4a8_prequant": (10, "_m256_n256_"),
-    "moe_w4a4": (12, "_m256_n256_"),
-    "moe_w4a8": (11, "_m256_n256_"),
-    "moe_w4a16": (9, "_m128_n256_"),
+    "moe_w4a4": (12, "_m256_n256_w4_dn256_"),
+    "moe_w4a8": (11, "_m256_n256_w4_dn256_"),
+    "moe_w4a16": (9, "_m128_n256_w4_dn256_"),
 }
+FITS = 4
 CLOSE_RATIO = 1.04  # the clock's median error, within which it cannot tell two kernels apart
 PLAIN_LAYER = "*_nt0"
 LAYERS = [operation for operation in GENERAL_SETS if operation.startswith("moe_")]
@@ -83,30 +84,48 @@ def estimate(operation: str, kernels: Sequence[str], shapes: Sequence[str], tria
     return times
 
 
-def journal_lines(operation: str, shapes: Sequence[str], trials: str) -> list[str]:
+def journal_lines(operation: str, kernels: Sequence[str], shapes: Sequence[str], trials: str) -> list[str]:
     lines = []
-    for kernels in ([], [PLAIN_LAYER if operation in LAYERS else f"{PLAIN}_f0"]):
-        for shape, times in estimate(operation, kernels, shapes, trials).items():
-            m, n, k, experts, top_k = f"{shape}x0x0".split("x")[:5]
-            for kernel, time in times.items():
-                timing = f"screen,{kernel},ok,{time},,,,{0:016x},{0:016x},256"
-                lines.append(f"{m},{n},{k},{operation},0,{timing},{experts},{top_k}")
+    for shape, times in estimate(operation, kernels, shapes, trials).items():
+        m, n, k, experts, top_k = f"{shape}x0x0".split("x")[:5]
+        for kernel, time in times.items():
+            timing = f"screen,{kernel},ok,{time},,,,{0:016x},{0:016x},256"
+            lines.append(f"{m},{n},{k},{operation},0,{timing},{experts},{top_k}")
     return lines
 
 
-def choose_general(operations: Sequence[str], layer_count: int, trials: str) -> None:
-    for operation in operations:
-        with tempfile.TemporaryDirectory() as name:
-            folder = Path(name)
-            lines = journal_lines(operation, survey_shapes(operation, layer_count), trials)
-            (folder / "journal.csv").write_text("\n".join([JOURNAL, *lines, ""]))
-            if GENERAL.exists():
-                shutil.copy(GENERAL, folder)
-            most, largest = GENERAL_SETS[operation]
-            limits = ["--kernels", str(most), "--largest", largest]
-            print(run([TUNER, "fit", "--out", folder, "--operation", operation, *limits]), end="", flush=True)
-            _, *rows = (folder / "general.csv").read_text().splitlines(keepends=True)
-            GENERAL.write_text("".join([BANNER, *rows]))
+def fit(operation: str, journal: Sequence[str]) -> str:
+    """Replaces the operation's general kernels, and returns what `mxfp4-tune fit` printed."""
+    most, largest = GENERAL_SETS[operation]
+    limits = ["--kernels", str(most), "--largest", largest]
+    with tempfile.TemporaryDirectory() as name:
+        folder = Path(name)
+        (folder / "journal.csv").write_text("\n".join([JOURNAL, *journal, ""]))
+        if GENERAL.exists():
+            shutil.copy(GENERAL, folder)
+        printed = run([TUNER, "fit", "--out", folder, "--operation", operation, *limits])
+        _, *rows = (folder / "general.csv").read_text().splitlines(keepends=True)
+    GENERAL.write_text("".join([BANNER, *rows]))
+    return printed
+
+
+def mean_rows(layer: str) -> float:
+    tokens, _, _, experts, top_k = map(int, layer.split(","))
+    return tokens * top_k / experts
+
+
+def choose_general(operation: str, layer_count: int, trials: str) -> None:
+    """A fit may pick a kernel where it only guessed its time, so its picks are estimated for the next one."""
+    shapes = survey_shapes(operation, layer_count)
+    plain = PLAIN_LAYER if operation in LAYERS else f"{PLAIN}_f0"
+    journal = journal_lines(operation, [plain], shapes, trials)
+    if operation in LAYERS:  # the cost model seldom favours their largest tile
+        busy = [shape for shape in shapes if mean_rows(shape) >= 64]
+        journal += journal_lines(operation, [f"*{GENERAL_SETS[operation][1]}{plain}"], busy, trials)
+    for _ in range(FITS):
+        journal += journal_lines(operation, [], shapes, trials)
+        printed = fit(operation, journal)
+    print(printed, end="", flush=True)
 
 
 def workgroups(kernel: str, shape: str) -> int:
@@ -177,7 +196,8 @@ def main() -> None:
         parser.error(f"{TABLE} holds measurements, which estimates may not replace")
     run(["make", "-s", "tuner", "TARGET=gfx950", f"BUILD={BUILD}"])
     if given.what == "general":
-        choose_general(given.operation or list(GENERAL_SETS), given.layers, given.trials)
+        for operation in given.operation or GENERAL_SETS:
+            choose_general(operation, given.layers, given.trials)
     else:
         choose_rows(given.trials)
     run([TUNER, "emit", "--out", TABLE])
