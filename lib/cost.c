@@ -53,12 +53,23 @@ static float grouped_ns(const mxfp4_cost *cost, uint32_t compute_units, product 
     return product_ns(cost, compute_units, work);
 }
 
+/* How many times an expert's weights are read, over all the experts. */
+static float expert_reads(uint32_t window, mxfp4_shape shape) {
+    if (!window || shape.m <= window)
+        return mxfp4_expected_experts(&shape);
+    uint32_t whole_windows = shape.m / window;
+    shape.m %= window;
+    float in_last = mxfp4_expected_experts(&shape);
+    shape.m = window;
+    return (float)whole_windows * mxfp4_expected_experts(&shape) + in_last;
+}
+
 static float slab_ns(const mxfp4_kernel *kernel, uint32_t compute_units, const mxfp4_shape *shape,
                      uint32_t m) {
     if (mxfp4_kind_of(shape->operation) == MXFP4_KIND_DENSE)
         return mxfp4_estimate_ns(&kernel->cost, compute_units, m, shape->n, shape->k);
     uint32_t slots = m * shape->top_k;
-    float experts = mxfp4_expected_experts(shape);
+    float experts = expert_reads(kernel->cost.window, *shape);
     return grouped_ns(&kernel->cost, compute_units, (product){slots, 0, 2 * shape->n, shape->k, experts}) +
            grouped_ns(&kernel->down_cost, compute_units, (product){slots, 0, shape->k, shape->n, experts});
 }

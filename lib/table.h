@@ -38,6 +38,7 @@ typedef struct mxfp4_cost {
     uint32_t resident;   /* workgroups that fit a compute unit at once */
     uint32_t idle_units; /* compute units that are left over when its clusters fill the device */
     uint32_t fast_k;     /* the longest K before it takes a much slower path; 0: it has none */
+    uint32_t window;     /* an expert layer's tokens that share one reading of the weights; 0: all do */
     float fixed_ns;      /* launches */
     float tile_ns;       /* a workgroup's start and end */
     float k_latency_ns;  /* each k of a workgroup that has its compute unit to itself */

@@ -42,7 +42,7 @@ static const mxfp4_kernel builtin_kernels[] = {
         {{"mxfp4_cpu_dot_w4a16_m16_n64_sk1_simd1_prepare", {{1, 4, 0, 0, 0}, {1, 0, 0, 0, 0}, {1, 0, 0, 0, 0}}, 1, 0, 0, false},
          {"mxfp4_cpu_dot_w4a16_m16_n64_sk1_simd1", {{1, 0, 64, 0, 0}, {1, 16, 0, 0, 0}, {1, 0, 0, 0, 0}}, 1, 0, 0, false}},
         {{152, 1, 0, 32, 0}},
-        {16, 64, 1, 32, 1, 0, 0, 3000, 200, 26.88F, 0, 0, 0, 1}, {0}},
+        {16, 64, 1, 32, 1, 0, 0, 0, 3000, 200, 26.88F, 0, 0, 0, 1}, {0}},
     [mxfp4_cpu_dot_w4a4_m16_n64_sk1_simd1_index] = {
         "mxfp4_cpu_dot_w4a4_m16_n64_sk1_simd1",
         mxfp4_cpu_dot_w4a4_m16_n64_sk1_simd1_code,
@@ -50,7 +50,7 @@ static const mxfp4_kernel builtin_kernels[] = {
         {{"mxfp4_cpu_dot_w4a4_m16_n64_sk1_simd1_prepare", {{1, 4, 0, 0, 0}, {1, 0, 0, 0, 0}, {1, 0, 0, 0, 0}}, 1, 0, 0, false},
          {"mxfp4_cpu_dot_w4a4_m16_n64_sk1_simd1", {{1, 0, 64, 0, 0}, {1, 16, 0, 0, 0}, {1, 0, 0, 0, 0}}, 1, 0, 0, false}},
         {{44, 1, 0, 32, 0}},
-        {16, 64, 1, 32, 1, 0, 0, 3000, 200, 13.568F, 0, 0, 0, 1}, {0}},
+        {16, 64, 1, 32, 1, 0, 0, 0, 3000, 200, 13.568F, 0, 0, 0, 1}, {0}},
     [mxfp4_cpu_dot_w4a4_prequant_m16_n64_sk1_simd1_index] = {
         "mxfp4_cpu_dot_w4a4_prequant_m16_n64_sk1_simd1",
         mxfp4_cpu_dot_w4a4_prequant_m16_n64_sk1_simd1_code,
@@ -58,7 +58,7 @@ static const mxfp4_kernel builtin_kernels[] = {
         {{"mxfp4_cpu_dot_w4a4_prequant_m16_n64_sk1_simd1_prepare", {{1, 4, 0, 0, 0}, {1, 0, 0, 0, 0}, {1, 0, 0, 0, 0}}, 1, 0, 0, false},
          {"mxfp4_cpu_dot_w4a4_prequant_m16_n64_sk1_simd1", {{1, 0, 64, 0, 0}, {1, 16, 0, 0, 0}, {1, 0, 0, 0, 0}}, 1, 0, 0, false}},
         {{44, 1, 0, 32, 0}},
-        {16, 64, 1, 32, 1, 0, 0, 3000, 200, 13.568F, 0, 0, 0, 1}, {0}},
+        {16, 64, 1, 32, 1, 0, 0, 0, 3000, 200, 13.568F, 0, 0, 0, 1}, {0}},
     [mxfp4_cpu_dot_w4a8_m16_n64_sk1_simd1_index] = {
         "mxfp4_cpu_dot_w4a8_m16_n64_sk1_simd1",
         mxfp4_cpu_dot_w4a8_m16_n64_sk1_simd1_code,
@@ -66,7 +66,7 @@ static const mxfp4_kernel builtin_kernels[] = {
         {{"mxfp4_cpu_dot_w4a8_m16_n64_sk1_simd1_prepare", {{1, 4, 0, 0, 0}, {1, 0, 0, 0, 0}, {1, 0, 0, 0, 0}}, 1, 0, 0, false},
          {"mxfp4_cpu_dot_w4a8_m16_n64_sk1_simd1", {{1, 0, 64, 0, 0}, {1, 16, 0, 0, 0}, {1, 0, 0, 0, 0}}, 1, 0, 0, false}},
         {{116, 1, 0, 32, 0}},
-        {16, 64, 1, 32, 1, 0, 0, 3000, 200, 21.76F, 0, 0, 0, 1}, {0}},
+        {16, 64, 1, 32, 1, 0, 0, 0, 3000, 200, 21.76F, 0, 0, 0, 1}, {0}},
     [mxfp4_cpu_dot_w4a8_prequant_m16_n64_sk1_simd1_index] = {
         "mxfp4_cpu_dot_w4a8_prequant_m16_n64_sk1_simd1",
         mxfp4_cpu_dot_w4a8_prequant_m16_n64_sk1_simd1_code,
@@ -74,7 +74,7 @@ static const mxfp4_kernel builtin_kernels[] = {
         {{"mxfp4_cpu_dot_w4a8_prequant_m16_n64_sk1_simd1_prepare", {{1, 4, 0, 0, 0}, {1, 0, 0, 0, 0}, {1, 0, 0, 0, 0}}, 1, 0, 0, false},
          {"mxfp4_cpu_dot_w4a8_prequant_m16_n64_sk1_simd1", {{1, 0, 64, 0, 0}, {1, 16, 0, 0, 0}, {1, 0, 0, 0, 0}}, 1, 0, 0, false}},
         {{116, 1, 0, 32, 0}},
-        {16, 64, 1, 32, 1, 0, 0, 3000, 200, 21.76F, 0, 0, 0, 1}, {0}},
+        {16, 64, 1, 32, 1, 0, 0, 0, 3000, 200, 21.76F, 0, 0, 0, 1}, {0}},
     [mxfp4_cpu_experts_w4a16_m16_n32_dn256_f0_simd1_index] = {
         "mxfp4_cpu_experts_w4a16_m16_n32_dn256_f0_simd1",
         mxfp4_cpu_experts_w4a16_m16_n32_dn256_f0_simd1_code,
@@ -84,8 +84,8 @@ static const mxfp4_kernel builtin_kernels[] = {
          {"mxfp4_cpu_experts_w4a16_m16_n32_dn256_f0_simd1_down", {{1, 0, 0, 256, 0}, {1, 16, 0, 0, 3}, {1, 0, 0, 0, 0}}, 1, 0, 0, false},
          {"mxfp4_cpu_experts_w4a16_m16_n32_dn256_f0_simd1_combine", {{1, 4, 0, 0, 0}, {1, 0, 0, 0, 0}, {1, 0, 0, 0, 0}}, 1, 0, 0, false}},
         {{2, 1, 0, 1, 1}, {152, 1, 0, 32, 0}, {152, 1, 32, 0, 1}, {72, 16, 0, 0, 3}},
-        {16, 64, 1, 32, 1, 0, 0, 3000, 200, 26.88F, 0, 0, 0, 0},
-        {16, 256, 1, 32, 1, 0, 0, 3000, 200, 107.52F, 0, 0, 0, 0}},
+        {16, 64, 1, 32, 1, 0, 0, 0, 3000, 200, 26.88F, 0, 0, 0, 0},
+        {16, 256, 1, 32, 1, 0, 0, 0, 3000, 200, 107.52F, 0, 0, 0, 0}},
     [mxfp4_cpu_experts_w4a16_m48_n32_dn256_f1_simd1_index] = {
         "mxfp4_cpu_experts_w4a16_m48_n32_dn256_f1_simd1",
         mxfp4_cpu_experts_w4a16_m48_n32_dn256_f1_simd1_code,
@@ -95,8 +95,8 @@ static const mxfp4_kernel builtin_kernels[] = {
          {"mxfp4_cpu_experts_w4a16_m48_n32_dn256_f1_simd1_down", {{1, 0, 0, 256, 0}, {1, 48, 0, 0, 3}, {1, 0, 0, 0, 0}}, 1, 0, 0, false},
          {"mxfp4_cpu_experts_w4a16_m48_n32_dn256_f1_simd1_combine", {{1, 4, 0, 0, 0}, {1, 0, 0, 0, 0}, {1, 0, 0, 0, 0}}, 1, 0, 0, false}},
         {{2, 1, 0, 1, 1}, {128, 1, 0, 32, 0}, {128, 1, 32, 0, 1}, {200, 48, 0, 0, 3}},
-        {48, 64, 1, 32, 1, 0, 0, 3000, 200, 24.32F, 0, 0, 0, 0},
-        {48, 256, 1, 32, 1, 0, 0, 3000, 200, 97.28F, 0, 0, 0, 0}},
+        {48, 64, 1, 32, 1, 0, 0, 0, 3000, 200, 24.32F, 0, 0, 0, 0},
+        {48, 256, 1, 32, 1, 0, 0, 0, 3000, 200, 97.28F, 0, 0, 0, 0}},
     [mxfp4_cpu_experts_w4a4_m16_n32_dn256_f0_simd1_index] = {
         "mxfp4_cpu_experts_w4a4_m16_n32_dn256_f0_simd1",
         mxfp4_cpu_experts_w4a4_m16_n32_dn256_f0_simd1_code,
@@ -106,8 +106,8 @@ static const mxfp4_kernel builtin_kernels[] = {
          {"mxfp4_cpu_experts_w4a4_m16_n32_dn256_f0_simd1_down", {{1, 0, 0, 256, 0}, {1, 16, 0, 0, 3}, {1, 0, 0, 0, 0}}, 1, 0, 0, false},
          {"mxfp4_cpu_experts_w4a4_m16_n32_dn256_f0_simd1_combine", {{1, 4, 0, 0, 0}, {1, 0, 0, 0, 0}, {1, 0, 0, 0, 0}}, 1, 0, 0, false}},
         {{2, 1, 0, 1, 1}, {44, 1, 0, 32, 0}, {44, 1, 32, 0, 1}, {72, 16, 0, 0, 3}},
-        {16, 64, 1, 32, 1, 0, 0, 3000, 200, 13.568F, 0, 0, 0, 0},
-        {16, 256, 1, 32, 1, 0, 0, 3000, 200, 54.272F, 0, 0, 0, 0}},
+        {16, 64, 1, 32, 1, 0, 0, 0, 3000, 200, 13.568F, 0, 0, 0, 0},
+        {16, 256, 1, 32, 1, 0, 0, 0, 3000, 200, 54.272F, 0, 0, 0, 0}},
     [mxfp4_cpu_experts_w4a8_m16_n32_dn256_f0_simd1_index] = {
         "mxfp4_cpu_experts_w4a8_m16_n32_dn256_f0_simd1",
         mxfp4_cpu_experts_w4a8_m16_n32_dn256_f0_simd1_code,
@@ -117,8 +117,8 @@ static const mxfp4_kernel builtin_kernels[] = {
          {"mxfp4_cpu_experts_w4a8_m16_n32_dn256_f0_simd1_down", {{1, 0, 0, 256, 0}, {1, 16, 0, 0, 3}, {1, 0, 0, 0, 0}}, 1, 0, 0, false},
          {"mxfp4_cpu_experts_w4a8_m16_n32_dn256_f0_simd1_combine", {{1, 4, 0, 0, 0}, {1, 0, 0, 0, 0}, {1, 0, 0, 0, 0}}, 1, 0, 0, false}},
         {{2, 1, 0, 1, 1}, {116, 1, 0, 32, 0}, {116, 1, 32, 0, 1}, {72, 16, 0, 0, 3}},
-        {16, 64, 1, 32, 1, 0, 0, 3000, 200, 21.76F, 0, 0, 0, 0},
-        {16, 256, 1, 32, 1, 0, 0, 3000, 200, 87.04F, 0, 0, 0, 0}},
+        {16, 64, 1, 32, 1, 0, 0, 0, 3000, 200, 21.76F, 0, 0, 0, 0},
+        {16, 256, 1, 32, 1, 0, 0, 0, 3000, 200, 87.04F, 0, 0, 0, 0}},
     [mxfp4_cpu_fma_w4a16_m48_n64_simd1_index] = {
         "mxfp4_cpu_fma_w4a16_m48_n64_simd1",
         mxfp4_cpu_fma_w4a16_m48_n64_simd1_code,
@@ -126,7 +126,7 @@ static const mxfp4_kernel builtin_kernels[] = {
         {{"mxfp4_cpu_fma_w4a16_m48_n64_simd1_prepare", {{1, 4, 0, 0, 0}, {1, 0, 0, 0, 0}, {1, 0, 0, 0, 0}}, 1, 0, 0, false},
          {"mxfp4_cpu_fma_w4a16_m48_n64_simd1", {{1, 0, 64, 0, 0}, {1, 48, 0, 0, 0}, {1, 0, 0, 0, 0}}, 1, 0, 0, false}},
         {{128, 1, 0, 32, 0}},
-        {48, 64, 1, 32, 1, 0, 0, 3000, 200, 24.32F, 0, 0, 0, 1}, {0}},
+        {48, 64, 1, 32, 1, 0, 0, 0, 3000, 200, 24.32F, 0, 0, 0, 1}, {0}},
     [mxfp4_cpu_quantize_w4a4_r8_index] = {
         "mxfp4_cpu_quantize_w4a4_r8",
         mxfp4_cpu_quantize_w4a4_r8_code,
@@ -135,7 +135,7 @@ static const mxfp4_kernel builtin_kernels[] = {
          {"mxfp4_cpu_quantize_w4a4_r8_gate", {{1, 8, 0, 0, 0}, {1, 0, 0, 0, 0}, {1, 0, 0, 0, 0}}, 1, 0, 0, false},
          {"mxfp4_cpu_quantize_w4a4_r8_norm", {{1, 8, 0, 0, 0}, {1, 0, 0, 0, 0}, {1, 0, 0, 0, 0}}, 1, 0, 0, false}},
         {{0, 0, 0, 0, 0}},
-        {8, 1, 1, 1, 1, 0, 0, 0, 0, 0, 0, 0, 0, 0}, {0}},
+        {8, 1, 1, 1, 1, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0}, {0}},
 };
 
 enum {

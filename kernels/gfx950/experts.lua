@@ -59,6 +59,7 @@ end
 ---@field launches table[] all but combine.h's
 ---@field defines table<string, integer> with TILE_M, SORTS and FUSED
 ---@field order string
+---@field window integer? where there is no sort, the tokens that share their experts' weights
 ---@field gate_up table<string, number> the first product's cost
 ---@field down table<string, number> and the second's
 
@@ -79,6 +80,7 @@ function experts.describe(op, layer)
     if model.quantizes(op) then table.insert(workspace, { scale = chunk_bytes, m = 1, k = 256 }) end
   end
   defines.MFMA, defines.GRID_SLOTS = 16, GRID_SLOTS
+  layer.gate_up.window = layer.window
   return {
     launches = launches,
     workspace = workspace,

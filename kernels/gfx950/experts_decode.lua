@@ -69,6 +69,7 @@ local function describe(p, op)
     launches = { experts.launch_by_slots("", p.waves, { n = p.tile_n // 2 }), down_launch },
     defines = { TILE_M = 16, SORTS = 0, FUSED = p.fused, DOWN_WAVES = down_waves },
     order = order:format(p.waves, p.wave_k, p.down_split, p.down_wave_k, p.fused),
+    window = p.window,
     gate_up = model.cost(gate_up, op, common.decode_design(gate_up, op)),
     down = model.cost(down, on_h, common.decode_design(down, on_h)),
   })

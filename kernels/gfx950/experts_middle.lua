@@ -17,6 +17,7 @@ local function describe(p, op)
     },
     defines = { TILE_M = 16, TILE_N = gate_up.tile_n, WINDOW = experts.FEW_TOKENS, SORTS = 0, FUSED = 0 },
     order = "ascending",
+    window = experts.FEW_TOKENS,
     gate_up = model.cost(gate_up, op, common.middle_design(gate_up, op)),
     down = model.cost(down, on_h, common.middle_design(down, on_h)),
   })

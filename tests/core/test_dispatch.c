@@ -118,6 +118,20 @@ static void a_kernel_is_dear_past_its_fast_k(void **state) {
     assert_true(mxfp4_estimate_ns(&cost, 132, 1, 16, 1280) > 3 * 1280);
 }
 
+static void each_window_of_tokens_reads_its_own_experts(void **state) {
+    (void)state;
+    mxfp4_kernel kernel = tiled_kernel("windows", 16, 16, 0);
+    kernel.down_cost = kernel.cost;
+    kernel.down_cost.weight_ns = 1;
+    mxfp4_shape layer = {
+        .operation = OP_W4A16 | OP_EXPERTS, .m = 40, .n = 32, .k = 32, .experts = 4, .top_k = 4};
+    assert_true(mxfp4_estimate_call_ns(&kernel, 256, &layer) == 4 * 32 * 32);
+    kernel.cost.window = 16;
+    assert_true(mxfp4_estimate_call_ns(&kernel, 256, &layer) == 3 * 4 * 32 * 32);
+    layer.m = 32;
+    assert_true(mxfp4_estimate_call_ns(&kernel, 256, &layer) == 2 * 4 * 32 * 32);
+}
+
 static void a_batch_invariant_call_takes_no_other_kernel(void **state) {
     mxfp4_gemm_args args = imaginary_call(16, 2112, 7168);
     args.batch_invariant = 1;
@@ -288,6 +302,7 @@ int main(void) {
                                        TEST(the_cheapest_general_kernel_within_bounds_runs),
                                        TEST(workgroups_that_only_idle_units_could_take_cost_another_round),
                                        TEST(a_kernel_is_dear_past_its_fast_k),
+                                       TEST(each_window_of_tokens_reads_its_own_experts),
                                        TEST(a_batch_invariant_call_takes_no_other_kernel),
                                        TEST(only_a_call_that_asks_overlaps_the_previous_one),
                                        TEST(a_struct_from_before_the_overlap_option_asks_for_none),

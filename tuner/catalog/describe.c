@@ -88,7 +88,7 @@ static void read_launches(lua_State *lua, mxfp4_kernel *kernel) {
 static void read_cost(lua_State *lua, mxfp4_cost *cost) {
     expect_keys(lua, "cost",
                 (const char *const[]){"tile_m", "tile_n", "split_k", "k_step", "resident", "idle_units",
-                                      "fast_k", "fixed_ns", "tile_ns", "k_latency_ns", "k_busy_ns",
+                                      "fast_k", "window", "fixed_ns", "tile_ns", "k_latency_ns", "k_busy_ns",
                                       "weight_ns", "a_ns", "c_ns", "down", NULL});
     cost->tile_m = count_field(lua, "tile_m", 1, cost->tile_m);
     cost->tile_n = count_field(lua, "tile_n", 1, cost->tile_n);
@@ -97,6 +97,7 @@ static void read_cost(lua_State *lua, mxfp4_cost *cost) {
     cost->resident = count_field(lua, "resident", 1, cost->resident);
     cost->idle_units = count_field(lua, "idle_units", 0, cost->idle_units);
     cost->fast_k = count_field(lua, "fast_k", 0, cost->fast_k);
+    cost->window = count_field(lua, "window", 0, cost->window);
     cost->fixed_ns = (float)number_field(lua, "fixed_ns", cost->fixed_ns);
     cost->tile_ns = (float)number_field(lua, "tile_ns", cost->tile_ns);
     cost->k_latency_ns = (float)number_field(lua, "k_latency_ns", cost->k_latency_ns);

@@ -43,8 +43,8 @@ static void add_cost(text *out, const mxfp4_cost *cost) {
         text_printf(out, ", {0}");
         return;
     }
-    text_printf(out, ",\n        {%u, %u, %u, %u, %u, %u, %u", cost->tile_m, cost->tile_n, cost->split_k,
-                cost->k_step, cost->resident, cost->idle_units, cost->fast_k);
+    text_printf(out, ",\n        {%u, %u, %u, %u, %u, %u, %u, %u", cost->tile_m, cost->tile_n, cost->split_k,
+                cost->k_step, cost->resident, cost->idle_units, cost->fast_k, cost->window);
     const float times[] = {cost->fixed_ns,  cost->tile_ns, cost->k_latency_ns, cost->k_busy_ns,
                            cost->weight_ns, cost->a_ns,    cost->c_ns};
     for (size_t i = 0; i < COUNT_OF(times); i++)
