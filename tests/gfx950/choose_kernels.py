@@ -46,6 +46,7 @@ LAYERS = [operation for operation in GENERAL_SETS if operation.startswith("moe_"
 PREFILL_MS = [384, 512, 640, 768, 1024, 1152, 1536, 2048, 2880, 4096, 8192, 16384]
 # It also keeps to layers of few experts, so each preset's layer gets a third of these tokens.
 PRESET_TOKENS = [1, 2, 4, 8, 12, 16, 24, 32, 64, 128, 256, 512, 1024, 2048, 4096]
+MANY_TOKENS = 8192  # where experts are few enough for the MFMAs to be the bound
 JOURNAL = (
     "m,n,k,operation,batch_invariant,round,kernel,status,median_us,spread_us,estimate_us,reason,source_hash,"
     "setup,compute_units,experts,top_k"
@@ -64,11 +65,19 @@ def read_layers(config: str, of_experts: bool) -> list[tuple[str, list[int]]]:
     return list(layers.items())
 
 
+def mean_rows(layer: str) -> float:
+    tokens, _, _, experts, top_k = map(int, layer.split(","))
+    return tokens * top_k / experts
+
+
 def survey_shapes(operation: str, layer_count: int) -> list[str]:
     layers = read_layers("configs/survey.lua", operation in LAYERS)
     if operation in LAYERS:
         presets = enumerate(read_layers(PRESETS, of_experts=True))
         layers = [(layer, PRESET_TOKENS[index % 3 :: 3]) for index, (layer, _) in presets] + layers
+        for layer, ms in layers:
+            if mean_rows(f"{MANY_TOKENS},{layer}") >= 1024:
+                ms.append(MANY_TOKENS)
     else:
         layers = [(layer, ms + PREFILL_MS[index % 4 :: 4]) for index, (layer, ms) in enumerate(layers)]
     return [f"{m},{layer}" for layer, ms in layers[:layer_count] for m in sorted(set(ms))]
@@ -107,11 +116,6 @@ def fit(operation: str, journal: Sequence[str]) -> str:
         _, *rows = (folder / "general.csv").read_text().splitlines(keepends=True)
     GENERAL.write_text("".join([BANNER, *rows]))
     return printed
-
-
-def mean_rows(layer: str) -> float:
-    tokens, _, _, experts, top_k = map(int, layer.split(","))
-    return tokens * top_k / experts
 
 
 def choose_general(operation: str, layer_count: int, trials: str) -> None:
