@@ -28,6 +28,8 @@ expect_between 109 330 8192,8192,8192
 expect_between 436 1300 --operation w4a16 8192,8192,8192
 expect_between 16.7 64 --operation quantize 8192,1,8192
 expect_between 211 630 256,2880,2880,128,4 # every expert gets a token
+# Four launches, of which the sort has waves without a slot.
+expect_between 7 30 --operation w4a16 --kernel mxfp4_gfx950_experts_prefill_w4a16_m16_n256_w4_dn128_d3_nt0 1,256,2048,32,4
 [[ $("$estimate" 16,2112,7168) == *"not measured"*"spent: launch"*"limits:"* ]] || fail "no breakdown"
 
 expect_refusal 'not a shape' 16,x,512

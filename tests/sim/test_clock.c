@@ -54,7 +54,7 @@ static const char *const kernels[][2] = {
     {"told",
      "v_readfirstlane_b32 s23, v0; v_mov_b32 v3, 0; v_mov_b32 v8, s8; s_nop 4; s_cmp_eq_u32 s23, 0;"
      "s_cbranch_scc1 2f; ds_write_b32 v3, v8; s_waitcnt lgkmcnt(0); 2:; s_barrier; ds_read_b32 v8, v3;"
-     "s_waitcnt lgkmcnt(0);" EACH("v_readfirstlane_b32 s21, v8") "s_nop 4;" LOAD WAIT STORE},
+     "s_waitcnt lgkmcnt(0);" EACH("v_readfirstlane_b32 s21, v8") "s_nop 4;" LOAD WAIT FP4_MFMA ";" STORE},
     {"astray", ADVANCE(0x40000000) LOAD WAIT STORE},
 };
 

@@ -153,8 +153,18 @@ static void find_shares(const survey *all, launch_profile *profile) {
     }
 }
 
-/* A workgroup's first wave can run alone, which is quicker, unless the others tell it where to read. */
+static bool has_step(const wave_record *wave, step_kind kind) {
+    for (size_t i = 0; i < wave->step_count; i++)
+        if (wave->steps[i].kind == kind)
+            return true;
+    return false;
+}
+
+/* A workgroup's first wave can run alone, which is quicker, unless the others tell it where to read. Waves
+ * that meet without multiplying, as a sort's do, may also tell it where to write. */
 static bool first_wave_suffices(uint64_t workgroup, const wave_record *in_company) {
+    if (has_step(in_company, STEP_BARRIER) && !has_step(in_company, STEP_MFMA))
+        return false;
     size_t count = in_company->line_count;
     line_id *expected = zeroed(count + 1, sizeof *expected);
     for (size_t i = 0; i < count; i++)
