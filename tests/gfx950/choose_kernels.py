@@ -37,6 +37,7 @@ GENERAL_SETS = {
     "moe_w4a8": (11, "_m256_n256_w4_dn256_"),
     "moe_w4a16": (9, "_m128_n256_w4_dn256_"),
 }
+ROOM_KIB = "400"  # of an operation's 512
 FITS = 4
 CLOSE_RATIO = 1.04  # the clock's median error, within which it cannot tell two kernels apart
 PLAIN_LAYER = "*_nt0"
@@ -106,7 +107,7 @@ def journal_lines(operation: str, kernels: Sequence[str], shapes: Sequence[str],
 def fit(operation: str, journal: Sequence[str]) -> str:
     """Replaces the operation's general kernels, and returns what `mxfp4-tune fit` printed."""
     most, largest = GENERAL_SETS[operation]
-    limits = ["--kernels", str(most), "--largest", largest]
+    limits = ["--kernels", str(most), "--room", ROOM_KIB, "--largest", largest]
     with tempfile.TemporaryDirectory() as name:
         folder = Path(name)
         (folder / "journal.csv").write_text("\n".join([JOURNAL, *journal, ""]))
