@@ -117,7 +117,7 @@ done <<<"$shapes"
 echo
 echo "| Main loop | Instructions | MFMAs | Instructions an MFMA | LDS bank conflicts | Spills |"
 echo "|---|---|---|---|---|---|"
-dense_loop_row prefill w4a4 256 200
+dense_loop_row persistent w4a4 256 200
 dense_loop_row persistent w4a4_prequant 256 200
 dense_loop_row prefill w4a4 128 300
 dense_loop_row prefill w4a8 256 300
