@@ -173,7 +173,7 @@ def preset_layers() -> dict[str, list[str]]:
     with tempfile.TemporaryDirectory() as folder:
         run([TUNER, "emit", PRESETS, "--out", folder])
         for row in read_rows(Path(folder) / "results.csv"):
-            layers[row["operation"]].append("x".join(row[size] for size in ("m", "n", "k", "experts", "top_k")))
+            layers[row["operation"]].append("{m}x{n}x{k}x{experts}x{top_k}".format_map(row))
     return layers
 
 
