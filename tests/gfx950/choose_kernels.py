@@ -5,8 +5,6 @@ Only the choices are kept. The estimates reach `mxfp4-tune fit` through a journa
 """
 
 import argparse
-import csv
-import io
 import math
 import re
 import shutil
@@ -15,7 +13,7 @@ from collections import Counter, defaultdict
 from collections.abc import Sequence
 from pathlib import Path
 
-from estimates import BUILD, CONTEST, PLAIN, ROOT, run
+from estimates import BUILD, CONTEST, PLAIN, ROOT, Choice, rank_ours, read_csv, run
 
 TUNER = ROOT / BUILD / "mxfp4-tune"
 GENERAL = ROOT / "kernels/gfx950/general.csv"
@@ -26,7 +24,7 @@ BANNER = (
 )
 
 # How many kernels an operation may have: every test run compiles each, and puts it through the simulator. And
-# its largest tile, which aiter's times show to win at sizes beyond most of the survey's.
+# the tile for its largest shapes, of which the survey has too few for a fit to keep one.
 GENERAL_SETS = {
     "w4a4_prequant": (16, "_m256_n256_"),
     "w4a4": (15, "_m256_n256_"),
@@ -52,8 +50,6 @@ JOURNAL = (
     "m,n,k,operation,batch_invariant,round,kernel,status,median_us,spread_us,estimate_us,reason,source_hash,"
     "setup,compute_units,experts,top_k"
 )
-
-Estimates = dict[str, dict[str, float]]  # microseconds by shape, then by kernel, the quickest first
 
 
 def read_layers(config: str, of_experts: bool) -> list[tuple[str, list[int]]]:
@@ -84,21 +80,18 @@ def survey_shapes(operation: str, layer_count: int) -> list[str]:
     return [f"{m},{layer}" for layer, ms in layers[:layer_count] for m in sorted(set(ms))]
 
 
-def estimate(operation: str, kernels: Sequence[str], shapes: Sequence[str], trials: str) -> Estimates:
-    """Without `kernels`, of the general kernel that each shape gets now."""
-    command = ["tests/gfx950/estimate.sh", "--csv", "--operation", operation, "--trials", trials]
-    command += [f"--kernel={kernel}" for kernel in kernels]
-    times: Estimates = defaultdict(dict)
-    for row in csv.DictReader(io.StringIO(run([*command, *shapes]))):
-        times[row["shape"]][row["kernel"]] = float(row["estimated_us"])
-    return times
+def rank(
+    operation: str, kernels: Sequence[str], shapes: Sequence[str], trials: str
+) -> dict[str, list[Choice]]:
+    """Without `kernels`, only the general kernel that each shape gets now."""
+    return rank_ours(operation, shapes, ["--trials", trials, *(f"--kernel={kernel}" for kernel in kernels)])
 
 
 def journal_lines(operation: str, kernels: Sequence[str], shapes: Sequence[str], trials: str) -> list[str]:
     lines = []
-    for shape, times in estimate(operation, kernels, shapes, trials).items():
+    for shape, choices in rank(operation, kernels, shapes, trials).items():
         m, n, k, experts, top_k = f"{shape}x0x0".split("x")[:5]
-        for kernel, time in times.items():
+        for time, kernel in choices:
             timing = f"screen,{kernel},ok,{time},,,,{0:016x},{0:016x},256"
             lines.append(f"{m},{n},{k},{operation},0,{timing},{experts},{top_k}")
     return lines
@@ -139,28 +132,22 @@ def workgroups(kernel: str, shape: str) -> int:
     return math.ceil(m / tile_m) * math.ceil(n / tile_n)
 
 
-def read_rows(path: Path) -> list[dict[str, str]]:
-    with path.open(newline="") as file:
-        return list(csv.DictReader(line for line in file if not line.startswith("#")))
-
-
 def contest_choices(trials: str) -> dict[str, str]:
     """Of the kernels that keep to the targets of counts.sh: one launch, of at least 128 workgroups."""
     plain = PLAIN.removeprefix("*")
     patterns = [f"*_{family}_*_s1{plain}_f*" for family in ("decode", "middle")]
     return {
-        shape: next(kernel for kernel in times if workgroups(kernel, shape) >= 128)
-        for shape, times in estimate("w4a4", patterns, CONTEST, trials).items()
+        shape: next(kernel for _, kernel in choices if workgroups(kernel, shape) >= 128)
+        for shape, choices in rank("w4a4", patterns, CONTEST, trials).items()
     }
 
 
 def layer_choices(operation: str, shapes: Sequence[str], trials: str) -> dict[str, str]:
     """Each row's kernel is close to its best, and as few as can be are added to the general ones."""
-    held = {row["kernel"] for row in read_rows(GENERAL) if row["operation"] == operation}
-    times = estimate(operation, [PLAIN_LAYER, *sorted(held)], shapes, trials)
+    held = {row["kernel"] for row in read_csv(GENERAL) if row["operation"] == operation}
     close = {
-        shape: [kernel for kernel, time in own.items() if time <= CLOSE_RATIO * min(own.values())]
-        for shape, own in times.items()
+        shape: [kernel for time, kernel in choices if time <= CLOSE_RATIO * choices[0].microseconds]
+        for shape, choices in rank(operation, [PLAIN_LAYER, *sorted(held)], shapes, trials).items()
     }
     while wanted := Counter(kernel for own in close.values() if held.isdisjoint(own) for kernel in own):
         held.add(wanted.most_common(1)[0][0])
@@ -172,7 +159,7 @@ def preset_layers() -> dict[str, list[str]]:
     layers = defaultdict(list)
     with tempfile.TemporaryDirectory() as folder:
         run([TUNER, "emit", PRESETS, "--out", folder])
-        for row in read_rows(Path(folder) / "results.csv"):
+        for row in read_csv(Path(folder) / "results.csv"):
             layers[row["operation"]].append("{m}x{n}x{k}x{experts}x{top_k}".format_map(row))
     return layers
 
@@ -197,7 +184,7 @@ def main() -> None:
     parser.add_argument("--layers", type=int, default=24, metavar="N", help="to survey")
     parser.add_argument("--trials", default="6", metavar="N", help="as for estimate.sh")
     given = parser.parse_args()
-    if any(row["origin"] != "default" for row in read_rows(TABLE / "results.csv")):
+    if any(row["origin"] != "default" for row in read_csv(TABLE / "results.csv")):
         parser.error(f"{TABLE} holds measurements, which estimates may not replace")
     run(["make", "-s", "tuner", "TARGET=gfx950", f"BUILD={BUILD}"])
     if given.what == "general":

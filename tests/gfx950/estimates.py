@@ -26,7 +26,7 @@ BANDS = {"1 to 16": range(1, 17), "17 to 256": range(17, 257), "larger": range(2
 CONTEST = ["4x2880x512", "16x2112x7168", "32x4096x512", "32x2880x512", "64x7168x2048", "256x3072x1536"]
 # The clock cannot see cache policies, and preloading is unsafe on some firmware.
 PLAIN = "*_i16_nt0_wt0_x[04]_p0"
-COPIES = "101"  # of its buffers, on which aiter's tuner times a kernel
+COPIES = ["--copies", "101"]  # of its buffers, on which aiter's tuner times a kernel
 
 
 class Row(NamedTuple):
@@ -52,14 +52,18 @@ class Choice(NamedTuple):
     kernel: str
 
 
+def read_csv(path: Path) -> list[dict[str, str]]:
+    with path.open(newline="") as file:
+        return list(csv.DictReader(line for line in file if not line.startswith("#")))
+
+
 def read_rows(aiter: Path) -> list[Row]:
     """The rows whose winner is an assembly kernel, without split-K: the others have no code object to run."""
-    with (aiter / TABLE).open(newline="") as file:
-        return [
-            Row(int(tile[1]), int(tile[2]), int(row["M"]), int(row["N"]), int(row["K"]), float(row["us"]))
-            for row in csv.DictReader(file)
-            if (tile := TILE.search(row["kernelName"])) and row["splitK"] == "0"
-        ]
+    return [
+        Row(int(tile[1]), int(tile[2]), int(row["M"]), int(row["N"]), int(row["K"]), float(row["us"]))
+        for row in read_csv(aiter / TABLE)
+        if (tile := TILE.search(row["kernelName"])) and row["splitK"] == "0"
+    ]
 
 
 def run(command: Sequence[str | Path], lines: str = "", **variables: str) -> str:
@@ -87,9 +91,9 @@ def estimate_theirs(aiter: Path, rows: Iterable[Row], mode: str = "estimate") ->
     return [float(line) for line in clock_aiter(aiter, mode, rows).split()]
 
 
-def rank_ours(operation: str, shapes: Iterable[str], options: Sequence[str] = ()) -> dict[str, list[Choice]]:
+def rank_ours(operation: str, shapes: Iterable[str], options: Sequence[str]) -> dict[str, list[Choice]]:
     """The kernels at each shape, the quickest first."""
-    command = ["tests/gfx950/estimate.sh", "--csv", "--copies", COPIES, "--operation", operation]
+    command = ["tests/gfx950/estimate.sh", "--csv", "--operation", operation]
     ranks: dict[str, list[Choice]] = {}
     for row in csv.DictReader(io.StringIO(run([*command, *options, *shapes]))):
         ranks.setdefault(row["shape"], []).append(Choice(float(row["estimated_us"]), row["kernel"]))
@@ -128,7 +132,8 @@ def compare_rows(aiter: Path, search: Sequence[str]) -> None:
     rows = [row for row in read_rows(aiter) if row.held_out]
     shapes = [row.shape for row in rows]
     theirs = dict(zip(rows, estimate_theirs(aiter, rows), strict=True))
-    general, found = rank_ours("w4a4_prequant", shapes), rank_ours("w4a4_prequant", shapes, search)
+    general = rank_ours("w4a4_prequant", shapes, COPIES)
+    found = rank_ours("w4a4_prequant", shapes, [*COPIES, *search])
     tried = {shape: general[shape] + found[shape] for shape in shapes}
     not_persistent = {shape: [c for c in tried[shape] if "_persistent_" not in c.kernel] for shape in shapes}
 
@@ -152,7 +157,7 @@ def compare_rows(aiter: Path, search: Sequence[str]) -> None:
 def compare_contest(aiter: Path, search: Sequence[str]) -> None:
     """Aiter gets whichever of its kernels the clock likes best, after our own quantiser."""
     tiles = [tile for path in sorted((aiter / KERNELS).glob("*.co")) if (tile := TILE.search(path.name))]
-    quantizer, best = rank_ours("quantize", CONTEST), rank_ours("w4a4", CONTEST, search)
+    quantizer, best = rank_ours("quantize", CONTEST, COPIES), rank_ours("w4a4", CONTEST, [*COPIES, *search])
     table: list[list[object]] = []
     speedups = []
     for shape in CONTEST:

@@ -14,7 +14,7 @@ import tempfile
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 
-from estimates import BUILD, ROOT
+from estimates import BUILD, ROOT, read_csv
 
 MAKE = ["make", "-s", "TARGET=gfx950", f"BUILD={BUILD}"]
 SIZES = ["m", "n", "k", "experts", "top_k"]
@@ -28,11 +28,6 @@ def section(title: str, command: Sequence[str | Path]) -> tuple[str, bool]:
     )
     ending = f"FAILED, with status {done.returncode}\n" if done.returncode else ""
     return f"\n== {title}\n{done.stdout}{ending}", done.returncode == 0
-
-
-def read_csv(path: Path) -> list[dict[str, str]]:
-    with path.open(newline="") as file:
-        return list(csv.DictReader(file))
 
 
 def screened_times(journal: Path) -> dict[tuple[str, str], dict[str, float]]:
