@@ -27,7 +27,7 @@ static struct {
     fault fault;
     bool slow;
     size_t calls;
-    const unsigned char *weights[MOST_CALLS];
+    const unsigned char *weights[MOST_CALLS], *a;
 } mock;
 
 /* Right for data of ones and fp32 output, but for its fault. */
@@ -35,6 +35,7 @@ static void run_mock(const void *given, const unsigned workgroup[3]) {
     const mxfp4_kernel_args *args = given;
     (void)workgroup;
     mock.weights[mock.calls++ % MOST_CALLS] = args->b;
+    mock.a = args->a;
     if (mock.slow)
         nanosleep(&(struct timespec){.tv_nsec = 1000000}, NULL);
     unsigned rows = mock.fault == WRITES_NOTHING ? 0 : args->m - (mock.fault == SKIPS_LAST_ROW);
@@ -159,6 +160,24 @@ static void the_flush_method_times_one_call(void **state) {
     cold_weights_destroy(weights);
 }
 
+/* The problem's own A is all ones, and a GPU would be quicker on that. */
+static void timed_activations_use_all_their_bits(void **state) {
+    fixture *made = *state;
+    cold_weights *weights = cold_weights_create(made->problem, &(device_facts){.cache_bytes = 4096});
+    stopwatch *watch = stopwatch_create(weights, made->context, M, TIMING_FLUSH, 1000);
+    assert_non_null(watch);
+    const int bits[] = {0, 1, 2, 3,
+                        4, 5, 7, 15}; /* of a bf16: from the last to the exponent's, and the sign */
+    for (size_t i = 0; i < COUNT(bits); i++) {
+        int set = 0;
+        for (size_t k = 0; k < K; k++)
+            set += ((const uint16_t *)mock.a)[k] >> bits[i] & 1;
+        assert_in_range(set, K / 4, 3 * K / 4);
+    }
+    stopwatch_destroy(watch);
+    cold_weights_destroy(weights);
+}
+
 static size_t calls_in_a_sample(const fixture *made, timing_method method, bool real_gpu) {
     device_facts facts = {.cache_bytes = 50000, .real_gpu = real_gpu};
     cold_weights *weights = cold_weights_create(made->problem, &facts);
@@ -187,6 +206,7 @@ int main(void) {
     const struct CMUnitTest tests[] = {cmocka_unit_test(each_fault_is_named_even_after_a_good_kernel),
                                        cmocka_unit_test(weights_return_only_after_twice_the_cache),
                                        cmocka_unit_test(the_flush_method_times_one_call),
+                                       cmocka_unit_test(timed_activations_use_all_their_bits),
                                        cmocka_unit_test(a_gpu_replays_its_graph_first_unless_it_flushes),
                                        cmocka_unit_test(a_summary_shrugs_off_an_outlier)};
     return cmocka_run_group_tests_name("harness", tests, set_up, tear_down);

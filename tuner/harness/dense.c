@@ -201,8 +201,11 @@ static bool plan_cycle(const problem *self, int64_t m, size_t least_bytes, call_
     return true;
 }
 
-static void aim_call(problem_call *call, const void *const *weights, const call_cycle *cycle, size_t index) {
+static void aim_call(problem_call *call, const operand *a, const void *const *weights,
+                     const call_cycle *cycle, size_t index) {
     (void)cycle, (void)index;
+    call->gemm.a = a->data;
+    call->gemm.a_scale = a->scales;
     call->gemm.b = weights[0];
     call->gemm.b_scale = weights[1];
 }

@@ -314,9 +314,11 @@ static bool plan_cycle(const problem *self, int64_t m, size_t least_bytes, call_
     return cycle->inputs != NULL;
 }
 
-static void aim_call(problem_call *call, const void *const *weights, const call_cycle *cycle, size_t index) {
+static void aim_call(problem_call *call, const operand *a, const void *const *weights,
+                     const call_cycle *cycle, size_t index) {
     mxfp4_moe_args *args = &call->moe;
     size_t slots = args->tokens * args->top_k;
+    args->x = a->data;
     args->gate_up = weights[GATE_UP];
     args->gate_up_scale = weights[GATE_UP_SCALE];
     args->down = weights[DOWN];

@@ -65,6 +65,12 @@ static uint32_t random_element(const operand *self, double amplitude, double pow
         return encode_number(self->type, 1);
     if (mxfp4_type_bits(self->type) == 4)
         return next_random(state) % 16;
+    if (self->spec->data == DATA_TYPICAL) {
+        double bell = -1.5;
+        for (int i = 0; i < 3; i++)
+            bell += random_fraction(state);
+        return encode_number(self->type, bell * amplitude * power);
+    }
     if (self->spec->data != DATA_WIDE && rounds_to(self) == TYPE_FP8) {
         int sign = random_between(state, -1, 1);
         /* From 8 to 16, E4M3 rounds to integers. */

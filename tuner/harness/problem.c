@@ -13,9 +13,9 @@ static const problem_kind *kind_of(const problem_spec *spec) {
 }
 
 const char *problem_data_name(problem_data data) {
-    static const char *const names[] = {[DATA_EXACT] = "exact",     [DATA_WIDE] = "wide",
-                                        [DATA_NAN] = "NaN",         [DATA_ONES] = "ones",
-                                        [DATA_EXTREME] = "extreme", [DATA_HUGE] = "huge"};
+    static const char *const names[] = {
+        [DATA_EXACT] = "exact",     [DATA_WIDE] = "wide", [DATA_NAN] = "NaN",        [DATA_ONES] = "ones",
+        [DATA_EXTREME] = "extreme", [DATA_HUGE] = "huge", [DATA_TYPICAL] = "typical"};
     return names[data];
 }
 

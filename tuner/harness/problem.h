@@ -15,7 +15,8 @@ typedef enum problem_data {
     DATA_NAN,     /* exact, but one row of A and, in a dense B with scales, one of B holds a NaN */
     DATA_ONES,    /* every sum of products is K */
     DATA_EXTREME, /* exact, with blocks of zeros, and scales from 2^-110 to 2^110 that cancel out */
-    DATA_HUGE     /* for MXFP4: exact, but A's last block nearly overflows, and B's scale cancels that */
+    DATA_HUGE,    /* for MXFP4: exact, but A's last block nearly overflows, and B's scale cancels that */
+    DATA_TYPICAL  /* for timing alone: bell-shaped values that use all their bits, under usual scales */
 } problem_data;
 
 const char *problem_data_name(problem_data data);

@@ -2,6 +2,7 @@
 #ifndef HARNESS_PROBLEM_KIND_H
 #define HARNESS_PROBLEM_KIND_H
 
+#include "operand.h"
 #include "verify.h"
 
 enum { GUARD_BYTES = 1024, POISON = 0xFF, MAX_WORKSPACES = 48, MAX_WEIGHT_ARRAYS = 4 };
@@ -60,7 +61,8 @@ typedef struct problem_kind {
     /* Given cycle->copies and cycle->brief, fills in the rest, so that a cycle reads `least_bytes` of weights
      * if it can. */
     bool (*plan_cycle)(const problem *self, int64_t m, size_t least_bytes, call_cycle *cycle);
-    void (*aim_call)(problem_call *call, const void *const *weights, const call_cycle *cycle, size_t index);
+    void (*aim_call)(problem_call *call, const operand *a, const void *const *weights,
+                     const call_cycle *cycle, size_t index);
 } problem_kind;
 
 extern const problem_kind dense_kind, expert_kind;

@@ -12,8 +12,8 @@ typedef enum timing_method {
 
 const char *timing_method_name(timing_method method);
 
-/* Copies of a problem's weights that fill more than twice the last-level cache. They serve every M up to
- * the problem's, and every candidate. */
+/* Copies of a problem's weights that fill more than twice the last-level cache. They come with an A of
+ * typical values, and serve every M up to the problem's, and every candidate. */
 typedef struct cold_weights cold_weights;
 cold_weights *cold_weights_create(problem *source, const device_facts *facts);
 void cold_weights_destroy(cold_weights *self);
