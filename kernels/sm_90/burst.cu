@@ -21,7 +21,7 @@ DEVICE void request_pass(const copy_addresses &from, unsigned warp) {
 
 DEVICE void multiply_pass(float *sums, copy_addresses &from, unsigned warp, unsigned lap, unsigned options) {
     step_state state = {};
-    begin_pass(state, from, warp, options);
+    begin_pass<false>(state, from, warp, options);
     take_steps<0, STEPS>(sums, state, from, warp, lap, options);
 }
 
@@ -29,25 +29,29 @@ DEVICE void multiply_pass(float *sums, copy_addresses &from, unsigned warp, unsi
 DEVICE void multiply_forking(float *sums, copy_addresses &from, const mxfp4_kernel_args &args,
                              const assignment &work) {
     unsigned warp = work.warp, options = args.options;
-    step_state state = {};
-    begin_pass(state, from, warp, options);
-    take_steps<0, 1>(sums, state, from, warp, 0, options);
     bool saturates = A_ROUNDS_TO != TYPE_NONE && OPTION_ROUNDING(options) == 0;
-    /* The warps of a warpgroup must issue the very same wgmma. */
-    if (falls_through(!any_of_some<128>(VOTE + warp / 4, saturates || state.large[0] || state.large[1]))) {
-        take_steps<1, STEPS, true, NEEDS_REPORTS>(sums, state, from, warp, 0, options);
-        if (falls_through(!state.spoilt)) {
-            write_tile(sums, args, work); /* a copy of its own spares a far jump, into cold code */
-            return;
+    step_state state = {};
+    if (!saturates) {
+        begin_pass<true>(state, from, warp, options);
+        take_steps<0, 1, false, NEEDS_REPORTS>(sums, state, from, warp, 0, options);
+        /* The warps of a warpgroup must issue the very same wgmma. */
+        if (falls_through(!any_of_some<128>(VOTE + warp / 4, state.large[0] || state.large[1]))) {
+            take_steps<1, STEPS, true, NEEDS_REPORTS>(sums, state, from, warp, 0, options);
+            if (falls_through(!state.spoilt)) {
+                write_tile(sums, args, work); /* a copy of its own spares a far jump, into cold code */
+                return;
+            }
+        } else {
+            take_steps<1, STEPS, false, NEEDS_REPORTS>(sums, state, from, warp, 0, options);
         }
-    } else {
-        take_steps<1, STEPS, false, NEEDS_REPORTS>(sums, state, from, warp, 0, options);
     }
     if (state.spoilt) {
-        UNROLL for (unsigned i = 0; i < SUMS; i++) sums[i] = 0;
         from = find_addresses(args, work, 0);
         request_pass(from, warp);
-        multiply_pass(sums, from, warp, 1, options);
+    }
+    if (saturates || state.spoilt) {
+        UNROLL for (unsigned i = 0; i < SUMS; i++) sums[i] = 0;
+        multiply_pass(sums, from, warp, state.spoilt, options);
     }
     write_tile(sums, args, work);
 }

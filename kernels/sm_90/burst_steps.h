@@ -14,8 +14,7 @@ constexpr unsigned PREPARING_STEP = ROUND_STEPS - 2;
 /* By this step a warp has seen all its scales. */
 constexpr unsigned SCALES_STEP = FORKS || FIRST_STAGES == STAGES ? 1 : ROUND_STEPS;
 
-/* Whether FAST steps round any of A. */
-constexpr bool NEEDS_REPORTS = FORKS && A_ROUNDS_TO != TYPE_NONE && ROUNDS > (PREPARING_STEP ? 1 : 2);
+constexpr bool NEEDS_REPORTS = FORKS && A_ROUNDS_TO != TYPE_NONE;
 
 /* By this step a warp has prepared all its operands: it can report, and wait for its turn. With ANY_K any
  * stage may be the last, so these steps stand for their places in that one. */
@@ -124,10 +123,11 @@ DEVICE void request_second(const copy_addresses &from, unsigned warp) {
 }
 
 /* The first round's three groups of copies are on their way, and then A and weights follow by turns. */
+template <bool FAST>
 DEVICE void begin_pass(step_state &state, copy_addresses &from, unsigned warp, unsigned options) {
     UNROLL for (unsigned &chunk : from.block.chunks) pin(chunk);
     wait_for_copies<2>();
-    publish_a<false>(from, warp, 0, options);
+    state.extreme = publish_a<FAST>(from, warp, 0, options);
     wait_for_copies<1>();
     read_codes(state.codes[0], warp, 0);
     request_a(from, warp, 1);

@@ -24,7 +24,7 @@ local function suits(p, op, shape)
   local warps = plan.consumers(as_pipeline(p)) * math.min(p.resident, math.ceil(waves))
   local brief = shape.n * shape.k <= 1 << 25
   if p.tile_m >= 2 * shape.m and p.tile_m > 8 or shape.m > p.tile_m or parts > stages then return false end
-  if p.fixed_shape == 1 and not (brief and waves <= 1) then return false end
+  if p.fixed_shape == 1 and not (shape.n * shape.k <= 1 << 26 and waves <= 1) then return false end
   if p.stages ~= math.min(common.divide_up(stages, parts), warps <= 8 and 3 or 2) then return false end
   if p.producers == 0 and brief then return false end
   if p.producers == 8 and (p.tile_m == 8 or op.a.type ~= "bf16") then return false end

@@ -122,7 +122,7 @@ end
 ---@param down table<string, integer>
 ---@return table<string, integer>
 local function defines(gate_up, down)
-  local all = { DOWN_PRODUCERS = 0 }
+  local all = { DOWN_PRODUCERS = 0, STREAMS_WEIGHTS = gate_up.tile_m <= 16 and 1 or 0 }
   for prefix, one in pairs { [""] = gate_up, DOWN_ = down } do
     for name, value in pairs(plan.defines(one)) do
       all[prefix .. name] = value

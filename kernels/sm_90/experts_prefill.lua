@@ -109,9 +109,9 @@ return {
   source = "experts_prefill.cu",
   parameters = {
     { name = "tile_m", tag = "m", values = { 16, 32, 48, 64, 96, 128, 160, 192, 256 } },
-    { name = "tile_n", tag = "n", values = { 128, 192, 256 } },
+    { name = "tile_n", tag = "n", values = { 128, 192, 256, 384, 512 } },
     { name = "warpgroups", tag = "g", values = { 2, 3, 4 } },
-    { name = "down_tile_n", tag = "dn", values = { 128, 192, 256 } },
+    { name = "down_tile_n", tag = "dn", values = { 128, 192, 256, 384, 512 } },
     { name = "down_warpgroups", tag = "dg", values = { 2, 3, 4 } },
     { name = "turns", tag = "t", values = { 0, 1 } },
   },

@@ -140,7 +140,8 @@ DEVICE unsigned spread_half(unsigned pair, bool high) {
     return result;
 }
 
-/* Nibble i of the selector names the result's byte i: 0 to 3 are a's, 4 to 7 are b's. */
+/* Nibble i of the selector names the result's byte i: 0 to 3 are a's, 4 to 7 are b's. With 8 added, it
+ * gets that byte's top bit in all its bits. */
 DEVICE unsigned permute_bytes(unsigned a, unsigned b, unsigned selector) {
     unsigned result;
     asm("prmt.b32 %0, %1, %2, %3;" : "=r"(result) : "r"(a), "r"(b), "r"(selector));
@@ -393,6 +394,15 @@ DEVICE void bulk_copy(unsigned to, const void *from, unsigned bytes, unsigned ba
         "cp.async.bulk.shared::cluster.global.mbarrier::complete_tx::bytes [%0], [%1], %2, [%3];" ::"r"(to),
         "l"(from), "r"(bytes), "r"(barrier)
         : "memory");
+}
+
+/* The same for data that is read once, which L2 then evicts before any other. The policy is what createpolicy
+ * makes for evict_first, in instructions that ptxas would repeat at each copy. */
+DEVICE void bulk_copy_streaming(unsigned to, const void *from, unsigned bytes, unsigned barrier) {
+    asm volatile("cp.async.bulk.shared::cluster.global.mbarrier::complete_tx::bytes.L2::cache_hint "
+                 "[%0], [%1], %2, [%3], 0x12F0000000000000;" ::"r"(to),
+                 "l"(from), "r"(bytes), "r"(barrier)
+                 : "memory");
 }
 
 /* Clusters. Their barrier orders no memory, which would cost a device-wide fence. */

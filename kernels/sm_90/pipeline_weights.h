@@ -30,6 +30,16 @@ DEVICE weight_stream<L> open_weights(const mxfp4_kernel_args &args, const Tile &
     return stream;
 }
 
+/* An expert with few rows has one tile, which reads its weights once. They should not push the layer's
+ * intermediate results out of L2. */
+DEVICE void copy_codes(unsigned to, const void *from, unsigned bytes, unsigned barrier) {
+#if STREAMS_WEIGHTS
+    bulk_copy_streaming(to, from, bytes, barrier);
+#else
+    bulk_copy(to, from, bytes, barrier);
+#endif
+}
+
 /* Once the whole warp has read the slot, or made its barrier. */
 template <class L>
 DEVICE void request_weights(const weight_stream<L> &stream, unsigned slot, unsigned stage, unsigned blocks) {
@@ -40,7 +50,7 @@ DEVICE void request_weights(const weight_stream<L> &stream, unsigned slot, unsig
         return;
     barrier_arrive_expecting(full, L::weight_groups * bytes + 256);
     UNROLL for (unsigned group = 0; group < L::weight_groups; group++)
-        bulk_copy(to + group * GROUP_BYTES, stream.codes[group] + stage * GROUP_BYTES, bytes, full);
+        copy_codes(to + group * GROUP_BYTES, stream.codes[group] + stage * GROUP_BYTES, bytes, full);
     bulk_copy(to + L::weight_groups * GROUP_BYTES, stream.scales + stage * 256, 256, full);
 }
 

@@ -2,8 +2,8 @@
  *
  * A block's scale is folded into a table of its eight magnitudes in E5M2, which holds them exactly over 27
  * binades of scales. A block outside those, an outlier, is multiplied apart. The tensor cores' accumulator
- * is short, so each run starts fresh sums, which are added to fp32 totals. The registers hold such
- * sums for up to 192 rows, and while one warpgroup adds them the others multiply. */
+ * is short, so each run starts fresh sums, which are added to fp32 totals. Where the registers cannot hold
+ * such sums for all the rows, a run takes two parts. While one warpgroup adds, the others multiply. */
 #ifndef SM_90_PREFILL_FP8_H
 #define SM_90_PREFILL_FP8_H
 
@@ -22,14 +22,19 @@ DEVICE unsigned place_in_window(unsigned scale) {
     return scale - LEAST_FOLDED;
 }
 
-/* Four of a word's codes in E5M2. Under any scale, a code of 0 gives 0. */
+/* Four of a word's codes in E5M2. Under any scale, a magnitude of 0 gives 0.
+ *
+ * As a selector, a negative code gives 0. So the positive codes look their values up, and with signs flipped
+ * the negative ones do. Their table is halved, or its sign bits would give 0xFF instead. */
 DEVICE unsigned fold_codes(unsigned word, unsigned half, unsigned scale) {
-    constexpr unsigned LOW = 0x04040400, HIGH = 0x04040404, BIAS = LEAST_FOLDED - 1;
-    /* As a permutation, the shift cannot swap places with the mask, which would double that. */
-    unsigned indices = half ? high_halves(word & 0x77777777, 0) : word & 0x77777777;
-    unsigned magnitudes = permute_bytes(scale * LOW + (0x06040000 - BIAS * LOW),
-                                        scale * HIGH + (0x0E0C0A08 - BIAS * HIGH), indices);
-    return select_bits(0x80808080, permute_bytes(word << 4, word, half ? 0x7362 : 0x5140), magnitudes);
+    constexpr unsigned BIAS = LEAST_FOLDED - 1;
+    auto look_up = [&](unsigned codes, unsigned signs, unsigned divisor) {
+        unsigned low_steps = 0x04040400 / divisor, high_steps = 0x04040404 / divisor;
+        return permute_bytes(scale * low_steps + ((signs | 0x06040000) / divisor - BIAS * low_steps),
+                             scale * high_steps + ((signs | 0x0E0C0A08) / divisor - BIAS * high_steps),
+                             half ? upper_half(codes) : codes);
+    };
+    return look_up(word ^ 0x88888888, 0x80808080, 2) * 2 + look_up(word, 0, 1);
 }
 
 /* One block of the warp's 16 rows, unscaled, times each row's factor. Here a lane holds word lane % 4. */
@@ -125,7 +130,8 @@ DEVICE void add_part(float *totals, const unsigned (*fragments)[4], unsigned lon
 template <class L, bool GATHERED, unsigned ROWS>
 DEVICE void multiply_in_fp8(float (*totals)[ROWS / 2], const mxfp4_kernel_args &args,
                             const weight_places &places, unsigned group, typename L::cursor &at) {
-    constexpr unsigned PARTS = ROWS > 192 ? 2 : 1, PART_ROWS = ROWS / PARTS, STEPS = L::own_panels * PARTS;
+    constexpr unsigned PARTS = (L::own_panels + 1) * ROWS / 2 > L::sum_registers ? 2 : 1;
+    constexpr unsigned PART_ROWS = ROWS / PARTS, STEPS = L::own_panels * PARTS;
     unsigned runs = divide_up(args.k, RUN_K), run = 0, fragments[4][4];
     unsigned furthest; /* place in the window, of the lane's scales in the run; past it after the last run */
     lane_weights weights;

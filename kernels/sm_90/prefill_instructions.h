@@ -16,6 +16,12 @@ template <typename T> DEVICE void pin(T *&address) {
     asm volatile("" : "+l"(address));
 }
 
+/* A shift by 16, as a dot product, which leaves the integer pipe to permutations. */
+DEVICE unsigned upper_half(unsigned word) {
+    asm("dp2a.lo.u32.u32 %0, %0, 0x100, 0;" : "+r"(word));
+    return word;
+}
+
 /* d (16 x 8) = a (16 x 32) x b (8 x 32). A lane holds those two runs of k of row g of b. */
 DEVICE void mma_fp8(float *d, const unsigned *a, const unsigned *b) {
     asm volatile(

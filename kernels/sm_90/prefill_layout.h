@@ -36,6 +36,7 @@ constexpr unsigned EVERYONE = 0, LOADERS = 1, STRIP_STORED = 2, TURN = 6;
         static constexpr unsigned tile_n = PREFIX##TILE_N, groups = PREFIX##WARPGROUPS,                      \
                                   stages = PREFIX##STAGES, consumer_registers = PREFIX##CONSUMER_REGISTERS,  \
                                   loader_registers = PREFIX##LOADER_REGISTERS,                               \
+                                  sum_registers = PREFIX##SUM_REGISTERS,                                     \
                                   shared_bytes = PREFIX##SHARED_BYTES;                                       \
     }
 

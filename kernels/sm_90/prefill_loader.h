@@ -10,14 +10,15 @@
  * copies scales. */
 constexpr unsigned FULL_ARRIVALS = LOADER_THREADS + 1, LAST_LOADER = LOADER_THREADS / 32 - 1;
 
-/* Loader warp w copies the codes of group w of 16 rows in every panel, and the scales of panel w. A lane has
- * one row in two blocks, and 16 bytes of scales. */
+/* Loader warp w copies the codes of group w of 16 rows in every panel, and the scales of panels w and w + 4.
+ * A lane has one row in two blocks, and 16 bytes of scales. */
 struct weight_source {
     const unsigned char *codes, *scales; /* of the first run */
     unsigned panel_bytes;                /* from a panel's codes to the next's */
     unsigned code_places[2], scale_place;
-    int columns; /* that N has from the warp's first group on */
-    bool has_scales;
+    int columns;           /* that N has from the warp's first group on */
+    unsigned scales_apart; /* from the first panel to the second */
+    bool has_scales[2];
 };
 
 template <class Tile>
@@ -25,15 +26,16 @@ DEVICE weight_source find_weights(const mxfp4_kernel_args &args, const Tile &til
     unsigned lane = thread_index() % 32, row_bytes = args.k / 2, piece = 2 * warp + lane / 16;
     unsigned long long first_row = row_of_piece(args, tile, warp / 2) + warp % 2 * 16;
     int columns = (int)(args.n - tile.first_column);
-    weight_source from = {args.b + first_row * row_bytes + lane * 16,
-                          args.b_scale + packed_scale_rows(row_of_piece(args, tile, piece), args.k / 32) +
-                              lane % 16 * 16,
-                          (row_of_piece(args, tile, 2) - row_of_piece(args, tile, 0)) * row_bytes,
-                          {place_of_codes(16 * warp + lane % 16, lane / 16),
-                           place_of_codes(16 * warp + lane % 16, lane / 16 + 2)},
-                          warp * PANEL_SCALE_BYTES + lane * 16,
-                          columns - (int)(16 * warp),
-                          (int)(32 * piece) < columns};
+    weight_source from = {
+        args.b + first_row * row_bytes + lane * 16,
+        args.b_scale + packed_scale_rows(row_of_piece(args, tile, piece), args.k / 32) + lane % 16 * 16,
+        (row_of_piece(args, tile, 2) - row_of_piece(args, tile, 0)) * row_bytes,
+        {place_of_codes(16 * warp + lane % 16, lane / 16),
+         place_of_codes(16 * warp + lane % 16, lane / 16 + 2)},
+        warp * PANEL_SCALE_BYTES + lane * 16,
+        columns - (int)(16 * warp),
+        (unsigned)packed_scale_rows(row_of_piece(args, tile, 8) - row_of_piece(args, tile, 0), args.k / 32),
+        {(int)(32 * piece) < columns, (int)(32 * (piece + 8)) < columns}};
     pin(from.codes); /* or each run would work these out again */
     pin(from.scales);
     pin(from.scale_place);
@@ -67,9 +69,12 @@ DEVICE void load_tile(const mxfp4_kernel_args &args, const Tile &tile, typename 
             copy_codes<L, true>(to, args, weights, run);
         else
             copy_codes<L, false>(to, args, weights, run);
-        if (warp < L::panels)
-            copy_chunk_or_zeros(to.scales + weights.scale_place, weights.scales + run / 2 * 256,
-                                weights.has_scales);
+        UNROLL for (unsigned i = 0; 4 * i < L::panels; i++) {
+            if (4 * i + warp < L::panels)
+                copy_chunk_or_zeros(to.scales + weights.scale_place + 4 * i * PANEL_SCALE_BYTES,
+                                    weights.scales + (run / 2 * 256 + i * weights.scales_apart),
+                                    weights.has_scales[i]);
+        }
         copy_a(to, warp == LAST_LOADER);
         barrier_arrive_after_copies(to.full);
     }

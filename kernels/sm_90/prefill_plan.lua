@@ -17,10 +17,19 @@ end
 ---@return integer
 local function run_bytes(p) return p.in_fp8 and RUN_K or 2 * RUN_K end
 
----The rows that one wgmma takes at most. In FP8 their sums need registers beside the totals.
+---Those of a consumer's registers that are left for sums.
 ---@param p table<string, any>
 ---@return integer
-local function part_m(p) return p.in_fp8 and p.tile_m > 192 and p.tile_m // 2 or p.tile_m end
+local function sum_registers(p) return registers(p) - (p.in_fp8 and 40 or 56) end
+
+---In FP8 one wgmma's sums need registers beside the totals. It may take only half the rows.
+---@param p table<string, any>
+---@return integer
+local function fewest_sums(p)
+  local totals = p.tile_n // 64 // p.warpgroups * p.tile_m // 2
+  local can_halve = p.tile_m % 32 == 0 and p.tile_m ~= 160 -- to a height that wgmma_fp8 has
+  return totals + (p.in_fp8 and p.tile_m // (can_halve and 4 or 2) or 0)
+end
 
 ---@param p table<string, any>
 ---@return integer stages, integer main_loop_bytes, integer all_bytes
@@ -39,8 +48,8 @@ local function legal(p)
   local panels = p.tile_n // 64
   if p.turns == 1 and not p.in_fp8 then return false, "only FP8 leaves the tensor cores to add sums" end
   if panels % p.warpgroups ~= 0 then return false, "the warpgroups cannot share the columns evenly" end
-  local sums = panels // p.warpgroups * p.tile_m // 2 + (p.in_fp8 and part_m(p) // 2 or 16)
-  if sums + 40 > registers(p) then return false, "too many sums for the registers" end
+  if panels > 2 * p.warpgroups then return false, "more than two panels a warpgroup" end
+  if fewest_sums(p) > sum_registers(p) then return false, "too many sums for the registers" end
   return memory_plan(p) >= 4, "too much shared memory"
 end
 
@@ -62,7 +71,8 @@ end
 local function cost(p)
   -- Issuing bounds FP8 at every height, and bf16 below about 100 rows.
   local panel = p.in_fp8 and 0.55 + 0.0072 * p.tile_m or math.max(0.9 + 0.0065 * p.tile_m, 0.0155 * p.tile_m)
-  local work = panel * p.tile_n / 64
+  -- A second panel shares the upkeep of the ring with the first.
+  local work = panel * p.tile_n / 64 * (p.tile_n > 64 * p.warpgroups and 0.9 or 1)
   return {
     tile_m = p.tile_m,
     tile_n = p.tile_n,
@@ -85,6 +95,7 @@ end
 local function define(p, prefix, all)
   all[prefix .. "STAGES"], all[prefix .. "SHARED_BYTES"] = memory_plan(p)
   all[prefix .. "CONSUMER_REGISTERS"], all[prefix .. "LOADER_REGISTERS"] = registers(p)
+  all[prefix .. "SUM_REGISTERS"] = sum_registers(p)
   return all
 end
 

@@ -43,7 +43,7 @@ DEVICE void gather_record(const mxfp4_moe_kernel_args &args, unsigned leader, un
 }
 
 constexpr unsigned SORT_THREADS = 1024; /* one for each expert */
-constexpr unsigned SORT_SHARE = 4096;   /* the slots that one workgroup places */
+constexpr unsigned SORT_SHARE = 1024;   /* the slots that one workgroup places, at over 1 ns each */
 
 /* Calls visit(slot, expert) for the thread's slots before `end` that have an expert here. */
 template <unsigned BATCH, typename Visit>
@@ -79,13 +79,13 @@ DEVICE unsigned scan_warp(unsigned &value) {
  * places its share of them. Shared memory has two words for each expert, its next row and its end, and one
  * for each warp. */
 DEVICE void sort_slots(const mxfp4_moe_kernel_args &args, unsigned *records) {
-    constexpr unsigned SHARE_BATCH = SORT_SHARE / SORT_THREADS;
+    constexpr unsigned COUNTING_BATCH = 8, SHARE_BATCH = SORT_SHARE / SORT_THREADS;
     unsigned thread = thread_index(), next_rows = shared_base(), end_rows = next_rows + 4 * SORT_THREADS;
     unsigned warp_tiles = end_rows + 4 * SORT_THREADS, share = workgroup_x() * SORT_SHARE;
     store_shared(next_rows + 4 * thread, 0);
     store_shared(end_rows + 4 * thread, 0);
     sync_some<SORT_THREADS>(0);
-    for_each_slot<2 * SHARE_BATCH>(args, 0, slot_count(args), [&](unsigned slot, unsigned expert) {
+    for_each_slot<COUNTING_BATCH>(args, 0, slot_count(args), [&](unsigned slot, unsigned expert) {
         increment_shared((slot < share ? next_rows : end_rows) + 4 * expert);
     });
     sync_some<SORT_THREADS>(0);

@@ -1,7 +1,7 @@
 -- What the expert layer's families share: the launches of routing.h and combine.h, and their memory.
 local routing = {}
 
-local SORT_THREADS, SORT_SHARE, COMBINE_THREADS = 1024, 4096, 128
+local SORT_THREADS, SORT_SHARE, COMBINE_THREADS = 1024, 1024, 128
 
 ---@param tile_m integer
 ---@return integer

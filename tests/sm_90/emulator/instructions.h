@@ -194,9 +194,11 @@ DEVICE unsigned select_bits(unsigned mask, unsigned a, unsigned b) {
 
 DEVICE unsigned permute_bytes(unsigned a, unsigned b, unsigned selector) {
     unsigned result = 0;
-    for (int i = 0; i < 4; i++)
-        result |= (unsigned)((a | (unsigned long long)b << 32) >> 8 * (selector >> 4 * i & 7) & 0xFF)
-                  << 8 * i;
+    for (int i = 0; i < 4; i++) {
+        unsigned nibble = selector >> 4 * i,
+                 byte = (a | (unsigned long long)b << 32) >> 8 * (nibble & 7) & 0xFF;
+        result |= (nibble & 8 ? (byte >> 7) * 0xFF : byte) << 8 * i;
+    }
     return result;
 }
 
@@ -287,6 +289,10 @@ DEVICE void barrier_arrive_expecting(unsigned barrier, unsigned bytes) {
 
 DEVICE void bulk_copy(unsigned to, const void *from, unsigned bytes, unsigned barrier) {
     emulator::copy_later(to, emulator::global_memory(from, bytes, 16), bytes, barrier);
+}
+
+DEVICE void bulk_copy_streaming(unsigned to, const void *from, unsigned bytes, unsigned barrier) {
+    bulk_copy(to, from, bytes, barrier);
 }
 
 DEVICE unsigned in_workgroup(unsigned address, unsigned rank) {

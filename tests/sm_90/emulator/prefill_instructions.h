@@ -6,6 +6,10 @@
 
 template <unsigned TAG> DEVICE void keep_branch(float &) {}
 
+DEVICE unsigned upper_half(unsigned word) {
+    return word >> 16;
+}
+
 using emulator::mma_fp8;
 
 template <int N, bool ACCUMULATE> DEVICE void wgmma_fp8(float *d, const unsigned *a, unsigned long long b) {
