@@ -9,6 +9,7 @@ local DEPTHS = {
   256, 512, 768, 1024, 1536, 1792, 2048, 2560, 2880, 3072, 3584, 4096, 4096, 5120, 5120, 6144, 7168, 7168,
   8192, 8192, 11008, 12288, 14336, 16384, 18432, 28672,
 }
+local GATE_UP_WIDTHS = { 17920, 22016, 25600, 26624, 29696, 30720, 33792, 34816, 37888 }
 local FEW_ROWS = { 1, 2, 4, 8, 12, 16, 16, 24, 32, 32 }
 local SOME_ROWS = { 40, 48, 64, 64, 80, 96, 128, 128 }
 local MANY_ROWS = { 160, 192, 256, 256, 320, 384, 512, 512, 768, 1024, 1536, 2048, 4096 }
@@ -95,5 +96,15 @@ experts("moe_w4a4", 14)
 -- Small layers are over in a few microseconds, and have kernels of their own.
 dense("w4a16", 50, 2 ^ 24)
 dense("w4a4", 50, 2 ^ 24)
+
+-- A fused gate and up projection is much wider than deep, which even pairing seldom draws. At a batch of
+-- decoding it is about one round of a GPU's widest tiles.
+for i, n in ipairs(target == "cpu" and {} or GATE_UP_WIDTHS) do
+  for _, operation in ipairs { "w4a16", "w4a4" } do
+    step = step + 1
+    local ms = i % 2 == 0 and { 16, 32, 64, 128 } or { 24, 48, 64, 96 }
+    add({ operation = operation, n = n, k = draw({ 3072, 3584, 4096, 5120 }, step, 3) }, ms)
+  end
+end
 
 return { shapes = shapes, budget = 600 }
