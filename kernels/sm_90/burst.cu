@@ -33,16 +33,16 @@ DEVICE void multiply_forking(float *sums, copy_addresses &from, const mxfp4_kern
     step_state state = {};
     if (!saturates) {
         begin_pass<true>(state, from, warp, options);
-        take_steps<0, 1, false, NEEDS_REPORTS>(sums, state, from, warp, 0, options);
+        take_steps<0, 1, false, ROUNDS_FAST>(sums, state, from, warp, 0, options);
         /* The warps of a warpgroup must issue the very same wgmma. */
         if (falls_through(!any_of_some<128>(VOTE + warp / 4, state.large[0] || state.large[1]))) {
-            take_steps<1, STEPS, true, NEEDS_REPORTS>(sums, state, from, warp, 0, options);
+            take_steps<1, STEPS, true, ROUNDS_FAST>(sums, state, from, warp, 0, options);
             if (falls_through(!state.spoilt)) {
                 write_tile(sums, args, work); /* a copy of its own spares a far jump, into cold code */
                 return;
             }
         } else {
-            take_steps<1, STEPS, false, NEEDS_REPORTS>(sums, state, from, warp, 0, options);
+            take_steps<1, STEPS, false, ROUNDS_FAST>(sums, state, from, warp, 0, options);
         }
     }
     if (state.spoilt) {

@@ -5,12 +5,11 @@
 #include "burst_layout.h"
 #include "patch.h"
 
-/* Rows past M are zeros, as in request_patch. Where A is rounded in forking code, repeating the last row was
- * measured to be 1% faster. */
-constexpr bool REPEATS_ROWS = FORKS && A_ROUNDS_TO != TYPE_NONE;
+/* Whether FAST code rounds A, so that extreme blocks must be reported. */
+constexpr bool ROUNDS_FAST = FORKS && A_ROUNDS_TO != TYPE_NONE;
 
 /* What a lane copies from in a pass, and its places in the first round's A. Columns past N repeat the last.
- */
+ * Rows past M are zeros, as in request_patch; with ROUNDS_FAST they repeat too, which measured 1% faster. */
 struct copy_addresses {
     const unsigned char *a[4], *codes, *scales;
     bool has_row[4];
@@ -30,9 +29,9 @@ DEVICE copy_addresses find_addresses(const mxfp4_kernel_args &args, const assign
     copy_addresses from;
     UNROLL for (unsigned i = 0; i < 4; i++) {
         unsigned row = row_at(work, first_place + 4 * i + lane / 8);
-        from.has_row[i] = REPEATS_ROWS || row < rows_left(args, work.tile);
+        from.has_row[i] = ROUNDS_FAST || row < rows_left(args, work.tile);
         from.a[i] =
-            a_row_address(args, REPEATS_ROWS ? row_of_a(args, work.tile, row) : work.tile.first_row + row) +
+            a_row_address(args, ROUNDS_FAST ? row_of_a(args, work.tile, row) : work.tile.first_row + row) +
             (block * 64 + slab * 128 + lane % 8 * 16);
     }
     from.codes = args.b + (unsigned long long)(column / 16) * (blocks * 256) + (block * 256 + lane * 16);

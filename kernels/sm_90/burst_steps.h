@@ -14,8 +14,6 @@ constexpr unsigned PREPARING_STEP = ROUND_STEPS - 2;
 /* By this step a warp has seen all its scales. */
 constexpr unsigned SCALES_STEP = FORKS || FIRST_STAGES == STAGES ? 1 : ROUND_STEPS;
 
-constexpr bool NEEDS_REPORTS = FORKS && A_ROUNDS_TO != TYPE_NONE;
-
 /* By this step a warp has prepared all its operands: it can report, and wait for its turn. With ANY_K any
  * stage may be the last, so these steps stand for their places in that one. */
 constexpr unsigned PREPARED = ANY_K         ? STEPS - (ROUND_STEPS % STAGE_STEPS ? 2 : STAGE_STEPS)

@@ -166,8 +166,9 @@ static void timed_activations_use_all_their_bits(void **state) {
     cold_weights *weights = cold_weights_create(made->problem, &(device_facts){.cache_bytes = 4096});
     stopwatch *watch = stopwatch_create(weights, made->context, M, TIMING_FLUSH, 1000);
     assert_non_null(watch);
-    const int bits[] = {0, 1, 2, 3,
-                        4, 5, 7, 15}; /* of a bf16: from the last to the exponent's, and the sign */
+    /* A bf16's bits that are set about half the time: the significand's low six, the exponent's lowest, and
+     * the sign. */
+    const int bits[] = {0, 1, 2, 3, 4, 5, 7, 15};
     for (size_t i = 0; i < COUNT(bits); i++) {
         int set = 0;
         for (size_t k = 0; k < K; k++)
