@@ -82,6 +82,27 @@ static verdict check_fast_k(mxfp4_context *context, const conformance_subject *s
     return check_cases(context, subject, cases, sizeof cases / sizeof *cases);
 }
 
+static bool has_persistent_launch(const mxfp4_kernel *kernel) {
+    for (size_t i = 0; i < kernel->launch_count; i++)
+        if (kernel->launches[i].persistent)
+            return true;
+    return false;
+}
+
+/* Enough tiles that on a simulated device every persistent launch goes round more than once. */
+static verdict check_many_tiles(mxfp4_context *context, const conformance_subject *subject) {
+    int64_t experts = 1024 / tallest_tile(subject->kernel) + 2;
+    problem_spec spec = fit_case(
+        subject, (problem_spec){.m = experts,
+                                .n = 288,
+                                .k = 32,
+                                .layer = {.experts = experts, .top_k = 1, .routing = ROUTING_BALANCED}});
+    problem *made = problem_create(&spec);
+    verdict result = made ? verify_problem(made, context, spec.m, 2) : device_verdict();
+    problem_destroy(made);
+    return name_case(&spec, result);
+}
+
 static verdict check_edges(mxfp4_context *context, const conformance_subject *subject) {
     const problem_spec cases[] = {
         {.m = 1, .n = 32, .k = 32, .strided = true, .layer = {.experts = 1, .top_k = 1}},
@@ -177,6 +198,8 @@ verdict check_expert_kernel(mxfp4_context *context, const conformance_subject *s
     verdict result = check_options(context, subject);
     if (result.outcome == OUTCOME_OK && subject->kernel->down_cost.fast_k)
         result = check_fast_k(context, subject);
+    if (result.outcome == OUTCOME_OK && has_persistent_launch(subject->kernel))
+        result = check_many_tiles(context, subject);
     /* With its sizes compiled in, a thousand experts would not fit. */
     if (result.outcome == OUTCOME_OK && depth == CONFORMANCE_FULL && !subject->fixed_k)
         result = check_edges(context, subject);

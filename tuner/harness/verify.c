@@ -49,6 +49,9 @@ static verdict check_output(problem *self, int64_t m, const uint8_t *image) {
     return (verdict){0};
 }
 
+/* As a counter POISON is -1, which may do no harm. This is large, as a number of any type. */
+enum { LARGE_FILL = 0x5A };
+
 static bool poison_output(const problem *self, int64_t m) {
     if (!device_fill(self->output.memory, POISON, image_bytes(self, m), self->stream))
         return false;
@@ -58,15 +61,18 @@ static bool poison_output(const problem *self, int64_t m) {
             device_copy(self->output.memory + self->output.offset, self->output.input, input_bytes));
 }
 
-/* Leaves the first `bytes` of the output, from its guard on, in `image`. */
-static verdict run_into(problem *self, mxfp4_context *context, int64_t m, uint8_t *image, size_t bytes) {
+/* Leaves the first `bytes` of the output, from its guard on, in `image`. The workspace starts as `fill`. */
+static verdict run_into(problem *self, mxfp4_context *context, int64_t m, uint8_t fill, uint8_t *image,
+                        size_t bytes) {
     problem_call call;
     mxfp4_status status = problem_prepare_call(self, context, m, &call);
     if (status != MXFP4_OK)
         return status_verdict(status);
     uint8_t *guarded = self->workspaces[self->workspace_count - 1], guards[2 * GUARD_BYTES];
     if (!poison_output(self, m) ||
-        !device_fill(guarded, POISON, self->workspace_bytes + sizeof guards, self->stream))
+        !device_fill(guarded, POISON, self->workspace_bytes + sizeof guards, self->stream) ||
+        (fill != POISON && self->workspace_bytes &&
+         !device_fill(guarded + GUARD_BYTES, fill, self->workspace_bytes, self->stream)))
         return device_verdict();
     status = self->kind->run(context, &call);
     if (!device_wait(self->stream))
@@ -87,11 +93,11 @@ verdict verify_problem(problem *self, mxfp4_context *context, int64_t m, int run
     uint8_t *first = host_allocate(runs > 1 ? 2 * bytes : bytes);
     if (!first)
         return device_verdict();
-    verdict result = run_into(self, context, m, first, bytes);
+    verdict result = run_into(self, context, m, POISON, first, bytes);
     if (result.outcome == OUTCOME_OK)
         result = check_output(self, m, first);
     for (int run = 1; run < runs && result.outcome == OUTCOME_OK; run++) {
-        result = run_into(self, context, m, first + bytes, bytes);
+        result = run_into(self, context, m, run % 2 ? LARGE_FILL : POISON, first + bytes, bytes);
         if (result.outcome == OUTCOME_OK && memcmp(first, first + bytes, bytes) != 0)
             result = make_verdict(OUTCOME_WRONG, "a repeat run gave other bits");
     }
@@ -114,7 +120,7 @@ verdict digest_first_row(problem *self, mxfp4_context *context, int64_t m, uint6
     uint8_t *image = host_allocate(bytes);
     if (!image)
         return device_verdict();
-    verdict result = run_into(self, context, m, image, bytes);
+    verdict result = run_into(self, context, m, POISON, image, bytes);
     for (size_t i = self->output.offset; i < bytes; i++)
         *digest = scramble(*digest + image[i] + 1);
     free(image);

@@ -26,7 +26,7 @@ verdict status_verdict(mxfp4_status status);
 
 /* Runs the first `m` rows of the problem `runs` times, each over a poisoned output and workspace between
  * guard bytes. The first run must match the reference: bit for bit where the data is exact, else within the
- * numerical contract. Later runs must repeat its bits. */
+ * numerical contract. Later runs must repeat its bits, also over other contents of the workspace. */
 verdict verify_problem(problem *self, mxfp4_context *context, int64_t m, int runs);
 
 /* One run on each further input that is hard for the problem's kind, such as all tokens on one expert. */
