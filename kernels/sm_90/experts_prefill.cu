@@ -7,10 +7,9 @@
  *   _down       the second product, to one row for each slot.
  *   _combine    each token's weighted sum of those rows. */
 #include "combine.h"
-#include "expert_work.h"
 #include "gate.h"
-#include "prefill.h"
 #include "previous_call.h"
+#include "tile_queue.h"
 
 PREFILL_PARAMETERS(gate_up_parameters, );
 PREFILL_PARAMETERS(down_parameters, DOWN_);
@@ -36,73 +35,6 @@ DEVICE layer_workspace lay_out_workspace(const mxfp4_moe_kernel_args &args) {
     parts.slot_results = parts.prepared_x.values + tokens * (divide_up(args.hidden, RUN_K) * RUN_SLABS * 128);
     parts.prepared_x.scales = (float *)(parts.slot_results + tokens * (args.top_k * 2 * args.hidden));
     return parts;
-}
-
-/* The loaders pass each tile's record on with its first stage, through a ring after the main loop's shared
- * memory. They may be a tile ahead for each stage, and one more, of a consumer that still stores. */
-template <class L> struct tile_queue {
-    static constexpr unsigned LENGTH = L::stages + 2;
-    unsigned across, number = workgroup_x();
-    ring_cursor<LENGTH, true> at = {0, 0};
-};
-
-template <class L> DEVICE unsigned record_of(const tile_queue<L> &queue) {
-    return shared_base() + L::end + queue.at.slot * (4 * RECORD_WORDS);
-}
-
-template <class L> DEVICE expert_tile take_tile(tile_queue<L> &queue, const mxfp4_moe_kernel_args &args) {
-    expert_tile tile = read_expert_tile<L::tile_n, 1>(args, record_of(queue), queue.number, queue.across);
-    queue.number += workgroup_count_x();
-    advance(queue.at, 1);
-    return tile;
-}
-
-/* A record without rows ends the queue. With TOKENS, the queue's records list tokens, as if top_k were 1. */
-template <class L, bool TOKENS, typename Load>
-DEVICE void load_tiles(const mxfp4_moe_kernel_args &args, unsigned columns, typename L::cursor &at,
-                       Load load) {
-    constexpr unsigned WORDS = (RECORD_WORDS + LOADER_THREADS - 1) / LOADER_THREADS;
-    start_next_launch();
-    tile_queue<L> queue = {divide_up(columns, L::tile_n)};
-    unsigned thread = thread_index() % LOADER_THREADS, words[WORDS];
-    auto fetch = [&] {
-        unsigned index = queue.number / queue.across, *record = record_in_workspace(args, index);
-        UNROLL for (unsigned i = 0, word = thread; i < WORDS; i++, word += LOADER_THREADS)
-            load_global_or_zero<1>(words + i, record + word, word < RECORD_WORDS && index < tile_count(args));
-    };
-    fetch();
-    ROLLED for (;;) {
-        UNROLL for (unsigned i = 0, word = thread; i < WORDS && word < RECORD_WORDS;
-                    i++, word += LOADER_THREADS) {
-            if (TOKENS && word >= RECORD_SLOTS)
-                words[i] /= args.top_k;
-            store_shared(record_of(queue) + 4 * word, words[i]);
-        }
-        sync_some<LOADER_THREADS>(LOADERS);
-        expert_tile tile = take_tile(queue, args);
-        if (!tile.rows)
-            break;
-        fetch();
-        load(tile);
-    }
-    stage last = L::stage_at(at);
-    barrier_wait(last.empty, at.parity ^ 1);
-    barrier_arrive(last.full);
-    if (thread == 0)
-        barrier_arrive(last.full);
-}
-
-template <class L, typename Consume>
-DEVICE void consume_tiles(const mxfp4_moe_kernel_args &args, unsigned columns, const typename L::cursor &at,
-                          Consume consume) {
-    tile_queue<L> queue = {divide_up(columns, L::tile_n)};
-    ROLLED for (;;) {
-        barrier_wait(L::stage_at(at).full, at.parity);
-        expert_tile tile = take_tile(queue, args);
-        if (!tile.rows)
-            return;
-        consume(tile);
-    }
 }
 
 /* A tile's rows of h as the A or the C of a dense product. */
@@ -151,6 +83,7 @@ DEVICE void store_gated(float (*totals)[SUMS], const mxfp4_moe_kernel_args &args
 
 KERNEL(_sort, SORT_THREADS, 1, 1, mxfp4_moe_kernel_args) {
     follow_previous_launch();
+    reset_counters(args);
     sort_slots(args, record_in_workspace(args, 0));
 }
 
@@ -167,7 +100,7 @@ KERNEL(, gate_up_layout::threads, 1, 1, mxfp4_moe_kernel_args) {
     bool in_halves = args.options & OPTION_ROWS_HALVES;
     run_prefill<L>(
         [&](L::cursor &at) {
-            load_tiles<L, true>(args, 2 * args.intermediate, at, [&](expert_tile &tile) {
+            load_tiles<L, GATE_UP_COUNTER>(args, 2 * args.intermediate, at, [&](expert_tile &tile) {
                 tile.rows_in_halves = in_halves;
                 tile.top_k = 1;
                 load_gathered_tile<L>(gate_up_product(args, tile.expert), tile,
@@ -178,7 +111,7 @@ KERNEL(, gate_up_layout::threads, 1, 1, mxfp4_moe_kernel_args) {
             unsigned column = lane_column_of_h();
             weight_places places = find_weight_places<L>(
                 group, in_halves ? column : column / 16 * 32 + column % 16, in_halves ? 32 : 16);
-            consume_tiles<L>(args, 2 * args.intermediate, at, [&](const expert_tile &tile) {
+            consume_tiles<L>(args, at, [&](const expert_tile &tile) {
                 request_row_scales<L>(lay_out_workspace(args).prepared_x.scales, tile.rows, group,
                                       [&](unsigned row) { return load_shared(tile.slots + 4 * row); });
                 multiply_tile<L, true>(gate_up_product(args, 0), tile.rows, places, group, at,
@@ -187,13 +120,29 @@ KERNEL(, gate_up_layout::threads, 1, 1, mxfp4_moe_kernel_args) {
         });
 }
 
-/* A warp has one row. */
-KERNEL(_prepare_h, 32 * PREPARE_H_ROWS, 1, 1, mxfp4_moe_kernel_args) {
-    unsigned row = workgroup_x() * PREPARE_H_ROWS + warp_index(), tile = row / TILE_M, rows;
-    load_global<1>(&rows, record_in_workspace(args, tile) + RECORD_ROWS);
+/* A warp takes one row at a time, or several short ones. Its teams must stay together, so those past the
+ * tile's last row repeat it. */
+KERNEL(_prepare_h, 32 * PREPARE_H_WARPS, 1, 1, mxfp4_moe_kernel_args) {
+    unsigned team_bits = args.intermediate <= 2 * RUN_K ? 3 : args.intermediate <= 4 * RUN_K ? 4 : 5;
+    auto rows_of_tile = [&](unsigned tile) {
+        unsigned rows;
+        load_global_or_zero<1>(&rows, record_in_workspace(args, tile) + RECORD_ROWS, tile < tile_count(args));
+        return rows;
+    };
+    unsigned first = (workgroup_x() * PREPARE_H_WARPS + warp_index()) << (5 - team_bits),
+             rows = rows_of_tile(first / TILE_M);
     follow_previous_launch();
-    if (row % TILE_M < rows)
-        prepare_in_tile<32>(rows_of_h(args, tile, rows), lay_out_workspace(args).prepared_h, row);
+    ROLLED while (rows) {
+        unsigned tile = first / TILE_M,
+                 next = first + (workgroup_count_x() * PREPARE_H_WARPS << (5 - team_bits));
+        unsigned next_rows = rows_of_tile(next / TILE_M);
+        unsigned row = smaller(first + (thread_index() % 32 >> team_bits), tile * TILE_M + rows - 1);
+        if (first % TILE_M < rows)
+            prepare_in_tile<32>(rows_of_h(args, tile, rows), lay_out_workspace(args).prepared_h, row,
+                                1 << team_bits);
+        first = next;
+        rows = next_rows;
+    }
 }
 
 KERNEL(_down, down_layout::threads, 1, 1, mxfp4_moe_kernel_args) {
@@ -201,15 +150,15 @@ KERNEL(_down, down_layout::threads, 1, 1, mxfp4_moe_kernel_args) {
     auto product = [&](const expert_tile &tile) {
         return down_product(args, tile.expert, nullptr, lay_out_workspace(args).slot_results);
     };
-    run_prefill<L>(
+    run_prefill<L, true>(
         [&](L::cursor &at) {
-            load_tiles<L, false>(args, args.hidden, at, [&](const expert_tile &tile) {
-                load_prepared_tile<L>(product(tile), tile, lay_out_workspace(args).prepared_h, at);
+            load_tiles<L, DOWN_COUNTER>(args, args.hidden, at, [&](const expert_tile &tile) {
+                load_prepared_tile<L, true>(product(tile), tile, lay_out_workspace(args).prepared_h, at);
             });
         },
         [&](unsigned group, L::cursor &at) {
             weight_places places = find_weight_places<L>(group, lane_column(), 8);
-            consume_tiles<L>(args, args.hidden, at, [&](const expert_tile &tile) {
+            consume_tiles<L>(args, at, [&](const expert_tile &tile) {
                 request_row_scales<L>(lay_out_workspace(args).prepared_h.scales, tile.rows, group,
                                       [&](unsigned row) { return tile.index * TILE_M + row; });
                 multiply_tile<L, false>(product(tile), tile.rows, places, group, at, [&](auto totals) {

@@ -5,12 +5,12 @@ local plan = require "prefill_plan"
 local routing = require "routing"
 
 local divide_up, RUN_K = common.divide_up, plan.RUN_K
-local PREPARE_H_ROWS = 8
+local PREPARE_THREADS, PREPARE_H_WARPS = 128, 8
 
 -- An expert's last tile is seldom full, so wgmma also comes in these heights.
 local LOWER_HEIGHTS = {
-  [16] = { 0, 0 },
-  [32] = { 0, 16 },
+  [16] = { 0, 8 },
+  [32] = { 8, 16 },
   [48] = { 16, 32 },
   [64] = { 32, 48 },
   [96] = { 32, 64 },
@@ -29,9 +29,10 @@ local function product(p, op, prefix)
     tile_m = p.tile_m,
     tile_n = p[prefix .. "tile_n"],
     warpgroups = p[prefix .. "warpgroups"],
+    split = 1,
     turns = p.turns,
     in_fp8 = op.mxfp8,
-    record_bytes = routing.record_bytes(p.tile_m),
+    entry_bytes = routing.record_bytes(p.tile_m) + 16, -- in tile_queue.h
   }
 end
 
@@ -71,26 +72,42 @@ local function describe(p, op)
     extent.rows, extent.m = "tiles", p.tile_m
     return extent
   end
-  local prepare_h = { suffix = "_prepare_h", threads = 32 * PREPARE_H_ROWS, overlaps_previous = true }
-  prepare_h.grid = { tiles { scale = p.tile_m // PREPARE_H_ROWS } }
+  local prepare_h = {
+    suffix = "_prepare_h",
+    threads = 32 * PREPARE_H_WARPS,
+    grid = { tiles { scale = p.tile_m // PREPARE_H_WARPS } },
+    persistent = 16,
+    overlaps_previous = true,
+  }
   local down_launch = plan.launch(down, tiles { k = p.down_tile_n })
   down_launch.suffix = "_down"
 
   local low, middle = table.unpack(LOWER_HEIGHTS[p.tile_m])
-  local defines = { LOW_HEIGHT = low, MIDDLE_HEIGHT = middle, SORTS = 1, PREPARE_H_ROWS = PREPARE_H_ROWS }
+  -- In bf16, four warpgroups lack the registers for a third height: ptxas would serialise wgmma.
+  if not op.mxfp8 and math.max(p.warpgroups, p.down_warpgroups) == 4 then low = 0 end
+  local defines = {
+    LOW_HEIGHT = low,
+    MIDDLE_HEIGHT = middle,
+    SORTS = 1,
+    SPLIT = 1,
+    DOWN_SPLIT = 1,
+    PREPARE_THREADS = PREPARE_THREADS,
+    PREPARE_H_WARPS = PREPARE_H_WARPS,
+  }
   local cost = plan.cost(gate_up)
   cost.down = plan.cost(down)
+  local record_and_scales = routing.record_bytes(p.tile_m) + 4 * p.tile_m -- those of h
   return {
     launches = {
       routing.sort_launch(),
-      plan.prepare_launch(),
+      plan.prepare_launch(PREPARE_THREADS),
       plan.launch(gate_up, tiles { n = p.tile_n // 2 }),
       prepare_h,
       down_launch,
       routing.combine_launch(),
     },
     workspace = {
-      tiles { scale = divide_up(gate_up.record_bytes + 4 * p.tile_m, 128) * 128 }, -- and the scales of h
+      tiles { scale = divide_up(record_and_scales, 128) * 128 },
       tiles { scale = p.tile_m * 64, n = 32 },
       tiles { scale = p.tile_m * plan.run_bytes(down), n = RUN_K },
       { scale = plan.run_bytes(gate_up), m = 1, k = RUN_K },

@@ -17,18 +17,20 @@ KERNEL(_prepare, PREPARE_THREADS, 1, 1, mxfp4_kernel_args) {
 }
 
 template <typename Body> DEVICE void for_each_tile(const mxfp4_kernel_args &args, Body body) {
+    if constexpr (SPLIT > 1)
+        return body(locate_tile_in_bands<TILE_M, TILE_N>(args, workgroup_x() / SPLIT));
     unsigned tiles = divide_up(args.m, TILE_M) * divide_up(args.n, TILE_N);
     ROLLED for (unsigned number = workgroup_x(); number < tiles; number += workgroup_count_x())
         body(locate_tile_in_bands<TILE_M, TILE_N>(args, number));
 }
 
-KERNEL(, layout::threads, 1, 1, mxfp4_kernel_args) {
+KERNEL(, layout::threads, 1, SPLIT, mxfp4_kernel_args) {
     if (args.options & OPTION_OVERLAPS) /* the first launch has waited */
         start_next_launch();
-    run_prefill<layout>(
+    run_prefill<layout, true>(
         [&](layout::cursor &at) {
             for_each_tile(args, [&](const dense_tile &tile) {
-                load_prepared_tile<layout>(args, tile, prepared_a(args), at);
+                load_prepared_tile<layout, true>(args, tile, prepared_a(args), at);
             });
         },
         [&](unsigned group, layout::cursor &at) {

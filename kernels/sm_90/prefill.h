@@ -1,6 +1,6 @@
 /* The main loop for many rows, in dense products and experts. An earlier launch has prepared A. A workgroup
  * stays on its multiprocessor and takes tile after tile, so the next tile's operands arrive while the last
- * one is stored. L is a prefill_layout.
+ * one is stored. Or else a cluster splits the K of its only tile. L is a prefill_layout.
  *
  *   loader     One warpgroup copies runs of A and of the weights into a ring, with "full" and "empty"
  *              barriers.
@@ -23,17 +23,21 @@ DEVICE void multiply_tile(const mxfp4_kernel_args &args, unsigned rows, const we
     with_height(rows, [&](auto tall) {
         constexpr unsigned ROWS = decltype(tall)::value;
         float totals[L::own_panels][ROWS / 2] = {};
-        if constexpr (IN_FP8)
-            multiply_in_fp8<L, GATHERED, ROWS>(totals, args, places, group, at);
-        else
-            multiply_in_bf16<L, GATHERED, ROWS>(totals, args, places, at);
+        if (L::split == 1 || own_runs<L>(args).count) {
+            if constexpr (IN_FP8)
+                multiply_in_fp8<L, GATHERED, ROWS>(totals, args, places, group, at);
+            else
+                multiply_in_bf16<L, GATHERED, ROWS>(totals, args, places, at);
+        }
         finish(totals);
     });
 }
 
 /* Every thread of the workgroup calls this. Once the launch before has ended, the loaders call load(cursor),
- * and the consumers consume(warpgroup, cursor). */
-template <class L, typename Load, typename Consume> DEVICE void run_prefill(Load load, Consume consume) {
+ * and the consumers consume(warpgroup, cursor). With EARLY_WEIGHTS the loaders start at once: see
+ * load_prepared_tile. */
+template <class L, bool EARLY_WEIGHTS = false, typename Load, typename Consume>
+DEVICE void run_prefill(Load load, Consume consume) {
     unsigned group = warp_index() / 4;
     typename L::cursor at = {{0, 0}, uniform(shared_base())};
     if (thread_index() < L::stages) {
@@ -42,12 +46,17 @@ template <class L, typename Load, typename Consume> DEVICE void run_prefill(Load
         barrier_init(own.empty, L::consumers);
         publish_barriers();
     }
+    if (L::split > 1 && thread_index() - 32 < L::inbox_slots)
+        expect_parts<L>(thread_index() - 32);
     sync_some<L::threads>(EVERYONE);
-    wait_for_previous_launch();
+    if (!EARLY_WEIGHTS || group != L::groups)
+        wait_for_previous_launch();
     if (group == L::groups) {
         yield_registers<L::loader_registers>();
         load(at);
         wait_for_all_copies();
+        if (L::split > 1)
+            wait_for_free_rings();
     } else {
         take_registers<L::consumer_registers>();
         if (group + 1 == L::groups)

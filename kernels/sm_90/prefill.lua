@@ -18,21 +18,40 @@ local function legal(p, op) return plan.legal(product(p, op)) end
 local function suits(p, op, shape)
   if p.tile_m * common.divide_up(shape.m, p.tile_m) > 1.34 * shape.m + 16 then return false end
   if shape.m > 8 * p.tile_m and p.tile_m < 96 then return false end
-  return plan.suits(product(p, op), common.divide_up(shape.m, p.tile_m) / shape.compute_units, shape.n)
+  -- In bf16 so few rows gain at most 2% on `pipeline`, and lose more than it does to scales above 127.
+  if shape.m <= 32 and op.quantize_a ~= "fp8" then return false end
+  if p.split > 1 then
+    local units = shape.compute_units - (common.IDLE_UNITS[p.split] or 0)
+    local workgroups = common.workgroups(p, shape)
+    if shape.k < 4 * plan.RUN_K * p.split or workgroups < 0.7 * units or workgroups > 4 * units then
+      return false
+    end
+  end
+  local tiles = common.divide_up(shape.m, p.tile_m) * p.split
+  return plan.suits(product(p, op), tiles / shape.compute_units, shape.n)
 end
+
+---A split is for few rows and a long K, where 128 threads would take a row in many steps.
+---@param p table<string, integer>
+---@return integer
+local function prepare_threads(p) return p.split == 1 and 128 or 256 end
 
 ---@param p table<string, integer>
 ---@param op table
 ---@return table
 local function describe(p, op)
   local one = product(p, op)
+  local threads = prepare_threads(p)
   return {
-    launches = { plan.prepare_launch(), plan.launch(one, { m = p.tile_m, n = p.tile_n }) },
+    launches = {
+      plan.prepare_launch(threads),
+      plan.launch(one, { scale = p.split, m = p.tile_m, n = p.tile_n }),
+    },
     workspace = {
       { scale = p.tile_m * plan.run_bytes(one), m = p.tile_m, k = plan.RUN_K },
       { scale = 4, m = 1 },
     },
-    defines = plan.define(one, "", { LOW_HEIGHT = 0, MIDDLE_HEIGHT = 0 }),
+    defines = plan.define(one, "", { LOW_HEIGHT = 0, MIDDLE_HEIGHT = 0, PREPARE_THREADS = threads }),
     flags = common.FLAGS,
     order = plan.order(one),
     cost = plan.cost(one),
@@ -46,6 +65,7 @@ return {
     { name = "tile_n", tag = "n", values = { 128, 192, 256, 384, 512 } },
     { name = "warpgroups", tag = "g", values = { 2, 3, 4 } },
     { name = "turns", tag = "t", values = { 0, 1 } },
+    { name = "split", tag = "s", values = { 1, 2, 3, 4, 6, 8 } },
   },
   ---@param op table
   supports = function(op) return op.packed end,

@@ -132,7 +132,8 @@ DEVICE void multiply_in_fp8(float (*totals)[ROWS / 2], const mxfp4_kernel_args &
                             const weight_places &places, unsigned group, typename L::cursor &at) {
     constexpr unsigned PARTS = (L::own_panels + 1) * ROWS / 2 > L::sum_registers ? 2 : 1;
     constexpr unsigned PART_ROWS = ROWS / PARTS, STEPS = L::own_panels * PARTS;
-    unsigned runs = divide_up(args.k, RUN_K), run = 0, fragments[4][4];
+    k_share share = own_runs<L>(args);
+    unsigned end = share.first + share.count, run = share.first, fragments[4][4];
     unsigned furthest; /* place in the window, of the lane's scales in the run; past it after the last run */
     lane_weights weights;
     auto open_run = [&] {
@@ -151,7 +152,7 @@ DEVICE void multiply_in_fp8(float (*totals)[ROWS / 2], const mxfp4_kernel_args &
         }
         advance(at, 1);
         furthest = FOLDED_SCALES;
-        if (++run < runs)
+        if (++run < end)
             open_run();
     };
     open_run();
@@ -184,7 +185,7 @@ DEVICE void multiply_in_fp8(float (*totals)[ROWS / 2], const mxfp4_kernel_args &
         while (!any_lane(furthest >= FOLDED_SCALES))
             ;
     }
-    while (run < runs)
+    while (run < end)
         ;
 }
 

@@ -16,6 +16,24 @@ template <typename T> DEVICE void pin(T *&address) {
     asm volatile("" : "+l"(address));
 }
 
+/* The opposite: no register keeps what was worked out from an earlier reading. */
+DEVICE unsigned reread_thread_index() {
+    unsigned index;
+    asm volatile("mov.u32 %0, %%tid.x;" : "=r"(index));
+    return index;
+}
+
+/* Atomic. Returns the word as it was. Without the bound, ptxas would pool the warp's additions, and wait for
+ * the result at once. */
+DEVICE unsigned increment_global(unsigned *counter) {
+    unsigned before;
+    asm volatile("atom.relaxed.gpu.global.inc.u32 %0, [%1], 0x7FFFFFFF;"
+                 : "=r"(before)
+                 : "l"(counter)
+                 : "memory");
+    return before;
+}
+
 /* A shift by 16, as a dot product, which leaves the integer pipe to permutations. */
 DEVICE unsigned upper_half(unsigned word) {
     asm("dp2a.lo.u32.u32 %0, %0, 0x100, 0;" : "+r"(word));
@@ -39,7 +57,9 @@ template <int N, bool ACCUMULATE> DEVICE void wgmma_fp8(float *d, const unsigned
                                                                                              ", 1, 1;"       \
                  : WGMMA_SUMS_##n(d)                                                                         \
                  : "r"(a[0]), "r"(a[1]), "r"(a[2]), "r"(a[3]), "l"(b), "n"((int)ACCUMULATE))
-    static_assert(N <= 192 && (N % 32 == 0 || N == 16 || N == 48), "no wgmma of that width is listed");
+    static_assert(N <= 192 && (N % 32 == 0 || N == 8 || N == 16 || N == 48),
+                  "no wgmma of that width is listed");
+    WGMMA_CASE(8, "{%4,%5,%6,%7}, %8, %9");
     WGMMA_CASE(16, "{%8,%9,%10,%11}, %12, %13");
     WGMMA_CASE(32, "{%16,%17,%18,%19}, %20, %21");
     WGMMA_CASE(48, "{%24,%25,%26,%27}, %28, %29");

@@ -24,6 +24,8 @@ constexpr unsigned PANEL_N = 64, PANEL_CODE_BYTES = 4 * 1024, PANEL_SCALE_BYTES 
 
 /* Each warpgroup stores its sums through two buffers of a strip: so many rows of one panel. */
 constexpr unsigned STRIP_ROWS = TILE_M % 32 ? 16 : 32, STRIP_BYTES = STRIP_ROWS * 128;
+constexpr unsigned STRIP_SUMS = STRIP_ROWS / 2;             /* in a lane */
+constexpr unsigned STRIP_PART_BYTES = 128 * 4 * STRIP_SUMS; /* a workgroup's sums, in fp32 */
 
 constexpr unsigned LOADER_THREADS = 128;
 
@@ -34,7 +36,8 @@ constexpr unsigned EVERYONE = 0, LOADERS = 1, STRIP_STORED = 2, TURN = 6;
 #define PREFILL_PARAMETERS(name, PREFIX)                                                                     \
     struct name {                                                                                            \
         static constexpr unsigned tile_n = PREFIX##TILE_N, groups = PREFIX##WARPGROUPS,                      \
-                                  stages = PREFIX##STAGES, consumer_registers = PREFIX##CONSUMER_REGISTERS,  \
+                                  split = PREFIX##SPLIT, stages = PREFIX##STAGES,                            \
+                                  consumer_registers = PREFIX##CONSUMER_REGISTERS,                           \
                                   loader_registers = PREFIX##LOADER_REGISTERS,                               \
                                   sum_registers = PREFIX##SUM_REGISTERS,                                     \
                                   shared_bytes = PREFIX##SHARED_BYTES;                                       \
@@ -47,6 +50,8 @@ struct stage {
 
 template <class P> struct prefill_layout : P {
     static constexpr unsigned panels = P::tile_n / PANEL_N, own_panels = panels / P::groups;
+    static constexpr unsigned all_strips = TILE_M / STRIP_ROWS * panels, own_strips = all_strips / P::groups;
+    static constexpr unsigned inbox_slots = P::split > 1 ? (all_strips + P::split - 1) / P::split : 0;
     static constexpr unsigned consumers = 128 * P::groups, threads = consumers + LOADER_THREADS;
 
     /* It carries shared_base(), which ptxas would otherwise read from a slow register in every run. */
@@ -60,8 +65,15 @@ template <class P> struct prefill_layout : P {
                               row_scales = strips + P::groups * 2 * STRIP_BYTES;
     static constexpr unsigned weights = row_scales + (IN_FP8 ? (P::groups * TILE_M + 31) / 32 * 128 : 0);
     static constexpr unsigned weight_bytes = panels * (PANEL_CODE_BYTES + PANEL_SCALE_BYTES);
-    static constexpr unsigned barriers = weights + P::stages * weight_bytes, end = barriers + P::stages * 16;
+    static constexpr unsigned barriers = weights + P::stages * weight_bytes,
+                              inbox_barriers = barriers + P::stages * 16;
+    static constexpr unsigned end = inbox_barriers + 8 * inbox_slots;
     static_assert(end == P::shared_bytes, "prefill_plan.lua lays shared memory out otherwise");
+
+    /* prefill_split.h's inbox takes the place of the stages' A or of their weights, whichever is larger. */
+    static constexpr unsigned inbox = A_RUN_BYTES > weight_bytes ? 0 : weights;
+    static_assert(inbox + inbox_slots * (P::split - 1) * STRIP_PART_BYTES <= (inbox ? barriers : strips),
+                  "the inbox must fit");
 
     DEVICE stage stage_at(const cursor &at) {
         unsigned codes = at.base + weights + at.slot * weight_bytes, full = at.base + barriers + 16 * at.slot;

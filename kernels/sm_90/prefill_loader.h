@@ -4,6 +4,7 @@
 #define SM_90_PREFILL_LOADER_H
 
 #include "prefill_prepare.h"
+#include "prefill_split.h"
 
 /* A stage is full once every loader's copies have landed, and one has arrived once more: with the bytes of
  * its bulk copies, and to publish what the loaders have stored. That one is in the last warp, which seldom
@@ -62,7 +63,8 @@ DEVICE void load_tile(const mxfp4_kernel_args &args, const Tile &tile, typename 
     unsigned warp = warp_index() % 4;
     unsigned whole_runs = tile.first_column + L::tile_n <= args.n ? args.k / RUN_K : 0;
     weight_source weights = find_weights(args, tile, warp);
-    ROLLED for (unsigned run = 0; run < divide_up(args.k, RUN_K); run++, advance(at, 1)) {
+    k_share share = own_runs<L>(args);
+    ROLLED for (unsigned run = share.first; run < share.first + share.count; run++, advance(at, 1)) {
         stage to = L::stage_at(at);
         barrier_wait(to.empty, at.parity ^ 1);
         if (run < whole_runs)
@@ -80,14 +82,19 @@ DEVICE void load_tile(const mxfp4_kernel_args &args, const Tile &tile, typename 
     }
 }
 
-/* For rows that were prepared by tiles. What a stage holds past the last of them reaches no stored result. */
-template <class L, class Tile>
+/* For rows that were prepared by tiles. What a stage holds past the last of them reaches no stored result.
+ * With EARLY_WEIGHTS the launch before may still be preparing them, so only their copy waits for it. That
+ * launch has itself waited for whatever wrote the weights and the records. */
+template <class L, bool EARLY_WEIGHTS = false, class Tile>
 DEVICE void load_prepared_tile(const mxfp4_kernel_args &args, const Tile &tile, prepared_rows prepared,
                                typename L::cursor &at) {
-    const unsigned char *from = prepared_tile(args, prepared, tile.index);
+    const unsigned char *from =
+        prepared_tile(args, prepared, tile.index) + (unsigned long long)own_runs<L>(args).first * A_RUN_BYTES;
     unsigned bytes = divide_up(smaller(rows_left(args, tile), TILE_M), 8) * 1024;
     load_tile<L>(args, tile, at, [&](const stage &to, bool last_warp) {
         if (last_warp && elected()) {
+            if (EARLY_WEIGHTS)
+                wait_for_previous_launch();
             barrier_arrive_expecting(to.full, RUN_SLABS * bytes);
             UNROLL for (unsigned slab = 0; slab < RUN_SLABS; slab++)
                 bulk_copy(to.a + slab * SLAB_BYTES, from + slab * SLAB_BYTES, bytes, to.full);

@@ -5,9 +5,7 @@
 
 #include "epilogue.h"
 #include "prefill_instructions.h"
-#include "prefill_layout.h"
-
-constexpr unsigned STRIP_SUMS = STRIP_ROWS / 2; /* in a lane */
+#include "prefill_split.h"
 
 /* Starts copying the scales of the tile's rows, which the warpgroup needs only at the end. row_of(row) is the
  * number of a row's scale. A lane finds those of its four rows in each 16 side by side. */
@@ -47,9 +45,9 @@ DEVICE void pick_strip(float *sums, float (*totals)[SUMS], unsigned strip) {
     }
 }
 
-/* Calls finish(sums, panel, first row, buffer's offset) for each strip that has rows, of the warpgroup's
- * panels, with the rows' scales and bias_of(panel) applied. finish must synchronise the warpgroup. The loop
- * stays rolled, to keep the code small; only picking the strip's registers is repeated. */
+/* Calls finish(sums, panel, first row, buffer's offset) for each of the warpgroup's strips that has rows and
+ * that the workgroup owns, with the rows' scales and bias_of(panel) applied. finish must synchronise the
+ * warpgroup. To keep the code small, only picking the strip's registers is unrolled. */
 template <class L, unsigned SUMS, typename Bias, typename Finish>
 DEVICE void for_each_strip(float (*totals)[SUMS], unsigned rows, unsigned group, Bias bias_of,
                            Finish finish) {
@@ -59,18 +57,32 @@ DEVICE void for_each_strip(float (*totals)[SUMS], unsigned rows, unsigned group,
     bias_pair first_bias = bias_of(0), last_bias = L::own_panels > 1 ? bias_of(1) : first_bias;
     unsigned lane_scales = shared_base() + L::row_scales + 4 * TILE_M * group + thread_index() % 4 * 16;
     pin(lane_scales);
+    if constexpr (L::split > 1)
+        wait_for_free_rings();
     if (IN_FP8)
         wait_for_copies<0>();
     sync_some<128>(STRIP_STORED + group); /* the scales have come, and the last tile's strips have left */
-    ROLLED for (unsigned strip = 0; strip < strips; strip++) {
+    /* In a cluster, a strip of its own is put off by a round, in which the other parts arrive. */
+    constexpr unsigned DELAY = L::split > 1 ? L::split : 0;
+    ROLLED for (unsigned step = 0; step < strips + DELAY; step++) {
+        unsigned owner = owner_of_strip<L>(group, step), strip = owner == own_rank<L>() ? step - DELAY : step;
+        if (strip >= strips)
+            continue;
         unsigned panel = strip % L::own_panels, first_row = strip / L::own_panels * STRIP_ROWS;
         float sums[STRIP_SUMS];
         pick_strip<L::own_panels, 0, STRIPS>(sums, totals, strip);
+        if constexpr (L::split > 1) {
+            if (owner != own_rank<L>()) {
+                send_part<L>(sums, inbox_slot<L>(group, strip), owner);
+                continue;
+            }
+            add_parts<L>(sums, inbox_slot<L>(group, strip));
+        }
         if (IN_FP8)
             scale_rows(sums, lane_scales + 4 * first_row);
         bias_pair bias = panel ? last_bias : first_bias;
         UNROLL for (unsigned i = 0; i < STRIP_SUMS; i += 4) add_bias(sums + i, bias);
-        finish(sums, panel, first_row, strip % 2 * STRIP_BYTES);
+        finish(sums, panel, first_row, strip / L::split % 2 * STRIP_BYTES);
     }
 }
 

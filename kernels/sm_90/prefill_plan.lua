@@ -1,5 +1,5 @@
 -- Plans one product on prefill.h's main loop: its registers, shared memory and cost. `p` has tile_m, tile_n,
--- warpgroups, turns, in_fp8, and for an expert layer record_bytes.
+-- warpgroups, split, turns, in_fp8, and for an expert layer entry_bytes.
 local common = require "common"
 
 local RUN_K, MOST_STAGES = 128, 8
@@ -32,14 +32,33 @@ local function fewest_sums(p)
 end
 
 ---@param p table<string, any>
+---@return integer
+local function strip_rows(p) return p.tile_m % 32 == 0 and 32 or 16 end
+
+---The most strips that a workgroup of a cluster owns.
+---@param p table<string, any>
+---@return integer
+local function inbox_slots(p)
+  return p.split > 1 and common.divide_up(p.tile_n // 64 * p.tile_m // strip_rows(p), p.split) or 0
+end
+
+---@param p table<string, any>
 ---@return integer stages, integer main_loop_bytes, integer all_bytes
 local function memory_plan(p)
-  local stage, record = p.tile_m * run_bytes(p) + p.tile_n * 72 + 16, p.record_bytes or 0
+  local stage, entry = p.tile_m * run_bytes(p) + p.tile_n * 72 + 16, p.entry_bytes or 0
   local row_scales = p.in_fp8 and common.divide_up(p.warpgroups * p.tile_m, 32) * 128 or 0
-  local strips = p.warpgroups * 2 * (p.tile_m % 32 == 0 and 32 or 16) * 128 + row_scales
-  local stages = math.min(MOST_STAGES, (common.shared_room(1) - strips - 2 * record) // (stage + record))
-  local bytes = strips + stages * stage
-  return stages, bytes, bytes + (stages + 2) * record
+  local strips = p.warpgroups * 2 * strip_rows(p) * 128 + row_scales
+  local fixed = strips + 8 * inbox_slots(p)
+  local stages = math.min(MOST_STAGES, (common.shared_room(1) - fixed - 2 * entry) // (stage + entry))
+  local bytes = fixed + stages * stage
+  return stages, bytes, bytes + (stages + 2) * entry
+end
+
+---@param p table<string, any>
+---@return boolean
+local function inbox_fits(p)
+  local room = memory_plan(p) * math.max(p.tile_m * run_bytes(p), p.tile_n * 72)
+  return inbox_slots(p) * (p.split - 1) * strip_rows(p) * 256 <= room
 end
 
 ---@param p table<string, any>
@@ -50,7 +69,7 @@ local function legal(p)
   if panels % p.warpgroups ~= 0 then return false, "the warpgroups cannot share the columns evenly" end
   if panels > 2 * p.warpgroups then return false, "more than two panels a warpgroup" end
   if fewest_sums(p) > sum_registers(p) then return false, "too many sums for the registers" end
-  return memory_plan(p) >= 4, "too much shared memory"
+  return memory_plan(p) >= 4 and inbox_fits(p), "too much shared memory"
 end
 
 ---Whether a product's tile is worth trying on `n` columns, with so many tiles of rows for each compute unit.
@@ -73,12 +92,15 @@ local function cost(p)
   local panel = p.in_fp8 and 0.55 + 0.0072 * p.tile_m or math.max(0.9 + 0.0065 * p.tile_m, 0.0155 * p.tile_m)
   -- A second panel shares the upkeep of the ring with the first.
   local work = panel * p.tile_n / 64 * (p.tile_n > 64 * p.warpgroups and 0.9 or 1)
+  local sending = p.split > 1 and 400 + 0.1 * p.tile_m * p.tile_n * (1 - 1 / p.split) or 0
   return {
     tile_m = p.tile_m,
     tile_n = p.tile_n,
+    split_k = p.split,
+    idle_units = common.IDLE_UNITS[p.split],
     k_step = RUN_K,
     fixed_ns = 4000,
-    tile_ns = 200 + 0.04 * p.tile_m * p.tile_n,
+    tile_ns = 200 + 0.04 * p.tile_m * p.tile_n + sending,
     k_latency_ns = work,
     k_busy_ns = work,
     weight_ns = 0.0002,
@@ -107,21 +129,29 @@ local function launch(p, tiles)
     threads = 128 * (p.warpgroups + 1),
     shared_bytes = select(3, memory_plan(p)),
     grid = { tiles },
-    persistent = 1,
+    persistent = p.split == 1 and 1 or nil,
     overlaps_previous = true,
   }
 end
 
 ---The launch that prepares A's rows, each once.
+---@param threads integer PREPARE_THREADS
 ---@return table
-local function prepare_launch()
-  local grid = { { m = 1 } }
-  return { suffix = "_prepare", threads = 128, shared_bytes = 16, grid = grid, overlaps_previous = true }
+local function prepare_launch(threads)
+  return {
+    suffix = "_prepare",
+    threads = threads,
+    shared_bytes = threads // 8,
+    grid = { { m = 1 } },
+    overlaps_previous = true,
+  }
 end
 
 ---@param p table<string, any>
 ---@return string
-local function order(p) return p.in_fp8 and "prefill_fp8" or "prefill_bf16" end
+local function order(p)
+  return (p.in_fp8 and "prefill_fp8" or "prefill_bf16") .. (p.split > 1 and "_s" .. p.split or "")
+end
 
 return {
   RUN_K = RUN_K,

@@ -11,28 +11,30 @@
 #include "prefill_instructions.h"
 #include "prefill_layout.h"
 
-constexpr unsigned PREPARE_THREADS = 128, RUN_PARTS = 2 * RUN_SLABS;
+constexpr unsigned RUN_PARTS = 2 * RUN_SLABS;
 
-/* The scale byte under which nothing in the row saturates. A TEAM is a warp, or the whole workgroup, which
- * then needs a word of shared memory for each warp. */
-template <unsigned TEAM> DEVICE unsigned row_scale_byte(const mxfp4_kernel_args &args, unsigned row) {
+/* The scale byte under which nothing in the row saturates. A team is the whole workgroup, which then needs
+ * a word of shared memory for each warp, or else a power of two of a warp's lanes. It has at most MOST. */
+template <unsigned MOST>
+DEVICE unsigned row_scale_byte(const mxfp4_kernel_args &args, unsigned row, unsigned team) {
     constexpr unsigned BATCH = 8, FITS_448 = 0x1F;
     unsigned peaks = 0;
-    ROLLED for (unsigned first = thread_index() % TEAM; first < args.k / 8; first += BATCH * TEAM) {
+    ROLLED for (unsigned first = thread_index() & (team - 1); first < args.k / 8; first += BATCH * team) {
         unsigned pairs[4 * BATCH];
-        UNROLL for (unsigned i = 0, word = first; i < BATCH; i++, word += TEAM)
+        UNROLL for (unsigned i = 0, word = first; i < BATCH; i++, word += team)
             load_global_or_zero<4>(pairs + 4 * i, a_row_address(args, row) + 16 * word, word < args.k / 8);
         peaks = max_magnitude_bf16x2(peaks, largest_magnitudes<4 * BATCH>(pairs));
     }
-    UNROLL for (unsigned lanes = 1; lanes < 32; lanes *= 2) peaks =
+    UNROLL for (unsigned lanes = 1; lanes < 32 && lanes < team; lanes *= 2) peaks =
         max_magnitude_bf16x2(peaks, shuffle_xor(peaks, lanes));
-    if constexpr (TEAM > 32) {
+    if constexpr (MOST > 32) {
         if (elected())
             store_shared(shared_base() + thread_index() / 32 * 4, peaks);
-        sync_some<TEAM>(EVERYONE);
-        unsigned of_warps[TEAM / 32];
-        load_shared_x4(of_warps, shared_base());
-        peaks = largest_magnitudes<TEAM / 32>(of_warps);
+        sync_some<MOST>(EVERYONE);
+        unsigned of_warps[MOST / 32];
+        UNROLL for (unsigned i = 0; i < MOST / 32; i += 4)
+            load_shared_x4(of_warps + i, shared_base() + 4 * i);
+        peaks = largest_magnitudes<MOST / 32>(of_warps);
     }
     return scale_byte<TYPE_FP8>(max_magnitude_bf16x2(peaks, peaks >> 16) & 0x7FFF, FITS_448);
 }
@@ -53,17 +55,18 @@ DEVICE void round_to_fp8(chunk *parts, Pieces &pieces, unsigned scale, unsigned 
     }
 }
 
-/* A TEAM prepares a row, with four lanes on each run, and calls store(run, index, chunk). Blocks past K are
+/* A team prepares a row, with four lanes on each run, and calls store(run, index, chunk). Blocks past K are
  * zero. */
-template <unsigned TEAM, typename Store>
-DEVICE void prepare_row(const mxfp4_kernel_args &args, unsigned row, float *row_scales, Store store) {
-    unsigned member = thread_index() % TEAM, runs = divide_up(args.k, RUN_K), scale = 0;
+template <unsigned MOST, typename Store>
+DEVICE void prepare_row(const mxfp4_kernel_args &args, unsigned row, unsigned team, float *row_scales,
+                        Store store) {
+    unsigned member = thread_index() & (team - 1), runs = divide_up(args.k, RUN_K), scale = 0;
     if constexpr (IN_FP8) {
-        scale = row_scale_byte<TEAM>(args, row);
+        scale = row_scale_byte<MOST>(args, row, team);
         if (member == 0)
             row_scales[row] = float_from_bits(true_scales(twice(scale)) << 16) * ROW_SCALE_FACTOR;
     }
-    ROLLED for (unsigned first = member / 32 * 8; first < runs; first += TEAM / 4) {
+    ROLLED for (unsigned first = member / 32 * 8; first < runs; first += team / 4) {
         unsigned run = first + member % 32 / 4;
         a_pieces<1, RUN_BLOCKS> pieces;
         UNROLL for (unsigned i = 0, block = run * RUN_BLOCKS; i < RUN_BLOCKS; i++, block++)
@@ -93,19 +96,21 @@ DEVICE unsigned char *prepared_tile(const mxfp4_kernel_args &args, prepared_rows
     return rows.values + (unsigned long long)tile * divide_up(args.k, RUN_K) * A_RUN_BYTES;
 }
 
-template <unsigned TEAM>
-DEVICE void prepare_in_tile(const mxfp4_kernel_args &args, prepared_rows to, unsigned row) {
+template <unsigned MOST>
+DEVICE void prepare_in_tile(const mxfp4_kernel_args &args, prepared_rows to, unsigned row,
+                            unsigned team = MOST) {
     unsigned char *eight_rows = prepared_tile(args, to, row / TILE_M) + row % TILE_M / 8 * 1024;
-    prepare_row<TEAM>(args, row, to.scales, [&](unsigned long long run, unsigned index, const chunk &values) {
-        *(chunk *)(eight_rows + run * A_RUN_BYTES +
-                   (index / 8 * SLAB_BYTES + swizzled_chunk(row % 8, index % 8))) = values;
-    });
+    prepare_row<MOST>(args, row, team, to.scales,
+                      [&](unsigned long long run, unsigned index, const chunk &values) {
+                          *(chunk *)(eight_rows + run * A_RUN_BYTES +
+                                     (index / 8 * SLAB_BYTES + swizzled_chunk(row % 8, index % 8))) = values;
+                      });
 }
 
 /* Rows that tiles will gather lie unswizzled: [row][run]. */
 DEVICE void prepare_for_gathering(const mxfp4_kernel_args &args, prepared_rows to, unsigned row) {
     chunk *chunks = (chunk *)to.values + row * divide_up(args.k, RUN_K) * (4 * RUN_PARTS);
-    prepare_row<PREPARE_THREADS>(args, row, to.scales,
+    prepare_row<PREPARE_THREADS>(args, row, PREPARE_THREADS, to.scales,
                                  [&](unsigned run, unsigned index, const chunk &values) {
                                      chunks[run * 4 * RUN_PARTS + index] = values;
                                  });

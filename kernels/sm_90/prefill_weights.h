@@ -2,7 +2,7 @@
 #ifndef SM_90_PREFILL_WEIGHTS_H
 #define SM_90_PREFILL_WEIGHTS_H
 
-#include "prefill_layout.h"
+#include "prefill_split.h"
 
 /* Where a lane finds block lane % 4 of its two rows, in the first of its warpgroup's panels. */
 struct weight_places {

@@ -6,6 +6,14 @@
 
 template <unsigned TAG> DEVICE void keep_branch(float &) {}
 
+DEVICE unsigned reread_thread_index() {
+    return thread_index();
+}
+
+DEVICE unsigned increment_global(unsigned *counter) {
+    return (*counter)++;
+}
+
 DEVICE unsigned upper_half(unsigned word) {
     return word >> 16;
 }
