@@ -107,4 +107,9 @@ for i, n in ipairs(target == "cpu" and {} or GATE_UP_WIDTHS) do
   end
 end
 
+-- W4A8 has the FP8 tensor cores' kernels too, whose timings it cannot borrow.
+dense("w4a8", 50)
+dense("w4a8", 25, 2 ^ 24)
+experts("moe_w4a8", 22)
+
 return { shapes = shapes, budget = 600 }

@@ -14,6 +14,8 @@ enum {
     mxfp4_sm_90_brief_w4a4_m64_n192_s1_d2_index,
     mxfp4_sm_90_brief_w4a4_m64_n256_s1_d2_index,
     mxfp4_sm_90_brief_w4a8_m32_n128_s2_d2_index,
+    mxfp4_sm_90_brief_w4a8_m32_n128_s4_d2_index,
+    mxfp4_sm_90_brief_w4a8_m32_n192_s4_d4_index,
     mxfp4_sm_90_brief_w4a8_m64_n256_s1_d2_index,
     mxfp4_sm_90_burst_w4a16_m64_n192_s2_t3_c1_f1_n3072k1536_index,
     mxfp4_sm_90_burst_w4a16_m64_n256_s4_t4_c1_f1_n7168k2048_index,
@@ -23,7 +25,6 @@ enum {
     mxfp4_sm_90_burst_w4a8_m64_n192_s2_t3_c1_f1_n3072k1536_index,
     mxfp4_sm_90_burst_w4a8_m64_n256_s4_t4_c1_f0_n7168k2048_index,
     mxfp4_sm_90_decode_w4a16_m16_n96_w16_g2_s2_p4_d2_r1_x0_index,
-    mxfp4_sm_90_decode_w4a16_m16_n96_w16_g2_s2_p8_d2_r1_x0_index,
     mxfp4_sm_90_decode_w4a16_m16_n96_w16_g2_s4_p4_d2_r1_x0_index,
     mxfp4_sm_90_decode_w4a16_m8_n128_w16_g2_s1_p4_d2_r1_x0_index,
     mxfp4_sm_90_decode_w4a16_m8_n128_w16_g2_s2_p4_d2_r1_x0_index,
@@ -42,22 +43,21 @@ enum {
     mxfp4_sm_90_decode_w4a4_m8_n96_w16_g2_s1_p4_d2_r1_x0_index,
     mxfp4_sm_90_decode_w4a4_m8_n96_w16_g2_s2_p4_d2_r1_x0_index,
     mxfp4_sm_90_decode_w4a4_m8_n96_w16_g2_s2_p4_d2_r1_x1_n6144k4096_index,
-    mxfp4_sm_90_decode_w4a4_prequant_m8_n64_w16_g4_s2_p4_d2_r1_x0_index,
+    mxfp4_sm_90_decode_w4a4_prequant_m8_n128_w16_g2_s4_p4_d2_r1_x0_index,
     mxfp4_sm_90_decode_w4a4_prequant_m8_n96_w16_g2_s2_p4_d2_r1_x0_index,
     mxfp4_sm_90_decode_w4a8_m16_n96_w16_g2_s2_p8_d2_r1_x0_index,
     mxfp4_sm_90_decode_w4a8_m16_n96_w16_g2_s4_p8_d2_r1_x1_n2112k7168_index,
+    mxfp4_sm_90_decode_w4a8_m8_n128_w16_g2_s1_p4_d2_r1_x0_index,
     mxfp4_sm_90_decode_w4a8_m8_n128_w16_g2_s2_p4_d2_r1_x0_index,
     mxfp4_sm_90_decode_w4a8_m8_n128_w16_g2_s2_p4_d2_r1_x1_n8192k8192_index,
-    mxfp4_sm_90_decode_w4a8_m8_n128_w32_g1_s2_p4_d2_r3_x0_index,
     mxfp4_sm_90_decode_w4a8_m8_n96_w16_g2_s2_p4_d2_r1_x0_index,
     mxfp4_sm_90_decode_w4a8_m8_n96_w16_g2_s2_p4_d2_r1_x1_n6144k4096_index,
-    mxfp4_sm_90_decode_w4a8_prequant_m8_n64_w16_g4_s2_p4_d2_r1_x0_index,
+    mxfp4_sm_90_decode_w4a8_m8_n96_w16_g2_s4_p4_d2_r1_x0_index,
+    mxfp4_sm_90_decode_w4a8_prequant_m8_n128_w16_g2_s4_p4_d2_r1_x0_index,
     mxfp4_sm_90_decode_w4a8_prequant_m8_n96_w16_g2_s2_p4_d2_r1_x0_index,
-    mxfp4_sm_90_direct_w4a16_m16_n16_w4_v2_d2_s1_x0_index,
     mxfp4_sm_90_direct_w4a16_m16_n48_w8_v2_d1_s1_x1_n2880k512_index,
     mxfp4_sm_90_direct_w4a16_m32_n32_w8_v2_d1_s1_x1_n4096k512_index,
     mxfp4_sm_90_direct_w4a16_m8_n16_w16_v2_d1_s1_x0_index,
-    mxfp4_sm_90_direct_w4a16_m8_n16_w8_v2_d1_s1_x0_index,
     mxfp4_sm_90_direct_w4a16_m8_n16_w8_v2_d1_s1_x1_n2880k512_index,
     mxfp4_sm_90_direct_w4a16_m8_n32_w4_v2_d2_s1_x0_index,
     mxfp4_sm_90_direct_w4a16_m8_n32_w8_v2_d1_s1_x0_index,
@@ -67,79 +67,77 @@ enum {
     mxfp4_sm_90_direct_w4a4_m8_n16_w8_v2_d1_s1_x0_index,
     mxfp4_sm_90_direct_w4a4_m8_n16_w8_v2_d1_s1_x1_n2880k512_index,
     mxfp4_sm_90_direct_w4a4_m8_n32_w4_v2_d2_s1_x0_index,
-    mxfp4_sm_90_direct_w4a4_prequant_m8_n16_w8_v2_d2_s1_x0_index,
-    mxfp4_sm_90_direct_w4a4_prequant_m8_n32_w4_v2_d2_s1_x0_index,
-    mxfp4_sm_90_direct_w4a8_m16_n32_w4_v2_d2_s1_x0_index,
+    mxfp4_sm_90_direct_w4a4_prequant_m16_n16_w8_v2_d2_s1_x0_index,
+    mxfp4_sm_90_direct_w4a4_prequant_m16_n32_w4_v2_d2_s1_x0_index,
+    mxfp4_sm_90_direct_w4a8_m16_n16_w8_v2_d2_s1_x0_index,
     mxfp4_sm_90_direct_w4a8_m16_n48_w8_v2_d1_s1_x1_n2880k512_index,
     mxfp4_sm_90_direct_w4a8_m8_n16_w8_v2_d1_s1_x1_n2880k512_index,
-    mxfp4_sm_90_direct_w4a8_prequant_m8_n16_w8_v2_d2_s1_x0_index,
-    mxfp4_sm_90_direct_w4a8_prequant_m8_n32_w4_v2_d2_s1_x0_index,
+    mxfp4_sm_90_direct_w4a8_prequant_m8_n32_w8_v2_d1_s1_x0_index,
     mxfp4_sm_90_experts_prefill_w4a16_m128_n192_g3_dn192_dg3_t0_index,
+    mxfp4_sm_90_experts_prefill_w4a16_m128_n256_g2_dn192_dg3_t0_index,
     mxfp4_sm_90_experts_prefill_w4a16_m160_n128_g2_dn128_dg2_t0_index,
-    mxfp4_sm_90_experts_prefill_w4a16_m16_n256_g4_dn256_dg4_t0_index,
+    mxfp4_sm_90_experts_prefill_w4a16_m16_n256_g4_dn384_dg3_t0_index,
+    mxfp4_sm_90_experts_prefill_w4a16_m32_n384_g3_dn192_dg3_t0_index,
     mxfp4_sm_90_experts_prefill_w4a16_m32_n512_g4_dn512_dg4_t0_index,
     mxfp4_sm_90_experts_prefill_w4a16_m48_n128_g2_dn192_dg3_t0_index,
-    mxfp4_sm_90_experts_prefill_w4a16_m48_n192_g3_dn192_dg3_t0_index,
+    mxfp4_sm_90_experts_prefill_w4a16_m48_n256_g4_dn256_dg4_t0_index,
     mxfp4_sm_90_experts_prefill_w4a16_m48_n256_g4_dn512_dg4_t0_index,
+    mxfp4_sm_90_experts_prefill_w4a16_m48_n384_g3_dn192_dg3_t0_index,
     mxfp4_sm_90_experts_prefill_w4a16_m64_n256_g4_dn256_dg4_t0_index,
-    mxfp4_sm_90_experts_prefill_w4a16_m64_n256_g4_dn384_dg3_t0_index,
+    mxfp4_sm_90_experts_prefill_w4a16_m96_n128_g2_dn192_dg3_t0_index,
     mxfp4_sm_90_experts_prefill_w4a4_m160_n128_g2_dn128_dg2_t0_index,
-    mxfp4_sm_90_experts_prefill_w4a4_m16_n192_g3_dn192_dg3_t0_index,
+    mxfp4_sm_90_experts_prefill_w4a4_m16_n256_g4_dn256_dg4_t0_index,
     mxfp4_sm_90_experts_prefill_w4a4_m48_n192_g3_dn256_dg4_t0_index,
     mxfp4_sm_90_experts_prefill_w4a8_m160_n128_g2_dn128_dg2_t0_index,
     mxfp4_sm_90_experts_prefill_w4a8_m16_n256_g4_dn256_dg4_t0_index,
     mxfp4_sm_90_experts_prefill_w4a8_m16_n256_g4_dn512_dg4_t0_index,
     mxfp4_sm_90_experts_prefill_w4a8_m16_n384_g3_dn192_dg3_t0_index,
     mxfp4_sm_90_experts_prefill_w4a8_m16_n512_g4_dn512_dg4_t0_index,
+    mxfp4_sm_90_experts_prefill_w4a8_m32_n128_g2_dn192_dg3_t0_index,
     mxfp4_sm_90_experts_prefill_w4a8_m32_n384_g3_dn192_dg3_t0_index,
     mxfp4_sm_90_experts_prefill_w4a8_m32_n512_g4_dn512_dg4_t0_index,
-    mxfp4_sm_90_experts_prefill_w4a8_m48_n128_g2_dn192_dg3_t0_index,
+    mxfp4_sm_90_experts_prefill_w4a8_m48_n256_g4_dn256_dg4_t0_index,
     mxfp4_sm_90_experts_prefill_w4a8_m48_n512_g4_dn512_dg4_t0_index,
-    mxfp4_sm_90_experts_prefill_w4a8_m64_n256_g4_dn256_dg4_t0_index,
     mxfp4_sm_90_experts_prefill_w4a8_m64_n384_g3_dn192_dg3_t0_index,
-    mxfp4_sm_90_experts_prefill_w4a8_m96_n128_g2_dn256_dg4_t1_index,
-    mxfp4_sm_90_experts_streamed_w4a16_w12_d1_dn16_dw16_dd1_index,
-    mxfp4_sm_90_experts_streamed_w4a16_w12_d1_dn32_dw8_dd1_index,
+    mxfp4_sm_90_experts_prefill_w4a8_m96_n128_g2_dn192_dg3_t0_index,
+    mxfp4_sm_90_experts_prefill_w4a8_m96_n192_g3_dn192_dg3_t1_index,
+    mxfp4_sm_90_experts_prefill_w4a8_m96_n256_g4_dn256_dg4_t0_index,
+    mxfp4_sm_90_experts_streamed_w4a16_w12_d1_dn16_dw8_dd1_index,
     mxfp4_sm_90_experts_streamed_w4a16_w16_d1_dn16_dw8_dd1_index,
-    mxfp4_sm_90_experts_streamed_w4a4_w8_d1_dn16_dw8_dd1_index,
+    mxfp4_sm_90_experts_streamed_w4a16_w6_d1_dn16_dw8_dd1_index,
+    mxfp4_sm_90_experts_streamed_w4a4_w12_d1_dn16_dw8_dd1_index,
     mxfp4_sm_90_experts_streamed_w4a8_w12_d1_dn16_dw8_dd1_index,
     mxfp4_sm_90_experts_streamed_w4a8_w16_d1_dn16_dw8_dd1_index,
     mxfp4_sm_90_experts_streamed_w4a8_w6_d1_dn16_dw8_dd1_index,
-    mxfp4_sm_90_experts_w4a16_m128_w0_o1_p0_r1_n192_g1_s1_dn192_dg1_ds1_index,
-    mxfp4_sm_90_experts_w4a16_m16_w1_o1_p4_r2_n128_g2_s2_dn256_dg1_ds1_index,
+    mxfp4_sm_90_experts_w4a16_m16_w1_o1_p2_r3_n128_g1_s4_dn192_dg1_ds1_index,
     mxfp4_sm_90_experts_w4a16_m32_w0_o1_p0_r3_n128_g1_s1_dn128_dg1_ds1_index,
-    mxfp4_sm_90_experts_w4a16_m64_w0_o1_p0_r2_n128_g1_s1_dn128_dg1_ds1_index,
-    mxfp4_sm_90_experts_w4a16_m8_w1_o0_p2_r3_n128_g1_s2_dn128_dg1_ds1_index,
+    mxfp4_sm_90_experts_w4a16_m8_w1_o0_p2_r3_n128_g1_s2_dn128_dg2_ds1_index,
     mxfp4_sm_90_experts_w4a16_m8_w1_o0_p2_r3_n128_g1_s2_dn64_dg2_ds2_index,
-    mxfp4_sm_90_experts_w4a16_m8_w1_o0_p2_r3_n128_g1_s4_dn192_dg1_ds1_index,
+    mxfp4_sm_90_experts_w4a16_m8_w1_o0_p2_r3_n128_g1_s4_dn128_dg2_ds1_index,
     mxfp4_sm_90_experts_w4a16_m8_w1_o0_p2_r3_n128_g2_s2_dn192_dg1_ds1_index,
-    mxfp4_sm_90_experts_w4a16_m8_w1_o0_p4_r2_n128_g2_s2_dn128_dg2_ds1_index,
+    mxfp4_sm_90_experts_w4a16_m8_w1_o0_p4_r2_n128_g2_s2_dn256_dg1_ds1_index,
     mxfp4_sm_90_experts_w4a16_m8_w1_o0_p4_r2_n256_g1_s1_dn128_dg2_ds1_index,
-    mxfp4_sm_90_experts_w4a16_m8_w1_o1_p2_r3_n256_g1_s1_dn128_dg1_ds1_index,
+    mxfp4_sm_90_experts_w4a16_m8_w1_o1_p2_r3_n128_g2_s1_dn128_dg1_ds1_index,
     mxfp4_sm_90_experts_w4a16_m8_w1_o1_p2_r3_n256_g1_s1_dn192_dg1_ds1_index,
     mxfp4_sm_90_experts_w4a16_m8_w1_o1_p2_r3_n64_g2_s1_dn192_dg1_ds1_index,
     mxfp4_sm_90_experts_w4a16_m8_w1_o1_p4_r2_n128_g2_s1_dn256_dg1_ds1_index,
     mxfp4_sm_90_experts_w4a16_m96_w0_o1_p0_r1_n192_g1_s1_dn256_dg1_ds1_index,
-    mxfp4_sm_90_experts_w4a4_m32_w0_o1_p0_r3_n128_g1_s1_dn128_dg1_ds1_index,
-    mxfp4_sm_90_experts_w4a4_m8_w1_o0_p2_r3_n64_g2_s2_dn64_dg2_ds1_index,
-    mxfp4_sm_90_experts_w4a4_m8_w1_o1_p2_r3_n128_g2_s1_dn128_dg1_ds1_index,
-    mxfp4_sm_90_experts_w4a4_m8_w1_o1_p2_r3_n64_g2_s1_dn256_dg1_ds1_index,
+    mxfp4_sm_90_experts_w4a4_m8_w1_o0_p2_r3_n64_g2_s1_dn128_dg1_ds1_index,
+    mxfp4_sm_90_experts_w4a4_m8_w1_o1_p4_r2_n128_g2_s1_dn256_dg1_ds1_index,
     mxfp4_sm_90_experts_w4a4_m96_w0_o1_p0_r1_n192_g1_s1_dn256_dg1_ds1_index,
-    mxfp4_sm_90_experts_w4a8_m128_w0_o1_p0_r1_n192_g1_s1_dn192_dg1_ds1_index,
-    mxfp4_sm_90_experts_w4a8_m16_w1_o1_p4_r2_n128_g2_s2_dn256_dg1_ds1_index,
+    mxfp4_sm_90_experts_w4a8_m16_w1_o1_p2_r3_n128_g1_s4_dn192_dg1_ds1_index,
     mxfp4_sm_90_experts_w4a8_m32_w0_o1_p0_r3_n128_g1_s1_dn128_dg1_ds1_index,
-    mxfp4_sm_90_experts_w4a8_m8_w1_o0_p2_r3_n128_g1_s2_dn128_dg1_ds1_index,
+    mxfp4_sm_90_experts_w4a8_m8_w1_o0_p2_r3_n128_g1_s2_dn128_dg2_ds1_index,
     mxfp4_sm_90_experts_w4a8_m8_w1_o0_p2_r3_n128_g1_s2_dn64_dg2_ds2_index,
-    mxfp4_sm_90_experts_w4a8_m8_w1_o0_p4_r2_n128_g2_s2_dn128_dg2_ds1_index,
+    mxfp4_sm_90_experts_w4a8_m8_w1_o0_p2_r3_n128_g1_s4_dn128_dg2_ds1_index,
+    mxfp4_sm_90_experts_w4a8_m8_w1_o0_p2_r3_n128_g1_s4_dn256_dg1_ds1_index,
+    mxfp4_sm_90_experts_w4a8_m8_w1_o0_p4_r2_n128_g2_s2_dn256_dg1_ds1_index,
     mxfp4_sm_90_experts_w4a8_m8_w1_o0_p4_r2_n256_g1_s1_dn128_dg2_ds1_index,
     mxfp4_sm_90_experts_w4a8_m8_w1_o0_p4_r2_n256_g2_s2_dn256_dg1_ds1_index,
-    mxfp4_sm_90_experts_w4a8_m8_w1_o0_p4_r2_n64_g4_s1_dn192_dg1_ds1_index,
-    mxfp4_sm_90_experts_w4a8_m8_w1_o0_p4_r2_n64_g4_s2_dn192_dg1_ds1_index,
     mxfp4_sm_90_experts_w4a8_m8_w1_o1_p4_r2_n128_g2_s1_dn256_dg1_ds1_index,
     mxfp4_sm_90_experts_w4a8_m96_w0_o1_p0_r1_n192_g1_s1_dn256_dg1_ds1_index,
     mxfp4_sm_90_pipeline_w4a16_m128_n128_w16_g1_s1_p0_d2_r1_x0_index,
     mxfp4_sm_90_pipeline_w4a16_m128_n128_w16_g1_s2_p0_d2_r1_x0_index,
-    mxfp4_sm_90_pipeline_w4a16_m128_n192_w16_g1_s1_p0_d2_r1_x0_index,
     mxfp4_sm_90_pipeline_w4a16_m128_n192_w16_g1_s2_p0_d2_r1_x0_index,
     mxfp4_sm_90_pipeline_w4a16_m128_n192_w16_g1_s4_p0_d2_r1_x0_index,
     mxfp4_sm_90_pipeline_w4a16_m128_n64_w16_g1_s1_p0_d4_r1_x0_index,
@@ -158,7 +156,6 @@ enum {
     mxfp4_sm_90_pipeline_w4a16_m256_n128_w16_g1_s1_p0_d2_r1_x0_index,
     mxfp4_sm_90_pipeline_w4a16_m256_n64_w16_g1_s1_p0_d2_r1_x0_index,
     mxfp4_sm_90_pipeline_w4a16_m32_n128_w16_g1_s1_p4_d2_r1_x0_index,
-    mxfp4_sm_90_pipeline_w4a16_m32_n128_w16_g1_s1_p4_d2_r2_x0_index,
     mxfp4_sm_90_pipeline_w4a16_m32_n128_w16_g1_s8_p4_d2_r2_x0_index,
     mxfp4_sm_90_pipeline_w4a16_m32_n192_w16_g1_s1_p4_d2_r1_x0_index,
     mxfp4_sm_90_pipeline_w4a16_m32_n192_w16_g1_s2_p4_d2_r1_x0_index,
@@ -183,7 +180,6 @@ enum {
     mxfp4_sm_90_pipeline_w4a16_m8_n128_w16_g2_s8_p4_d2_r1_x0_index,
     mxfp4_sm_90_pipeline_w4a16_m8_n192_w16_g1_s8_p4_d2_r1_x0_index,
     mxfp4_sm_90_pipeline_w4a16_m8_n256_w16_g1_s1_p4_d2_r1_x0_index,
-    mxfp4_sm_90_pipeline_w4a16_m8_n256_w16_g1_s1_p8_d2_r1_x0_index,
     mxfp4_sm_90_pipeline_w4a16_m8_n64_w16_g1_s1_p4_d4_r2_x0_index,
     mxfp4_sm_90_pipeline_w4a16_m8_n64_w16_g2_s2_p4_d2_r1_x0_index,
     mxfp4_sm_90_pipeline_w4a16_m96_n128_w16_g1_s1_p0_d2_r1_x0_index,
@@ -251,68 +247,63 @@ enum {
     mxfp4_sm_90_pipeline_w4a4_prequant_m64_n64_w16_g1_s2_p0_d2_r2_x0_index,
     mxfp4_sm_90_pipeline_w4a4_prequant_m64_n64_w16_g2_s2_p0_d2_r1_x0_index,
     mxfp4_sm_90_pipeline_w4a4_prequant_m96_n64_w16_g1_s2_p0_d4_r2_x0_index,
-    mxfp4_sm_90_pipeline_w4a8_m128_n128_w16_g1_s2_p0_d2_r1_x0_index,
-    mxfp4_sm_90_pipeline_w4a8_m128_n64_w16_g1_s1_p0_d4_r1_x0_index,
-    mxfp4_sm_90_pipeline_w4a8_m128_n64_w16_g1_s2_p0_d4_r1_x0_index,
-    mxfp4_sm_90_pipeline_w4a8_m16_n128_w16_g1_s1_p4_d2_r2_x0_index,
     mxfp4_sm_90_pipeline_w4a8_m16_n128_w16_g1_s8_p4_d2_r2_x0_index,
-    mxfp4_sm_90_pipeline_w4a8_m16_n192_w16_g1_s1_p4_d2_r1_x0_index,
-    mxfp4_sm_90_pipeline_w4a8_m16_n192_w16_g1_s2_p8_d2_r1_x0_index,
-    mxfp4_sm_90_pipeline_w4a8_m16_n64_w16_g4_s1_p0_d2_r1_x0_index,
+    mxfp4_sm_90_pipeline_w4a8_m16_n192_w16_g1_s2_p4_d2_r2_x0_index,
+    mxfp4_sm_90_pipeline_w4a8_m16_n192_w16_g1_s8_p4_d2_r1_x0_index,
+    mxfp4_sm_90_pipeline_w4a8_m16_n64_w16_g1_s1_p4_d4_r2_x0_index,
     mxfp4_sm_90_pipeline_w4a8_m16_n64_w16_g4_s1_p8_d2_r1_x0_index,
     mxfp4_sm_90_pipeline_w4a8_m16_n64_w16_g4_s2_p0_d2_r1_x0_index,
     mxfp4_sm_90_pipeline_w4a8_m256_n64_w16_g1_s1_p0_d2_r1_x0_index,
-    mxfp4_sm_90_pipeline_w4a8_m32_n128_w16_g1_s8_p4_d2_r2_x0_index,
+    mxfp4_sm_90_pipeline_w4a8_m32_n128_w16_g1_s1_p4_d2_r2_x0_index,
     mxfp4_sm_90_pipeline_w4a8_m32_n192_w16_g1_s1_p4_d2_r1_x0_index,
-    mxfp4_sm_90_pipeline_w4a8_m32_n192_w16_g1_s4_p4_d2_r1_x0_index,
-    mxfp4_sm_90_pipeline_w4a8_m32_n192_w16_g1_s8_p4_d2_r1_x0_index,
     mxfp4_sm_90_pipeline_w4a8_m32_n192_w16_g1_s8_p8_d2_r1_x0_index,
     mxfp4_sm_90_pipeline_w4a8_m32_n64_w16_g2_s2_p0_d2_r1_x0_index,
-    mxfp4_sm_90_pipeline_w4a8_m32_n64_w16_g2_s2_p0_d2_r2_x0_index,
-    mxfp4_sm_90_pipeline_w4a8_m64_n192_w16_g1_s4_p0_d2_r1_x0_index,
+    mxfp4_sm_90_pipeline_w4a8_m32_n64_w16_g2_s4_p0_d2_r1_x0_index,
+    mxfp4_sm_90_pipeline_w4a8_m64_n64_w16_g1_s1_p0_d2_r2_x0_index,
     mxfp4_sm_90_pipeline_w4a8_m64_n64_w16_g2_s1_p0_d2_r1_x0_index,
     mxfp4_sm_90_pipeline_w4a8_m64_n64_w16_g2_s2_p0_d2_r1_x0_index,
     mxfp4_sm_90_pipeline_w4a8_m64_n64_w16_g2_s4_p0_d2_r1_x0_index,
     mxfp4_sm_90_pipeline_w4a8_m8_n192_w16_g1_s1_p4_d2_r2_x0_index,
-    mxfp4_sm_90_pipeline_w4a8_m8_n192_w16_g1_s8_p4_d2_r1_x0_index,
     mxfp4_sm_90_pipeline_w4a8_m8_n64_w16_g1_s1_p4_d4_r2_x0_index,
     mxfp4_sm_90_pipeline_w4a8_m8_n64_w16_g2_s2_p4_d2_r1_x0_index,
-    mxfp4_sm_90_pipeline_w4a8_m8_n64_w16_g4_s4_p4_d2_r1_x0_index,
-    mxfp4_sm_90_pipeline_w4a8_m96_n128_w16_g1_s2_p0_d2_r1_x0_index,
-    mxfp4_sm_90_pipeline_w4a8_m96_n128_w16_g1_s4_p0_d2_r1_x0_index,
-    mxfp4_sm_90_pipeline_w4a8_m96_n64_w16_g1_s1_p0_d2_r2_x0_index,
+    mxfp4_sm_90_pipeline_w4a8_m8_n64_w16_g2_s4_p4_d2_r1_x0_index,
     mxfp4_sm_90_pipeline_w4a8_prequant_m128_n128_w16_g1_s1_p0_d2_r1_x0_index,
     mxfp4_sm_90_pipeline_w4a8_prequant_m128_n64_w16_g1_s1_p0_d3_r2_x0_index,
+    mxfp4_sm_90_pipeline_w4a8_prequant_m16_n128_w16_g1_s2_p4_d2_r2_x0_index,
     mxfp4_sm_90_pipeline_w4a8_prequant_m16_n128_w16_g1_s8_p4_d2_r2_x0_index,
     mxfp4_sm_90_pipeline_w4a8_prequant_m32_n128_w16_g1_s1_p4_d2_r2_x0_index,
-    mxfp4_sm_90_pipeline_w4a8_prequant_m32_n192_w16_g1_s8_p8_d2_r1_x0_index,
-    mxfp4_sm_90_pipeline_w4a8_prequant_m32_n64_w16_g2_s2_p0_d2_r2_x0_index,
+    mxfp4_sm_90_pipeline_w4a8_prequant_m32_n128_w16_g1_s8_p4_d2_r2_x0_index,
     mxfp4_sm_90_pipeline_w4a8_prequant_m64_n64_w16_g1_s1_p0_d2_r2_x0_index,
     mxfp4_sm_90_pipeline_w4a8_prequant_m64_n64_w16_g2_s2_p0_d2_r1_x0_index,
     mxfp4_sm_90_pipeline_w4a8_prequant_m96_n64_w16_g1_s2_p0_d4_r2_x0_index,
     mxfp4_sm_90_prefill_w4a16_m128_n192_g3_t0_s1_index,
     mxfp4_sm_90_prefill_w4a16_m160_n128_g2_t0_s1_index,
-    mxfp4_sm_90_prefill_w4a16_m16_n512_g4_t0_s1_index,
     mxfp4_sm_90_prefill_w4a16_m64_n256_g4_t0_s1_index,
     mxfp4_sm_90_prefill_w4a16_m96_n192_g3_t0_s1_index,
     mxfp4_sm_90_prefill_w4a4_m128_n192_g3_t0_s1_index,
     mxfp4_sm_90_prefill_w4a4_m160_n128_g2_t0_s1_index,
-    mxfp4_sm_90_prefill_w4a4_m16_n512_g4_t0_s1_index,
     mxfp4_sm_90_prefill_w4a4_m64_n256_g4_t0_s1_index,
     mxfp4_sm_90_prefill_w4a4_m96_n128_g2_t0_s1_index,
     mxfp4_sm_90_prefill_w4a4_m96_n192_g3_t0_s1_index,
-    mxfp4_sm_90_prefill_w4a4_prequant_m128_n192_g3_t0_s1_index,
+    mxfp4_sm_90_prefill_w4a4_prequant_m96_n256_g4_t0_s1_index,
+    mxfp4_sm_90_prefill_w4a8_m128_n128_g2_t0_s2_index,
+    mxfp4_sm_90_prefill_w4a8_m128_n128_g2_t0_s3_index,
     mxfp4_sm_90_prefill_w4a8_m128_n128_g2_t1_s1_index,
-    mxfp4_sm_90_prefill_w4a8_m128_n192_g3_t0_s1_index,
-    mxfp4_sm_90_prefill_w4a8_m160_n128_g2_t0_s1_index,
-    mxfp4_sm_90_prefill_w4a8_m192_n128_g2_t0_s1_index,
+    mxfp4_sm_90_prefill_w4a8_m160_n128_g2_t1_s4_index,
+    mxfp4_sm_90_prefill_w4a8_m16_n128_g2_t0_s2_index,
+    mxfp4_sm_90_prefill_w4a8_m16_n256_g4_t0_s1_index,
+    mxfp4_sm_90_prefill_w4a8_m16_n256_g4_t0_s3_index,
+    mxfp4_sm_90_prefill_w4a8_m192_n128_g2_t1_s1_index,
+    mxfp4_sm_90_prefill_w4a8_m192_n128_g2_t1_s2_index,
     mxfp4_sm_90_prefill_w4a8_m256_n128_g2_t1_s1_index,
+    mxfp4_sm_90_prefill_w4a8_m32_n128_g2_t0_s2_index,
     mxfp4_sm_90_prefill_w4a8_m32_n128_g2_t1_s1_index,
     mxfp4_sm_90_prefill_w4a8_m32_n512_g4_t0_s1_index,
-    mxfp4_sm_90_prefill_w4a8_m48_n128_g2_t1_s1_index,
+    mxfp4_sm_90_prefill_w4a8_m48_n192_g3_t0_s1_index,
     mxfp4_sm_90_prefill_w4a8_m64_n128_g2_t1_s1_index,
+    mxfp4_sm_90_prefill_w4a8_m64_n192_g3_t0_s4_index,
     mxfp4_sm_90_prefill_w4a8_m64_n256_g4_t1_s1_index,
-    mxfp4_sm_90_prefill_w4a8_m96_n128_g2_t1_s1_index,
+    mxfp4_sm_90_prefill_w4a8_m96_n128_g2_t0_s2_index,
     mxfp4_sm_90_prefill_w4a8_m96_n192_g3_t1_s1_index,
     mxfp4_sm_90_prefill_w4a8_prequant_m128_n192_g3_t0_s1_index,
     mxfp4_sm_90_quantize_w4a4_r4_index,
@@ -328,6 +319,8 @@ extern const unsigned char mxfp4_sm_90_brief_w4a16_m64_n256_s1_d2_code[];
 extern const unsigned char mxfp4_sm_90_brief_w4a4_m64_n192_s1_d2_code[];
 extern const unsigned char mxfp4_sm_90_brief_w4a4_m64_n256_s1_d2_code[];
 extern const unsigned char mxfp4_sm_90_brief_w4a8_m32_n128_s2_d2_code[];
+extern const unsigned char mxfp4_sm_90_brief_w4a8_m32_n128_s4_d2_code[];
+extern const unsigned char mxfp4_sm_90_brief_w4a8_m32_n192_s4_d4_code[];
 extern const unsigned char mxfp4_sm_90_brief_w4a8_m64_n256_s1_d2_code[];
 extern const unsigned char mxfp4_sm_90_burst_w4a16_m64_n192_s2_t3_c1_f1_n3072k1536_code[];
 extern const unsigned char mxfp4_sm_90_burst_w4a16_m64_n256_s4_t4_c1_f1_n7168k2048_code[];
@@ -337,7 +330,6 @@ extern const unsigned char mxfp4_sm_90_burst_w4a8_m16_n64_s2_t0_c0_f1_n4096k512_
 extern const unsigned char mxfp4_sm_90_burst_w4a8_m64_n192_s2_t3_c1_f1_n3072k1536_code[];
 extern const unsigned char mxfp4_sm_90_burst_w4a8_m64_n256_s4_t4_c1_f0_n7168k2048_code[];
 extern const unsigned char mxfp4_sm_90_decode_w4a16_m16_n96_w16_g2_s2_p4_d2_r1_x0_code[];
-extern const unsigned char mxfp4_sm_90_decode_w4a16_m16_n96_w16_g2_s2_p8_d2_r1_x0_code[];
 extern const unsigned char mxfp4_sm_90_decode_w4a16_m16_n96_w16_g2_s4_p4_d2_r1_x0_code[];
 extern const unsigned char mxfp4_sm_90_decode_w4a16_m8_n128_w16_g2_s1_p4_d2_r1_x0_code[];
 extern const unsigned char mxfp4_sm_90_decode_w4a16_m8_n128_w16_g2_s2_p4_d2_r1_x0_code[];
@@ -356,22 +348,21 @@ extern const unsigned char mxfp4_sm_90_decode_w4a4_m8_n128_w16_g2_s2_p4_d2_r1_x1
 extern const unsigned char mxfp4_sm_90_decode_w4a4_m8_n96_w16_g2_s1_p4_d2_r1_x0_code[];
 extern const unsigned char mxfp4_sm_90_decode_w4a4_m8_n96_w16_g2_s2_p4_d2_r1_x0_code[];
 extern const unsigned char mxfp4_sm_90_decode_w4a4_m8_n96_w16_g2_s2_p4_d2_r1_x1_n6144k4096_code[];
-extern const unsigned char mxfp4_sm_90_decode_w4a4_prequant_m8_n64_w16_g4_s2_p4_d2_r1_x0_code[];
+extern const unsigned char mxfp4_sm_90_decode_w4a4_prequant_m8_n128_w16_g2_s4_p4_d2_r1_x0_code[];
 extern const unsigned char mxfp4_sm_90_decode_w4a4_prequant_m8_n96_w16_g2_s2_p4_d2_r1_x0_code[];
 extern const unsigned char mxfp4_sm_90_decode_w4a8_m16_n96_w16_g2_s2_p8_d2_r1_x0_code[];
 extern const unsigned char mxfp4_sm_90_decode_w4a8_m16_n96_w16_g2_s4_p8_d2_r1_x1_n2112k7168_code[];
+extern const unsigned char mxfp4_sm_90_decode_w4a8_m8_n128_w16_g2_s1_p4_d2_r1_x0_code[];
 extern const unsigned char mxfp4_sm_90_decode_w4a8_m8_n128_w16_g2_s2_p4_d2_r1_x0_code[];
 extern const unsigned char mxfp4_sm_90_decode_w4a8_m8_n128_w16_g2_s2_p4_d2_r1_x1_n8192k8192_code[];
-extern const unsigned char mxfp4_sm_90_decode_w4a8_m8_n128_w32_g1_s2_p4_d2_r3_x0_code[];
 extern const unsigned char mxfp4_sm_90_decode_w4a8_m8_n96_w16_g2_s2_p4_d2_r1_x0_code[];
 extern const unsigned char mxfp4_sm_90_decode_w4a8_m8_n96_w16_g2_s2_p4_d2_r1_x1_n6144k4096_code[];
-extern const unsigned char mxfp4_sm_90_decode_w4a8_prequant_m8_n64_w16_g4_s2_p4_d2_r1_x0_code[];
+extern const unsigned char mxfp4_sm_90_decode_w4a8_m8_n96_w16_g2_s4_p4_d2_r1_x0_code[];
+extern const unsigned char mxfp4_sm_90_decode_w4a8_prequant_m8_n128_w16_g2_s4_p4_d2_r1_x0_code[];
 extern const unsigned char mxfp4_sm_90_decode_w4a8_prequant_m8_n96_w16_g2_s2_p4_d2_r1_x0_code[];
-extern const unsigned char mxfp4_sm_90_direct_w4a16_m16_n16_w4_v2_d2_s1_x0_code[];
 extern const unsigned char mxfp4_sm_90_direct_w4a16_m16_n48_w8_v2_d1_s1_x1_n2880k512_code[];
 extern const unsigned char mxfp4_sm_90_direct_w4a16_m32_n32_w8_v2_d1_s1_x1_n4096k512_code[];
 extern const unsigned char mxfp4_sm_90_direct_w4a16_m8_n16_w16_v2_d1_s1_x0_code[];
-extern const unsigned char mxfp4_sm_90_direct_w4a16_m8_n16_w8_v2_d1_s1_x0_code[];
 extern const unsigned char mxfp4_sm_90_direct_w4a16_m8_n16_w8_v2_d1_s1_x1_n2880k512_code[];
 extern const unsigned char mxfp4_sm_90_direct_w4a16_m8_n32_w4_v2_d2_s1_x0_code[];
 extern const unsigned char mxfp4_sm_90_direct_w4a16_m8_n32_w8_v2_d1_s1_x0_code[];
@@ -381,79 +372,77 @@ extern const unsigned char mxfp4_sm_90_direct_w4a4_m8_n16_w16_v2_d1_s1_x0_code[]
 extern const unsigned char mxfp4_sm_90_direct_w4a4_m8_n16_w8_v2_d1_s1_x0_code[];
 extern const unsigned char mxfp4_sm_90_direct_w4a4_m8_n16_w8_v2_d1_s1_x1_n2880k512_code[];
 extern const unsigned char mxfp4_sm_90_direct_w4a4_m8_n32_w4_v2_d2_s1_x0_code[];
-extern const unsigned char mxfp4_sm_90_direct_w4a4_prequant_m8_n16_w8_v2_d2_s1_x0_code[];
-extern const unsigned char mxfp4_sm_90_direct_w4a4_prequant_m8_n32_w4_v2_d2_s1_x0_code[];
-extern const unsigned char mxfp4_sm_90_direct_w4a8_m16_n32_w4_v2_d2_s1_x0_code[];
+extern const unsigned char mxfp4_sm_90_direct_w4a4_prequant_m16_n16_w8_v2_d2_s1_x0_code[];
+extern const unsigned char mxfp4_sm_90_direct_w4a4_prequant_m16_n32_w4_v2_d2_s1_x0_code[];
+extern const unsigned char mxfp4_sm_90_direct_w4a8_m16_n16_w8_v2_d2_s1_x0_code[];
 extern const unsigned char mxfp4_sm_90_direct_w4a8_m16_n48_w8_v2_d1_s1_x1_n2880k512_code[];
 extern const unsigned char mxfp4_sm_90_direct_w4a8_m8_n16_w8_v2_d1_s1_x1_n2880k512_code[];
-extern const unsigned char mxfp4_sm_90_direct_w4a8_prequant_m8_n16_w8_v2_d2_s1_x0_code[];
-extern const unsigned char mxfp4_sm_90_direct_w4a8_prequant_m8_n32_w4_v2_d2_s1_x0_code[];
+extern const unsigned char mxfp4_sm_90_direct_w4a8_prequant_m8_n32_w8_v2_d1_s1_x0_code[];
 extern const unsigned char mxfp4_sm_90_experts_prefill_w4a16_m128_n192_g3_dn192_dg3_t0_code[];
+extern const unsigned char mxfp4_sm_90_experts_prefill_w4a16_m128_n256_g2_dn192_dg3_t0_code[];
 extern const unsigned char mxfp4_sm_90_experts_prefill_w4a16_m160_n128_g2_dn128_dg2_t0_code[];
-extern const unsigned char mxfp4_sm_90_experts_prefill_w4a16_m16_n256_g4_dn256_dg4_t0_code[];
+extern const unsigned char mxfp4_sm_90_experts_prefill_w4a16_m16_n256_g4_dn384_dg3_t0_code[];
+extern const unsigned char mxfp4_sm_90_experts_prefill_w4a16_m32_n384_g3_dn192_dg3_t0_code[];
 extern const unsigned char mxfp4_sm_90_experts_prefill_w4a16_m32_n512_g4_dn512_dg4_t0_code[];
 extern const unsigned char mxfp4_sm_90_experts_prefill_w4a16_m48_n128_g2_dn192_dg3_t0_code[];
-extern const unsigned char mxfp4_sm_90_experts_prefill_w4a16_m48_n192_g3_dn192_dg3_t0_code[];
+extern const unsigned char mxfp4_sm_90_experts_prefill_w4a16_m48_n256_g4_dn256_dg4_t0_code[];
 extern const unsigned char mxfp4_sm_90_experts_prefill_w4a16_m48_n256_g4_dn512_dg4_t0_code[];
+extern const unsigned char mxfp4_sm_90_experts_prefill_w4a16_m48_n384_g3_dn192_dg3_t0_code[];
 extern const unsigned char mxfp4_sm_90_experts_prefill_w4a16_m64_n256_g4_dn256_dg4_t0_code[];
-extern const unsigned char mxfp4_sm_90_experts_prefill_w4a16_m64_n256_g4_dn384_dg3_t0_code[];
+extern const unsigned char mxfp4_sm_90_experts_prefill_w4a16_m96_n128_g2_dn192_dg3_t0_code[];
 extern const unsigned char mxfp4_sm_90_experts_prefill_w4a4_m160_n128_g2_dn128_dg2_t0_code[];
-extern const unsigned char mxfp4_sm_90_experts_prefill_w4a4_m16_n192_g3_dn192_dg3_t0_code[];
+extern const unsigned char mxfp4_sm_90_experts_prefill_w4a4_m16_n256_g4_dn256_dg4_t0_code[];
 extern const unsigned char mxfp4_sm_90_experts_prefill_w4a4_m48_n192_g3_dn256_dg4_t0_code[];
 extern const unsigned char mxfp4_sm_90_experts_prefill_w4a8_m160_n128_g2_dn128_dg2_t0_code[];
 extern const unsigned char mxfp4_sm_90_experts_prefill_w4a8_m16_n256_g4_dn256_dg4_t0_code[];
 extern const unsigned char mxfp4_sm_90_experts_prefill_w4a8_m16_n256_g4_dn512_dg4_t0_code[];
 extern const unsigned char mxfp4_sm_90_experts_prefill_w4a8_m16_n384_g3_dn192_dg3_t0_code[];
 extern const unsigned char mxfp4_sm_90_experts_prefill_w4a8_m16_n512_g4_dn512_dg4_t0_code[];
+extern const unsigned char mxfp4_sm_90_experts_prefill_w4a8_m32_n128_g2_dn192_dg3_t0_code[];
 extern const unsigned char mxfp4_sm_90_experts_prefill_w4a8_m32_n384_g3_dn192_dg3_t0_code[];
 extern const unsigned char mxfp4_sm_90_experts_prefill_w4a8_m32_n512_g4_dn512_dg4_t0_code[];
-extern const unsigned char mxfp4_sm_90_experts_prefill_w4a8_m48_n128_g2_dn192_dg3_t0_code[];
+extern const unsigned char mxfp4_sm_90_experts_prefill_w4a8_m48_n256_g4_dn256_dg4_t0_code[];
 extern const unsigned char mxfp4_sm_90_experts_prefill_w4a8_m48_n512_g4_dn512_dg4_t0_code[];
-extern const unsigned char mxfp4_sm_90_experts_prefill_w4a8_m64_n256_g4_dn256_dg4_t0_code[];
 extern const unsigned char mxfp4_sm_90_experts_prefill_w4a8_m64_n384_g3_dn192_dg3_t0_code[];
-extern const unsigned char mxfp4_sm_90_experts_prefill_w4a8_m96_n128_g2_dn256_dg4_t1_code[];
-extern const unsigned char mxfp4_sm_90_experts_streamed_w4a16_w12_d1_dn16_dw16_dd1_code[];
-extern const unsigned char mxfp4_sm_90_experts_streamed_w4a16_w12_d1_dn32_dw8_dd1_code[];
+extern const unsigned char mxfp4_sm_90_experts_prefill_w4a8_m96_n128_g2_dn192_dg3_t0_code[];
+extern const unsigned char mxfp4_sm_90_experts_prefill_w4a8_m96_n192_g3_dn192_dg3_t1_code[];
+extern const unsigned char mxfp4_sm_90_experts_prefill_w4a8_m96_n256_g4_dn256_dg4_t0_code[];
+extern const unsigned char mxfp4_sm_90_experts_streamed_w4a16_w12_d1_dn16_dw8_dd1_code[];
 extern const unsigned char mxfp4_sm_90_experts_streamed_w4a16_w16_d1_dn16_dw8_dd1_code[];
-extern const unsigned char mxfp4_sm_90_experts_streamed_w4a4_w8_d1_dn16_dw8_dd1_code[];
+extern const unsigned char mxfp4_sm_90_experts_streamed_w4a16_w6_d1_dn16_dw8_dd1_code[];
+extern const unsigned char mxfp4_sm_90_experts_streamed_w4a4_w12_d1_dn16_dw8_dd1_code[];
 extern const unsigned char mxfp4_sm_90_experts_streamed_w4a8_w12_d1_dn16_dw8_dd1_code[];
 extern const unsigned char mxfp4_sm_90_experts_streamed_w4a8_w16_d1_dn16_dw8_dd1_code[];
 extern const unsigned char mxfp4_sm_90_experts_streamed_w4a8_w6_d1_dn16_dw8_dd1_code[];
-extern const unsigned char mxfp4_sm_90_experts_w4a16_m128_w0_o1_p0_r1_n192_g1_s1_dn192_dg1_ds1_code[];
-extern const unsigned char mxfp4_sm_90_experts_w4a16_m16_w1_o1_p4_r2_n128_g2_s2_dn256_dg1_ds1_code[];
+extern const unsigned char mxfp4_sm_90_experts_w4a16_m16_w1_o1_p2_r3_n128_g1_s4_dn192_dg1_ds1_code[];
 extern const unsigned char mxfp4_sm_90_experts_w4a16_m32_w0_o1_p0_r3_n128_g1_s1_dn128_dg1_ds1_code[];
-extern const unsigned char mxfp4_sm_90_experts_w4a16_m64_w0_o1_p0_r2_n128_g1_s1_dn128_dg1_ds1_code[];
-extern const unsigned char mxfp4_sm_90_experts_w4a16_m8_w1_o0_p2_r3_n128_g1_s2_dn128_dg1_ds1_code[];
+extern const unsigned char mxfp4_sm_90_experts_w4a16_m8_w1_o0_p2_r3_n128_g1_s2_dn128_dg2_ds1_code[];
 extern const unsigned char mxfp4_sm_90_experts_w4a16_m8_w1_o0_p2_r3_n128_g1_s2_dn64_dg2_ds2_code[];
-extern const unsigned char mxfp4_sm_90_experts_w4a16_m8_w1_o0_p2_r3_n128_g1_s4_dn192_dg1_ds1_code[];
+extern const unsigned char mxfp4_sm_90_experts_w4a16_m8_w1_o0_p2_r3_n128_g1_s4_dn128_dg2_ds1_code[];
 extern const unsigned char mxfp4_sm_90_experts_w4a16_m8_w1_o0_p2_r3_n128_g2_s2_dn192_dg1_ds1_code[];
-extern const unsigned char mxfp4_sm_90_experts_w4a16_m8_w1_o0_p4_r2_n128_g2_s2_dn128_dg2_ds1_code[];
+extern const unsigned char mxfp4_sm_90_experts_w4a16_m8_w1_o0_p4_r2_n128_g2_s2_dn256_dg1_ds1_code[];
 extern const unsigned char mxfp4_sm_90_experts_w4a16_m8_w1_o0_p4_r2_n256_g1_s1_dn128_dg2_ds1_code[];
-extern const unsigned char mxfp4_sm_90_experts_w4a16_m8_w1_o1_p2_r3_n256_g1_s1_dn128_dg1_ds1_code[];
+extern const unsigned char mxfp4_sm_90_experts_w4a16_m8_w1_o1_p2_r3_n128_g2_s1_dn128_dg1_ds1_code[];
 extern const unsigned char mxfp4_sm_90_experts_w4a16_m8_w1_o1_p2_r3_n256_g1_s1_dn192_dg1_ds1_code[];
 extern const unsigned char mxfp4_sm_90_experts_w4a16_m8_w1_o1_p2_r3_n64_g2_s1_dn192_dg1_ds1_code[];
 extern const unsigned char mxfp4_sm_90_experts_w4a16_m8_w1_o1_p4_r2_n128_g2_s1_dn256_dg1_ds1_code[];
 extern const unsigned char mxfp4_sm_90_experts_w4a16_m96_w0_o1_p0_r1_n192_g1_s1_dn256_dg1_ds1_code[];
-extern const unsigned char mxfp4_sm_90_experts_w4a4_m32_w0_o1_p0_r3_n128_g1_s1_dn128_dg1_ds1_code[];
-extern const unsigned char mxfp4_sm_90_experts_w4a4_m8_w1_o0_p2_r3_n64_g2_s2_dn64_dg2_ds1_code[];
-extern const unsigned char mxfp4_sm_90_experts_w4a4_m8_w1_o1_p2_r3_n128_g2_s1_dn128_dg1_ds1_code[];
-extern const unsigned char mxfp4_sm_90_experts_w4a4_m8_w1_o1_p2_r3_n64_g2_s1_dn256_dg1_ds1_code[];
+extern const unsigned char mxfp4_sm_90_experts_w4a4_m8_w1_o0_p2_r3_n64_g2_s1_dn128_dg1_ds1_code[];
+extern const unsigned char mxfp4_sm_90_experts_w4a4_m8_w1_o1_p4_r2_n128_g2_s1_dn256_dg1_ds1_code[];
 extern const unsigned char mxfp4_sm_90_experts_w4a4_m96_w0_o1_p0_r1_n192_g1_s1_dn256_dg1_ds1_code[];
-extern const unsigned char mxfp4_sm_90_experts_w4a8_m128_w0_o1_p0_r1_n192_g1_s1_dn192_dg1_ds1_code[];
-extern const unsigned char mxfp4_sm_90_experts_w4a8_m16_w1_o1_p4_r2_n128_g2_s2_dn256_dg1_ds1_code[];
+extern const unsigned char mxfp4_sm_90_experts_w4a8_m16_w1_o1_p2_r3_n128_g1_s4_dn192_dg1_ds1_code[];
 extern const unsigned char mxfp4_sm_90_experts_w4a8_m32_w0_o1_p0_r3_n128_g1_s1_dn128_dg1_ds1_code[];
-extern const unsigned char mxfp4_sm_90_experts_w4a8_m8_w1_o0_p2_r3_n128_g1_s2_dn128_dg1_ds1_code[];
+extern const unsigned char mxfp4_sm_90_experts_w4a8_m8_w1_o0_p2_r3_n128_g1_s2_dn128_dg2_ds1_code[];
 extern const unsigned char mxfp4_sm_90_experts_w4a8_m8_w1_o0_p2_r3_n128_g1_s2_dn64_dg2_ds2_code[];
-extern const unsigned char mxfp4_sm_90_experts_w4a8_m8_w1_o0_p4_r2_n128_g2_s2_dn128_dg2_ds1_code[];
+extern const unsigned char mxfp4_sm_90_experts_w4a8_m8_w1_o0_p2_r3_n128_g1_s4_dn128_dg2_ds1_code[];
+extern const unsigned char mxfp4_sm_90_experts_w4a8_m8_w1_o0_p2_r3_n128_g1_s4_dn256_dg1_ds1_code[];
+extern const unsigned char mxfp4_sm_90_experts_w4a8_m8_w1_o0_p4_r2_n128_g2_s2_dn256_dg1_ds1_code[];
 extern const unsigned char mxfp4_sm_90_experts_w4a8_m8_w1_o0_p4_r2_n256_g1_s1_dn128_dg2_ds1_code[];
 extern const unsigned char mxfp4_sm_90_experts_w4a8_m8_w1_o0_p4_r2_n256_g2_s2_dn256_dg1_ds1_code[];
-extern const unsigned char mxfp4_sm_90_experts_w4a8_m8_w1_o0_p4_r2_n64_g4_s1_dn192_dg1_ds1_code[];
-extern const unsigned char mxfp4_sm_90_experts_w4a8_m8_w1_o0_p4_r2_n64_g4_s2_dn192_dg1_ds1_code[];
 extern const unsigned char mxfp4_sm_90_experts_w4a8_m8_w1_o1_p4_r2_n128_g2_s1_dn256_dg1_ds1_code[];
 extern const unsigned char mxfp4_sm_90_experts_w4a8_m96_w0_o1_p0_r1_n192_g1_s1_dn256_dg1_ds1_code[];
 extern const unsigned char mxfp4_sm_90_pipeline_w4a16_m128_n128_w16_g1_s1_p0_d2_r1_x0_code[];
 extern const unsigned char mxfp4_sm_90_pipeline_w4a16_m128_n128_w16_g1_s2_p0_d2_r1_x0_code[];
-extern const unsigned char mxfp4_sm_90_pipeline_w4a16_m128_n192_w16_g1_s1_p0_d2_r1_x0_code[];
 extern const unsigned char mxfp4_sm_90_pipeline_w4a16_m128_n192_w16_g1_s2_p0_d2_r1_x0_code[];
 extern const unsigned char mxfp4_sm_90_pipeline_w4a16_m128_n192_w16_g1_s4_p0_d2_r1_x0_code[];
 extern const unsigned char mxfp4_sm_90_pipeline_w4a16_m128_n64_w16_g1_s1_p0_d4_r1_x0_code[];
@@ -472,7 +461,6 @@ extern const unsigned char mxfp4_sm_90_pipeline_w4a16_m192_n64_w16_g1_s1_p0_d2_r
 extern const unsigned char mxfp4_sm_90_pipeline_w4a16_m256_n128_w16_g1_s1_p0_d2_r1_x0_code[];
 extern const unsigned char mxfp4_sm_90_pipeline_w4a16_m256_n64_w16_g1_s1_p0_d2_r1_x0_code[];
 extern const unsigned char mxfp4_sm_90_pipeline_w4a16_m32_n128_w16_g1_s1_p4_d2_r1_x0_code[];
-extern const unsigned char mxfp4_sm_90_pipeline_w4a16_m32_n128_w16_g1_s1_p4_d2_r2_x0_code[];
 extern const unsigned char mxfp4_sm_90_pipeline_w4a16_m32_n128_w16_g1_s8_p4_d2_r2_x0_code[];
 extern const unsigned char mxfp4_sm_90_pipeline_w4a16_m32_n192_w16_g1_s1_p4_d2_r1_x0_code[];
 extern const unsigned char mxfp4_sm_90_pipeline_w4a16_m32_n192_w16_g1_s2_p4_d2_r1_x0_code[];
@@ -497,7 +485,6 @@ extern const unsigned char mxfp4_sm_90_pipeline_w4a16_m64_n64_w16_g2_s4_p0_d2_r1
 extern const unsigned char mxfp4_sm_90_pipeline_w4a16_m8_n128_w16_g2_s8_p4_d2_r1_x0_code[];
 extern const unsigned char mxfp4_sm_90_pipeline_w4a16_m8_n192_w16_g1_s8_p4_d2_r1_x0_code[];
 extern const unsigned char mxfp4_sm_90_pipeline_w4a16_m8_n256_w16_g1_s1_p4_d2_r1_x0_code[];
-extern const unsigned char mxfp4_sm_90_pipeline_w4a16_m8_n256_w16_g1_s1_p8_d2_r1_x0_code[];
 extern const unsigned char mxfp4_sm_90_pipeline_w4a16_m8_n64_w16_g1_s1_p4_d4_r2_x0_code[];
 extern const unsigned char mxfp4_sm_90_pipeline_w4a16_m8_n64_w16_g2_s2_p4_d2_r1_x0_code[];
 extern const unsigned char mxfp4_sm_90_pipeline_w4a16_m96_n128_w16_g1_s1_p0_d2_r1_x0_code[];
@@ -565,68 +552,63 @@ extern const unsigned char mxfp4_sm_90_pipeline_w4a4_prequant_m64_n64_w16_g1_s1_
 extern const unsigned char mxfp4_sm_90_pipeline_w4a4_prequant_m64_n64_w16_g1_s2_p0_d2_r2_x0_code[];
 extern const unsigned char mxfp4_sm_90_pipeline_w4a4_prequant_m64_n64_w16_g2_s2_p0_d2_r1_x0_code[];
 extern const unsigned char mxfp4_sm_90_pipeline_w4a4_prequant_m96_n64_w16_g1_s2_p0_d4_r2_x0_code[];
-extern const unsigned char mxfp4_sm_90_pipeline_w4a8_m128_n128_w16_g1_s2_p0_d2_r1_x0_code[];
-extern const unsigned char mxfp4_sm_90_pipeline_w4a8_m128_n64_w16_g1_s1_p0_d4_r1_x0_code[];
-extern const unsigned char mxfp4_sm_90_pipeline_w4a8_m128_n64_w16_g1_s2_p0_d4_r1_x0_code[];
-extern const unsigned char mxfp4_sm_90_pipeline_w4a8_m16_n128_w16_g1_s1_p4_d2_r2_x0_code[];
 extern const unsigned char mxfp4_sm_90_pipeline_w4a8_m16_n128_w16_g1_s8_p4_d2_r2_x0_code[];
-extern const unsigned char mxfp4_sm_90_pipeline_w4a8_m16_n192_w16_g1_s1_p4_d2_r1_x0_code[];
-extern const unsigned char mxfp4_sm_90_pipeline_w4a8_m16_n192_w16_g1_s2_p8_d2_r1_x0_code[];
-extern const unsigned char mxfp4_sm_90_pipeline_w4a8_m16_n64_w16_g4_s1_p0_d2_r1_x0_code[];
+extern const unsigned char mxfp4_sm_90_pipeline_w4a8_m16_n192_w16_g1_s2_p4_d2_r2_x0_code[];
+extern const unsigned char mxfp4_sm_90_pipeline_w4a8_m16_n192_w16_g1_s8_p4_d2_r1_x0_code[];
+extern const unsigned char mxfp4_sm_90_pipeline_w4a8_m16_n64_w16_g1_s1_p4_d4_r2_x0_code[];
 extern const unsigned char mxfp4_sm_90_pipeline_w4a8_m16_n64_w16_g4_s1_p8_d2_r1_x0_code[];
 extern const unsigned char mxfp4_sm_90_pipeline_w4a8_m16_n64_w16_g4_s2_p0_d2_r1_x0_code[];
 extern const unsigned char mxfp4_sm_90_pipeline_w4a8_m256_n64_w16_g1_s1_p0_d2_r1_x0_code[];
-extern const unsigned char mxfp4_sm_90_pipeline_w4a8_m32_n128_w16_g1_s8_p4_d2_r2_x0_code[];
+extern const unsigned char mxfp4_sm_90_pipeline_w4a8_m32_n128_w16_g1_s1_p4_d2_r2_x0_code[];
 extern const unsigned char mxfp4_sm_90_pipeline_w4a8_m32_n192_w16_g1_s1_p4_d2_r1_x0_code[];
-extern const unsigned char mxfp4_sm_90_pipeline_w4a8_m32_n192_w16_g1_s4_p4_d2_r1_x0_code[];
-extern const unsigned char mxfp4_sm_90_pipeline_w4a8_m32_n192_w16_g1_s8_p4_d2_r1_x0_code[];
 extern const unsigned char mxfp4_sm_90_pipeline_w4a8_m32_n192_w16_g1_s8_p8_d2_r1_x0_code[];
 extern const unsigned char mxfp4_sm_90_pipeline_w4a8_m32_n64_w16_g2_s2_p0_d2_r1_x0_code[];
-extern const unsigned char mxfp4_sm_90_pipeline_w4a8_m32_n64_w16_g2_s2_p0_d2_r2_x0_code[];
-extern const unsigned char mxfp4_sm_90_pipeline_w4a8_m64_n192_w16_g1_s4_p0_d2_r1_x0_code[];
+extern const unsigned char mxfp4_sm_90_pipeline_w4a8_m32_n64_w16_g2_s4_p0_d2_r1_x0_code[];
+extern const unsigned char mxfp4_sm_90_pipeline_w4a8_m64_n64_w16_g1_s1_p0_d2_r2_x0_code[];
 extern const unsigned char mxfp4_sm_90_pipeline_w4a8_m64_n64_w16_g2_s1_p0_d2_r1_x0_code[];
 extern const unsigned char mxfp4_sm_90_pipeline_w4a8_m64_n64_w16_g2_s2_p0_d2_r1_x0_code[];
 extern const unsigned char mxfp4_sm_90_pipeline_w4a8_m64_n64_w16_g2_s4_p0_d2_r1_x0_code[];
 extern const unsigned char mxfp4_sm_90_pipeline_w4a8_m8_n192_w16_g1_s1_p4_d2_r2_x0_code[];
-extern const unsigned char mxfp4_sm_90_pipeline_w4a8_m8_n192_w16_g1_s8_p4_d2_r1_x0_code[];
 extern const unsigned char mxfp4_sm_90_pipeline_w4a8_m8_n64_w16_g1_s1_p4_d4_r2_x0_code[];
 extern const unsigned char mxfp4_sm_90_pipeline_w4a8_m8_n64_w16_g2_s2_p4_d2_r1_x0_code[];
-extern const unsigned char mxfp4_sm_90_pipeline_w4a8_m8_n64_w16_g4_s4_p4_d2_r1_x0_code[];
-extern const unsigned char mxfp4_sm_90_pipeline_w4a8_m96_n128_w16_g1_s2_p0_d2_r1_x0_code[];
-extern const unsigned char mxfp4_sm_90_pipeline_w4a8_m96_n128_w16_g1_s4_p0_d2_r1_x0_code[];
-extern const unsigned char mxfp4_sm_90_pipeline_w4a8_m96_n64_w16_g1_s1_p0_d2_r2_x0_code[];
+extern const unsigned char mxfp4_sm_90_pipeline_w4a8_m8_n64_w16_g2_s4_p4_d2_r1_x0_code[];
 extern const unsigned char mxfp4_sm_90_pipeline_w4a8_prequant_m128_n128_w16_g1_s1_p0_d2_r1_x0_code[];
 extern const unsigned char mxfp4_sm_90_pipeline_w4a8_prequant_m128_n64_w16_g1_s1_p0_d3_r2_x0_code[];
+extern const unsigned char mxfp4_sm_90_pipeline_w4a8_prequant_m16_n128_w16_g1_s2_p4_d2_r2_x0_code[];
 extern const unsigned char mxfp4_sm_90_pipeline_w4a8_prequant_m16_n128_w16_g1_s8_p4_d2_r2_x0_code[];
 extern const unsigned char mxfp4_sm_90_pipeline_w4a8_prequant_m32_n128_w16_g1_s1_p4_d2_r2_x0_code[];
-extern const unsigned char mxfp4_sm_90_pipeline_w4a8_prequant_m32_n192_w16_g1_s8_p8_d2_r1_x0_code[];
-extern const unsigned char mxfp4_sm_90_pipeline_w4a8_prequant_m32_n64_w16_g2_s2_p0_d2_r2_x0_code[];
+extern const unsigned char mxfp4_sm_90_pipeline_w4a8_prequant_m32_n128_w16_g1_s8_p4_d2_r2_x0_code[];
 extern const unsigned char mxfp4_sm_90_pipeline_w4a8_prequant_m64_n64_w16_g1_s1_p0_d2_r2_x0_code[];
 extern const unsigned char mxfp4_sm_90_pipeline_w4a8_prequant_m64_n64_w16_g2_s2_p0_d2_r1_x0_code[];
 extern const unsigned char mxfp4_sm_90_pipeline_w4a8_prequant_m96_n64_w16_g1_s2_p0_d4_r2_x0_code[];
 extern const unsigned char mxfp4_sm_90_prefill_w4a16_m128_n192_g3_t0_s1_code[];
 extern const unsigned char mxfp4_sm_90_prefill_w4a16_m160_n128_g2_t0_s1_code[];
-extern const unsigned char mxfp4_sm_90_prefill_w4a16_m16_n512_g4_t0_s1_code[];
 extern const unsigned char mxfp4_sm_90_prefill_w4a16_m64_n256_g4_t0_s1_code[];
 extern const unsigned char mxfp4_sm_90_prefill_w4a16_m96_n192_g3_t0_s1_code[];
 extern const unsigned char mxfp4_sm_90_prefill_w4a4_m128_n192_g3_t0_s1_code[];
 extern const unsigned char mxfp4_sm_90_prefill_w4a4_m160_n128_g2_t0_s1_code[];
-extern const unsigned char mxfp4_sm_90_prefill_w4a4_m16_n512_g4_t0_s1_code[];
 extern const unsigned char mxfp4_sm_90_prefill_w4a4_m64_n256_g4_t0_s1_code[];
 extern const unsigned char mxfp4_sm_90_prefill_w4a4_m96_n128_g2_t0_s1_code[];
 extern const unsigned char mxfp4_sm_90_prefill_w4a4_m96_n192_g3_t0_s1_code[];
-extern const unsigned char mxfp4_sm_90_prefill_w4a4_prequant_m128_n192_g3_t0_s1_code[];
+extern const unsigned char mxfp4_sm_90_prefill_w4a4_prequant_m96_n256_g4_t0_s1_code[];
+extern const unsigned char mxfp4_sm_90_prefill_w4a8_m128_n128_g2_t0_s2_code[];
+extern const unsigned char mxfp4_sm_90_prefill_w4a8_m128_n128_g2_t0_s3_code[];
 extern const unsigned char mxfp4_sm_90_prefill_w4a8_m128_n128_g2_t1_s1_code[];
-extern const unsigned char mxfp4_sm_90_prefill_w4a8_m128_n192_g3_t0_s1_code[];
-extern const unsigned char mxfp4_sm_90_prefill_w4a8_m160_n128_g2_t0_s1_code[];
-extern const unsigned char mxfp4_sm_90_prefill_w4a8_m192_n128_g2_t0_s1_code[];
+extern const unsigned char mxfp4_sm_90_prefill_w4a8_m160_n128_g2_t1_s4_code[];
+extern const unsigned char mxfp4_sm_90_prefill_w4a8_m16_n128_g2_t0_s2_code[];
+extern const unsigned char mxfp4_sm_90_prefill_w4a8_m16_n256_g4_t0_s1_code[];
+extern const unsigned char mxfp4_sm_90_prefill_w4a8_m16_n256_g4_t0_s3_code[];
+extern const unsigned char mxfp4_sm_90_prefill_w4a8_m192_n128_g2_t1_s1_code[];
+extern const unsigned char mxfp4_sm_90_prefill_w4a8_m192_n128_g2_t1_s2_code[];
 extern const unsigned char mxfp4_sm_90_prefill_w4a8_m256_n128_g2_t1_s1_code[];
+extern const unsigned char mxfp4_sm_90_prefill_w4a8_m32_n128_g2_t0_s2_code[];
 extern const unsigned char mxfp4_sm_90_prefill_w4a8_m32_n128_g2_t1_s1_code[];
 extern const unsigned char mxfp4_sm_90_prefill_w4a8_m32_n512_g4_t0_s1_code[];
-extern const unsigned char mxfp4_sm_90_prefill_w4a8_m48_n128_g2_t1_s1_code[];
+extern const unsigned char mxfp4_sm_90_prefill_w4a8_m48_n192_g3_t0_s1_code[];
 extern const unsigned char mxfp4_sm_90_prefill_w4a8_m64_n128_g2_t1_s1_code[];
+extern const unsigned char mxfp4_sm_90_prefill_w4a8_m64_n192_g3_t0_s4_code[];
 extern const unsigned char mxfp4_sm_90_prefill_w4a8_m64_n256_g4_t1_s1_code[];
-extern const unsigned char mxfp4_sm_90_prefill_w4a8_m96_n128_g2_t1_s1_code[];
+extern const unsigned char mxfp4_sm_90_prefill_w4a8_m96_n128_g2_t0_s2_code[];
 extern const unsigned char mxfp4_sm_90_prefill_w4a8_m96_n192_g3_t1_s1_code[];
 extern const unsigned char mxfp4_sm_90_prefill_w4a8_prequant_m128_n192_g3_t0_s1_code[];
 extern const unsigned char mxfp4_sm_90_quantize_w4a4_r4_code[];
@@ -662,7 +644,7 @@ static const mxfp4_kernel builtin_kernels[] = {
         1,
         {{"mxfp4_sm_90_brief_w4a16_m64_n192_s1_d2", {{1, 0, 192, 0, 0}, {1, 64, 0, 0, 0}, {1, 0, 0, 0, 0}}, 384, 121048, 0, true}},
         {{0, 0, 0, 0, 0}},
-        {64, 192, 1, 256, 1, 0, 512, 0, 92.35F, 2629, 5.163F, 5.132F, 0.000203F, 0, 0}, {0}},
+        {64, 192, 1, 256, 1, 0, 512, 0, 92.35F, 2629, 5.163F, 5.131F, 0.000203F, 0, 0}, {0}},
     [mxfp4_sm_90_brief_w4a16_m64_n192_s4_d3_index] = {
         "mxfp4_sm_90_brief_w4a16_m64_n192_s4_d3",
         mxfp4_sm_90_brief_w4a16_m64_n192_s4_d3_code,
@@ -676,7 +658,7 @@ static const mxfp4_kernel builtin_kernels[] = {
         1,
         {{"mxfp4_sm_90_brief_w4a16_m64_n256_s1_d2", {{1, 0, 256, 0, 0}, {1, 64, 0, 0, 0}, {1, 0, 0, 0, 0}}, 512, 139528, 0, true}},
         {{0, 0, 0, 0, 0}},
-        {64, 256, 1, 256, 1, 0, 512, 0, 94.42F, 2864, 6.203F, 6.621F, 0.0002308F, 0, 0}, {0}},
+        {64, 256, 1, 256, 1, 0, 512, 0, 94.42F, 2864, 6.203F, 6.62F, 0.0002308F, 0, 0}, {0}},
     [mxfp4_sm_90_brief_w4a4_m64_n192_s1_d2_index] = {
         "mxfp4_sm_90_brief_w4a4_m64_n192_s1_d2",
         mxfp4_sm_90_brief_w4a4_m64_n192_s1_d2_code,
@@ -690,21 +672,35 @@ static const mxfp4_kernel builtin_kernels[] = {
         1,
         {{"mxfp4_sm_90_brief_w4a4_m64_n256_s1_d2", {{1, 0, 256, 0, 0}, {1, 64, 0, 0, 0}, {1, 0, 0, 0, 0}}, 512, 139528, 0, true}},
         {{0, 0, 0, 0, 0}},
-        {64, 256, 1, 256, 1, 0, 512, 0, 94.93F, 2477, 7.277F, 7.663F, 0.0001927F, 0, 0}, {0}},
+        {64, 256, 1, 256, 1, 0, 512, 0, 94.93F, 2477, 7.278F, 7.663F, 0.0001927F, 0, 0}, {0}},
     [mxfp4_sm_90_brief_w4a8_m32_n128_s2_d2_index] = {
         "mxfp4_sm_90_brief_w4a8_m32_n128_s2_d2",
         mxfp4_sm_90_brief_w4a8_m32_n128_s2_d2_code,
         1,
         {{"mxfp4_sm_90_brief_w4a8_m32_n128_s2_d2", {{2, 0, 128, 0, 0}, {1, 32, 0, 0, 0}, {1, 0, 0, 0, 0}}, 256, 77992, 0, true}},
         {{0, 0, 0, 0, 0}},
-        {32, 128, 2, 256, 2, 0, 1024, 0, 159.7F, 2219, 3.682F, 3.564F, 0.0001923F, 0, 0}, {0}},
+        {32, 128, 2, 256, 2, 0, 1024, 0, 65.44F, 2118, 3.953F, 3.926F, 0.0001208F, 0, 0}, {0}},
+    [mxfp4_sm_90_brief_w4a8_m32_n128_s4_d2_index] = {
+        "mxfp4_sm_90_brief_w4a8_m32_n128_s4_d2",
+        mxfp4_sm_90_brief_w4a8_m32_n128_s4_d2_code,
+        1,
+        {{"mxfp4_sm_90_brief_w4a8_m32_n128_s4_d2", {{4, 0, 128, 0, 0}, {1, 32, 0, 0, 0}, {1, 0, 0, 0, 0}}, 256, 82088, 0, true}},
+        {{0, 0, 0, 0, 0}},
+        {32, 128, 4, 256, 2, 12, 2048, 0, 65.7F, 2217, 3.958F, 3.777F, 0.0001218F, 0, 0}, {0}},
+    [mxfp4_sm_90_brief_w4a8_m32_n192_s4_d4_index] = {
+        "mxfp4_sm_90_brief_w4a8_m32_n192_s4_d4",
+        mxfp4_sm_90_brief_w4a8_m32_n192_s4_d4_code,
+        1,
+        {{"mxfp4_sm_90_brief_w4a8_m32_n192_s4_d4", {{4, 0, 192, 0, 0}, {1, 32, 0, 0, 0}, {1, 0, 0, 0, 0}}, 384, 194840, 0, true}},
+        {{0, 0, 0, 0, 0}},
+        {32, 192, 4, 256, 1, 12, 4096, 0, 68.92F, 2850, 4.259F, 4.572F, 0.0001576F, 0, 0}, {0}},
     [mxfp4_sm_90_brief_w4a8_m64_n256_s1_d2_index] = {
         "mxfp4_sm_90_brief_w4a8_m64_n256_s1_d2",
         mxfp4_sm_90_brief_w4a8_m64_n256_s1_d2_code,
         1,
         {{"mxfp4_sm_90_brief_w4a8_m64_n256_s1_d2", {{1, 0, 256, 0, 0}, {1, 64, 0, 0, 0}, {1, 0, 0, 0, 0}}, 512, 139528, 0, true}},
         {{0, 0, 0, 0, 0}},
-        {64, 256, 1, 256, 1, 0, 512, 0, 159.8F, 2910, 6.799F, 7.255F, 0.0001807F, 0, 0}, {0}},
+        {64, 256, 1, 256, 1, 0, 512, 0, 66, 2934, 6.16F, 7.198F, 0.0001589F, 0, 0}, {0}},
     [mxfp4_sm_90_burst_w4a16_m64_n192_s2_t3_c1_f1_n3072k1536_index] = {
         "mxfp4_sm_90_burst_w4a16_m64_n192_s2_t3_c1_f1_n3072k1536",
         mxfp4_sm_90_burst_w4a16_m64_n192_s2_t3_c1_f1_n3072k1536_code,
@@ -761,13 +757,6 @@ static const mxfp4_kernel builtin_kernels[] = {
         {{"mxfp4_sm_90_decode_w4a16_m16_n96_w16_g2_s2_p4_d2_r1_x0", {{2, 0, 96, 0, 0}, {1, 16, 0, 0, 0}, {1, 0, 0, 0, 0}}, 512, 167304, 0, true}},
         {{0, 0, 0, 0, 0}},
         {16, 96, 2, 256, 1, 0, 0, 0, 921, 1213, 2.364F, 2.353F, 0.0001076F, 0, 0.002032F}, {0}},
-    [mxfp4_sm_90_decode_w4a16_m16_n96_w16_g2_s2_p8_d2_r1_x0_index] = {
-        "mxfp4_sm_90_decode_w4a16_m16_n96_w16_g2_s2_p8_d2_r1_x0",
-        mxfp4_sm_90_decode_w4a16_m16_n96_w16_g2_s2_p8_d2_r1_x0_code,
-        1,
-        {{"mxfp4_sm_90_decode_w4a16_m16_n96_w16_g2_s2_p8_d2_r1_x0", {{2, 0, 96, 0, 0}, {1, 16, 0, 0, 0}, {1, 0, 0, 0, 0}}, 640, 167304, 0, true}},
-        {{0, 0, 0, 0, 0}},
-        {16, 96, 2, 256, 1, 0, 0, 0, 690, 2262.624F, 2.26044F, 2.26044F, 0.000233F, 0, 0.0011F}, {0}},
     [mxfp4_sm_90_decode_w4a16_m16_n96_w16_g2_s4_p4_d2_r1_x0_index] = {
         "mxfp4_sm_90_decode_w4a16_m16_n96_w16_g2_s4_p4_d2_r1_x0",
         mxfp4_sm_90_decode_w4a16_m16_n96_w16_g2_s4_p4_d2_r1_x0_code,
@@ -809,14 +798,14 @@ static const mxfp4_kernel builtin_kernels[] = {
         1,
         {{"mxfp4_sm_90_decode_w4a16_m8_n96_w16_g2_s1_p4_d2_r1_x0", {{1, 0, 96, 0, 0}, {1, 8, 0, 0, 0}, {1, 0, 0, 0, 0}}, 512, 111240, 0, true}},
         {{0, 0, 0, 0, 0}},
-        {8, 96, 1, 256, 1, 0, 0, 0, 1686, 743.3F, 1.448F, 1.777F, 8.993e-05F, 0, 0.001666F}, {0}},
+        {8, 96, 1, 256, 1, 0, 0, 0, 1686, 743.2F, 1.447F, 1.777F, 8.995e-05F, 0, 0.001666F}, {0}},
     [mxfp4_sm_90_decode_w4a16_m8_n96_w16_g2_s2_p4_d2_r1_x0_index] = {
         "mxfp4_sm_90_decode_w4a16_m8_n96_w16_g2_s2_p4_d2_r1_x0",
         mxfp4_sm_90_decode_w4a16_m8_n96_w16_g2_s2_p4_d2_r1_x0_code,
         1,
         {{"mxfp4_sm_90_decode_w4a16_m8_n96_w16_g2_s2_p4_d2_r1_x0", {{2, 0, 96, 0, 0}, {1, 8, 0, 0, 0}, {1, 0, 0, 0, 0}}, 512, 111496, 0, true}},
         {{0, 0, 0, 0, 0}},
-        {8, 96, 2, 256, 1, 0, 0, 0, 1420, 771.1F, 1.616F, 1.847F, 0.0001004F, 0, 0.001799F}, {0}},
+        {8, 96, 2, 256, 1, 0, 0, 0, 1420, 771, 1.616F, 1.847F, 0.0001004F, 0, 0.001798F}, {0}},
     [mxfp4_sm_90_decode_w4a16_m8_n96_w16_g2_s2_p4_d2_r1_x1_n6144k4096_index] = {
         "mxfp4_sm_90_decode_w4a16_m8_n96_w16_g2_s2_p4_d2_r1_x1_n6144k4096",
         mxfp4_sm_90_decode_w4a16_m8_n96_w16_g2_s2_p4_d2_r1_x1_n6144k4096_code,
@@ -844,7 +833,7 @@ static const mxfp4_kernel builtin_kernels[] = {
         1,
         {{"mxfp4_sm_90_decode_w4a4_m16_n96_w16_g2_s4_p4_d2_r1_x0", {{4, 0, 96, 0, 0}, {1, 16, 0, 0, 0}, {1, 0, 0, 0, 0}}, 512, 172424, 0, true}},
         {{0, 0, 0, 0, 0}},
-        {16, 96, 4, 256, 1, 12, 0, 0, 1132, 998.1F, 2.558F, 2.453F, 0.0001223F, 0, 0.002465F}, {0}},
+        {16, 96, 4, 256, 1, 12, 0, 0, 1132, 998, 2.558F, 2.453F, 0.0001223F, 0, 0.002465F}, {0}},
     [mxfp4_sm_90_decode_w4a4_m16_n96_w16_g2_s4_p8_d2_r1_x1_n2112k7168_index] = {
         "mxfp4_sm_90_decode_w4a4_m16_n96_w16_g2_s4_p8_d2_r1_x1_n2112k7168",
         mxfp4_sm_90_decode_w4a4_m16_n96_w16_g2_s4_p8_d2_r1_x1_n2112k7168_code,
@@ -894,27 +883,27 @@ static const mxfp4_kernel builtin_kernels[] = {
         {{"mxfp4_sm_90_decode_w4a4_m8_n96_w16_g2_s2_p4_d2_r1_x1_n6144k4096", {{2, 0, 96, 0, 0}, {1, 8, 0, 0, 0}, {1, 0, 0, 0, 0}}, 512, 111496, 0, true}},
         {{0, 0, 0, 0, 0}},
         {8, 96, 2, 256, 1, 0, 0, 0, 590, 2121.312F, 1.99272F, 1.99272F, 0.000233F, 0, 0.0011F}, {0}},
-    [mxfp4_sm_90_decode_w4a4_prequant_m8_n64_w16_g4_s2_p4_d2_r1_x0_index] = {
-        "mxfp4_sm_90_decode_w4a4_prequant_m8_n64_w16_g4_s2_p4_d2_r1_x0",
-        mxfp4_sm_90_decode_w4a4_prequant_m8_n64_w16_g4_s2_p4_d2_r1_x0_code,
+    [mxfp4_sm_90_decode_w4a4_prequant_m8_n128_w16_g2_s4_p4_d2_r1_x0_index] = {
+        "mxfp4_sm_90_decode_w4a4_prequant_m8_n128_w16_g2_s4_p4_d2_r1_x0",
+        mxfp4_sm_90_decode_w4a4_prequant_m8_n128_w16_g2_s4_p4_d2_r1_x0_code,
         1,
-        {{"mxfp4_sm_90_decode_w4a4_prequant_m8_n64_w16_g4_s2_p4_d2_r1_x0", {{2, 0, 64, 0, 0}, {1, 8, 0, 0, 0}, {1, 0, 0, 0, 0}}, 640, 132552, 0, true}},
+        {{"mxfp4_sm_90_decode_w4a4_prequant_m8_n128_w16_g2_s4_p4_d2_r1_x0", {{4, 0, 128, 0, 0}, {1, 8, 0, 0, 0}, {1, 0, 0, 0, 0}}, 640, 132552, 0, true}},
         {{0, 0, 0, 0, 0}},
-        {8, 64, 2, 256, 1, 0, 0, 0, 915.5F, 1452, 1.151F, 1.162F, 0.0001538F, 0, 0.002377F}, {0}},
+        {8, 128, 4, 256, 1, 12, 0, 0, 994.5F, 1347, 2.281F, 2.249F, 0.0001223F, 0, 0.002616F}, {0}},
     [mxfp4_sm_90_decode_w4a4_prequant_m8_n96_w16_g2_s2_p4_d2_r1_x0_index] = {
         "mxfp4_sm_90_decode_w4a4_prequant_m8_n96_w16_g2_s2_p4_d2_r1_x0",
         mxfp4_sm_90_decode_w4a4_prequant_m8_n96_w16_g2_s2_p4_d2_r1_x0_code,
         1,
         {{"mxfp4_sm_90_decode_w4a4_prequant_m8_n96_w16_g2_s2_p4_d2_r1_x0", {{2, 0, 96, 0, 0}, {1, 8, 0, 0, 0}, {1, 0, 0, 0, 0}}, 512, 111496, 0, true}},
         {{0, 0, 0, 0, 0}},
-        {8, 96, 2, 256, 1, 0, 0, 0, 1168, 1089, 1.393F, 1.817F, 9.762e-05F, 0, 0.002152F}, {0}},
+        {8, 96, 2, 256, 1, 0, 0, 0, 1163, 1029, 1.415F, 1.823F, 0.0001007F, 0, 0.002531F}, {0}},
     [mxfp4_sm_90_decode_w4a8_m16_n96_w16_g2_s2_p8_d2_r1_x0_index] = {
         "mxfp4_sm_90_decode_w4a8_m16_n96_w16_g2_s2_p8_d2_r1_x0",
         mxfp4_sm_90_decode_w4a8_m16_n96_w16_g2_s2_p8_d2_r1_x0_code,
         1,
         {{"mxfp4_sm_90_decode_w4a8_m16_n96_w16_g2_s2_p8_d2_r1_x0", {{2, 0, 96, 0, 0}, {1, 16, 0, 0, 0}, {1, 0, 0, 0, 0}}, 640, 167304, 0, true}},
         {{0, 0, 0, 0, 0}},
-        {16, 96, 2, 256, 1, 0, 0, 0, 798.6F, 1444, 2.333F, 2.414F, 8.279e-05F, 0, 0.002899F}, {0}},
+        {16, 96, 2, 256, 1, 0, 0, 0, 1193, 965.6F, 2.519F, 2.361F, 6.689e-05F, 0, 0.002461F}, {0}},
     [mxfp4_sm_90_decode_w4a8_m16_n96_w16_g2_s4_p8_d2_r1_x1_n2112k7168_index] = {
         "mxfp4_sm_90_decode_w4a8_m16_n96_w16_g2_s4_p8_d2_r1_x1_n2112k7168",
         mxfp4_sm_90_decode_w4a8_m16_n96_w16_g2_s4_p8_d2_r1_x1_n2112k7168_code,
@@ -922,13 +911,20 @@ static const mxfp4_kernel builtin_kernels[] = {
         {{"mxfp4_sm_90_decode_w4a8_m16_n96_w16_g2_s4_p8_d2_r1_x1_n2112k7168", {{4, 0, 96, 0, 0}, {1, 16, 0, 0, 0}, {1, 0, 0, 0, 0}}, 640, 172424, 0, true}},
         {{0, 0, 0, 0, 0}},
         {16, 96, 4, 256, 1, 12, 0, 0, 590, 2393.184F, 2.26044F, 2.26044F, 0.000233F, 0, 0.0011F}, {0}},
+    [mxfp4_sm_90_decode_w4a8_m8_n128_w16_g2_s1_p4_d2_r1_x0_index] = {
+        "mxfp4_sm_90_decode_w4a8_m8_n128_w16_g2_s1_p4_d2_r1_x0",
+        mxfp4_sm_90_decode_w4a8_m8_n128_w16_g2_s1_p4_d2_r1_x0_code,
+        1,
+        {{"mxfp4_sm_90_decode_w4a8_m8_n128_w16_g2_s1_p4_d2_r1_x0", {{1, 0, 128, 0, 0}, {1, 8, 0, 0, 0}, {1, 0, 0, 0, 0}}, 640, 131784, 0, true}},
+        {{0, 0, 0, 0, 0}},
+        {8, 128, 1, 256, 1, 0, 0, 0, 945.2F, 1265, 2.367F, 2.314F, 9.688e-05F, 0, 0.002153F}, {0}},
     [mxfp4_sm_90_decode_w4a8_m8_n128_w16_g2_s2_p4_d2_r1_x0_index] = {
         "mxfp4_sm_90_decode_w4a8_m8_n128_w16_g2_s2_p4_d2_r1_x0",
         mxfp4_sm_90_decode_w4a8_m8_n128_w16_g2_s2_p4_d2_r1_x0_code,
         1,
         {{"mxfp4_sm_90_decode_w4a8_m8_n128_w16_g2_s2_p4_d2_r1_x0", {{2, 0, 128, 0, 0}, {1, 8, 0, 0, 0}, {1, 0, 0, 0, 0}}, 640, 132040, 0, true}},
         {{0, 0, 0, 0, 0}},
-        {8, 128, 2, 256, 1, 0, 0, 0, 852.9F, 1575, 2.345F, 2.245F, 0.0001011F, 0, 0.00267F}, {0}},
+        {8, 128, 2, 256, 1, 0, 0, 0, 912.8F, 1222, 2.457F, 2.345F, 0.0001114F, 0, 0.002098F}, {0}},
     [mxfp4_sm_90_decode_w4a8_m8_n128_w16_g2_s2_p4_d2_r1_x1_n8192k8192_index] = {
         "mxfp4_sm_90_decode_w4a8_m8_n128_w16_g2_s2_p4_d2_r1_x1_n8192k8192",
         mxfp4_sm_90_decode_w4a8_m8_n128_w16_g2_s2_p4_d2_r1_x1_n8192k8192_code,
@@ -936,20 +932,13 @@ static const mxfp4_kernel builtin_kernels[] = {
         {{"mxfp4_sm_90_decode_w4a8_m8_n128_w16_g2_s2_p4_d2_r1_x1_n8192k8192", {{2, 0, 128, 0, 0}, {1, 8, 0, 0, 0}, {1, 0, 0, 0, 0}}, 640, 132040, 0, true}},
         {{0, 0, 0, 0, 0}},
         {8, 128, 2, 256, 1, 0, 0, 0, 590, 2168.416F, 2.51514F, 2.51514F, 0.000233F, 0, 0.0011F}, {0}},
-    [mxfp4_sm_90_decode_w4a8_m8_n128_w32_g1_s2_p4_d2_r3_x0_index] = {
-        "mxfp4_sm_90_decode_w4a8_m8_n128_w32_g1_s2_p4_d2_r3_x0",
-        mxfp4_sm_90_decode_w4a8_m8_n128_w32_g1_s2_p4_d2_r3_x0_code,
-        1,
-        {{"mxfp4_sm_90_decode_w4a8_m8_n128_w32_g1_s2_p4_d2_r3_x0", {{2, 0, 128, 0, 0}, {1, 8, 0, 0, 0}, {1, 0, 0, 0, 0}}, 256, 72136, 0, true}},
-        {{0, 0, 0, 0, 0}},
-        {8, 128, 2, 256, 3, 0, 0, 0, 1052, 1871, 3.206F, 2.212F, 0.0001291F, 0, 0.002371F}, {0}},
     [mxfp4_sm_90_decode_w4a8_m8_n96_w16_g2_s2_p4_d2_r1_x0_index] = {
         "mxfp4_sm_90_decode_w4a8_m8_n96_w16_g2_s2_p4_d2_r1_x0",
         mxfp4_sm_90_decode_w4a8_m8_n96_w16_g2_s2_p4_d2_r1_x0_code,
         1,
         {{"mxfp4_sm_90_decode_w4a8_m8_n96_w16_g2_s2_p4_d2_r1_x0", {{2, 0, 96, 0, 0}, {1, 8, 0, 0, 0}, {1, 0, 0, 0, 0}}, 512, 111496, 0, true}},
         {{0, 0, 0, 0, 0}},
-        {8, 96, 2, 256, 1, 0, 0, 0, 1081, 1202, 1.534F, 1.903F, 9.131e-05F, 0, 0.002602F}, {0}},
+        {8, 96, 2, 256, 1, 0, 0, 0, 1566, 660.5F, 1.751F, 1.936F, 8.819e-05F, 0, 0.002096F}, {0}},
     [mxfp4_sm_90_decode_w4a8_m8_n96_w16_g2_s2_p4_d2_r1_x1_n6144k4096_index] = {
         "mxfp4_sm_90_decode_w4a8_m8_n96_w16_g2_s2_p4_d2_r1_x1_n6144k4096",
         mxfp4_sm_90_decode_w4a8_m8_n96_w16_g2_s2_p4_d2_r1_x1_n6144k4096_code,
@@ -957,27 +946,27 @@ static const mxfp4_kernel builtin_kernels[] = {
         {{"mxfp4_sm_90_decode_w4a8_m8_n96_w16_g2_s2_p4_d2_r1_x1_n6144k4096", {{2, 0, 96, 0, 0}, {1, 8, 0, 0, 0}, {1, 0, 0, 0, 0}}, 512, 111496, 0, true}},
         {{0, 0, 0, 0, 0}},
         {8, 96, 2, 256, 1, 0, 0, 0, 590, 2121.312F, 1.99272F, 1.99272F, 0.000233F, 0, 0.0011F}, {0}},
-    [mxfp4_sm_90_decode_w4a8_prequant_m8_n64_w16_g4_s2_p4_d2_r1_x0_index] = {
-        "mxfp4_sm_90_decode_w4a8_prequant_m8_n64_w16_g4_s2_p4_d2_r1_x0",
-        mxfp4_sm_90_decode_w4a8_prequant_m8_n64_w16_g4_s2_p4_d2_r1_x0_code,
+    [mxfp4_sm_90_decode_w4a8_m8_n96_w16_g2_s4_p4_d2_r1_x0_index] = {
+        "mxfp4_sm_90_decode_w4a8_m8_n96_w16_g2_s4_p4_d2_r1_x0",
+        mxfp4_sm_90_decode_w4a8_m8_n96_w16_g2_s4_p4_d2_r1_x0_code,
         1,
-        {{"mxfp4_sm_90_decode_w4a8_prequant_m8_n64_w16_g4_s2_p4_d2_r1_x0", {{2, 0, 64, 0, 0}, {1, 8, 0, 0, 0}, {1, 0, 0, 0, 0}}, 640, 132552, 0, true}},
+        {{"mxfp4_sm_90_decode_w4a8_m8_n96_w16_g2_s4_p4_d2_r1_x0", {{4, 0, 96, 0, 0}, {1, 8, 0, 0, 0}, {1, 0, 0, 0, 0}}, 512, 114056, 0, true}},
         {{0, 0, 0, 0, 0}},
-        {8, 64, 2, 256, 1, 0, 0, 0, 915.5F, 1452, 1.151F, 1.162F, 0.0001538F, 0, 0.002377F}, {0}},
+        {8, 96, 4, 256, 1, 12, 0, 0, 1559, 633, 1.791F, 2.016F, 9.054e-05F, 0, 0.00234F}, {0}},
+    [mxfp4_sm_90_decode_w4a8_prequant_m8_n128_w16_g2_s4_p4_d2_r1_x0_index] = {
+        "mxfp4_sm_90_decode_w4a8_prequant_m8_n128_w16_g2_s4_p4_d2_r1_x0",
+        mxfp4_sm_90_decode_w4a8_prequant_m8_n128_w16_g2_s4_p4_d2_r1_x0_code,
+        1,
+        {{"mxfp4_sm_90_decode_w4a8_prequant_m8_n128_w16_g2_s4_p4_d2_r1_x0", {{4, 0, 128, 0, 0}, {1, 8, 0, 0, 0}, {1, 0, 0, 0, 0}}, 640, 132552, 0, true}},
+        {{0, 0, 0, 0, 0}},
+        {8, 128, 4, 256, 1, 12, 0, 0, 994.5F, 1347, 2.281F, 2.249F, 0.0001223F, 0, 0.002616F}, {0}},
     [mxfp4_sm_90_decode_w4a8_prequant_m8_n96_w16_g2_s2_p4_d2_r1_x0_index] = {
         "mxfp4_sm_90_decode_w4a8_prequant_m8_n96_w16_g2_s2_p4_d2_r1_x0",
         mxfp4_sm_90_decode_w4a8_prequant_m8_n96_w16_g2_s2_p4_d2_r1_x0_code,
         1,
         {{"mxfp4_sm_90_decode_w4a8_prequant_m8_n96_w16_g2_s2_p4_d2_r1_x0", {{2, 0, 96, 0, 0}, {1, 8, 0, 0, 0}, {1, 0, 0, 0, 0}}, 512, 111496, 0, true}},
         {{0, 0, 0, 0, 0}},
-        {8, 96, 2, 256, 1, 0, 0, 0, 1168, 1089, 1.393F, 1.817F, 9.762e-05F, 0, 0.002152F}, {0}},
-    [mxfp4_sm_90_direct_w4a16_m16_n16_w4_v2_d2_s1_x0_index] = {
-        "mxfp4_sm_90_direct_w4a16_m16_n16_w4_v2_d2_s1_x0",
-        mxfp4_sm_90_direct_w4a16_m16_n16_w4_v2_d2_s1_x0_code,
-        1,
-        {{"mxfp4_sm_90_direct_w4a16_m16_n16_w4_v2_d2_s1_x0", {{1, 0, 16, 0, 0}, {1, 16, 0, 0, 0}, {1, 0, 0, 0, 0}}, 128, 5128, 0, true}},
-        {{0, 0, 0, 0, 0}},
-        {16, 16, 1, 256, 5, 0, 0, 0, 690, 789.152F, 1.9726562F, 1.136F, 0.00025F, 0, 0}, {0}},
+        {8, 96, 2, 256, 1, 0, 0, 0, 1163, 1029, 1.415F, 1.823F, 0.0001007F, 0, 0.002531F}, {0}},
     [mxfp4_sm_90_direct_w4a16_m16_n48_w8_v2_d1_s1_x1_n2880k512_index] = {
         "mxfp4_sm_90_direct_w4a16_m16_n48_w8_v2_d1_s1_x1_n2880k512",
         mxfp4_sm_90_direct_w4a16_m16_n48_w8_v2_d1_s1_x1_n2880k512_code,
@@ -999,13 +988,6 @@ static const mxfp4_kernel builtin_kernels[] = {
         {{"mxfp4_sm_90_direct_w4a16_m8_n16_w16_v2_d1_s1_x0", {{1, 0, 16, 0, 0}, {1, 8, 0, 0, 0}, {1, 0, 0, 0, 0}}, 512, 10248, 0, true}},
         {{0, 0, 0, 0, 0}},
         {8, 16, 1, 1024, 2, 0, 0, 0, 418.8F, 971.8F, 0.8325F, 0.5738F, 0.0003318F, 0, 0}, {0}},
-    [mxfp4_sm_90_direct_w4a16_m8_n16_w8_v2_d1_s1_x0_index] = {
-        "mxfp4_sm_90_direct_w4a16_m8_n16_w8_v2_d1_s1_x0",
-        mxfp4_sm_90_direct_w4a16_m8_n16_w8_v2_d1_s1_x0_code,
-        1,
-        {{"mxfp4_sm_90_direct_w4a16_m8_n16_w8_v2_d1_s1_x0", {{1, 0, 16, 0, 0}, {1, 8, 0, 0, 0}, {1, 0, 0, 0, 0}}, 256, 5128, 0, true}},
-        {{0, 0, 0, 0, 0}},
-        {8, 16, 1, 512, 4, 0, 0, 0, 690, 789.152F, 1.9726562F, 0.736F, 0.00025F, 0, 0}, {0}},
     [mxfp4_sm_90_direct_w4a16_m8_n16_w8_v2_d1_s1_x1_n2880k512_index] = {
         "mxfp4_sm_90_direct_w4a16_m8_n16_w8_v2_d1_s1_x1_n2880k512",
         mxfp4_sm_90_direct_w4a16_m8_n16_w8_v2_d1_s1_x1_n2880k512_code,
@@ -1054,7 +1036,7 @@ static const mxfp4_kernel builtin_kernels[] = {
         1,
         {{"mxfp4_sm_90_direct_w4a4_m8_n16_w8_v2_d1_s1_x0", {{1, 0, 16, 0, 0}, {1, 8, 0, 0, 0}, {1, 0, 0, 0, 0}}, 256, 5128, 0, true}},
         {{0, 0, 0, 0, 0}},
-        {8, 16, 1, 512, 4, 0, 0, 0, 659.2F, 699, 1.434F, 0.521F, 0.0003311F, 0, 0}, {0}},
+        {8, 16, 1, 512, 4, 0, 0, 0, 659.2F, 698.9F, 1.434F, 0.521F, 0.0003311F, 0, 0}, {0}},
     [mxfp4_sm_90_direct_w4a4_m8_n16_w8_v2_d1_s1_x1_n2880k512_index] = {
         "mxfp4_sm_90_direct_w4a4_m8_n16_w8_v2_d1_s1_x1_n2880k512",
         mxfp4_sm_90_direct_w4a4_m8_n16_w8_v2_d1_s1_x1_n2880k512_code,
@@ -1068,28 +1050,28 @@ static const mxfp4_kernel builtin_kernels[] = {
         1,
         {{"mxfp4_sm_90_direct_w4a4_m8_n32_w4_v2_d2_s1_x0", {{1, 0, 32, 0, 0}, {1, 8, 0, 0, 0}, {1, 0, 0, 0, 0}}, 128, 4616, 0, true}},
         {{0, 0, 0, 0, 0}},
-        {8, 32, 1, 256, 5, 0, 0, 0, 725.5F, 869.3F, 1.777F, 1.014F, 0.0002289F, 0, 0}, {0}},
-    [mxfp4_sm_90_direct_w4a4_prequant_m8_n16_w8_v2_d2_s1_x0_index] = {
-        "mxfp4_sm_90_direct_w4a4_prequant_m8_n16_w8_v2_d2_s1_x0",
-        mxfp4_sm_90_direct_w4a4_prequant_m8_n16_w8_v2_d2_s1_x0_code,
+        {8, 32, 1, 256, 5, 0, 0, 0, 725.5F, 869.4F, 1.776F, 1.014F, 0.0002289F, 0, 0}, {0}},
+    [mxfp4_sm_90_direct_w4a4_prequant_m16_n16_w8_v2_d2_s1_x0_index] = {
+        "mxfp4_sm_90_direct_w4a4_prequant_m16_n16_w8_v2_d2_s1_x0",
+        mxfp4_sm_90_direct_w4a4_prequant_m16_n16_w8_v2_d2_s1_x0_code,
         1,
-        {{"mxfp4_sm_90_direct_w4a4_prequant_m8_n16_w8_v2_d2_s1_x0", {{1, 0, 16, 0, 0}, {1, 8, 0, 0, 0}, {1, 0, 0, 0, 0}}, 256, 5128, 0, true}},
+        {{"mxfp4_sm_90_direct_w4a4_prequant_m16_n16_w8_v2_d2_s1_x0", {{1, 0, 16, 0, 0}, {1, 16, 0, 0, 0}, {1, 0, 0, 0, 0}}, 256, 10248, 0, true}},
         {{0, 0, 0, 0, 0}},
-        {8, 16, 1, 512, 3, 0, 0, 0, 479.2F, 1019, 0.8804F, 0.4955F, 0.0003435F, 0, 0}, {0}},
-    [mxfp4_sm_90_direct_w4a4_prequant_m8_n32_w4_v2_d2_s1_x0_index] = {
-        "mxfp4_sm_90_direct_w4a4_prequant_m8_n32_w4_v2_d2_s1_x0",
-        mxfp4_sm_90_direct_w4a4_prequant_m8_n32_w4_v2_d2_s1_x0_code,
+        {16, 16, 1, 512, 2, 0, 0, 0, 565.8F, 924.9F, 0.9999F, 0.6499F, 0.0003624F, 0, 0}, {0}},
+    [mxfp4_sm_90_direct_w4a4_prequant_m16_n32_w4_v2_d2_s1_x0_index] = {
+        "mxfp4_sm_90_direct_w4a4_prequant_m16_n32_w4_v2_d2_s1_x0",
+        mxfp4_sm_90_direct_w4a4_prequant_m16_n32_w4_v2_d2_s1_x0_code,
         1,
-        {{"mxfp4_sm_90_direct_w4a4_prequant_m8_n32_w4_v2_d2_s1_x0", {{1, 0, 32, 0, 0}, {1, 8, 0, 0, 0}, {1, 0, 0, 0, 0}}, 128, 4616, 0, true}},
+        {{"mxfp4_sm_90_direct_w4a4_prequant_m16_n32_w4_v2_d2_s1_x0", {{1, 0, 32, 0, 0}, {1, 16, 0, 0, 0}, {1, 0, 0, 0, 0}}, 128, 9224, 0, true}},
         {{0, 0, 0, 0, 0}},
-        {8, 32, 1, 256, 5, 0, 0, 0, 519.5F, 1046, 1.902F, 0.8049F, 0.0002746F, 0, 0}, {0}},
-    [mxfp4_sm_90_direct_w4a8_m16_n32_w4_v2_d2_s1_x0_index] = {
-        "mxfp4_sm_90_direct_w4a8_m16_n32_w4_v2_d2_s1_x0",
-        mxfp4_sm_90_direct_w4a8_m16_n32_w4_v2_d2_s1_x0_code,
+        {16, 32, 1, 256, 4, 0, 0, 0, 667.1F, 960.4F, 1.994F, 1.116F, 0.000263F, 0, 0}, {0}},
+    [mxfp4_sm_90_direct_w4a8_m16_n16_w8_v2_d2_s1_x0_index] = {
+        "mxfp4_sm_90_direct_w4a8_m16_n16_w8_v2_d2_s1_x0",
+        mxfp4_sm_90_direct_w4a8_m16_n16_w8_v2_d2_s1_x0_code,
         1,
-        {{"mxfp4_sm_90_direct_w4a8_m16_n32_w4_v2_d2_s1_x0", {{1, 0, 32, 0, 0}, {1, 16, 0, 0, 0}, {1, 0, 0, 0, 0}}, 128, 9224, 0, true}},
+        {{"mxfp4_sm_90_direct_w4a8_m16_n16_w8_v2_d2_s1_x0", {{1, 0, 16, 0, 0}, {1, 16, 0, 0, 0}, {1, 0, 0, 0, 0}}, 256, 10248, 0, true}},
         {{0, 0, 0, 0, 0}},
-        {16, 32, 1, 256, 4, 0, 0, 0, 1168, 621.5F, 0.9469F, 1.264F, 0.0002772F, 0, 0}, {0}},
+        {16, 16, 1, 512, 2, 0, 0, 0, 1196, 422.2F, 1.175F, 0.8682F, 0.0004767F, 0, 0}, {0}},
     [mxfp4_sm_90_direct_w4a8_m16_n48_w8_v2_d1_s1_x1_n2880k512_index] = {
         "mxfp4_sm_90_direct_w4a8_m16_n48_w8_v2_d1_s1_x1_n2880k512",
         mxfp4_sm_90_direct_w4a8_m16_n48_w8_v2_d1_s1_x1_n2880k512_code,
@@ -1104,20 +1086,13 @@ static const mxfp4_kernel builtin_kernels[] = {
         {{"mxfp4_sm_90_direct_w4a8_m8_n16_w8_v2_d1_s1_x1_n2880k512", {{1, 0, 16, 0, 0}, {1, 8, 0, 0, 0}, {1, 0, 0, 0, 0}}, 256, 5128, 0, true}},
         {{0, 0, 0, 0, 0}},
         {8, 16, 1, 512, 4, 0, 0, 0, 390, 789.152F, 1.9726562F, 0.736F, 0.00025F, 0, 0}, {0}},
-    [mxfp4_sm_90_direct_w4a8_prequant_m8_n16_w8_v2_d2_s1_x0_index] = {
-        "mxfp4_sm_90_direct_w4a8_prequant_m8_n16_w8_v2_d2_s1_x0",
-        mxfp4_sm_90_direct_w4a8_prequant_m8_n16_w8_v2_d2_s1_x0_code,
+    [mxfp4_sm_90_direct_w4a8_prequant_m8_n32_w8_v2_d1_s1_x0_index] = {
+        "mxfp4_sm_90_direct_w4a8_prequant_m8_n32_w8_v2_d1_s1_x0",
+        mxfp4_sm_90_direct_w4a8_prequant_m8_n32_w8_v2_d1_s1_x0_code,
         1,
-        {{"mxfp4_sm_90_direct_w4a8_prequant_m8_n16_w8_v2_d2_s1_x0", {{1, 0, 16, 0, 0}, {1, 8, 0, 0, 0}, {1, 0, 0, 0, 0}}, 256, 5128, 0, true}},
+        {{"mxfp4_sm_90_direct_w4a8_prequant_m8_n32_w8_v2_d1_s1_x0", {{1, 0, 32, 0, 0}, {1, 8, 0, 0, 0}, {1, 0, 0, 0, 0}}, 256, 9224, 0, true}},
         {{0, 0, 0, 0, 0}},
-        {8, 16, 1, 512, 3, 0, 0, 0, 479.2F, 1019, 0.8804F, 0.4955F, 0.0003435F, 0, 0}, {0}},
-    [mxfp4_sm_90_direct_w4a8_prequant_m8_n32_w4_v2_d2_s1_x0_index] = {
-        "mxfp4_sm_90_direct_w4a8_prequant_m8_n32_w4_v2_d2_s1_x0",
-        mxfp4_sm_90_direct_w4a8_prequant_m8_n32_w4_v2_d2_s1_x0_code,
-        1,
-        {{"mxfp4_sm_90_direct_w4a8_prequant_m8_n32_w4_v2_d2_s1_x0", {{1, 0, 32, 0, 0}, {1, 8, 0, 0, 0}, {1, 0, 0, 0, 0}}, 128, 4616, 0, true}},
-        {{0, 0, 0, 0, 0}},
-        {8, 32, 1, 256, 5, 0, 0, 0, 519.5F, 1046, 1.902F, 0.8049F, 0.0002746F, 0, 0}, {0}},
+        {8, 32, 1, 512, 3, 0, 0, 0, 632.5F, 796.8F, 1.426F, 0.8372F, 0.0002694F, 0, 0}, {0}},
     [mxfp4_sm_90_experts_prefill_w4a16_m128_n192_g3_dn192_dg3_t0_index] = {
         "mxfp4_sm_90_experts_prefill_w4a16_m128_n192_g3_dn192_dg3_t0",
         mxfp4_sm_90_experts_prefill_w4a16_m128_n192_g3_dn192_dg3_t0_code,
@@ -1129,8 +1104,21 @@ static const mxfp4_kernel builtin_kernels[] = {
          {"mxfp4_sm_90_experts_prefill_w4a16_m128_n192_g3_dn192_dg3_t0_down", {{1, 128, 0, 192, 3}, {1, 0, 0, 0, 0}, {1, 0, 0, 0, 0}}, 512, 214272, 1, true},
          {"mxfp4_sm_90_experts_prefill_w4a16_m128_n192_g3_dn192_dg3_t0_combine", {{1, 0, 0, 1024, 0}, {1, 1, 0, 0, 0}, {1, 0, 0, 0, 0}}, 128, 0, 0, true}},
         {{1152, 128, 0, 0, 3}, {8192, 128, 32, 0, 3}, {32768, 128, 128, 0, 3}, {256, 1, 0, 128, 0}, {64, 1, 0, 32, 1}, {4, 1, 0, 0, 0}},
-        {128, 192, 1, 128, 1, 0, 0, 0, 7115, 84.11F, 5.481F, 5.485F, 0.000202F, 0.001915F, 0.0002181F},
-        {128, 192, 1, 128, 1, 0, 0, 0, 6871, 35.42F, 6.429F, 6.026F, 6.145e-05F, 0.005424F, 0.0001819F}},
+        {128, 192, 1, 128, 1, 0, 0, 0, 4000, 1183.04F, 5.952F, 5.952F, 0.0002F, 0.0013F, 0.0002F},
+        {128, 192, 1, 128, 1, 0, 0, 0, 4000, 1183.04F, 5.952F, 5.952F, 0.0002F, 0.0013F, 0.0002F}},
+    [mxfp4_sm_90_experts_prefill_w4a16_m128_n256_g2_dn192_dg3_t0_index] = {
+        "mxfp4_sm_90_experts_prefill_w4a16_m128_n256_g2_dn192_dg3_t0",
+        mxfp4_sm_90_experts_prefill_w4a16_m128_n256_g2_dn192_dg3_t0_code,
+        6,
+        {{"mxfp4_sm_90_experts_prefill_w4a16_m128_n256_g2_dn192_dg3_t0_sort", {{1, 1024, 0, 0, 1}, {1, 0, 0, 0, 0}, {1, 0, 0, 0, 0}}, 1024, 8320, 0, true},
+         {"mxfp4_sm_90_experts_prefill_w4a16_m128_n256_g2_dn192_dg3_t0_prepare", {{1, 1, 0, 0, 0}, {1, 0, 0, 0, 0}, {1, 0, 0, 0, 0}}, 128, 16, 0, true},
+         {"mxfp4_sm_90_experts_prefill_w4a16_m128_n256_g2_dn192_dg3_t0", {{1, 128, 128, 0, 3}, {1, 0, 0, 0, 0}, {1, 0, 0, 0, 0}}, 384, 224512, 1, true},
+         {"mxfp4_sm_90_experts_prefill_w4a16_m128_n256_g2_dn192_dg3_t0_prepare_h", {{16, 128, 0, 0, 3}, {1, 0, 0, 0, 0}, {1, 0, 0, 0, 0}}, 256, 0, 16, true},
+         {"mxfp4_sm_90_experts_prefill_w4a16_m128_n256_g2_dn192_dg3_t0_down", {{1, 128, 0, 192, 3}, {1, 0, 0, 0, 0}, {1, 0, 0, 0, 0}}, 512, 214272, 1, true},
+         {"mxfp4_sm_90_experts_prefill_w4a16_m128_n256_g2_dn192_dg3_t0_combine", {{1, 0, 0, 1024, 0}, {1, 1, 0, 0, 0}, {1, 0, 0, 0, 0}}, 128, 0, 0, true}},
+        {{1152, 128, 0, 0, 3}, {8192, 128, 32, 0, 3}, {32768, 128, 128, 0, 3}, {256, 1, 0, 128, 0}, {64, 1, 0, 32, 1}, {4, 1, 0, 0, 0}},
+        {128, 256, 1, 128, 1, 0, 0, 0, 6492, 139.6F, 6.939F, 7.912F, 0.0001956F, 0.002078F, 0.0002416F},
+        {128, 192, 1, 128, 1, 0, 0, 0, 6259, 19.76F, 4.58F, 4.65F, 4.91e-05F, 0.005626F, 0.0001784F}},
     [mxfp4_sm_90_experts_prefill_w4a16_m160_n128_g2_dn128_dg2_t0_index] = {
         "mxfp4_sm_90_experts_prefill_w4a16_m160_n128_g2_dn128_dg2_t0",
         mxfp4_sm_90_experts_prefill_w4a16_m160_n128_g2_dn128_dg2_t0_code,
@@ -1142,21 +1130,34 @@ static const mxfp4_kernel builtin_kernels[] = {
          {"mxfp4_sm_90_experts_prefill_w4a16_m160_n128_g2_dn128_dg2_t0_down", {{1, 160, 0, 128, 3}, {1, 0, 0, 0, 0}, {1, 0, 0, 0, 0}}, 384, 221184, 1, true},
          {"mxfp4_sm_90_experts_prefill_w4a16_m160_n128_g2_dn128_dg2_t0_combine", {{1, 0, 0, 1024, 0}, {1, 1, 0, 0, 0}, {1, 0, 0, 0, 0}}, 128, 0, 0, true}},
         {{1408, 160, 0, 0, 3}, {10240, 160, 32, 0, 3}, {40960, 160, 128, 0, 3}, {256, 1, 0, 128, 0}, {64, 1, 0, 32, 1}, {4, 1, 0, 0, 0}},
-        {160, 128, 1, 128, 1, 0, 0, 0, 6871, 73.12F, 3.742F, 3.772F, 0.0002044F, 0.001838F, 0.0002124F},
-        {160, 128, 1, 128, 1, 0, 0, 0, 6655, 30.99F, 6.963F, 4.937F, 5.984e-05F, 0.003857F, 0.0001852F}},
-    [mxfp4_sm_90_experts_prefill_w4a16_m16_n256_g4_dn256_dg4_t0_index] = {
-        "mxfp4_sm_90_experts_prefill_w4a16_m16_n256_g4_dn256_dg4_t0",
-        mxfp4_sm_90_experts_prefill_w4a16_m16_n256_g4_dn256_dg4_t0_code,
+        {160, 128, 1, 128, 1, 0, 0, 0, 6354, 93.47F, 4.691F, 4.728F, 0.0002544F, 0.002086F, 0.0002357F},
+        {160, 128, 1, 128, 1, 0, 0, 0, 6125, 17.01F, 4.489F, 4.764F, 5.188e-05F, 0.004194F, 0.0001812F}},
+    [mxfp4_sm_90_experts_prefill_w4a16_m16_n256_g4_dn384_dg3_t0_index] = {
+        "mxfp4_sm_90_experts_prefill_w4a16_m16_n256_g4_dn384_dg3_t0",
+        mxfp4_sm_90_experts_prefill_w4a16_m16_n256_g4_dn384_dg3_t0_code,
         6,
-        {{"mxfp4_sm_90_experts_prefill_w4a16_m16_n256_g4_dn256_dg4_t0_sort", {{1, 1024, 0, 0, 1}, {1, 0, 0, 0, 0}, {1, 0, 0, 0, 0}}, 1024, 8320, 0, true},
-         {"mxfp4_sm_90_experts_prefill_w4a16_m16_n256_g4_dn256_dg4_t0_prepare", {{1, 1, 0, 0, 0}, {1, 0, 0, 0, 0}, {1, 0, 0, 0, 0}}, 128, 16, 0, true},
-         {"mxfp4_sm_90_experts_prefill_w4a16_m16_n256_g4_dn256_dg4_t0", {{1, 16, 128, 0, 3}, {1, 0, 0, 0, 0}, {1, 0, 0, 0, 0}}, 640, 197696, 1, true},
-         {"mxfp4_sm_90_experts_prefill_w4a16_m16_n256_g4_dn256_dg4_t0_prepare_h", {{2, 16, 0, 0, 3}, {1, 0, 0, 0, 0}, {1, 0, 0, 0, 0}}, 256, 0, 16, true},
-         {"mxfp4_sm_90_experts_prefill_w4a16_m16_n256_g4_dn256_dg4_t0_down", {{1, 16, 0, 256, 3}, {1, 0, 0, 0, 0}, {1, 0, 0, 0, 0}}, 640, 197696, 1, true},
-         {"mxfp4_sm_90_experts_prefill_w4a16_m16_n256_g4_dn256_dg4_t0_combine", {{1, 0, 0, 1024, 0}, {1, 1, 0, 0, 0}, {1, 0, 0, 0, 0}}, 128, 0, 0, true}},
+        {{"mxfp4_sm_90_experts_prefill_w4a16_m16_n256_g4_dn384_dg3_t0_sort", {{1, 1024, 0, 0, 1}, {1, 0, 0, 0, 0}, {1, 0, 0, 0, 0}}, 1024, 8320, 0, true},
+         {"mxfp4_sm_90_experts_prefill_w4a16_m16_n256_g4_dn384_dg3_t0_prepare", {{1, 1, 0, 0, 0}, {1, 0, 0, 0, 0}, {1, 0, 0, 0, 0}}, 128, 16, 0, true},
+         {"mxfp4_sm_90_experts_prefill_w4a16_m16_n256_g4_dn384_dg3_t0", {{1, 16, 128, 0, 3}, {1, 0, 0, 0, 0}, {1, 0, 0, 0, 0}}, 640, 197696, 1, true},
+         {"mxfp4_sm_90_experts_prefill_w4a16_m16_n256_g4_dn384_dg3_t0_prepare_h", {{2, 16, 0, 0, 3}, {1, 0, 0, 0, 0}, {1, 0, 0, 0, 0}}, 256, 0, 16, true},
+         {"mxfp4_sm_90_experts_prefill_w4a16_m16_n256_g4_dn384_dg3_t0_down", {{1, 16, 0, 384, 3}, {1, 0, 0, 0, 0}, {1, 0, 0, 0, 0}}, 512, 203616, 1, true},
+         {"mxfp4_sm_90_experts_prefill_w4a16_m16_n256_g4_dn384_dg3_t0_combine", {{1, 0, 0, 1024, 0}, {1, 1, 0, 0, 0}, {1, 0, 0, 0, 0}}, 128, 0, 0, true}},
         {{256, 16, 0, 0, 3}, {1024, 16, 32, 0, 3}, {4096, 16, 128, 0, 3}, {256, 1, 0, 128, 0}, {64, 1, 0, 32, 1}, {4, 1, 0, 0, 0}},
-        {16, 256, 1, 128, 1, 0, 0, 0, 7592, 26.32F, 4.052F, 4.054F, 0.0001141F, 0.0045F, 0.0002182F},
-        {16, 256, 1, 128, 1, 0, 0, 0, 7329, 10.94F, 4.716F, 3.997F, 5.69e-05F, 0.007148F, 0.0001904F}},
+        {16, 256, 1, 128, 1, 0, 0, 0, 7322, 33.6F, 3.984F, 4.002F, 0.0001413F, 0.004536F, 0.0002538F},
+        {16, 384, 1, 128, 1, 0, 0, 0, 7006, 7.44F, 4.185F, 4.254F, 4.768e-05F, 0.01141F, 0.000186F}},
+    [mxfp4_sm_90_experts_prefill_w4a16_m32_n384_g3_dn192_dg3_t0_index] = {
+        "mxfp4_sm_90_experts_prefill_w4a16_m32_n384_g3_dn192_dg3_t0",
+        mxfp4_sm_90_experts_prefill_w4a16_m32_n384_g3_dn192_dg3_t0_code,
+        6,
+        {{"mxfp4_sm_90_experts_prefill_w4a16_m32_n384_g3_dn192_dg3_t0_sort", {{1, 1024, 0, 0, 1}, {1, 0, 0, 0, 0}, {1, 0, 0, 0, 0}}, 1024, 8320, 0, true},
+         {"mxfp4_sm_90_experts_prefill_w4a16_m32_n384_g3_dn192_dg3_t0_prepare", {{1, 1, 0, 0, 0}, {1, 0, 0, 0, 0}, {1, 0, 0, 0, 0}}, 128, 16, 0, true},
+         {"mxfp4_sm_90_experts_prefill_w4a16_m32_n384_g3_dn192_dg3_t0", {{1, 32, 192, 0, 3}, {1, 0, 0, 0, 0}, {1, 0, 0, 0, 0}}, 512, 204976, 1, true},
+         {"mxfp4_sm_90_experts_prefill_w4a16_m32_n384_g3_dn192_dg3_t0_prepare_h", {{4, 32, 0, 0, 3}, {1, 0, 0, 0, 0}, {1, 0, 0, 0, 0}}, 256, 0, 16, true},
+         {"mxfp4_sm_90_experts_prefill_w4a16_m32_n384_g3_dn192_dg3_t0_down", {{1, 32, 0, 192, 3}, {1, 0, 0, 0, 0}, {1, 0, 0, 0, 0}}, 512, 202432, 1, true},
+         {"mxfp4_sm_90_experts_prefill_w4a16_m32_n384_g3_dn192_dg3_t0_combine", {{1, 0, 0, 1024, 0}, {1, 1, 0, 0, 0}, {1, 0, 0, 0, 0}}, 128, 0, 0, true}},
+        {{384, 32, 0, 0, 3}, {2048, 32, 32, 0, 3}, {8192, 32, 128, 0, 3}, {256, 1, 0, 128, 0}, {64, 1, 0, 32, 1}, {4, 1, 0, 0, 0}},
+        {32, 384, 1, 128, 1, 0, 0, 0, 4000, 691.52F, 5.9832F, 5.9832F, 0.0002F, 0.0013F, 0.0002F},
+        {32, 192, 1, 128, 1, 0, 0, 0, 4000, 445.76F, 3.324F, 3.324F, 0.0002F, 0.0013F, 0.0002F}},
     [mxfp4_sm_90_experts_prefill_w4a16_m32_n512_g4_dn512_dg4_t0_index] = {
         "mxfp4_sm_90_experts_prefill_w4a16_m32_n512_g4_dn512_dg4_t0",
         mxfp4_sm_90_experts_prefill_w4a16_m32_n512_g4_dn512_dg4_t0_code,
@@ -1181,21 +1182,21 @@ static const mxfp4_kernel builtin_kernels[] = {
          {"mxfp4_sm_90_experts_prefill_w4a16_m48_n128_g2_dn192_dg3_t0_down", {{1, 48, 0, 192, 3}, {1, 0, 0, 0, 0}, {1, 0, 0, 0, 0}}, 512, 223552, 1, true},
          {"mxfp4_sm_90_experts_prefill_w4a16_m48_n128_g2_dn192_dg3_t0_combine", {{1, 0, 0, 1024, 0}, {1, 1, 0, 0, 0}, {1, 0, 0, 0, 0}}, 128, 0, 0, true}},
         {{512, 48, 0, 0, 3}, {3072, 48, 32, 0, 3}, {12288, 48, 128, 0, 3}, {256, 1, 0, 128, 0}, {64, 1, 0, 32, 1}, {4, 1, 0, 0, 0}},
-        {48, 128, 1, 128, 1, 0, 0, 0, 7105, 32.04F, 2.395F, 2.518F, 0.0001955F, 0.001691F, 0.0002139F},
-        {48, 192, 1, 128, 1, 0, 0, 0, 6875, 17.1F, 4.682F, 3.681F, 6.04e-05F, 0.004116F, 0.000182F}},
-    [mxfp4_sm_90_experts_prefill_w4a16_m48_n192_g3_dn192_dg3_t0_index] = {
-        "mxfp4_sm_90_experts_prefill_w4a16_m48_n192_g3_dn192_dg3_t0",
-        mxfp4_sm_90_experts_prefill_w4a16_m48_n192_g3_dn192_dg3_t0_code,
+        {48, 128, 1, 128, 1, 0, 0, 0, 6943, 40.97F, 2.355F, 2.69F, 0.0002038F, 0.001716F, 0.0002361F},
+        {48, 192, 1, 128, 1, 0, 0, 0, 6647, 9.491F, 3.057F, 3.154F, 5.085e-05F, 0.004383F, 0.0001739F}},
+    [mxfp4_sm_90_experts_prefill_w4a16_m48_n256_g4_dn256_dg4_t0_index] = {
+        "mxfp4_sm_90_experts_prefill_w4a16_m48_n256_g4_dn256_dg4_t0",
+        mxfp4_sm_90_experts_prefill_w4a16_m48_n256_g4_dn256_dg4_t0_code,
         6,
-        {{"mxfp4_sm_90_experts_prefill_w4a16_m48_n192_g3_dn192_dg3_t0_sort", {{1, 1024, 0, 0, 1}, {1, 0, 0, 0, 0}, {1, 0, 0, 0, 0}}, 1024, 8320, 0, true},
-         {"mxfp4_sm_90_experts_prefill_w4a16_m48_n192_g3_dn192_dg3_t0_prepare", {{1, 1, 0, 0, 0}, {1, 0, 0, 0, 0}, {1, 0, 0, 0, 0}}, 128, 16, 0, true},
-         {"mxfp4_sm_90_experts_prefill_w4a16_m48_n192_g3_dn192_dg3_t0", {{1, 48, 96, 0, 3}, {1, 0, 0, 0, 0}, {1, 0, 0, 0, 0}}, 512, 223552, 1, true},
-         {"mxfp4_sm_90_experts_prefill_w4a16_m48_n192_g3_dn192_dg3_t0_prepare_h", {{6, 48, 0, 0, 3}, {1, 0, 0, 0, 0}, {1, 0, 0, 0, 0}}, 256, 0, 16, true},
-         {"mxfp4_sm_90_experts_prefill_w4a16_m48_n192_g3_dn192_dg3_t0_down", {{1, 48, 0, 192, 3}, {1, 0, 0, 0, 0}, {1, 0, 0, 0, 0}}, 512, 223552, 1, true},
-         {"mxfp4_sm_90_experts_prefill_w4a16_m48_n192_g3_dn192_dg3_t0_combine", {{1, 0, 0, 1024, 0}, {1, 1, 0, 0, 0}, {1, 0, 0, 0, 0}}, 128, 0, 0, true}},
+        {{"mxfp4_sm_90_experts_prefill_w4a16_m48_n256_g4_dn256_dg4_t0_sort", {{1, 1024, 0, 0, 1}, {1, 0, 0, 0, 0}, {1, 0, 0, 0, 0}}, 1024, 8320, 0, true},
+         {"mxfp4_sm_90_experts_prefill_w4a16_m48_n256_g4_dn256_dg4_t0_prepare", {{1, 1, 0, 0, 0}, {1, 0, 0, 0, 0}, {1, 0, 0, 0, 0}}, 128, 16, 0, true},
+         {"mxfp4_sm_90_experts_prefill_w4a16_m48_n256_g4_dn256_dg4_t0", {{1, 48, 128, 0, 3}, {1, 0, 0, 0, 0}, {1, 0, 0, 0, 0}}, 640, 202592, 1, true},
+         {"mxfp4_sm_90_experts_prefill_w4a16_m48_n256_g4_dn256_dg4_t0_prepare_h", {{6, 48, 0, 0, 3}, {1, 0, 0, 0, 0}, {1, 0, 0, 0, 0}}, 256, 0, 16, true},
+         {"mxfp4_sm_90_experts_prefill_w4a16_m48_n256_g4_dn256_dg4_t0_down", {{1, 48, 0, 256, 3}, {1, 0, 0, 0, 0}, {1, 0, 0, 0, 0}}, 640, 202592, 1, true},
+         {"mxfp4_sm_90_experts_prefill_w4a16_m48_n256_g4_dn256_dg4_t0_combine", {{1, 0, 0, 1024, 0}, {1, 1, 0, 0, 0}, {1, 0, 0, 0, 0}}, 128, 0, 0, true}},
         {{512, 48, 0, 0, 3}, {3072, 48, 32, 0, 3}, {12288, 48, 128, 0, 3}, {256, 1, 0, 128, 0}, {64, 1, 0, 32, 1}, {4, 1, 0, 0, 0}},
-        {48, 192, 1, 128, 1, 0, 0, 0, 7153, 40.45F, 3.31F, 3.304F, 0.0001907F, 0.001996F, 0.0002164F},
-        {48, 192, 1, 128, 1, 0, 0, 0, 6907, 17.02F, 3.936F, 3.681F, 6.146e-05F, 0.004993F, 0.0001824F}},
+        {48, 256, 1, 128, 1, 0, 0, 0, 6386, 63.87F, 4.941F, 5.536F, 0.000163F, 0.001721F, 0.0002427F},
+        {48, 256, 1, 128, 1, 0, 0, 0, 6165, 11.48F, 4.009F, 4.022F, 4.782e-05F, 0.0061F, 0.0001758F}},
     [mxfp4_sm_90_experts_prefill_w4a16_m48_n256_g4_dn512_dg4_t0_index] = {
         "mxfp4_sm_90_experts_prefill_w4a16_m48_n256_g4_dn512_dg4_t0",
         mxfp4_sm_90_experts_prefill_w4a16_m48_n256_g4_dn512_dg4_t0_code,
@@ -1207,8 +1208,21 @@ static const mxfp4_kernel builtin_kernels[] = {
          {"mxfp4_sm_90_experts_prefill_w4a16_m48_n256_g4_dn512_dg4_t0_down", {{1, 48, 0, 512, 3}, {1, 0, 0, 0, 0}, {1, 0, 0, 0, 0}}, 640, 214400, 1, true},
          {"mxfp4_sm_90_experts_prefill_w4a16_m48_n256_g4_dn512_dg4_t0_combine", {{1, 0, 0, 1024, 0}, {1, 1, 0, 0, 0}, {1, 0, 0, 0, 0}}, 128, 0, 0, true}},
         {{512, 48, 0, 0, 3}, {3072, 48, 32, 0, 3}, {12288, 48, 128, 0, 3}, {256, 1, 0, 128, 0}, {64, 1, 0, 32, 1}, {4, 1, 0, 0, 0}},
-        {48, 256, 1, 128, 1, 0, 0, 0, 6490, 49.98F, 5.005F, 5.179F, 0.000144F, 0.002025F, 0.0002131F},
-        {48, 512, 1, 128, 1, 0, 0, 0, 6295, 35.64F, 11.53F, 8.686F, 5.737e-05F, 0.005051F, 0.0001818F}},
+        {48, 256, 1, 128, 1, 0, 0, 0, 4000, 691.52F, 4.848F, 4.848F, 0.0002F, 0.0013F, 0.0002F},
+        {48, 512, 1, 128, 1, 0, 0, 0, 4000, 1183.04F, 8.7264F, 8.7264F, 0.0002F, 0.0013F, 0.0002F}},
+    [mxfp4_sm_90_experts_prefill_w4a16_m48_n384_g3_dn192_dg3_t0_index] = {
+        "mxfp4_sm_90_experts_prefill_w4a16_m48_n384_g3_dn192_dg3_t0",
+        mxfp4_sm_90_experts_prefill_w4a16_m48_n384_g3_dn192_dg3_t0_code,
+        6,
+        {{"mxfp4_sm_90_experts_prefill_w4a16_m48_n384_g3_dn192_dg3_t0_sort", {{1, 1024, 0, 0, 1}, {1, 0, 0, 0, 0}, {1, 0, 0, 0, 0}}, 1024, 8320, 0, true},
+         {"mxfp4_sm_90_experts_prefill_w4a16_m48_n384_g3_dn192_dg3_t0_prepare", {{1, 1, 0, 0, 0}, {1, 0, 0, 0, 0}, {1, 0, 0, 0, 0}}, 128, 16, 0, true},
+         {"mxfp4_sm_90_experts_prefill_w4a16_m48_n384_g3_dn192_dg3_t0", {{1, 48, 192, 0, 3}, {1, 0, 0, 0, 0}, {1, 0, 0, 0, 0}}, 512, 213616, 1, true},
+         {"mxfp4_sm_90_experts_prefill_w4a16_m48_n384_g3_dn192_dg3_t0_prepare_h", {{6, 48, 0, 0, 3}, {1, 0, 0, 0, 0}, {1, 0, 0, 0, 0}}, 256, 0, 16, true},
+         {"mxfp4_sm_90_experts_prefill_w4a16_m48_n384_g3_dn192_dg3_t0_down", {{1, 48, 0, 192, 3}, {1, 0, 0, 0, 0}, {1, 0, 0, 0, 0}}, 512, 223552, 1, true},
+         {"mxfp4_sm_90_experts_prefill_w4a16_m48_n384_g3_dn192_dg3_t0_combine", {{1, 0, 0, 1024, 0}, {1, 1, 0, 0, 0}, {1, 0, 0, 0, 0}}, 128, 0, 0, true}},
+        {{512, 48, 0, 0, 3}, {3072, 48, 32, 0, 3}, {12288, 48, 128, 0, 3}, {256, 1, 0, 128, 0}, {64, 1, 0, 32, 1}, {4, 1, 0, 0, 0}},
+        {48, 384, 1, 128, 1, 0, 0, 0, 4000, 937.28F, 6.5448F, 6.5448F, 0.0002F, 0.0013F, 0.0002F},
+        {48, 192, 1, 128, 1, 0, 0, 0, 4000, 568.64F, 3.636F, 3.636F, 0.0002F, 0.0013F, 0.0002F}},
     [mxfp4_sm_90_experts_prefill_w4a16_m64_n256_g4_dn256_dg4_t0_index] = {
         "mxfp4_sm_90_experts_prefill_w4a16_m64_n256_g4_dn256_dg4_t0",
         mxfp4_sm_90_experts_prefill_w4a16_m64_n256_g4_dn256_dg4_t0_code,
@@ -1220,21 +1234,21 @@ static const mxfp4_kernel builtin_kernels[] = {
          {"mxfp4_sm_90_experts_prefill_w4a16_m64_n256_g4_dn256_dg4_t0_down", {{1, 64, 0, 256, 3}, {1, 0, 0, 0, 0}, {1, 0, 0, 0, 0}}, 640, 208944, 1, true},
          {"mxfp4_sm_90_experts_prefill_w4a16_m64_n256_g4_dn256_dg4_t0_combine", {{1, 0, 0, 1024, 0}, {1, 1, 0, 0, 0}, {1, 0, 0, 0, 0}}, 128, 0, 0, true}},
         {{640, 64, 0, 0, 3}, {4096, 64, 32, 0, 3}, {16384, 64, 128, 0, 3}, {256, 1, 0, 128, 0}, {64, 1, 0, 32, 1}, {4, 1, 0, 0, 0}},
-        {64, 256, 1, 128, 1, 0, 0, 0, 6773, 61.81F, 5.293F, 5.937F, 0.0001377F, 0.002921F, 0.0002127F},
-        {64, 256, 1, 128, 1, 0, 0, 0, 6565, 25.78F, 5.768F, 5.239F, 5.753e-05F, 0.004914F, 0.0001874F}},
-    [mxfp4_sm_90_experts_prefill_w4a16_m64_n256_g4_dn384_dg3_t0_index] = {
-        "mxfp4_sm_90_experts_prefill_w4a16_m64_n256_g4_dn384_dg3_t0",
-        mxfp4_sm_90_experts_prefill_w4a16_m64_n256_g4_dn384_dg3_t0_code,
+        {64, 256, 1, 128, 1, 0, 0, 0, 6874, 79.03F, 5.365F, 5.736F, 0.0001607F, 0.002433F, 0.000242F},
+        {64, 256, 1, 128, 1, 0, 0, 0, 6617, 14.19F, 4.036F, 4.082F, 4.793e-05F, 0.005834F, 0.0001812F}},
+    [mxfp4_sm_90_experts_prefill_w4a16_m96_n128_g2_dn192_dg3_t0_index] = {
+        "mxfp4_sm_90_experts_prefill_w4a16_m96_n128_g2_dn192_dg3_t0",
+        mxfp4_sm_90_experts_prefill_w4a16_m96_n128_g2_dn192_dg3_t0_code,
         6,
-        {{"mxfp4_sm_90_experts_prefill_w4a16_m64_n256_g4_dn384_dg3_t0_sort", {{1, 1024, 0, 0, 1}, {1, 0, 0, 0, 0}, {1, 0, 0, 0, 0}}, 1024, 8320, 0, true},
-         {"mxfp4_sm_90_experts_prefill_w4a16_m64_n256_g4_dn384_dg3_t0_prepare", {{1, 1, 0, 0, 0}, {1, 0, 0, 0, 0}, {1, 0, 0, 0, 0}}, 128, 16, 0, true},
-         {"mxfp4_sm_90_experts_prefill_w4a16_m64_n256_g4_dn384_dg3_t0", {{1, 64, 128, 0, 3}, {1, 0, 0, 0, 0}, {1, 0, 0, 0, 0}}, 640, 208944, 1, true},
-         {"mxfp4_sm_90_experts_prefill_w4a16_m64_n256_g4_dn384_dg3_t0_prepare_h", {{8, 64, 0, 0, 3}, {1, 0, 0, 0, 0}, {1, 0, 0, 0, 0}}, 256, 0, 16, true},
-         {"mxfp4_sm_90_experts_prefill_w4a16_m64_n256_g4_dn384_dg3_t0_down", {{1, 64, 0, 384, 3}, {1, 0, 0, 0, 0}, {1, 0, 0, 0, 0}}, 512, 202496, 1, true},
-         {"mxfp4_sm_90_experts_prefill_w4a16_m64_n256_g4_dn384_dg3_t0_combine", {{1, 0, 0, 1024, 0}, {1, 1, 0, 0, 0}, {1, 0, 0, 0, 0}}, 128, 0, 0, true}},
-        {{640, 64, 0, 0, 3}, {4096, 64, 32, 0, 3}, {16384, 64, 128, 0, 3}, {256, 1, 0, 128, 0}, {64, 1, 0, 32, 1}, {4, 1, 0, 0, 0}},
-        {64, 256, 1, 128, 1, 0, 0, 0, 4000, 855.36F, 5.264F, 5.264F, 0.0002F, 0.0013F, 0.0002F},
-        {64, 384, 1, 128, 1, 0, 0, 0, 4000, 1183.04F, 7.1064F, 7.1064F, 0.0002F, 0.0013F, 0.0002F}},
+        {{"mxfp4_sm_90_experts_prefill_w4a16_m96_n128_g2_dn192_dg3_t0_sort", {{1, 1024, 0, 0, 1}, {1, 0, 0, 0, 0}, {1, 0, 0, 0, 0}}, 1024, 8320, 0, true},
+         {"mxfp4_sm_90_experts_prefill_w4a16_m96_n128_g2_dn192_dg3_t0_prepare", {{1, 1, 0, 0, 0}, {1, 0, 0, 0, 0}, {1, 0, 0, 0, 0}}, 128, 16, 0, true},
+         {"mxfp4_sm_90_experts_prefill_w4a16_m96_n128_g2_dn192_dg3_t0", {{1, 96, 64, 0, 3}, {1, 0, 0, 0, 0}, {1, 0, 0, 0, 0}}, 384, 222560, 1, true},
+         {"mxfp4_sm_90_experts_prefill_w4a16_m96_n128_g2_dn192_dg3_t0_prepare_h", {{12, 96, 0, 0, 3}, {1, 0, 0, 0, 0}, {1, 0, 0, 0, 0}}, 256, 0, 16, true},
+         {"mxfp4_sm_90_experts_prefill_w4a16_m96_n128_g2_dn192_dg3_t0_down", {{1, 96, 0, 192, 3}, {1, 0, 0, 0, 0}, {1, 0, 0, 0, 0}}, 512, 219568, 1, true},
+         {"mxfp4_sm_90_experts_prefill_w4a16_m96_n128_g2_dn192_dg3_t0_combine", {{1, 0, 0, 1024, 0}, {1, 1, 0, 0, 0}, {1, 0, 0, 0, 0}}, 128, 0, 0, true}},
+        {{896, 96, 0, 0, 3}, {6144, 96, 32, 0, 3}, {24576, 96, 128, 0, 3}, {256, 1, 0, 128, 0}, {64, 1, 0, 32, 1}, {4, 1, 0, 0, 0}},
+        {96, 128, 1, 128, 1, 0, 0, 0, 6233, 63.39F, 2.961F, 3.469F, 0.0001628F, 0.002297F, 0.0002399F},
+        {96, 192, 1, 128, 1, 0, 0, 0, 5995, 15.64F, 3.844F, 4.144F, 5.053e-05F, 0.005167F, 0.0001788F}},
     [mxfp4_sm_90_experts_prefill_w4a4_m160_n128_g2_dn128_dg2_t0_index] = {
         "mxfp4_sm_90_experts_prefill_w4a4_m160_n128_g2_dn128_dg2_t0",
         mxfp4_sm_90_experts_prefill_w4a4_m160_n128_g2_dn128_dg2_t0_code,
@@ -1246,21 +1260,21 @@ static const mxfp4_kernel builtin_kernels[] = {
          {"mxfp4_sm_90_experts_prefill_w4a4_m160_n128_g2_dn128_dg2_t0_down", {{1, 160, 0, 128, 3}, {1, 0, 0, 0, 0}, {1, 0, 0, 0, 0}}, 384, 221184, 1, true},
          {"mxfp4_sm_90_experts_prefill_w4a4_m160_n128_g2_dn128_dg2_t0_combine", {{1, 0, 0, 1024, 0}, {1, 1, 0, 0, 0}, {1, 0, 0, 0, 0}}, 128, 0, 0, true}},
         {{1408, 160, 0, 0, 3}, {10240, 160, 32, 0, 3}, {40960, 160, 128, 0, 3}, {256, 1, 0, 128, 0}, {64, 1, 0, 32, 1}, {4, 1, 0, 0, 0}},
-        {160, 128, 1, 128, 1, 0, 0, 0, 6659, 132.9F, 4.036F, 4.102F, 0.000211F, 0.001723F, 0.0002161F},
-        {160, 128, 1, 128, 1, 0, 0, 0, 6464, 275.9F, 4.932F, 6.176F, 6.941e-05F, 0.004271F, 0.0001998F}},
-    [mxfp4_sm_90_experts_prefill_w4a4_m16_n192_g3_dn192_dg3_t0_index] = {
-        "mxfp4_sm_90_experts_prefill_w4a4_m16_n192_g3_dn192_dg3_t0",
-        mxfp4_sm_90_experts_prefill_w4a4_m16_n192_g3_dn192_dg3_t0_code,
+        {160, 128, 1, 128, 1, 0, 0, 0, 6545, 157.5F, 4.095F, 4.15F, 0.0002164F, 0.001683F, 0.0002209F},
+        {160, 128, 1, 128, 1, 0, 0, 0, 6534, 66.22F, 5.629F, 4.958F, 4.111e-05F, 0.004545F, 0.0001995F}},
+    [mxfp4_sm_90_experts_prefill_w4a4_m16_n256_g4_dn256_dg4_t0_index] = {
+        "mxfp4_sm_90_experts_prefill_w4a4_m16_n256_g4_dn256_dg4_t0",
+        mxfp4_sm_90_experts_prefill_w4a4_m16_n256_g4_dn256_dg4_t0_code,
         6,
-        {{"mxfp4_sm_90_experts_prefill_w4a4_m16_n192_g3_dn192_dg3_t0_sort", {{1, 1024, 0, 0, 1}, {1, 0, 0, 0, 0}, {1, 0, 0, 0, 0}}, 1024, 8320, 0, true},
-         {"mxfp4_sm_90_experts_prefill_w4a4_m16_n192_g3_dn192_dg3_t0_prepare", {{1, 1, 0, 0, 0}, {1, 0, 0, 0, 0}, {1, 0, 0, 0, 0}}, 128, 16, 0, true},
-         {"mxfp4_sm_90_experts_prefill_w4a4_m16_n192_g3_dn192_dg3_t0", {{1, 16, 96, 0, 3}, {1, 0, 0, 0, 0}, {1, 0, 0, 0, 0}}, 512, 156736, 1, true},
-         {"mxfp4_sm_90_experts_prefill_w4a4_m16_n192_g3_dn192_dg3_t0_prepare_h", {{2, 16, 0, 0, 3}, {1, 0, 0, 0, 0}, {1, 0, 0, 0, 0}}, 256, 0, 16, true},
-         {"mxfp4_sm_90_experts_prefill_w4a4_m16_n192_g3_dn192_dg3_t0_down", {{1, 16, 0, 192, 3}, {1, 0, 0, 0, 0}, {1, 0, 0, 0, 0}}, 512, 156736, 1, true},
-         {"mxfp4_sm_90_experts_prefill_w4a4_m16_n192_g3_dn192_dg3_t0_combine", {{1, 0, 0, 1024, 0}, {1, 1, 0, 0, 0}, {1, 0, 0, 0, 0}}, 128, 0, 0, true}},
+        {{"mxfp4_sm_90_experts_prefill_w4a4_m16_n256_g4_dn256_dg4_t0_sort", {{1, 1024, 0, 0, 1}, {1, 0, 0, 0, 0}, {1, 0, 0, 0, 0}}, 1024, 8320, 0, true},
+         {"mxfp4_sm_90_experts_prefill_w4a4_m16_n256_g4_dn256_dg4_t0_prepare", {{1, 1, 0, 0, 0}, {1, 0, 0, 0, 0}, {1, 0, 0, 0, 0}}, 128, 16, 0, true},
+         {"mxfp4_sm_90_experts_prefill_w4a4_m16_n256_g4_dn256_dg4_t0", {{1, 16, 128, 0, 3}, {1, 0, 0, 0, 0}, {1, 0, 0, 0, 0}}, 640, 197696, 1, true},
+         {"mxfp4_sm_90_experts_prefill_w4a4_m16_n256_g4_dn256_dg4_t0_prepare_h", {{2, 16, 0, 0, 3}, {1, 0, 0, 0, 0}, {1, 0, 0, 0, 0}}, 256, 0, 16, true},
+         {"mxfp4_sm_90_experts_prefill_w4a4_m16_n256_g4_dn256_dg4_t0_down", {{1, 16, 0, 256, 3}, {1, 0, 0, 0, 0}, {1, 0, 0, 0, 0}}, 640, 197696, 1, true},
+         {"mxfp4_sm_90_experts_prefill_w4a4_m16_n256_g4_dn256_dg4_t0_combine", {{1, 0, 0, 1024, 0}, {1, 1, 0, 0, 0}, {1, 0, 0, 0, 0}}, 128, 0, 0, true}},
         {{256, 16, 0, 0, 3}, {1024, 16, 32, 0, 3}, {4096, 16, 128, 0, 3}, {256, 1, 0, 128, 0}, {64, 1, 0, 32, 1}, {4, 1, 0, 0, 0}},
-        {16, 192, 1, 128, 1, 0, 0, 0, 7281, 42.22F, 2.718F, 3.057F, 0.0001639F, 0.00244F, 0.0002218F},
-        {16, 192, 1, 128, 1, 0, 0, 0, 7045, 87.53F, 2.903F, 3.337F, 6.965e-05F, 0.005843F, 0.0002068F}},
+        {16, 256, 1, 128, 1, 0, 0, 0, 6963, 57.02F, 3.885F, 4.29F, 0.0001254F, 0.002431F, 0.0002279F},
+        {16, 256, 1, 128, 1, 0, 0, 0, 6951, 23.81F, 4.59F, 4.014F, 4.062e-05F, 0.00665F, 0.0002069F}},
     [mxfp4_sm_90_experts_prefill_w4a4_m48_n192_g3_dn256_dg4_t0_index] = {
         "mxfp4_sm_90_experts_prefill_w4a4_m48_n192_g3_dn256_dg4_t0",
         mxfp4_sm_90_experts_prefill_w4a4_m48_n192_g3_dn256_dg4_t0_code,
@@ -1272,8 +1286,8 @@ static const mxfp4_kernel builtin_kernels[] = {
          {"mxfp4_sm_90_experts_prefill_w4a4_m48_n192_g3_dn256_dg4_t0_down", {{1, 48, 0, 256, 3}, {1, 0, 0, 0, 0}, {1, 0, 0, 0, 0}}, 640, 202592, 1, true},
          {"mxfp4_sm_90_experts_prefill_w4a4_m48_n192_g3_dn256_dg4_t0_combine", {{1, 0, 0, 1024, 0}, {1, 1, 0, 0, 0}, {1, 0, 0, 0, 0}}, 128, 0, 0, true}},
         {{512, 48, 0, 0, 3}, {3072, 48, 32, 0, 3}, {12288, 48, 128, 0, 3}, {256, 1, 0, 128, 0}, {64, 1, 0, 32, 1}, {4, 1, 0, 0, 0}},
-        {48, 192, 1, 128, 1, 0, 0, 0, 7019, 74.51F, 3.252F, 3.265F, 0.000164F, 0.002094F, 0.0002206F},
-        {48, 256, 1, 128, 1, 0, 0, 0, 6805, 189.1F, 4.821F, 6.3F, 6.934e-05F, 0.005419F, 0.0002042F}},
+        {48, 192, 1, 128, 1, 0, 0, 0, 6866, 88.69F, 3.102F, 3.145F, 0.000177F, 0.002012F, 0.0002247F},
+        {48, 256, 1, 128, 1, 0, 0, 0, 6854, 44.98F, 5.871F, 4.846F, 4.1e-05F, 0.00553F, 0.0002032F}},
     [mxfp4_sm_90_experts_prefill_w4a8_m160_n128_g2_dn128_dg2_t0_index] = {
         "mxfp4_sm_90_experts_prefill_w4a8_m160_n128_g2_dn128_dg2_t0",
         mxfp4_sm_90_experts_prefill_w4a8_m160_n128_g2_dn128_dg2_t0_code,
@@ -1285,8 +1299,8 @@ static const mxfp4_kernel builtin_kernels[] = {
          {"mxfp4_sm_90_experts_prefill_w4a8_m160_n128_g2_dn128_dg2_t0_down", {{1, 160, 0, 128, 3}, {1, 0, 0, 0, 0}, {1, 0, 0, 0, 0}}, 384, 231696, 1, true},
          {"mxfp4_sm_90_experts_prefill_w4a8_m160_n128_g2_dn128_dg2_t0_combine", {{1, 0, 0, 1024, 0}, {1, 1, 0, 0, 0}, {1, 0, 0, 0, 0}}, 128, 0, 0, true}},
         {{1408, 160, 0, 0, 3}, {10240, 160, 32, 0, 3}, {20480, 160, 128, 0, 3}, {128, 1, 0, 128, 0}, {64, 1, 0, 32, 1}, {4, 1, 0, 0, 0}},
-        {160, 128, 1, 128, 1, 0, 0, 0, 7072, 39.61F, 3.39F, 3.937F, 0.0001842F, 0.001811F, 0.0002302F},
-        {160, 128, 1, 128, 1, 0, 0, 0, 6922, 8.812F, 3.4F, 3.123F, 7.033e-05F, 0.002427F, 0.0001933F}},
+        {160, 128, 1, 128, 1, 0, 0, 0, 12220, 117.5F, 3.404F, 3.469F, 0.0002194F, 0.001833F, 0.0001874F},
+        {160, 128, 1, 128, 1, 0, 0, 0, 2129, 502.9F, 0.5857F, 2.744F, 1.753e-05F, 0.003563F, 0.0001773F}},
     [mxfp4_sm_90_experts_prefill_w4a8_m16_n256_g4_dn256_dg4_t0_index] = {
         "mxfp4_sm_90_experts_prefill_w4a8_m16_n256_g4_dn256_dg4_t0",
         mxfp4_sm_90_experts_prefill_w4a8_m16_n256_g4_dn256_dg4_t0_code,
@@ -1298,8 +1312,8 @@ static const mxfp4_kernel builtin_kernels[] = {
          {"mxfp4_sm_90_experts_prefill_w4a8_m16_n256_g4_dn256_dg4_t0_down", {{1, 16, 0, 256, 3}, {1, 0, 0, 0, 0}, {1, 0, 0, 0, 0}}, 640, 181568, 1, true},
          {"mxfp4_sm_90_experts_prefill_w4a8_m16_n256_g4_dn256_dg4_t0_combine", {{1, 0, 0, 1024, 0}, {1, 1, 0, 0, 0}, {1, 0, 0, 0, 0}}, 128, 0, 0, true}},
         {{256, 16, 0, 0, 3}, {1024, 16, 32, 0, 3}, {2048, 16, 128, 0, 3}, {128, 1, 0, 128, 0}, {64, 1, 0, 32, 1}, {4, 1, 0, 0, 0}},
-        {16, 256, 1, 128, 1, 0, 0, 0, 7343, 14.06F, 2.65F, 3.376F, 0.0001554F, 0.002464F, 0.0002631F},
-        {16, 256, 1, 128, 1, 0, 0, 0, 7114, 3.137F, 3.021F, 2.33F, 6.929e-05F, 0.004831F, 0.0002004F}},
+        {16, 256, 1, 128, 1, 0, 0, 0, 12570, 41.83F, 2.661F, 3.526F, 0.0001446F, 0.003374F, 0.0002047F},
+        {16, 256, 1, 128, 1, 0, 0, 0, 2176, 176.1F, 0.4655F, 1.489F, 1.711e-05F, 0.01275F, 0.0001717F}},
     [mxfp4_sm_90_experts_prefill_w4a8_m16_n256_g4_dn512_dg4_t0_index] = {
         "mxfp4_sm_90_experts_prefill_w4a8_m16_n256_g4_dn512_dg4_t0",
         mxfp4_sm_90_experts_prefill_w4a8_m16_n256_g4_dn512_dg4_t0_code,
@@ -1339,6 +1353,19 @@ static const mxfp4_kernel builtin_kernels[] = {
         {{256, 16, 0, 0, 3}, {1024, 16, 32, 0, 3}, {2048, 16, 128, 0, 3}, {128, 1, 0, 128, 0}, {64, 1, 0, 32, 1}, {4, 1, 0, 0, 0}},
         {16, 512, 1, 128, 1, 0, 0, 0, 4000, 527.68F, 4.78944F, 4.78944F, 0.0002F, 0.001F, 0.0002F},
         {16, 512, 1, 128, 1, 0, 0, 0, 4000, 527.68F, 4.78944F, 4.78944F, 0.0002F, 0.001F, 0.0002F}},
+    [mxfp4_sm_90_experts_prefill_w4a8_m32_n128_g2_dn192_dg3_t0_index] = {
+        "mxfp4_sm_90_experts_prefill_w4a8_m32_n128_g2_dn192_dg3_t0",
+        mxfp4_sm_90_experts_prefill_w4a8_m32_n128_g2_dn192_dg3_t0_code,
+        6,
+        {{"mxfp4_sm_90_experts_prefill_w4a8_m32_n128_g2_dn192_dg3_t0_sort", {{1, 1024, 0, 0, 1}, {1, 0, 0, 0, 0}, {1, 0, 0, 0, 0}}, 1024, 8320, 0, true},
+         {"mxfp4_sm_90_experts_prefill_w4a8_m32_n128_g2_dn192_dg3_t0_prepare", {{1, 1, 0, 0, 0}, {1, 0, 0, 0, 0}, {1, 0, 0, 0, 0}}, 128, 16, 0, true},
+         {"mxfp4_sm_90_experts_prefill_w4a8_m32_n128_g2_dn192_dg3_t0", {{1, 32, 64, 0, 3}, {1, 0, 0, 0, 0}, {1, 0, 0, 0, 0}}, 384, 124864, 1, true},
+         {"mxfp4_sm_90_experts_prefill_w4a8_m32_n128_g2_dn192_dg3_t0_prepare_h", {{4, 32, 0, 0, 3}, {1, 0, 0, 0, 0}, {1, 0, 0, 0, 0}}, 256, 0, 16, true},
+         {"mxfp4_sm_90_experts_prefill_w4a8_m32_n128_g2_dn192_dg3_t0_down", {{1, 32, 0, 192, 3}, {1, 0, 0, 0, 0}, {1, 0, 0, 0, 0}}, 512, 170048, 1, true},
+         {"mxfp4_sm_90_experts_prefill_w4a8_m32_n128_g2_dn192_dg3_t0_combine", {{1, 0, 0, 1024, 0}, {1, 1, 0, 0, 0}, {1, 0, 0, 0, 0}}, 128, 0, 0, true}},
+        {{384, 32, 0, 0, 3}, {2048, 32, 32, 0, 3}, {4096, 32, 128, 0, 3}, {128, 1, 0, 128, 0}, {64, 1, 0, 32, 1}, {4, 1, 0, 0, 0}},
+        {32, 128, 1, 128, 1, 0, 0, 0, 11210, 41.75F, 1.561F, 2.189F, 0.0001886F, 0.002066F, 0.0001951F},
+        {32, 192, 1, 128, 1, 0, 0, 0, 2129, 217.4F, 0.4029F, 1.679F, 1.746e-05F, 0.006391F, 0.00017F}},
     [mxfp4_sm_90_experts_prefill_w4a8_m32_n384_g3_dn192_dg3_t0_index] = {
         "mxfp4_sm_90_experts_prefill_w4a8_m32_n384_g3_dn192_dg3_t0",
         mxfp4_sm_90_experts_prefill_w4a8_m32_n384_g3_dn192_dg3_t0_code,
@@ -1365,19 +1392,19 @@ static const mxfp4_kernel builtin_kernels[] = {
         {{384, 32, 0, 0, 3}, {2048, 32, 32, 0, 3}, {4096, 32, 128, 0, 3}, {128, 1, 0, 128, 0}, {64, 1, 0, 32, 1}, {4, 1, 0, 0, 0}},
         {32, 512, 1, 128, 1, 0, 0, 0, 4000, 855.36F, 5.61888F, 5.61888F, 0.0002F, 0.001F, 0.0002F},
         {32, 512, 1, 128, 1, 0, 0, 0, 4000, 855.36F, 5.61888F, 5.61888F, 0.0002F, 0.001F, 0.0002F}},
-    [mxfp4_sm_90_experts_prefill_w4a8_m48_n128_g2_dn192_dg3_t0_index] = {
-        "mxfp4_sm_90_experts_prefill_w4a8_m48_n128_g2_dn192_dg3_t0",
-        mxfp4_sm_90_experts_prefill_w4a8_m48_n128_g2_dn192_dg3_t0_code,
+    [mxfp4_sm_90_experts_prefill_w4a8_m48_n256_g4_dn256_dg4_t0_index] = {
+        "mxfp4_sm_90_experts_prefill_w4a8_m48_n256_g4_dn256_dg4_t0",
+        mxfp4_sm_90_experts_prefill_w4a8_m48_n256_g4_dn256_dg4_t0_code,
         6,
-        {{"mxfp4_sm_90_experts_prefill_w4a8_m48_n128_g2_dn192_dg3_t0_sort", {{1, 1024, 0, 0, 1}, {1, 0, 0, 0, 0}, {1, 0, 0, 0, 0}}, 1024, 8320, 0, true},
-         {"mxfp4_sm_90_experts_prefill_w4a8_m48_n128_g2_dn192_dg3_t0_prepare", {{1, 1, 0, 0, 0}, {1, 0, 0, 0, 0}, {1, 0, 0, 0, 0}}, 128, 16, 0, true},
-         {"mxfp4_sm_90_experts_prefill_w4a8_m48_n128_g2_dn192_dg3_t0", {{1, 48, 64, 0, 3}, {1, 0, 0, 0, 0}, {1, 0, 0, 0, 0}}, 384, 133824, 1, true},
-         {"mxfp4_sm_90_experts_prefill_w4a8_m48_n128_g2_dn192_dg3_t0_prepare_h", {{6, 48, 0, 0, 3}, {1, 0, 0, 0, 0}, {1, 0, 0, 0, 0}}, 256, 0, 16, true},
-         {"mxfp4_sm_90_experts_prefill_w4a8_m48_n128_g2_dn192_dg3_t0_down", {{1, 48, 0, 192, 3}, {1, 0, 0, 0, 0}, {1, 0, 0, 0, 0}}, 512, 175040, 1, true},
-         {"mxfp4_sm_90_experts_prefill_w4a8_m48_n128_g2_dn192_dg3_t0_combine", {{1, 0, 0, 1024, 0}, {1, 1, 0, 0, 0}, {1, 0, 0, 0, 0}}, 128, 0, 0, true}},
+        {{"mxfp4_sm_90_experts_prefill_w4a8_m48_n256_g4_dn256_dg4_t0_sort", {{1, 1024, 0, 0, 1}, {1, 0, 0, 0, 0}, {1, 0, 0, 0, 0}}, 1024, 8320, 0, true},
+         {"mxfp4_sm_90_experts_prefill_w4a8_m48_n256_g4_dn256_dg4_t0_prepare", {{1, 1, 0, 0, 0}, {1, 0, 0, 0, 0}, {1, 0, 0, 0, 0}}, 128, 16, 0, true},
+         {"mxfp4_sm_90_experts_prefill_w4a8_m48_n256_g4_dn256_dg4_t0", {{1, 48, 128, 0, 3}, {1, 0, 0, 0, 0}, {1, 0, 0, 0, 0}}, 640, 216128, 1, true},
+         {"mxfp4_sm_90_experts_prefill_w4a8_m48_n256_g4_dn256_dg4_t0_prepare_h", {{6, 48, 0, 0, 3}, {1, 0, 0, 0, 0}, {1, 0, 0, 0, 0}}, 256, 0, 16, true},
+         {"mxfp4_sm_90_experts_prefill_w4a8_m48_n256_g4_dn256_dg4_t0_down", {{1, 48, 0, 256, 3}, {1, 0, 0, 0, 0}, {1, 0, 0, 0, 0}}, 640, 216128, 1, true},
+         {"mxfp4_sm_90_experts_prefill_w4a8_m48_n256_g4_dn256_dg4_t0_combine", {{1, 0, 0, 1024, 0}, {1, 1, 0, 0, 0}, {1, 0, 0, 0, 0}}, 128, 0, 0, true}},
         {{512, 48, 0, 0, 3}, {3072, 48, 32, 0, 3}, {6144, 48, 128, 0, 3}, {128, 1, 0, 128, 0}, {64, 1, 0, 32, 1}, {4, 1, 0, 0, 0}},
-        {48, 128, 1, 128, 1, 0, 0, 0, 6370, 17.28F, 1.784F, 2.368F, 0.000202F, 0.001583F, 0.0002452F},
-        {48, 192, 1, 128, 1, 0, 0, 0, 6251, 4.916F, 3.007F, 2.414F, 7.066e-05F, 0.003099F, 0.0001878F}},
+        {48, 256, 1, 128, 1, 0, 0, 0, 11640, 79.68F, 3.582F, 4.558F, 0.0001422F, 0.001706F, 0.000198F},
+        {48, 256, 1, 128, 1, 0, 0, 0, 2145, 340.3F, 0.6267F, 2.209F, 1.708e-05F, 0.00656F, 0.0001647F}},
     [mxfp4_sm_90_experts_prefill_w4a8_m48_n512_g4_dn512_dg4_t0_index] = {
         "mxfp4_sm_90_experts_prefill_w4a8_m48_n512_g4_dn512_dg4_t0",
         mxfp4_sm_90_experts_prefill_w4a8_m48_n512_g4_dn512_dg4_t0_code,
@@ -1391,19 +1418,6 @@ static const mxfp4_kernel builtin_kernels[] = {
         {{512, 48, 0, 0, 3}, {3072, 48, 32, 0, 3}, {6144, 48, 128, 0, 3}, {128, 1, 0, 128, 0}, {64, 1, 0, 32, 1}, {4, 1, 0, 0, 0}},
         {48, 512, 1, 128, 1, 0, 0, 0, 4000, 1183.04F, 6.44832F, 6.44832F, 0.0002F, 0.001F, 0.0002F},
         {48, 512, 1, 128, 1, 0, 0, 0, 4000, 1183.04F, 6.44832F, 6.44832F, 0.0002F, 0.001F, 0.0002F}},
-    [mxfp4_sm_90_experts_prefill_w4a8_m64_n256_g4_dn256_dg4_t0_index] = {
-        "mxfp4_sm_90_experts_prefill_w4a8_m64_n256_g4_dn256_dg4_t0",
-        mxfp4_sm_90_experts_prefill_w4a8_m64_n256_g4_dn256_dg4_t0_code,
-        6,
-        {{"mxfp4_sm_90_experts_prefill_w4a8_m64_n256_g4_dn256_dg4_t0_sort", {{1, 1024, 0, 0, 1}, {1, 0, 0, 0, 0}, {1, 0, 0, 0, 0}}, 1024, 8320, 0, true},
-         {"mxfp4_sm_90_experts_prefill_w4a8_m64_n256_g4_dn256_dg4_t0_prepare", {{1, 1, 0, 0, 0}, {1, 0, 0, 0, 0}, {1, 0, 0, 0, 0}}, 128, 16, 0, true},
-         {"mxfp4_sm_90_experts_prefill_w4a8_m64_n256_g4_dn256_dg4_t0", {{1, 64, 128, 0, 3}, {1, 0, 0, 0, 0}, {1, 0, 0, 0, 0}}, 640, 222864, 1, true},
-         {"mxfp4_sm_90_experts_prefill_w4a8_m64_n256_g4_dn256_dg4_t0_prepare_h", {{8, 64, 0, 0, 3}, {1, 0, 0, 0, 0}, {1, 0, 0, 0, 0}}, 256, 0, 16, true},
-         {"mxfp4_sm_90_experts_prefill_w4a8_m64_n256_g4_dn256_dg4_t0_down", {{1, 64, 0, 256, 3}, {1, 0, 0, 0, 0}, {1, 0, 0, 0, 0}}, 640, 222864, 1, true},
-         {"mxfp4_sm_90_experts_prefill_w4a8_m64_n256_g4_dn256_dg4_t0_combine", {{1, 0, 0, 1024, 0}, {1, 1, 0, 0, 0}, {1, 0, 0, 0, 0}}, 128, 0, 0, true}},
-        {{640, 64, 0, 0, 3}, {4096, 64, 32, 0, 3}, {8192, 64, 128, 0, 3}, {128, 1, 0, 128, 0}, {64, 1, 0, 32, 1}, {4, 1, 0, 0, 0}},
-        {64, 256, 1, 128, 1, 0, 0, 0, 6254, 33.06F, 4.027F, 4.745F, 0.0001647F, 0.002267F, 0.0002567F},
-        {64, 256, 1, 128, 1, 0, 0, 0, 6082, 7.38F, 3.807F, 3.541F, 7.174e-05F, 0.003948F, 0.0001991F}},
     [mxfp4_sm_90_experts_prefill_w4a8_m64_n384_g3_dn192_dg3_t0_index] = {
         "mxfp4_sm_90_experts_prefill_w4a8_m64_n384_g3_dn192_dg3_t0",
         mxfp4_sm_90_experts_prefill_w4a8_m64_n384_g3_dn192_dg3_t0_code,
@@ -1417,37 +1431,54 @@ static const mxfp4_kernel builtin_kernels[] = {
         {{640, 64, 0, 0, 3}, {4096, 64, 32, 0, 3}, {8192, 64, 128, 0, 3}, {128, 1, 0, 128, 0}, {64, 1, 0, 32, 1}, {4, 1, 0, 0, 0}},
         {64, 384, 1, 128, 1, 0, 0, 0, 4000, 1183.04F, 5.45832F, 5.45832F, 0.0002F, 0.001F, 0.0002F},
         {64, 192, 1, 128, 1, 0, 0, 0, 4000, 691.52F, 3.0324F, 3.0324F, 0.0002F, 0.001F, 0.0002F}},
-    [mxfp4_sm_90_experts_prefill_w4a8_m96_n128_g2_dn256_dg4_t1_index] = {
-        "mxfp4_sm_90_experts_prefill_w4a8_m96_n128_g2_dn256_dg4_t1",
-        mxfp4_sm_90_experts_prefill_w4a8_m96_n128_g2_dn256_dg4_t1_code,
+    [mxfp4_sm_90_experts_prefill_w4a8_m96_n128_g2_dn192_dg3_t0_index] = {
+        "mxfp4_sm_90_experts_prefill_w4a8_m96_n128_g2_dn192_dg3_t0",
+        mxfp4_sm_90_experts_prefill_w4a8_m96_n128_g2_dn192_dg3_t0_code,
         6,
-        {{"mxfp4_sm_90_experts_prefill_w4a8_m96_n128_g2_dn256_dg4_t1_sort", {{1, 1024, 0, 0, 1}, {1, 0, 0, 0, 0}, {1, 0, 0, 0, 0}}, 1024, 8320, 0, true},
-         {"mxfp4_sm_90_experts_prefill_w4a8_m96_n128_g2_dn256_dg4_t1_prepare", {{1, 1, 0, 0, 0}, {1, 0, 0, 0, 0}, {1, 0, 0, 0, 0}}, 128, 16, 0, true},
-         {"mxfp4_sm_90_experts_prefill_w4a8_m96_n128_g2_dn256_dg4_t1", {{1, 96, 64, 0, 3}, {1, 0, 0, 0, 0}, {1, 0, 0, 0, 0}}, 384, 193472, 1, true},
-         {"mxfp4_sm_90_experts_prefill_w4a8_m96_n128_g2_dn256_dg4_t1_prepare_h", {{12, 96, 0, 0, 3}, {1, 0, 0, 0, 0}, {1, 0, 0, 0, 0}}, 256, 0, 16, true},
-         {"mxfp4_sm_90_experts_prefill_w4a8_m96_n128_g2_dn256_dg4_t1_down", {{1, 96, 0, 256, 3}, {1, 0, 0, 0, 0}, {1, 0, 0, 0, 0}}, 640, 222048, 1, true},
-         {"mxfp4_sm_90_experts_prefill_w4a8_m96_n128_g2_dn256_dg4_t1_combine", {{1, 0, 0, 1024, 0}, {1, 1, 0, 0, 0}, {1, 0, 0, 0, 0}}, 128, 0, 0, true}},
+        {{"mxfp4_sm_90_experts_prefill_w4a8_m96_n128_g2_dn192_dg3_t0_sort", {{1, 1024, 0, 0, 1}, {1, 0, 0, 0, 0}, {1, 0, 0, 0, 0}}, 1024, 8320, 0, true},
+         {"mxfp4_sm_90_experts_prefill_w4a8_m96_n128_g2_dn192_dg3_t0_prepare", {{1, 1, 0, 0, 0}, {1, 0, 0, 0, 0}, {1, 0, 0, 0, 0}}, 128, 16, 0, true},
+         {"mxfp4_sm_90_experts_prefill_w4a8_m96_n128_g2_dn192_dg3_t0", {{1, 96, 64, 0, 3}, {1, 0, 0, 0, 0}, {1, 0, 0, 0, 0}}, 384, 193472, 1, true},
+         {"mxfp4_sm_90_experts_prefill_w4a8_m96_n128_g2_dn192_dg3_t0_prepare_h", {{12, 96, 0, 0, 3}, {1, 0, 0, 0, 0}, {1, 0, 0, 0, 0}}, 256, 0, 16, true},
+         {"mxfp4_sm_90_experts_prefill_w4a8_m96_n128_g2_dn192_dg3_t0_down", {{1, 96, 0, 192, 3}, {1, 0, 0, 0, 0}, {1, 0, 0, 0, 0}}, 512, 212368, 1, true},
+         {"mxfp4_sm_90_experts_prefill_w4a8_m96_n128_g2_dn192_dg3_t0_combine", {{1, 0, 0, 1024, 0}, {1, 1, 0, 0, 0}, {1, 0, 0, 0, 0}}, 128, 0, 0, true}},
         {{896, 96, 0, 0, 3}, {6144, 96, 32, 0, 3}, {12288, 96, 128, 0, 3}, {128, 1, 0, 128, 0}, {64, 1, 0, 32, 1}, {4, 1, 0, 0, 0}},
-        {96, 128, 1, 128, 1, 0, 0, 0, 6319, 26.87F, 2.473F, 3.25F, 0.0001484F, 0.001809F, 0.0002358F},
-        {96, 256, 1, 128, 1, 0, 0, 0, 6180, 10.21F, 5.275F, 4.364F, 7.053e-05F, 0.002493F, 0.0001952F}},
-    [mxfp4_sm_90_experts_streamed_w4a16_w12_d1_dn16_dw16_dd1_index] = {
-        "mxfp4_sm_90_experts_streamed_w4a16_w12_d1_dn16_dw16_dd1",
-        mxfp4_sm_90_experts_streamed_w4a16_w12_d1_dn16_dw16_dd1_code,
+        {96, 128, 1, 128, 1, 0, 0, 0, 10180, 80.33F, 2.482F, 2.945F, 0.000124F, 0.00171F, 0.0001908F},
+        {96, 192, 1, 128, 1, 0, 0, 0, 2088, 474.6F, 0.6407F, 2.923F, 1.742e-05F, 0.004661F, 0.0001666F}},
+    [mxfp4_sm_90_experts_prefill_w4a8_m96_n192_g3_dn192_dg3_t1_index] = {
+        "mxfp4_sm_90_experts_prefill_w4a8_m96_n192_g3_dn192_dg3_t1",
+        mxfp4_sm_90_experts_prefill_w4a8_m96_n192_g3_dn192_dg3_t1_code,
+        6,
+        {{"mxfp4_sm_90_experts_prefill_w4a8_m96_n192_g3_dn192_dg3_t1_sort", {{1, 1024, 0, 0, 1}, {1, 0, 0, 0, 0}, {1, 0, 0, 0, 0}}, 1024, 8320, 0, true},
+         {"mxfp4_sm_90_experts_prefill_w4a8_m96_n192_g3_dn192_dg3_t1_prepare", {{1, 1, 0, 0, 0}, {1, 0, 0, 0, 0}, {1, 0, 0, 0, 0}}, 128, 16, 0, true},
+         {"mxfp4_sm_90_experts_prefill_w4a8_m96_n192_g3_dn192_dg3_t1", {{1, 96, 96, 0, 3}, {1, 0, 0, 0, 0}, {1, 0, 0, 0, 0}}, 512, 212368, 1, true},
+         {"mxfp4_sm_90_experts_prefill_w4a8_m96_n192_g3_dn192_dg3_t1_prepare_h", {{12, 96, 0, 0, 3}, {1, 0, 0, 0, 0}, {1, 0, 0, 0, 0}}, 256, 0, 16, true},
+         {"mxfp4_sm_90_experts_prefill_w4a8_m96_n192_g3_dn192_dg3_t1_down", {{1, 96, 0, 192, 3}, {1, 0, 0, 0, 0}, {1, 0, 0, 0, 0}}, 512, 212368, 1, true},
+         {"mxfp4_sm_90_experts_prefill_w4a8_m96_n192_g3_dn192_dg3_t1_combine", {{1, 0, 0, 1024, 0}, {1, 1, 0, 0, 0}, {1, 0, 0, 0, 0}}, 128, 0, 0, true}},
+        {{896, 96, 0, 0, 3}, {6144, 96, 32, 0, 3}, {12288, 96, 128, 0, 3}, {128, 1, 0, 128, 0}, {64, 1, 0, 32, 1}, {4, 1, 0, 0, 0}},
+        {96, 192, 1, 128, 1, 0, 0, 0, 10820, 109.4F, 3.724F, 4.52F, 0.0001333F, 0.001611F, 0.000197F},
+        {96, 192, 1, 128, 1, 0, 0, 0, 2068, 477.2F, 0.6493F, 2.712F, 1.722e-05F, 0.00344F, 0.0001685F}},
+    [mxfp4_sm_90_experts_prefill_w4a8_m96_n256_g4_dn256_dg4_t0_index] = {
+        "mxfp4_sm_90_experts_prefill_w4a8_m96_n256_g4_dn256_dg4_t0",
+        mxfp4_sm_90_experts_prefill_w4a8_m96_n256_g4_dn256_dg4_t0_code,
+        6,
+        {{"mxfp4_sm_90_experts_prefill_w4a8_m96_n256_g4_dn256_dg4_t0_sort", {{1, 1024, 0, 0, 1}, {1, 0, 0, 0, 0}, {1, 0, 0, 0, 0}}, 1024, 8320, 0, true},
+         {"mxfp4_sm_90_experts_prefill_w4a8_m96_n256_g4_dn256_dg4_t0_prepare", {{1, 1, 0, 0, 0}, {1, 0, 0, 0, 0}, {1, 0, 0, 0, 0}}, 128, 16, 0, true},
+         {"mxfp4_sm_90_experts_prefill_w4a8_m96_n256_g4_dn256_dg4_t0", {{1, 96, 128, 0, 3}, {1, 0, 0, 0, 0}, {1, 0, 0, 0, 0}}, 640, 222048, 1, true},
+         {"mxfp4_sm_90_experts_prefill_w4a8_m96_n256_g4_dn256_dg4_t0_prepare_h", {{12, 96, 0, 0, 3}, {1, 0, 0, 0, 0}, {1, 0, 0, 0, 0}}, 256, 0, 16, true},
+         {"mxfp4_sm_90_experts_prefill_w4a8_m96_n256_g4_dn256_dg4_t0_down", {{1, 96, 0, 256, 3}, {1, 0, 0, 0, 0}, {1, 0, 0, 0, 0}}, 640, 222048, 1, true},
+         {"mxfp4_sm_90_experts_prefill_w4a8_m96_n256_g4_dn256_dg4_t0_combine", {{1, 0, 0, 1024, 0}, {1, 1, 0, 0, 0}, {1, 0, 0, 0, 0}}, 128, 0, 0, true}},
+        {{896, 96, 0, 0, 3}, {6144, 96, 32, 0, 3}, {12288, 96, 128, 0, 3}, {128, 1, 0, 128, 0}, {64, 1, 0, 32, 1}, {4, 1, 0, 0, 0}},
+        {96, 256, 1, 128, 1, 0, 0, 0, 4000, 1183.04F, 4.9648F, 4.9648F, 0.0002F, 0.001F, 0.0002F},
+        {96, 256, 1, 128, 1, 0, 0, 0, 4000, 1183.04F, 4.9648F, 4.9648F, 0.0002F, 0.001F, 0.0002F}},
+    [mxfp4_sm_90_experts_streamed_w4a16_w12_d1_dn16_dw8_dd1_index] = {
+        "mxfp4_sm_90_experts_streamed_w4a16_w12_d1_dn16_dw8_dd1",
+        mxfp4_sm_90_experts_streamed_w4a16_w12_d1_dn16_dw8_dd1_code,
         2,
-        {{"mxfp4_sm_90_experts_streamed_w4a16_w12_d1_dn16_dw16_dd1", {{1, 1, 16, 0, 1}, {1, 0, 0, 0, 0}, {1, 0, 0, 0, 0}}, 384, 65024, 0, true},
-         {"mxfp4_sm_90_experts_streamed_w4a16_w12_d1_dn16_dw16_dd1_down", {{1, 0, 0, 16, 0}, {1, 1, 0, 0, 0}, {1, 0, 0, 0, 0}}, 512, 48128, 0, true}},
+        {{"mxfp4_sm_90_experts_streamed_w4a16_w12_d1_dn16_dw8_dd1", {{1, 1, 16, 0, 1}, {1, 0, 0, 0, 0}, {1, 0, 0, 0, 0}}, 384, 65024, 0, true},
+         {"mxfp4_sm_90_experts_streamed_w4a16_w12_d1_dn16_dw8_dd1_down", {{1, 0, 0, 16, 0}, {1, 1, 0, 0, 0}, {1, 0, 0, 0, 0}}, 256, 24576, 0, true}},
         {{64, 1, 32, 0, 1}},
-        {1, 32, 1, 256, 2, 0, 0, 0, 668.1F, 1026, 0.2241F, 0.2688F, 1.856e-05F, 0, 0},
-        {1, 16, 1, 256, 16, 0, 0, 0, 324.5F, 3159, 2.083F, 0.7092F, 0.0004016F, 0, 0}},
-    [mxfp4_sm_90_experts_streamed_w4a16_w12_d1_dn32_dw8_dd1_index] = {
-        "mxfp4_sm_90_experts_streamed_w4a16_w12_d1_dn32_dw8_dd1",
-        mxfp4_sm_90_experts_streamed_w4a16_w12_d1_dn32_dw8_dd1_code,
-        2,
-        {{"mxfp4_sm_90_experts_streamed_w4a16_w12_d1_dn32_dw8_dd1", {{1, 1, 16, 0, 1}, {1, 0, 0, 0, 0}, {1, 0, 0, 0, 0}}, 384, 65024, 0, true},
-         {"mxfp4_sm_90_experts_streamed_w4a16_w12_d1_dn32_dw8_dd1_down", {{1, 0, 0, 32, 0}, {1, 1, 0, 0, 0}, {1, 0, 0, 0, 0}}, 256, 44032, 0, true}},
-        {{64, 1, 32, 0, 1}},
-        {1, 32, 1, 256, 2, 0, 0, 0, 664.5F, 998.1F, 0.199F, 0.249F, 1.863e-05F, 0, 0},
-        {1, 32, 1, 256, 12, 0, 0, 0, 323.8F, 3128, 4.258F, 1.345F, 0.0005293F, 0, 0}},
+        {1, 32, 1, 256, 2, 0, 0, 0, 1486, 1518, 0.3389F, 0.3501F, 3.696e-05F, 0, 0},
+        {1, 16, 1, 256, 16, 0, 0, 0, 437.5F, 1641, 1.072F, 0.6534F, 0.0004207F, 0, 0}},
     [mxfp4_sm_90_experts_streamed_w4a16_w16_d1_dn16_dw8_dd1_index] = {
         "mxfp4_sm_90_experts_streamed_w4a16_w16_d1_dn16_dw8_dd1",
         mxfp4_sm_90_experts_streamed_w4a16_w16_d1_dn16_dw8_dd1_code,
@@ -1457,15 +1488,24 @@ static const mxfp4_kernel builtin_kernels[] = {
         {{64, 1, 32, 0, 1}},
         {1, 32, 1, 256, 1, 0, 0, 0, 1500, 1500, 0.2F, 0.352F, 0.00018F, 0, 0},
         {1, 16, 1, 256, 16, 0, 0, 0, 500, 1500, 0.8F, 0.176F, 0.00018F, 0, 0}},
-    [mxfp4_sm_90_experts_streamed_w4a4_w8_d1_dn16_dw8_dd1_index] = {
-        "mxfp4_sm_90_experts_streamed_w4a4_w8_d1_dn16_dw8_dd1",
-        mxfp4_sm_90_experts_streamed_w4a4_w8_d1_dn16_dw8_dd1_code,
+    [mxfp4_sm_90_experts_streamed_w4a16_w6_d1_dn16_dw8_dd1_index] = {
+        "mxfp4_sm_90_experts_streamed_w4a16_w6_d1_dn16_dw8_dd1",
+        mxfp4_sm_90_experts_streamed_w4a16_w6_d1_dn16_dw8_dd1_code,
         2,
-        {{"mxfp4_sm_90_experts_streamed_w4a4_w8_d1_dn16_dw8_dd1", {{1, 1, 16, 0, 1}, {1, 0, 0, 0, 0}, {1, 0, 0, 0, 0}}, 256, 44032, 0, true},
-         {"mxfp4_sm_90_experts_streamed_w4a4_w8_d1_dn16_dw8_dd1_down", {{1, 0, 0, 16, 0}, {1, 1, 0, 0, 0}, {1, 0, 0, 0, 0}}, 256, 24576, 0, true}},
+        {{"mxfp4_sm_90_experts_streamed_w4a16_w6_d1_dn16_dw8_dd1", {{1, 1, 16, 0, 1}, {1, 0, 0, 0, 0}, {1, 0, 0, 0, 0}}, 192, 33536, 0, true},
+         {"mxfp4_sm_90_experts_streamed_w4a16_w6_d1_dn16_dw8_dd1_down", {{1, 0, 0, 16, 0}, {1, 1, 0, 0, 0}, {1, 0, 0, 0, 0}}, 256, 24576, 0, true}},
         {{64, 1, 32, 0, 1}},
-        {1, 32, 1, 256, 3, 0, 0, 0, 1390, 1691, 0.4898F, 0.3572F, 4.696e-05F, 0, 0},
-        {1, 16, 1, 256, 16, 0, 0, 0, 472.5F, 1399, 1.39F, 0.7089F, 0.0003404F, 0, 0}},
+        {1, 32, 1, 256, 4, 0, 0, 0, 1354, 1363, 0.7472F, 0.38F, 3.684e-05F, 0, 0},
+        {1, 16, 1, 256, 16, 0, 0, 0, 425.7F, 1481, 1.097F, 0.6898F, 0.0003932F, 0, 0}},
+    [mxfp4_sm_90_experts_streamed_w4a4_w12_d1_dn16_dw8_dd1_index] = {
+        "mxfp4_sm_90_experts_streamed_w4a4_w12_d1_dn16_dw8_dd1",
+        mxfp4_sm_90_experts_streamed_w4a4_w12_d1_dn16_dw8_dd1_code,
+        2,
+        {{"mxfp4_sm_90_experts_streamed_w4a4_w12_d1_dn16_dw8_dd1", {{1, 1, 16, 0, 1}, {1, 0, 0, 0, 0}, {1, 0, 0, 0, 0}}, 384, 65024, 0, true},
+         {"mxfp4_sm_90_experts_streamed_w4a4_w12_d1_dn16_dw8_dd1_down", {{1, 0, 0, 16, 0}, {1, 1, 0, 0, 0}, {1, 0, 0, 0, 0}}, 256, 24576, 0, true}},
+        {{64, 1, 32, 0, 1}},
+        {1, 32, 1, 256, 2, 0, 0, 0, 1410, 1598, 0.3323F, 0.3738F, 5.231e-05F, 0, 0},
+        {1, 16, 1, 256, 16, 0, 0, 0, 462.7F, 1402, 1.271F, 0.7174F, 0.0003861F, 0, 0}},
     [mxfp4_sm_90_experts_streamed_w4a8_w12_d1_dn16_dw8_dd1_index] = {
         "mxfp4_sm_90_experts_streamed_w4a8_w12_d1_dn16_dw8_dd1",
         mxfp4_sm_90_experts_streamed_w4a8_w12_d1_dn16_dw8_dd1_code,
@@ -1473,8 +1513,8 @@ static const mxfp4_kernel builtin_kernels[] = {
         {{"mxfp4_sm_90_experts_streamed_w4a8_w12_d1_dn16_dw8_dd1", {{1, 1, 16, 0, 1}, {1, 0, 0, 0, 0}, {1, 0, 0, 0, 0}}, 384, 65024, 0, true},
          {"mxfp4_sm_90_experts_streamed_w4a8_w12_d1_dn16_dw8_dd1_down", {{1, 0, 0, 16, 0}, {1, 1, 0, 0, 0}, {1, 0, 0, 0, 0}}, 256, 24576, 0, true}},
         {{64, 1, 32, 0, 1}},
-        {1, 32, 1, 256, 2, 0, 0, 0, 1179, 2242, 0.2854F, 0.3637F, 4.331e-05F, 0, 0},
-        {1, 16, 1, 256, 16, 0, 0, 0, 446.2F, 1157, 1.438F, 0.498F, 0.0004528F, 0, 0}},
+        {1, 32, 1, 256, 2, 0, 0, 0, 919, 3121, 0.3901F, 0.4982F, 0.0001051F, 0, 0},
+        {1, 16, 1, 256, 16, 0, 0, 0, 387.3F, 912.1F, 0.6281F, 0.4107F, 0.0003114F, 0, 0}},
     [mxfp4_sm_90_experts_streamed_w4a8_w16_d1_dn16_dw8_dd1_index] = {
         "mxfp4_sm_90_experts_streamed_w4a8_w16_d1_dn16_dw8_dd1",
         mxfp4_sm_90_experts_streamed_w4a8_w16_d1_dn16_dw8_dd1_code,
@@ -1491,31 +1531,19 @@ static const mxfp4_kernel builtin_kernels[] = {
         {{"mxfp4_sm_90_experts_streamed_w4a8_w6_d1_dn16_dw8_dd1", {{1, 1, 16, 0, 1}, {1, 0, 0, 0, 0}, {1, 0, 0, 0, 0}}, 192, 33536, 0, true},
          {"mxfp4_sm_90_experts_streamed_w4a8_w6_d1_dn16_dw8_dd1_down", {{1, 0, 0, 16, 0}, {1, 1, 0, 0, 0}, {1, 0, 0, 0, 0}}, 256, 24576, 0, true}},
         {{64, 1, 32, 0, 1}},
-        {1, 32, 1, 256, 4, 0, 0, 0, 1133, 2103, 0.654F, 0.3937F, 4.264e-05F, 0, 0},
-        {1, 16, 1, 256, 16, 0, 0, 0, 439.4F, 1112, 1.459F, 0.5821F, 0.0004193F, 0, 0}},
-    [mxfp4_sm_90_experts_w4a16_m128_w0_o1_p0_r1_n192_g1_s1_dn192_dg1_ds1_index] = {
-        "mxfp4_sm_90_experts_w4a16_m128_w0_o1_p0_r1_n192_g1_s1_dn192_dg1_ds1",
-        mxfp4_sm_90_experts_w4a16_m128_w0_o1_p0_r1_n192_g1_s1_dn192_dg1_ds1_code,
-        5,
-        {{"mxfp4_sm_90_experts_w4a16_m128_w0_o1_p0_r1_n192_g1_s1_dn192_dg1_ds1_sort", {{1, 1024, 0, 0, 1}, {1, 0, 0, 0, 0}, {1, 0, 0, 0, 0}}, 1024, 8320, 0, true},
-         {"mxfp4_sm_90_experts_w4a16_m128_w0_o1_p0_r1_n192_g1_s1_dn192_dg1_ds1_prepare", {{1, 128, 0, 256, 3}, {1, 0, 0, 0, 0}, {1, 0, 0, 0, 0}}, 128, 8720, 0, true},
-         {"mxfp4_sm_90_experts_w4a16_m128_w0_o1_p0_r1_n192_g1_s1_dn192_dg1_ds1", {{1, 128, 96, 0, 3}, {1, 0, 0, 0, 0}, {1, 0, 0, 0, 0}}, 512, 214912, 0, true},
-         {"mxfp4_sm_90_experts_w4a16_m128_w0_o1_p0_r1_n192_g1_s1_dn192_dg1_ds1_down", {{1, 128, 0, 192, 3}, {1, 0, 0, 0, 0}, {1, 0, 0, 0, 0}}, 512, 214912, 0, true},
-         {"mxfp4_sm_90_experts_w4a16_m128_w0_o1_p0_r1_n192_g1_s1_dn192_dg1_ds1_combine", {{1, 0, 0, 1024, 0}, {1, 1, 0, 0, 0}, {1, 0, 0, 0, 0}}, 128, 0, 0, true}},
-        {{528, 128, 0, 0, 3}, {65536, 128, 0, 256, 3}, {65536, 128, 256, 0, 3}, {64, 1, 0, 32, 1}},
-        {128, 192, 1, 256, 1, 0, 0, 0, 7132, 2702, 3.655F, 5.131F, 0.0002497F, 4.187e-05F, 0.003924F},
-        {128, 192, 1, 256, 1, 0, 0, 0, 4815, 966.4F, 3.709F, 3.001F, 1.102e-05F, 0, 0.00364F}},
-    [mxfp4_sm_90_experts_w4a16_m16_w1_o1_p4_r2_n128_g2_s2_dn256_dg1_ds1_index] = {
-        "mxfp4_sm_90_experts_w4a16_m16_w1_o1_p4_r2_n128_g2_s2_dn256_dg1_ds1",
-        mxfp4_sm_90_experts_w4a16_m16_w1_o1_p4_r2_n128_g2_s2_dn256_dg1_ds1_code,
+        {1, 32, 1, 256, 4, 0, 0, 0, 816, 2682, 0.8949F, 0.5809F, 9.718e-05F, 0, 0},
+        {1, 16, 1, 256, 16, 0, 0, 0, 369.6F, 810.7F, 0.6646F, 0.5005F, 0.0002954F, 0, 0}},
+    [mxfp4_sm_90_experts_w4a16_m16_w1_o1_p2_r3_n128_g1_s4_dn192_dg1_ds1_index] = {
+        "mxfp4_sm_90_experts_w4a16_m16_w1_o1_p2_r3_n128_g1_s4_dn192_dg1_ds1",
+        mxfp4_sm_90_experts_w4a16_m16_w1_o1_p2_r3_n128_g1_s4_dn192_dg1_ds1_code,
         4,
-        {{"mxfp4_sm_90_experts_w4a16_m16_w1_o1_p4_r2_n128_g2_s2_dn256_dg1_ds1_sort", {{1, 1024, 0, 0, 1}, {1, 0, 0, 0, 0}, {1, 0, 0, 0, 0}}, 1024, 8320, 0, true},
-         {"mxfp4_sm_90_experts_w4a16_m16_w1_o1_p4_r2_n128_g2_s2_dn256_dg1_ds1", {{2, 16, 64, 0, 3}, {1, 0, 0, 0, 0}, {1, 0, 0, 0, 0}}, 384, 111392, 0, true},
-         {"mxfp4_sm_90_experts_w4a16_m16_w1_o1_p4_r2_n128_g2_s2_dn256_dg1_ds1_down", {{1, 16, 0, 256, 3}, {1, 0, 0, 0, 0}, {1, 0, 0, 0, 0}}, 288, 110896, 0, true},
-         {"mxfp4_sm_90_experts_w4a16_m16_w1_o1_p4_r2_n128_g2_s2_dn256_dg1_ds1_combine", {{1, 0, 0, 1024, 0}, {1, 1, 0, 0, 0}, {1, 0, 0, 0, 0}}, 128, 0, 0, true}},
+        {{"mxfp4_sm_90_experts_w4a16_m16_w1_o1_p2_r3_n128_g1_s4_dn192_dg1_ds1_sort", {{1, 1024, 0, 0, 1}, {1, 0, 0, 0, 0}, {1, 0, 0, 0, 0}}, 1024, 8320, 0, true},
+         {"mxfp4_sm_90_experts_w4a16_m16_w1_o1_p2_r3_n128_g1_s4_dn192_dg1_ds1", {{4, 16, 64, 0, 3}, {1, 0, 0, 0, 0}, {1, 0, 0, 0, 0}}, 192, 72656, 0, true},
+         {"mxfp4_sm_90_experts_w4a16_m16_w1_o1_p2_r3_n128_g1_s4_dn192_dg1_ds1_down", {{1, 16, 0, 192, 3}, {1, 0, 0, 0, 0}, {1, 0, 0, 0, 0}}, 224, 68832, 0, true},
+         {"mxfp4_sm_90_experts_w4a16_m16_w1_o1_p2_r3_n128_g1_s4_dn192_dg1_ds1_combine", {{1, 0, 0, 1024, 0}, {1, 1, 0, 0, 0}, {1, 0, 0, 0, 0}}, 128, 0, 0, true}},
         {{80, 16, 0, 0, 3}, {8192, 16, 256, 0, 3}, {64, 1, 0, 32, 1}},
-        {16, 128, 2, 256, 2, 0, 0, 0, 2398, 5729, 2.558F, 2.283F, 0.0001131F, 0, 0.01291F},
-        {16, 256, 1, 256, 2, 0, 0, 0, 3154, 761.8F, 4.243F, 2.739F, 1.1e-05F, 0, 0.007936F}},
+        {16, 128, 4, 256, 3, 12, 0, 0, 2824, 3938, 2.601F, 2.34F, 0.0001218F, 0, 0.02405F},
+        {16, 192, 1, 256, 3, 12, 0, 0, 2929, 887.4F, 4.109F, 2.348F, 2.361e-05F, 0, 0.00645F}},
     [mxfp4_sm_90_experts_w4a16_m32_w0_o1_p0_r3_n128_g1_s1_dn128_dg1_ds1_index] = {
         "mxfp4_sm_90_experts_w4a16_m32_w0_o1_p0_r3_n128_g1_s1_dn128_dg1_ds1",
         mxfp4_sm_90_experts_w4a16_m32_w0_o1_p0_r3_n128_g1_s1_dn128_dg1_ds1_code,
@@ -1526,30 +1554,18 @@ static const mxfp4_kernel builtin_kernels[] = {
          {"mxfp4_sm_90_experts_w4a16_m32_w0_o1_p0_r3_n128_g1_s1_dn128_dg1_ds1_down", {{1, 32, 0, 128, 3}, {1, 0, 0, 0, 0}, {1, 0, 0, 0, 0}}, 288, 69952, 0, true},
          {"mxfp4_sm_90_experts_w4a16_m32_w0_o1_p0_r3_n128_g1_s1_dn128_dg1_ds1_combine", {{1, 0, 0, 1024, 0}, {1, 1, 0, 0, 0}, {1, 0, 0, 0, 0}}, 128, 0, 0, true}},
         {{144, 32, 0, 0, 3}, {16384, 32, 0, 256, 3}, {16384, 32, 256, 0, 3}, {64, 1, 0, 32, 1}},
-        {32, 128, 1, 256, 3, 0, 0, 0, 9713, 2869, 5.196F, 1.984F, 0.000144F, 4.227e-05F, 0.007291F},
-        {32, 128, 1, 256, 3, 0, 0, 0, 4496, 1030, 1.889F, 1.188F, 1.101e-05F, 0, 0.007487F}},
-    [mxfp4_sm_90_experts_w4a16_m64_w0_o1_p0_r2_n128_g1_s1_dn128_dg1_ds1_index] = {
-        "mxfp4_sm_90_experts_w4a16_m64_w0_o1_p0_r2_n128_g1_s1_dn128_dg1_ds1",
-        mxfp4_sm_90_experts_w4a16_m64_w0_o1_p0_r2_n128_g1_s1_dn128_dg1_ds1_code,
-        5,
-        {{"mxfp4_sm_90_experts_w4a16_m64_w0_o1_p0_r2_n128_g1_s1_dn128_dg1_ds1_sort", {{1, 1024, 0, 0, 1}, {1, 0, 0, 0, 0}, {1, 0, 0, 0, 0}}, 1024, 8320, 0, true},
-         {"mxfp4_sm_90_experts_w4a16_m64_w0_o1_p0_r2_n128_g1_s1_dn128_dg1_ds1_prepare", {{1, 64, 0, 256, 3}, {1, 0, 0, 0, 0}, {1, 0, 0, 0, 0}}, 128, 8464, 0, true},
-         {"mxfp4_sm_90_experts_w4a16_m64_w0_o1_p0_r2_n128_g1_s1_dn128_dg1_ds1", {{1, 64, 64, 0, 3}, {1, 0, 0, 0, 0}, {1, 0, 0, 0, 0}}, 288, 102848, 0, true},
-         {"mxfp4_sm_90_experts_w4a16_m64_w0_o1_p0_r2_n128_g1_s1_dn128_dg1_ds1_down", {{1, 64, 0, 128, 3}, {1, 0, 0, 0, 0}, {1, 0, 0, 0, 0}}, 288, 102848, 0, true},
-         {"mxfp4_sm_90_experts_w4a16_m64_w0_o1_p0_r2_n128_g1_s1_dn128_dg1_ds1_combine", {{1, 0, 0, 1024, 0}, {1, 1, 0, 0, 0}, {1, 0, 0, 0, 0}}, 128, 0, 0, true}},
-        {{272, 64, 0, 0, 3}, {32768, 64, 0, 256, 3}, {32768, 64, 256, 0, 3}, {64, 1, 0, 32, 1}},
-        {64, 128, 1, 256, 2, 0, 0, 0, 2150, 1957.344F, 3.5476F, 3.2218F, 0.000233F, 0.00066F, 0.0011F},
-        {64, 128, 1, 256, 2, 0, 0, 0, 4000, 1957.344F, 3.5476F, 3.2218F, 0.000233F, 0, 0.0011F}},
-    [mxfp4_sm_90_experts_w4a16_m8_w1_o0_p2_r3_n128_g1_s2_dn128_dg1_ds1_index] = {
-        "mxfp4_sm_90_experts_w4a16_m8_w1_o0_p2_r3_n128_g1_s2_dn128_dg1_ds1",
-        mxfp4_sm_90_experts_w4a16_m8_w1_o0_p2_r3_n128_g1_s2_dn128_dg1_ds1_code,
+        {32, 128, 1, 256, 3, 0, 0, 0, 9841, 1981, 5.405F, 2.182F, 0.0001391F, 3.072e-05F, 0.006615F},
+        {32, 128, 1, 256, 3, 0, 0, 0, 4558, 945.9F, 2.085F, 1.209F, 2.398e-05F, 0, 0.007905F}},
+    [mxfp4_sm_90_experts_w4a16_m8_w1_o0_p2_r3_n128_g1_s2_dn128_dg2_ds1_index] = {
+        "mxfp4_sm_90_experts_w4a16_m8_w1_o0_p2_r3_n128_g1_s2_dn128_dg2_ds1",
+        mxfp4_sm_90_experts_w4a16_m8_w1_o0_p2_r3_n128_g1_s2_dn128_dg2_ds1_code,
         3,
-        {{"mxfp4_sm_90_experts_w4a16_m8_w1_o0_p2_r3_n128_g1_s2_dn128_dg1_ds1", {{2, 1, 64, 0, 1}, {1, 0, 0, 0, 0}, {1, 0, 0, 0, 0}}, 192, 76304, 0, true},
-         {"mxfp4_sm_90_experts_w4a16_m8_w1_o0_p2_r3_n128_g1_s2_dn128_dg1_ds1_down", {{1, 1, 0, 128, 1}, {1, 0, 0, 0, 0}, {1, 0, 0, 0, 0}}, 160, 76064, 0, true},
-         {"mxfp4_sm_90_experts_w4a16_m8_w1_o0_p2_r3_n128_g1_s2_dn128_dg1_ds1_combine", {{1, 0, 0, 1024, 0}, {1, 1, 0, 0, 0}, {1, 0, 0, 0, 0}}, 128, 0, 0, true}},
+        {{"mxfp4_sm_90_experts_w4a16_m8_w1_o0_p2_r3_n128_g1_s2_dn128_dg2_ds1", {{2, 1, 64, 0, 1}, {1, 0, 0, 0, 0}, {1, 0, 0, 0, 0}}, 192, 76304, 0, true},
+         {"mxfp4_sm_90_experts_w4a16_m8_w1_o0_p2_r3_n128_g1_s2_dn128_dg2_ds1_down", {{1, 1, 0, 128, 1}, {1, 0, 0, 0, 0}, {1, 0, 0, 0, 0}}, 288, 110944, 0, true},
+         {"mxfp4_sm_90_experts_w4a16_m8_w1_o0_p2_r3_n128_g1_s2_dn128_dg2_ds1_combine", {{1, 0, 0, 1024, 0}, {1, 1, 0, 0, 0}, {1, 0, 0, 0, 0}}, 128, 0, 0, true}},
         {{4096, 1, 256, 0, 1}, {64, 1, 0, 32, 1}},
-        {8, 128, 2, 256, 3, 0, 0, 0, 2397, 3319, 3.345F, 1.862F, 0.0001475F, 0, 0.01928F},
-        {8, 128, 1, 256, 3, 0, 0, 0, 971.3F, 997.2F, 2.937F, 1.704F, 1.099e-05F, 0, 0.01923F}},
+        {8, 128, 2, 256, 3, 0, 0, 0, 2680, 2292, 3.76F, 1.656F, 0.0001497F, 0, 0.04112F},
+        {8, 128, 1, 256, 2, 0, 0, 0, 874, 906.1F, 2.078F, 1.285F, 2.364e-05F, 0, 0.03059F}},
     [mxfp4_sm_90_experts_w4a16_m8_w1_o0_p2_r3_n128_g1_s2_dn64_dg2_ds2_index] = {
         "mxfp4_sm_90_experts_w4a16_m8_w1_o0_p2_r3_n128_g1_s2_dn64_dg2_ds2",
         mxfp4_sm_90_experts_w4a16_m8_w1_o0_p2_r3_n128_g1_s2_dn64_dg2_ds2_code,
@@ -1560,16 +1576,16 @@ static const mxfp4_kernel builtin_kernels[] = {
         {{4096, 1, 256, 0, 1}, {64, 1, 0, 32, 1}},
         {8, 128, 2, 256, 3, 0, 0, 0, 690, 2074.208F, 3.27816F, 2.59992F, 0.000233F, 0, 0.0011F},
         {8, 64, 2, 256, 3, 0, 0, 0, 1500, 2074.208F, 1.5312F, 1.2144F, 0.000233F, 0, 0.0011F}},
-    [mxfp4_sm_90_experts_w4a16_m8_w1_o0_p2_r3_n128_g1_s4_dn192_dg1_ds1_index] = {
-        "mxfp4_sm_90_experts_w4a16_m8_w1_o0_p2_r3_n128_g1_s4_dn192_dg1_ds1",
-        mxfp4_sm_90_experts_w4a16_m8_w1_o0_p2_r3_n128_g1_s4_dn192_dg1_ds1_code,
+    [mxfp4_sm_90_experts_w4a16_m8_w1_o0_p2_r3_n128_g1_s4_dn128_dg2_ds1_index] = {
+        "mxfp4_sm_90_experts_w4a16_m8_w1_o0_p2_r3_n128_g1_s4_dn128_dg2_ds1",
+        mxfp4_sm_90_experts_w4a16_m8_w1_o0_p2_r3_n128_g1_s4_dn128_dg2_ds1_code,
         3,
-        {{"mxfp4_sm_90_experts_w4a16_m8_w1_o0_p2_r3_n128_g1_s4_dn192_dg1_ds1", {{4, 1, 64, 0, 1}, {1, 0, 0, 0, 0}, {1, 0, 0, 0, 0}}, 192, 76544, 0, true},
-         {"mxfp4_sm_90_experts_w4a16_m8_w1_o0_p2_r3_n128_g1_s4_dn192_dg1_ds1_down", {{1, 1, 0, 192, 1}, {1, 0, 0, 0, 0}, {1, 0, 0, 0, 0}}, 224, 72944, 0, true},
-         {"mxfp4_sm_90_experts_w4a16_m8_w1_o0_p2_r3_n128_g1_s4_dn192_dg1_ds1_combine", {{1, 0, 0, 1024, 0}, {1, 1, 0, 0, 0}, {1, 0, 0, 0, 0}}, 128, 0, 0, true}},
+        {{"mxfp4_sm_90_experts_w4a16_m8_w1_o0_p2_r3_n128_g1_s4_dn128_dg2_ds1", {{4, 1, 64, 0, 1}, {1, 0, 0, 0, 0}, {1, 0, 0, 0, 0}}, 192, 76544, 0, true},
+         {"mxfp4_sm_90_experts_w4a16_m8_w1_o0_p2_r3_n128_g1_s4_dn128_dg2_ds1_down", {{1, 1, 0, 128, 1}, {1, 0, 0, 0, 0}, {1, 0, 0, 0, 0}}, 288, 110944, 0, true},
+         {"mxfp4_sm_90_experts_w4a16_m8_w1_o0_p2_r3_n128_g1_s4_dn128_dg2_ds1_combine", {{1, 0, 0, 1024, 0}, {1, 1, 0, 0, 0}, {1, 0, 0, 0, 0}}, 128, 0, 0, true}},
         {{4096, 1, 256, 0, 1}, {64, 1, 0, 32, 1}},
-        {8, 128, 4, 256, 3, 12, 0, 0, 2661, 3348, 2.481F, 1.501F, 0.0001724F, 0, 0.01695F},
-        {8, 192, 1, 256, 3, 12, 0, 0, 1140, 948.5F, 4.548F, 2.733F, 1.099e-05F, 0, 0.01443F}},
+        {8, 128, 4, 256, 3, 12, 0, 0, 2798, 2138, 3.295F, 1.619F, 0.0001704F, 0, 0.0394F},
+        {8, 128, 1, 256, 2, 12, 0, 0, 843.8F, 934.9F, 2.427F, 1.508F, 2.362e-05F, 0, 0.02529F}},
     [mxfp4_sm_90_experts_w4a16_m8_w1_o0_p2_r3_n128_g2_s2_dn192_dg1_ds1_index] = {
         "mxfp4_sm_90_experts_w4a16_m8_w1_o0_p2_r3_n128_g2_s2_dn192_dg1_ds1",
         mxfp4_sm_90_experts_w4a16_m8_w1_o0_p2_r3_n128_g2_s2_dn192_dg1_ds1_code,
@@ -1580,16 +1596,16 @@ static const mxfp4_kernel builtin_kernels[] = {
         {{4096, 1, 256, 0, 1}, {64, 1, 0, 32, 1}},
         {8, 128, 2, 256, 2, 0, 0, 0, 690, 2168.416F, 2.76948F, 2.51514F, 0.000233F, 0, 0.0011F},
         {8, 192, 1, 256, 3, 0, 0, 0, 1500, 1910.752F, 4.1184F, 3.4848F, 0.000233F, 0, 0.0011F}},
-    [mxfp4_sm_90_experts_w4a16_m8_w1_o0_p4_r2_n128_g2_s2_dn128_dg2_ds1_index] = {
-        "mxfp4_sm_90_experts_w4a16_m8_w1_o0_p4_r2_n128_g2_s2_dn128_dg2_ds1",
-        mxfp4_sm_90_experts_w4a16_m8_w1_o0_p4_r2_n128_g2_s2_dn128_dg2_ds1_code,
+    [mxfp4_sm_90_experts_w4a16_m8_w1_o0_p4_r2_n128_g2_s2_dn256_dg1_ds1_index] = {
+        "mxfp4_sm_90_experts_w4a16_m8_w1_o0_p4_r2_n128_g2_s2_dn256_dg1_ds1",
+        mxfp4_sm_90_experts_w4a16_m8_w1_o0_p4_r2_n128_g2_s2_dn256_dg1_ds1_code,
         3,
-        {{"mxfp4_sm_90_experts_w4a16_m8_w1_o0_p4_r2_n128_g2_s2_dn128_dg2_ds1", {{2, 1, 64, 0, 1}, {1, 0, 0, 0, 0}, {1, 0, 0, 0, 0}}, 384, 115296, 0, true},
-         {"mxfp4_sm_90_experts_w4a16_m8_w1_o0_p4_r2_n128_g2_s2_dn128_dg2_ds1_down", {{1, 1, 0, 128, 1}, {1, 0, 0, 0, 0}, {1, 0, 0, 0, 0}}, 288, 110944, 0, true},
-         {"mxfp4_sm_90_experts_w4a16_m8_w1_o0_p4_r2_n128_g2_s2_dn128_dg2_ds1_combine", {{1, 0, 0, 1024, 0}, {1, 1, 0, 0, 0}, {1, 0, 0, 0, 0}}, 128, 0, 0, true}},
+        {{"mxfp4_sm_90_experts_w4a16_m8_w1_o0_p4_r2_n128_g2_s2_dn256_dg1_ds1", {{2, 1, 64, 0, 1}, {1, 0, 0, 0, 0}, {1, 0, 0, 0, 0}}, 384, 115296, 0, true},
+         {"mxfp4_sm_90_experts_w4a16_m8_w1_o0_p4_r2_n128_g2_s2_dn256_dg1_ds1_down", {{1, 1, 0, 256, 1}, {1, 0, 0, 0, 0}, {1, 0, 0, 0, 0}}, 288, 115056, 0, true},
+         {"mxfp4_sm_90_experts_w4a16_m8_w1_o0_p4_r2_n128_g2_s2_dn256_dg1_ds1_combine", {{1, 0, 0, 1024, 0}, {1, 1, 0, 0, 0}, {1, 0, 0, 0, 0}}, 128, 0, 0, true}},
         {{4096, 1, 256, 0, 1}, {64, 1, 0, 32, 1}},
-        {8, 128, 2, 256, 2, 0, 0, 0, 2056, 3286, 2.572F, 1.597F, 0.0001629F, 0, 0.02009F},
-        {8, 128, 1, 256, 2, 0, 0, 0, 841, 900.2F, 2.008F, 1.376F, 1.099e-05F, 0, 0.02686F}},
+        {8, 128, 2, 256, 2, 0, 0, 0, 2595, 2721, 2.242F, 1.615F, 0.0001418F, 0, 0.03927F},
+        {8, 256, 1, 256, 2, 0, 0, 0, 846.1F, 596.1F, 5.814F, 3.301F, 2.386e-05F, 0, 0.01731F}},
     [mxfp4_sm_90_experts_w4a16_m8_w1_o0_p4_r2_n256_g1_s1_dn128_dg2_ds1_index] = {
         "mxfp4_sm_90_experts_w4a16_m8_w1_o0_p4_r2_n256_g1_s1_dn128_dg2_ds1",
         mxfp4_sm_90_experts_w4a16_m8_w1_o0_p4_r2_n256_g1_s1_dn128_dg2_ds1_code,
@@ -1600,17 +1616,17 @@ static const mxfp4_kernel builtin_kernels[] = {
         {{4096, 1, 256, 0, 1}, {64, 1, 0, 32, 1}},
         {8, 256, 1, 256, 2, 0, 0, 0, 690, 1914.336F, 5.35668F, 4.86474F, 0.000233F, 0, 0.0011F},
         {8, 128, 1, 256, 2, 0, 0, 0, 1500, 1914.336F, 2.5872F, 2.3496F, 0.000233F, 0, 0.0011F}},
-    [mxfp4_sm_90_experts_w4a16_m8_w1_o1_p2_r3_n256_g1_s1_dn128_dg1_ds1_index] = {
-        "mxfp4_sm_90_experts_w4a16_m8_w1_o1_p2_r3_n256_g1_s1_dn128_dg1_ds1",
-        mxfp4_sm_90_experts_w4a16_m8_w1_o1_p2_r3_n256_g1_s1_dn128_dg1_ds1_code,
+    [mxfp4_sm_90_experts_w4a16_m8_w1_o1_p2_r3_n128_g2_s1_dn128_dg1_ds1_index] = {
+        "mxfp4_sm_90_experts_w4a16_m8_w1_o1_p2_r3_n128_g2_s1_dn128_dg1_ds1",
+        mxfp4_sm_90_experts_w4a16_m8_w1_o1_p2_r3_n128_g2_s1_dn128_dg1_ds1_code,
         4,
-        {{"mxfp4_sm_90_experts_w4a16_m8_w1_o1_p2_r3_n256_g1_s1_dn128_dg1_ds1_sort", {{1, 1024, 0, 0, 1}, {1, 0, 0, 0, 0}, {1, 0, 0, 0, 0}}, 1024, 8320, 0, true},
-         {"mxfp4_sm_90_experts_w4a16_m8_w1_o1_p2_r3_n256_g1_s1_dn128_dg1_ds1", {{1, 8, 128, 0, 3}, {1, 0, 0, 0, 0}, {1, 0, 0, 0, 0}}, 320, 115056, 0, true},
-         {"mxfp4_sm_90_experts_w4a16_m8_w1_o1_p2_r3_n256_g1_s1_dn128_dg1_ds1_down", {{1, 8, 0, 128, 3}, {1, 0, 0, 0, 0}, {1, 0, 0, 0, 0}}, 160, 76064, 0, true},
-         {"mxfp4_sm_90_experts_w4a16_m8_w1_o1_p2_r3_n256_g1_s1_dn128_dg1_ds1_combine", {{1, 0, 0, 1024, 0}, {1, 1, 0, 0, 0}, {1, 0, 0, 0, 0}}, 128, 0, 0, true}},
+        {{"mxfp4_sm_90_experts_w4a16_m8_w1_o1_p2_r3_n128_g2_s1_dn128_dg1_ds1_sort", {{1, 1024, 0, 0, 1}, {1, 0, 0, 0, 0}, {1, 0, 0, 0, 0}}, 1024, 8320, 0, true},
+         {"mxfp4_sm_90_experts_w4a16_m8_w1_o1_p2_r3_n128_g2_s1_dn128_dg1_ds1", {{1, 8, 64, 0, 3}, {1, 0, 0, 0, 0}, {1, 0, 0, 0, 0}}, 320, 110944, 0, true},
+         {"mxfp4_sm_90_experts_w4a16_m8_w1_o1_p2_r3_n128_g2_s1_dn128_dg1_ds1_down", {{1, 8, 0, 128, 3}, {1, 0, 0, 0, 0}, {1, 0, 0, 0, 0}}, 160, 76064, 0, true},
+         {"mxfp4_sm_90_experts_w4a16_m8_w1_o1_p2_r3_n128_g2_s1_dn128_dg1_ds1_combine", {{1, 0, 0, 1024, 0}, {1, 1, 0, 0, 0}, {1, 0, 0, 0, 0}}, 128, 0, 0, true}},
         {{48, 8, 0, 0, 3}, {4096, 8, 256, 0, 3}, {64, 1, 0, 32, 1}},
-        {8, 256, 1, 256, 2, 0, 0, 0, 3312, 3068, 4.007F, 2.952F, 0.0001157F, 0, 0.01315F},
-        {8, 128, 1, 256, 3, 0, 0, 0, 4549, 872.5F, 2.895F, 1.749F, 1.099e-05F, 0, 0.01026F}},
+        {8, 128, 1, 256, 2, 0, 0, 0, 3711, 2608, 2.418F, 1.509F, 0.0001203F, 0, 0.02701F},
+        {8, 128, 1, 256, 3, 0, 0, 0, 3373, 735.7F, 3.065F, 1.386F, 2.367e-05F, 0, 0.009156F}},
     [mxfp4_sm_90_experts_w4a16_m8_w1_o1_p2_r3_n256_g1_s1_dn192_dg1_ds1_index] = {
         "mxfp4_sm_90_experts_w4a16_m8_w1_o1_p2_r3_n256_g1_s1_dn192_dg1_ds1",
         mxfp4_sm_90_experts_w4a16_m8_w1_o1_p2_r3_n256_g1_s1_dn192_dg1_ds1_code,
@@ -1642,8 +1658,8 @@ static const mxfp4_kernel builtin_kernels[] = {
          {"mxfp4_sm_90_experts_w4a16_m8_w1_o1_p4_r2_n128_g2_s1_dn256_dg1_ds1_down", {{1, 8, 0, 256, 3}, {1, 0, 0, 0, 0}, {1, 0, 0, 0, 0}}, 288, 115056, 0, true},
          {"mxfp4_sm_90_experts_w4a16_m8_w1_o1_p4_r2_n128_g2_s1_dn256_dg1_ds1_combine", {{1, 0, 0, 1024, 0}, {1, 1, 0, 0, 0}, {1, 0, 0, 0, 0}}, 128, 0, 0, true}},
         {{48, 8, 0, 0, 3}, {4096, 8, 256, 0, 3}, {64, 1, 0, 32, 1}},
-        {8, 128, 1, 256, 2, 0, 0, 0, 2781, 3369, 2.042F, 1.698F, 0.0001297F, 0, 0.01299F},
-        {8, 256, 1, 256, 2, 0, 0, 0, 3732, 783.7F, 4.66F, 2.667F, 1.1e-05F, 0, 0.007691F}},
+        {8, 128, 1, 256, 2, 0, 0, 0, 3460, 2398, 2.163F, 1.719F, 0.0001189F, 0, 0.01941F},
+        {8, 256, 1, 256, 2, 0, 0, 0, 3708, 618.4F, 5.154F, 2.957F, 2.384e-05F, 0, 0.008002F}},
     [mxfp4_sm_90_experts_w4a16_m96_w0_o1_p0_r1_n192_g1_s1_dn256_dg1_ds1_index] = {
         "mxfp4_sm_90_experts_w4a16_m96_w0_o1_p0_r1_n192_g1_s1_dn256_dg1_ds1",
         mxfp4_sm_90_experts_w4a16_m96_w0_o1_p0_r1_n192_g1_s1_dn256_dg1_ds1_code,
@@ -1654,52 +1670,29 @@ static const mxfp4_kernel builtin_kernels[] = {
          {"mxfp4_sm_90_experts_w4a16_m96_w0_o1_p0_r1_n192_g1_s1_dn256_dg1_ds1_down", {{1, 96, 0, 256, 3}, {1, 0, 0, 0, 0}, {1, 0, 0, 0, 0}}, 640, 209760, 0, true},
          {"mxfp4_sm_90_experts_w4a16_m96_w0_o1_p0_r1_n192_g1_s1_dn256_dg1_ds1_combine", {{1, 0, 0, 1024, 0}, {1, 1, 0, 0, 0}, {1, 0, 0, 0, 0}}, 128, 0, 0, true}},
         {{400, 96, 0, 0, 3}, {49152, 96, 0, 256, 3}, {49152, 96, 256, 0, 3}, {64, 1, 0, 32, 1}},
-        {96, 192, 1, 256, 1, 0, 0, 0, 5283, 2139, 3.03F, 3.909F, 0.0002449F, 4.193e-05F, 0.004916F},
-        {96, 256, 1, 256, 1, 0, 0, 0, 4078, 966.4F, 3.228F, 3.082F, 1.102e-05F, 0, 0.003908F}},
-    [mxfp4_sm_90_experts_w4a4_m32_w0_o1_p0_r3_n128_g1_s1_dn128_dg1_ds1_index] = {
-        "mxfp4_sm_90_experts_w4a4_m32_w0_o1_p0_r3_n128_g1_s1_dn128_dg1_ds1",
-        mxfp4_sm_90_experts_w4a4_m32_w0_o1_p0_r3_n128_g1_s1_dn128_dg1_ds1_code,
-        5,
-        {{"mxfp4_sm_90_experts_w4a4_m32_w0_o1_p0_r3_n128_g1_s1_dn128_dg1_ds1_sort", {{1, 1024, 0, 0, 1}, {1, 0, 0, 0, 0}, {1, 0, 0, 0, 0}}, 1024, 8320, 0, true},
-         {"mxfp4_sm_90_experts_w4a4_m32_w0_o1_p0_r3_n128_g1_s1_dn128_dg1_ds1_prepare", {{1, 32, 0, 256, 3}, {1, 0, 0, 0, 0}, {1, 0, 0, 0, 0}}, 128, 8336, 0, true},
-         {"mxfp4_sm_90_experts_w4a4_m32_w0_o1_p0_r3_n128_g1_s1_dn128_dg1_ds1", {{1, 32, 64, 0, 3}, {1, 0, 0, 0, 0}, {1, 0, 0, 0, 0}}, 288, 69952, 0, true},
-         {"mxfp4_sm_90_experts_w4a4_m32_w0_o1_p0_r3_n128_g1_s1_dn128_dg1_ds1_down", {{1, 32, 0, 128, 3}, {1, 0, 0, 0, 0}, {1, 0, 0, 0, 0}}, 288, 69952, 0, true},
-         {"mxfp4_sm_90_experts_w4a4_m32_w0_o1_p0_r3_n128_g1_s1_dn128_dg1_ds1_combine", {{1, 0, 0, 1024, 0}, {1, 1, 0, 0, 0}, {1, 0, 0, 0, 0}}, 128, 0, 0, true}},
-        {{144, 32, 0, 0, 3}, {16384, 32, 0, 256, 3}, {16384, 32, 256, 0, 3}, {64, 1, 0, 32, 1}},
-        {32, 128, 1, 256, 3, 0, 0, 0, 9174, 4251, 2.601F, 1.895F, 0.0001432F, 0.0001013F, 0.003902F},
-        {32, 128, 1, 256, 3, 0, 0, 0, 4261, 1066, 2, 1.536F, 4.197e-05F, 0, 0.008202F}},
-    [mxfp4_sm_90_experts_w4a4_m8_w1_o0_p2_r3_n64_g2_s2_dn64_dg2_ds1_index] = {
-        "mxfp4_sm_90_experts_w4a4_m8_w1_o0_p2_r3_n64_g2_s2_dn64_dg2_ds1",
-        mxfp4_sm_90_experts_w4a4_m8_w1_o0_p2_r3_n64_g2_s2_dn64_dg2_ds1_code,
+        {96, 192, 1, 256, 1, 0, 0, 0, 4832, 1728, 3.175F, 4.254F, 0.00025F, 3.047e-05F, 0.004829F},
+        {96, 256, 1, 256, 1, 0, 0, 0, 4440, 953.1F, 3.005F, 2.969F, 2.428e-05F, 0, 0.003846F}},
+    [mxfp4_sm_90_experts_w4a4_m8_w1_o0_p2_r3_n64_g2_s1_dn128_dg1_ds1_index] = {
+        "mxfp4_sm_90_experts_w4a4_m8_w1_o0_p2_r3_n64_g2_s1_dn128_dg1_ds1",
+        mxfp4_sm_90_experts_w4a4_m8_w1_o0_p2_r3_n64_g2_s1_dn128_dg1_ds1_code,
         3,
-        {{"mxfp4_sm_90_experts_w4a4_m8_w1_o0_p2_r3_n64_g2_s2_dn64_dg2_ds1", {{2, 1, 32, 0, 1}, {1, 0, 0, 0, 0}, {1, 0, 0, 0, 0}}, 192, 76544, 0, true},
-         {"mxfp4_sm_90_experts_w4a4_m8_w1_o0_p2_r3_n64_g2_s2_dn64_dg2_ds1_down", {{1, 1, 0, 64, 1}, {1, 0, 0, 0, 0}, {1, 0, 0, 0, 0}}, 160, 76064, 0, true},
-         {"mxfp4_sm_90_experts_w4a4_m8_w1_o0_p2_r3_n64_g2_s2_dn64_dg2_ds1_combine", {{1, 0, 0, 1024, 0}, {1, 1, 0, 0, 0}, {1, 0, 0, 0, 0}}, 128, 0, 0, true}},
+        {{"mxfp4_sm_90_experts_w4a4_m8_w1_o0_p2_r3_n64_g2_s1_dn128_dg1_ds1", {{1, 1, 32, 0, 1}, {1, 0, 0, 0, 0}, {1, 0, 0, 0, 0}}, 192, 76064, 0, true},
+         {"mxfp4_sm_90_experts_w4a4_m8_w1_o0_p2_r3_n64_g2_s1_dn128_dg1_ds1_down", {{1, 1, 0, 128, 1}, {1, 0, 0, 0, 0}, {1, 0, 0, 0, 0}}, 160, 76064, 0, true},
+         {"mxfp4_sm_90_experts_w4a4_m8_w1_o0_p2_r3_n64_g2_s1_dn128_dg1_ds1_combine", {{1, 0, 0, 1024, 0}, {1, 1, 0, 0, 0}, {1, 0, 0, 0, 0}}, 128, 0, 0, true}},
         {{4096, 1, 256, 0, 1}, {64, 1, 0, 32, 1}},
-        {8, 64, 2, 256, 3, 0, 0, 0, 1788, 3832, 1.708F, 0.9693F, 0.0001966F, 0, 0.003801F},
-        {8, 64, 1, 256, 3, 0, 0, 0, 950.1F, 988.8F, 1.271F, 0.8278F, 4.219e-05F, 0, 0.01826F}},
-    [mxfp4_sm_90_experts_w4a4_m8_w1_o1_p2_r3_n128_g2_s1_dn128_dg1_ds1_index] = {
-        "mxfp4_sm_90_experts_w4a4_m8_w1_o1_p2_r3_n128_g2_s1_dn128_dg1_ds1",
-        mxfp4_sm_90_experts_w4a4_m8_w1_o1_p2_r3_n128_g2_s1_dn128_dg1_ds1_code,
+        {8, 64, 1, 256, 3, 0, 0, 0, 2066, 4019, 1.283F, 1.046F, 0.0001585F, 0, 0.005759F},
+        {8, 128, 1, 256, 3, 0, 0, 0, 1012, 1070, 2.509F, 1.739F, 3.102e-05F, 0, 0.01767F}},
+    [mxfp4_sm_90_experts_w4a4_m8_w1_o1_p4_r2_n128_g2_s1_dn256_dg1_ds1_index] = {
+        "mxfp4_sm_90_experts_w4a4_m8_w1_o1_p4_r2_n128_g2_s1_dn256_dg1_ds1",
+        mxfp4_sm_90_experts_w4a4_m8_w1_o1_p4_r2_n128_g2_s1_dn256_dg1_ds1_code,
         4,
-        {{"mxfp4_sm_90_experts_w4a4_m8_w1_o1_p2_r3_n128_g2_s1_dn128_dg1_ds1_sort", {{1, 1024, 0, 0, 1}, {1, 0, 0, 0, 0}, {1, 0, 0, 0, 0}}, 1024, 8320, 0, true},
-         {"mxfp4_sm_90_experts_w4a4_m8_w1_o1_p2_r3_n128_g2_s1_dn128_dg1_ds1", {{1, 8, 64, 0, 3}, {1, 0, 0, 0, 0}, {1, 0, 0, 0, 0}}, 320, 110944, 0, true},
-         {"mxfp4_sm_90_experts_w4a4_m8_w1_o1_p2_r3_n128_g2_s1_dn128_dg1_ds1_down", {{1, 8, 0, 128, 3}, {1, 0, 0, 0, 0}, {1, 0, 0, 0, 0}}, 160, 76064, 0, true},
-         {"mxfp4_sm_90_experts_w4a4_m8_w1_o1_p2_r3_n128_g2_s1_dn128_dg1_ds1_combine", {{1, 0, 0, 1024, 0}, {1, 1, 0, 0, 0}, {1, 0, 0, 0, 0}}, 128, 0, 0, true}},
+        {{"mxfp4_sm_90_experts_w4a4_m8_w1_o1_p4_r2_n128_g2_s1_dn256_dg1_ds1_sort", {{1, 1024, 0, 0, 1}, {1, 0, 0, 0, 0}, {1, 0, 0, 0, 0}}, 1024, 8320, 0, true},
+         {"mxfp4_sm_90_experts_w4a4_m8_w1_o1_p4_r2_n128_g2_s1_dn256_dg1_ds1", {{1, 8, 64, 0, 3}, {1, 0, 0, 0, 0}, {1, 0, 0, 0, 0}}, 384, 110944, 0, true},
+         {"mxfp4_sm_90_experts_w4a4_m8_w1_o1_p4_r2_n128_g2_s1_dn256_dg1_ds1_down", {{1, 8, 0, 256, 3}, {1, 0, 0, 0, 0}, {1, 0, 0, 0, 0}}, 288, 115056, 0, true},
+         {"mxfp4_sm_90_experts_w4a4_m8_w1_o1_p4_r2_n128_g2_s1_dn256_dg1_ds1_combine", {{1, 0, 0, 1024, 0}, {1, 1, 0, 0, 0}, {1, 0, 0, 0, 0}}, 128, 0, 0, true}},
         {{48, 8, 0, 0, 3}, {4096, 8, 256, 0, 3}, {64, 1, 0, 32, 1}},
-        {8, 128, 1, 256, 2, 0, 0, 0, 2332, 4476, 2.261F, 1.734F, 0.0001193F, 0, 0.004129F},
-        {8, 128, 1, 256, 3, 0, 0, 0, 3390, 914.5F, 2.505F, 1.539F, 4.156e-05F, 0, 0.01109F}},
-    [mxfp4_sm_90_experts_w4a4_m8_w1_o1_p2_r3_n64_g2_s1_dn256_dg1_ds1_index] = {
-        "mxfp4_sm_90_experts_w4a4_m8_w1_o1_p2_r3_n64_g2_s1_dn256_dg1_ds1",
-        mxfp4_sm_90_experts_w4a4_m8_w1_o1_p2_r3_n64_g2_s1_dn256_dg1_ds1_code,
-        4,
-        {{"mxfp4_sm_90_experts_w4a4_m8_w1_o1_p2_r3_n64_g2_s1_dn256_dg1_ds1_sort", {{1, 1024, 0, 0, 1}, {1, 0, 0, 0, 0}, {1, 0, 0, 0, 0}}, 1024, 8320, 0, true},
-         {"mxfp4_sm_90_experts_w4a4_m8_w1_o1_p2_r3_n64_g2_s1_dn256_dg1_ds1", {{1, 8, 32, 0, 3}, {1, 0, 0, 0, 0}, {1, 0, 0, 0, 0}}, 192, 76064, 0, true},
-         {"mxfp4_sm_90_experts_w4a4_m8_w1_o1_p2_r3_n64_g2_s1_dn256_dg1_ds1_down", {{1, 8, 0, 256, 3}, {1, 0, 0, 0, 0}, {1, 0, 0, 0, 0}}, 288, 115056, 0, true},
-         {"mxfp4_sm_90_experts_w4a4_m8_w1_o1_p2_r3_n64_g2_s1_dn256_dg1_ds1_combine", {{1, 0, 0, 1024, 0}, {1, 1, 0, 0, 0}, {1, 0, 0, 0, 0}}, 128, 0, 0, true}},
-        {{48, 8, 0, 0, 3}, {4096, 8, 256, 0, 3}, {64, 1, 0, 32, 1}},
-        {8, 64, 1, 256, 3, 0, 0, 0, 2104, 4250, 1.334F, 0.9437F, 0.0001348F, 0, 0.003845F},
-        {8, 256, 1, 256, 2, 0, 0, 0, 3072, 873.5F, 4.539F, 3.024F, 4.182e-05F, 0, 0.009689F}},
+        {8, 128, 1, 256, 2, 0, 0, 0, 2141, 4193, 2.061F, 1.708F, 0.0001265F, 0, 0.005507F},
+        {8, 256, 1, 256, 2, 0, 0, 0, 3349, 879.9F, 4.722F, 2.992F, 3.098e-05F, 0, 0.009244F}},
     [mxfp4_sm_90_experts_w4a4_m96_w0_o1_p0_r1_n192_g1_s1_dn256_dg1_ds1_index] = {
         "mxfp4_sm_90_experts_w4a4_m96_w0_o1_p0_r1_n192_g1_s1_dn256_dg1_ds1",
         mxfp4_sm_90_experts_w4a4_m96_w0_o1_p0_r1_n192_g1_s1_dn256_dg1_ds1_code,
@@ -1710,31 +1703,19 @@ static const mxfp4_kernel builtin_kernels[] = {
          {"mxfp4_sm_90_experts_w4a4_m96_w0_o1_p0_r1_n192_g1_s1_dn256_dg1_ds1_down", {{1, 96, 0, 256, 3}, {1, 0, 0, 0, 0}, {1, 0, 0, 0, 0}}, 640, 209760, 0, true},
          {"mxfp4_sm_90_experts_w4a4_m96_w0_o1_p0_r1_n192_g1_s1_dn256_dg1_ds1_combine", {{1, 0, 0, 1024, 0}, {1, 1, 0, 0, 0}, {1, 0, 0, 0, 0}}, 128, 0, 0, true}},
         {{400, 96, 0, 0, 3}, {49152, 96, 0, 256, 3}, {49152, 96, 256, 0, 3}, {64, 1, 0, 32, 1}},
-        {96, 192, 1, 256, 1, 0, 0, 0, 5893, 3500, 3.24F, 3.565F, 0.0001825F, 9.98e-05F, 0.003262F},
-        {96, 256, 1, 256, 1, 0, 0, 0, 3853, 1069, 4.7F, 4.205F, 4.241e-05F, 0, 0.003997F}},
-    [mxfp4_sm_90_experts_w4a8_m128_w0_o1_p0_r1_n192_g1_s1_dn192_dg1_ds1_index] = {
-        "mxfp4_sm_90_experts_w4a8_m128_w0_o1_p0_r1_n192_g1_s1_dn192_dg1_ds1",
-        mxfp4_sm_90_experts_w4a8_m128_w0_o1_p0_r1_n192_g1_s1_dn192_dg1_ds1_code,
-        5,
-        {{"mxfp4_sm_90_experts_w4a8_m128_w0_o1_p0_r1_n192_g1_s1_dn192_dg1_ds1_sort", {{1, 1024, 0, 0, 1}, {1, 0, 0, 0, 0}, {1, 0, 0, 0, 0}}, 1024, 8320, 0, true},
-         {"mxfp4_sm_90_experts_w4a8_m128_w0_o1_p0_r1_n192_g1_s1_dn192_dg1_ds1_prepare", {{1, 128, 0, 256, 3}, {1, 0, 0, 0, 0}, {1, 0, 0, 0, 0}}, 128, 8720, 0, true},
-         {"mxfp4_sm_90_experts_w4a8_m128_w0_o1_p0_r1_n192_g1_s1_dn192_dg1_ds1", {{1, 128, 96, 0, 3}, {1, 0, 0, 0, 0}, {1, 0, 0, 0, 0}}, 512, 214912, 0, true},
-         {"mxfp4_sm_90_experts_w4a8_m128_w0_o1_p0_r1_n192_g1_s1_dn192_dg1_ds1_down", {{1, 128, 0, 192, 3}, {1, 0, 0, 0, 0}, {1, 0, 0, 0, 0}}, 512, 214912, 0, true},
-         {"mxfp4_sm_90_experts_w4a8_m128_w0_o1_p0_r1_n192_g1_s1_dn192_dg1_ds1_combine", {{1, 0, 0, 1024, 0}, {1, 1, 0, 0, 0}, {1, 0, 0, 0, 0}}, 128, 0, 0, true}},
-        {{528, 128, 0, 0, 3}, {65536, 128, 0, 256, 3}, {65536, 128, 256, 0, 3}, {64, 1, 0, 32, 1}},
-        {128, 192, 1, 256, 1, 0, 0, 0, 9574, 2216, 3.73F, 4.637F, 0.000211F, 6.99e-05F, 0.005205F},
-        {128, 192, 1, 256, 1, 0, 0, 0, 4228, 1117, 2.649F, 2.358F, 2.66e-05F, 0, 0.004059F}},
-    [mxfp4_sm_90_experts_w4a8_m16_w1_o1_p4_r2_n128_g2_s2_dn256_dg1_ds1_index] = {
-        "mxfp4_sm_90_experts_w4a8_m16_w1_o1_p4_r2_n128_g2_s2_dn256_dg1_ds1",
-        mxfp4_sm_90_experts_w4a8_m16_w1_o1_p4_r2_n128_g2_s2_dn256_dg1_ds1_code,
+        {96, 192, 1, 256, 1, 0, 0, 0, 5831, 3430, 3.027F, 3.423F, 0.0001954F, 9.993e-05F, 0.003914F},
+        {96, 256, 1, 256, 1, 0, 0, 0, 3656, 1187, 4.439F, 3.981F, 3.117e-05F, 0, 0.003907F}},
+    [mxfp4_sm_90_experts_w4a8_m16_w1_o1_p2_r3_n128_g1_s4_dn192_dg1_ds1_index] = {
+        "mxfp4_sm_90_experts_w4a8_m16_w1_o1_p2_r3_n128_g1_s4_dn192_dg1_ds1",
+        mxfp4_sm_90_experts_w4a8_m16_w1_o1_p2_r3_n128_g1_s4_dn192_dg1_ds1_code,
         4,
-        {{"mxfp4_sm_90_experts_w4a8_m16_w1_o1_p4_r2_n128_g2_s2_dn256_dg1_ds1_sort", {{1, 1024, 0, 0, 1}, {1, 0, 0, 0, 0}, {1, 0, 0, 0, 0}}, 1024, 8320, 0, true},
-         {"mxfp4_sm_90_experts_w4a8_m16_w1_o1_p4_r2_n128_g2_s2_dn256_dg1_ds1", {{2, 16, 64, 0, 3}, {1, 0, 0, 0, 0}, {1, 0, 0, 0, 0}}, 384, 111392, 0, true},
-         {"mxfp4_sm_90_experts_w4a8_m16_w1_o1_p4_r2_n128_g2_s2_dn256_dg1_ds1_down", {{1, 16, 0, 256, 3}, {1, 0, 0, 0, 0}, {1, 0, 0, 0, 0}}, 288, 110896, 0, true},
-         {"mxfp4_sm_90_experts_w4a8_m16_w1_o1_p4_r2_n128_g2_s2_dn256_dg1_ds1_combine", {{1, 0, 0, 1024, 0}, {1, 1, 0, 0, 0}, {1, 0, 0, 0, 0}}, 128, 0, 0, true}},
+        {{"mxfp4_sm_90_experts_w4a8_m16_w1_o1_p2_r3_n128_g1_s4_dn192_dg1_ds1_sort", {{1, 1024, 0, 0, 1}, {1, 0, 0, 0, 0}, {1, 0, 0, 0, 0}}, 1024, 8320, 0, true},
+         {"mxfp4_sm_90_experts_w4a8_m16_w1_o1_p2_r3_n128_g1_s4_dn192_dg1_ds1", {{4, 16, 64, 0, 3}, {1, 0, 0, 0, 0}, {1, 0, 0, 0, 0}}, 192, 72656, 0, true},
+         {"mxfp4_sm_90_experts_w4a8_m16_w1_o1_p2_r3_n128_g1_s4_dn192_dg1_ds1_down", {{1, 16, 0, 192, 3}, {1, 0, 0, 0, 0}, {1, 0, 0, 0, 0}}, 224, 68832, 0, true},
+         {"mxfp4_sm_90_experts_w4a8_m16_w1_o1_p2_r3_n128_g1_s4_dn192_dg1_ds1_combine", {{1, 0, 0, 1024, 0}, {1, 1, 0, 0, 0}, {1, 0, 0, 0, 0}}, 128, 0, 0, true}},
         {{80, 16, 0, 0, 3}, {8192, 16, 256, 0, 3}, {64, 1, 0, 32, 1}},
-        {16, 128, 2, 256, 2, 0, 0, 0, 2341, 4782, 2.732F, 2.62F, 0.0001196F, 0, 0.01797F},
-        {16, 256, 1, 256, 2, 0, 0, 0, 3067, 885.9F, 4.601F, 2.13F, 2.626e-05F, 0, 0.006644F}},
+        {16, 128, 4, 256, 3, 12, 0, 0, 2040, 3552, 3.642F, 2.795F, 0.0001362F, 0, 0.02772F},
+        {16, 192, 1, 256, 3, 12, 0, 0, 2152, 599.2F, 4.915F, 1.981F, 1.85e-05F, 0, 0.003979F}},
     [mxfp4_sm_90_experts_w4a8_m32_w0_o1_p0_r3_n128_g1_s1_dn128_dg1_ds1_index] = {
         "mxfp4_sm_90_experts_w4a8_m32_w0_o1_p0_r3_n128_g1_s1_dn128_dg1_ds1",
         mxfp4_sm_90_experts_w4a8_m32_w0_o1_p0_r3_n128_g1_s1_dn128_dg1_ds1_code,
@@ -1745,18 +1726,18 @@ static const mxfp4_kernel builtin_kernels[] = {
          {"mxfp4_sm_90_experts_w4a8_m32_w0_o1_p0_r3_n128_g1_s1_dn128_dg1_ds1_down", {{1, 32, 0, 128, 3}, {1, 0, 0, 0, 0}, {1, 0, 0, 0, 0}}, 288, 69952, 0, true},
          {"mxfp4_sm_90_experts_w4a8_m32_w0_o1_p0_r3_n128_g1_s1_dn128_dg1_ds1_combine", {{1, 0, 0, 1024, 0}, {1, 1, 0, 0, 0}, {1, 0, 0, 0, 0}}, 128, 0, 0, true}},
         {{144, 32, 0, 0, 3}, {16384, 32, 0, 256, 3}, {16384, 32, 256, 0, 3}, {64, 1, 0, 32, 1}},
-        {32, 128, 1, 256, 3, 0, 0, 0, 13600, 2876, 3.631F, 2.142F, 0.0001429F, 6.982e-05F, 0.006684F},
-        {32, 128, 1, 256, 3, 0, 0, 0, 4376, 1036, 1.595F, 0.9678F, 2.676e-05F, 0, 0.006492F}},
-    [mxfp4_sm_90_experts_w4a8_m8_w1_o0_p2_r3_n128_g1_s2_dn128_dg1_ds1_index] = {
-        "mxfp4_sm_90_experts_w4a8_m8_w1_o0_p2_r3_n128_g1_s2_dn128_dg1_ds1",
-        mxfp4_sm_90_experts_w4a8_m8_w1_o0_p2_r3_n128_g1_s2_dn128_dg1_ds1_code,
+        {32, 128, 1, 256, 3, 0, 0, 0, 9378, 1959, 6.005F, 2.489F, 0.0001169F, 2.803e-05F, 0.006394F},
+        {32, 128, 1, 256, 3, 0, 0, 0, 4696, 971.8F, 1.899F, 1.09F, 1.871e-05F, 0, 0.007112F}},
+    [mxfp4_sm_90_experts_w4a8_m8_w1_o0_p2_r3_n128_g1_s2_dn128_dg2_ds1_index] = {
+        "mxfp4_sm_90_experts_w4a8_m8_w1_o0_p2_r3_n128_g1_s2_dn128_dg2_ds1",
+        mxfp4_sm_90_experts_w4a8_m8_w1_o0_p2_r3_n128_g1_s2_dn128_dg2_ds1_code,
         3,
-        {{"mxfp4_sm_90_experts_w4a8_m8_w1_o0_p2_r3_n128_g1_s2_dn128_dg1_ds1", {{2, 1, 64, 0, 1}, {1, 0, 0, 0, 0}, {1, 0, 0, 0, 0}}, 192, 76304, 0, true},
-         {"mxfp4_sm_90_experts_w4a8_m8_w1_o0_p2_r3_n128_g1_s2_dn128_dg1_ds1_down", {{1, 1, 0, 128, 1}, {1, 0, 0, 0, 0}, {1, 0, 0, 0, 0}}, 160, 76064, 0, true},
-         {"mxfp4_sm_90_experts_w4a8_m8_w1_o0_p2_r3_n128_g1_s2_dn128_dg1_ds1_combine", {{1, 0, 0, 1024, 0}, {1, 1, 0, 0, 0}, {1, 0, 0, 0, 0}}, 128, 0, 0, true}},
+        {{"mxfp4_sm_90_experts_w4a8_m8_w1_o0_p2_r3_n128_g1_s2_dn128_dg2_ds1", {{2, 1, 64, 0, 1}, {1, 0, 0, 0, 0}, {1, 0, 0, 0, 0}}, 192, 76304, 0, true},
+         {"mxfp4_sm_90_experts_w4a8_m8_w1_o0_p2_r3_n128_g1_s2_dn128_dg2_ds1_down", {{1, 1, 0, 128, 1}, {1, 0, 0, 0, 0}, {1, 0, 0, 0, 0}}, 288, 110944, 0, true},
+         {"mxfp4_sm_90_experts_w4a8_m8_w1_o0_p2_r3_n128_g1_s2_dn128_dg2_ds1_combine", {{1, 0, 0, 1024, 0}, {1, 1, 0, 0, 0}, {1, 0, 0, 0, 0}}, 128, 0, 0, true}},
         {{4096, 1, 256, 0, 1}, {64, 1, 0, 32, 1}},
-        {8, 128, 2, 256, 3, 0, 0, 0, 2473, 2821, 3.857F, 2.043F, 0.0001527F, 0, 0.03068F},
-        {8, 128, 1, 256, 3, 0, 0, 0, 913.8F, 726.7F, 3.47F, 1.309F, 2.607e-05F, 0, 0.01637F}},
+        {8, 128, 2, 256, 3, 0, 0, 0, 3292, 2171, 4.103F, 1.914F, 0.0001595F, 0, 0.03487F},
+        {8, 128, 1, 256, 2, 0, 0, 0, 610.1F, 523.2F, 2.14F, 1.069F, 1.863e-05F, 0, 0.0339F}},
     [mxfp4_sm_90_experts_w4a8_m8_w1_o0_p2_r3_n128_g1_s2_dn64_dg2_ds2_index] = {
         "mxfp4_sm_90_experts_w4a8_m8_w1_o0_p2_r3_n128_g1_s2_dn64_dg2_ds2",
         mxfp4_sm_90_experts_w4a8_m8_w1_o0_p2_r3_n128_g1_s2_dn64_dg2_ds2_code,
@@ -1767,16 +1748,36 @@ static const mxfp4_kernel builtin_kernels[] = {
         {{4096, 1, 256, 0, 1}, {64, 1, 0, 32, 1}},
         {8, 128, 2, 256, 3, 0, 0, 0, 690, 2074.208F, 3.27816F, 2.59992F, 0.000233F, 0, 0.0011F},
         {8, 64, 2, 256, 3, 0, 0, 0, 1500, 2074.208F, 1.5312F, 1.2144F, 0.000233F, 0, 0.0011F}},
-    [mxfp4_sm_90_experts_w4a8_m8_w1_o0_p4_r2_n128_g2_s2_dn128_dg2_ds1_index] = {
-        "mxfp4_sm_90_experts_w4a8_m8_w1_o0_p4_r2_n128_g2_s2_dn128_dg2_ds1",
-        mxfp4_sm_90_experts_w4a8_m8_w1_o0_p4_r2_n128_g2_s2_dn128_dg2_ds1_code,
+    [mxfp4_sm_90_experts_w4a8_m8_w1_o0_p2_r3_n128_g1_s4_dn128_dg2_ds1_index] = {
+        "mxfp4_sm_90_experts_w4a8_m8_w1_o0_p2_r3_n128_g1_s4_dn128_dg2_ds1",
+        mxfp4_sm_90_experts_w4a8_m8_w1_o0_p2_r3_n128_g1_s4_dn128_dg2_ds1_code,
         3,
-        {{"mxfp4_sm_90_experts_w4a8_m8_w1_o0_p4_r2_n128_g2_s2_dn128_dg2_ds1", {{2, 1, 64, 0, 1}, {1, 0, 0, 0, 0}, {1, 0, 0, 0, 0}}, 384, 115296, 0, true},
-         {"mxfp4_sm_90_experts_w4a8_m8_w1_o0_p4_r2_n128_g2_s2_dn128_dg2_ds1_down", {{1, 1, 0, 128, 1}, {1, 0, 0, 0, 0}, {1, 0, 0, 0, 0}}, 288, 110944, 0, true},
-         {"mxfp4_sm_90_experts_w4a8_m8_w1_o0_p4_r2_n128_g2_s2_dn128_dg2_ds1_combine", {{1, 0, 0, 1024, 0}, {1, 1, 0, 0, 0}, {1, 0, 0, 0, 0}}, 128, 0, 0, true}},
+        {{"mxfp4_sm_90_experts_w4a8_m8_w1_o0_p2_r3_n128_g1_s4_dn128_dg2_ds1", {{4, 1, 64, 0, 1}, {1, 0, 0, 0, 0}, {1, 0, 0, 0, 0}}, 192, 76544, 0, true},
+         {"mxfp4_sm_90_experts_w4a8_m8_w1_o0_p2_r3_n128_g1_s4_dn128_dg2_ds1_down", {{1, 1, 0, 128, 1}, {1, 0, 0, 0, 0}, {1, 0, 0, 0, 0}}, 288, 110944, 0, true},
+         {"mxfp4_sm_90_experts_w4a8_m8_w1_o0_p2_r3_n128_g1_s4_dn128_dg2_ds1_combine", {{1, 0, 0, 1024, 0}, {1, 1, 0, 0, 0}, {1, 0, 0, 0, 0}}, 128, 0, 0, true}},
         {{4096, 1, 256, 0, 1}, {64, 1, 0, 32, 1}},
-        {8, 128, 2, 256, 2, 0, 0, 0, 2045, 2926, 2.672F, 1.971F, 0.0001858F, 0, 0.02439F},
-        {8, 128, 1, 256, 2, 0, 0, 0, 801.2F, 772.1F, 1.782F, 0.9998F, 2.638e-05F, 0, 0.02012F}},
+        {8, 128, 4, 256, 3, 12, 0, 0, 2951, 1964, 3.655F, 2, 0.0001763F, 0, 0.04372F},
+        {8, 128, 1, 256, 2, 12, 0, 0, 567.6F, 511.2F, 2.756F, 1.385F, 1.858e-05F, 0, 0.02485F}},
+    [mxfp4_sm_90_experts_w4a8_m8_w1_o0_p2_r3_n128_g1_s4_dn256_dg1_ds1_index] = {
+        "mxfp4_sm_90_experts_w4a8_m8_w1_o0_p2_r3_n128_g1_s4_dn256_dg1_ds1",
+        mxfp4_sm_90_experts_w4a8_m8_w1_o0_p2_r3_n128_g1_s4_dn256_dg1_ds1_code,
+        3,
+        {{"mxfp4_sm_90_experts_w4a8_m8_w1_o0_p2_r3_n128_g1_s4_dn256_dg1_ds1", {{4, 1, 64, 0, 1}, {1, 0, 0, 0, 0}, {1, 0, 0, 0, 0}}, 192, 76544, 0, true},
+         {"mxfp4_sm_90_experts_w4a8_m8_w1_o0_p2_r3_n128_g1_s4_dn256_dg1_ds1_down", {{1, 1, 0, 256, 1}, {1, 0, 0, 0, 0}, {1, 0, 0, 0, 0}}, 288, 115056, 0, true},
+         {"mxfp4_sm_90_experts_w4a8_m8_w1_o0_p2_r3_n128_g1_s4_dn256_dg1_ds1_combine", {{1, 0, 0, 1024, 0}, {1, 1, 0, 0, 0}, {1, 0, 0, 0, 0}}, 128, 0, 0, true}},
+        {{4096, 1, 256, 0, 1}, {64, 1, 0, 32, 1}},
+        {8, 128, 4, 256, 3, 12, 0, 0, 3137, 1998, 2.994F, 1.834F, 0.0001499F, 0, 0.0714F},
+        {8, 256, 1, 256, 2, 12, 0, 0, 673.2F, 514.1F, 6.264F, 2.949F, 1.854e-05F, 0, 0.01473F}},
+    [mxfp4_sm_90_experts_w4a8_m8_w1_o0_p4_r2_n128_g2_s2_dn256_dg1_ds1_index] = {
+        "mxfp4_sm_90_experts_w4a8_m8_w1_o0_p4_r2_n128_g2_s2_dn256_dg1_ds1",
+        mxfp4_sm_90_experts_w4a8_m8_w1_o0_p4_r2_n128_g2_s2_dn256_dg1_ds1_code,
+        3,
+        {{"mxfp4_sm_90_experts_w4a8_m8_w1_o0_p4_r2_n128_g2_s2_dn256_dg1_ds1", {{2, 1, 64, 0, 1}, {1, 0, 0, 0, 0}, {1, 0, 0, 0, 0}}, 384, 115296, 0, true},
+         {"mxfp4_sm_90_experts_w4a8_m8_w1_o0_p4_r2_n128_g2_s2_dn256_dg1_ds1_down", {{1, 1, 0, 256, 1}, {1, 0, 0, 0, 0}, {1, 0, 0, 0, 0}}, 288, 115056, 0, true},
+         {"mxfp4_sm_90_experts_w4a8_m8_w1_o0_p4_r2_n128_g2_s2_dn256_dg1_ds1_combine", {{1, 0, 0, 1024, 0}, {1, 1, 0, 0, 0}, {1, 0, 0, 0, 0}}, 128, 0, 0, true}},
+        {{4096, 1, 256, 0, 1}, {64, 1, 0, 32, 1}},
+        {8, 128, 2, 256, 2, 0, 0, 0, 2876, 2893, 2.593F, 1.752F, 0.0001417F, 0, 0.05211F},
+        {8, 256, 1, 256, 2, 0, 0, 0, 756.4F, 430.5F, 4.846F, 1.959F, 1.865e-05F, 0, 0.01762F}},
     [mxfp4_sm_90_experts_w4a8_m8_w1_o0_p4_r2_n256_g1_s1_dn128_dg2_ds1_index] = {
         "mxfp4_sm_90_experts_w4a8_m8_w1_o0_p4_r2_n256_g1_s1_dn128_dg2_ds1",
         mxfp4_sm_90_experts_w4a8_m8_w1_o0_p4_r2_n256_g1_s1_dn128_dg2_ds1_code,
@@ -1797,26 +1798,6 @@ static const mxfp4_kernel builtin_kernels[] = {
         {{4096, 1, 256, 0, 1}, {64, 1, 0, 32, 1}},
         {8, 256, 2, 256, 1, 0, 0, 0, 690, 2356.832F, 4.86474F, 4.86474F, 0.000233F, 0, 0.0011F},
         {8, 256, 1, 256, 2, 0, 0, 0, 1500, 1914.336F, 5.1744F, 4.6992F, 0.000233F, 0, 0.0011F}},
-    [mxfp4_sm_90_experts_w4a8_m8_w1_o0_p4_r2_n64_g4_s1_dn192_dg1_ds1_index] = {
-        "mxfp4_sm_90_experts_w4a8_m8_w1_o0_p4_r2_n64_g4_s1_dn192_dg1_ds1",
-        mxfp4_sm_90_experts_w4a8_m8_w1_o0_p4_r2_n64_g4_s1_dn192_dg1_ds1_code,
-        3,
-        {{"mxfp4_sm_90_experts_w4a8_m8_w1_o0_p4_r2_n64_g4_s1_dn192_dg1_ds1", {{1, 1, 32, 0, 1}, {1, 0, 0, 0, 0}, {1, 0, 0, 0, 0}}, 384, 111424, 0, true},
-         {"mxfp4_sm_90_experts_w4a8_m8_w1_o0_p4_r2_n64_g4_s1_dn192_dg1_ds1_down", {{1, 1, 0, 192, 1}, {1, 0, 0, 0, 0}, {1, 0, 0, 0, 0}}, 224, 108000, 0, true},
-         {"mxfp4_sm_90_experts_w4a8_m8_w1_o0_p4_r2_n64_g4_s1_dn192_dg1_ds1_combine", {{1, 0, 0, 1024, 0}, {1, 1, 0, 0, 0}, {1, 0, 0, 0, 0}}, 128, 0, 0, true}},
-        {{4096, 1, 256, 0, 1}, {64, 1, 0, 32, 1}},
-        {8, 64, 1, 256, 2, 0, 0, 0, 2480, 3387, 1.162F, 1.106F, 0.0001911F, 0, 0.02448F},
-        {8, 192, 1, 256, 2, 0, 0, 0, 811.7F, 933.2F, 3.43F, 2.653F, 2.573e-05F, 0, 0.01511F}},
-    [mxfp4_sm_90_experts_w4a8_m8_w1_o0_p4_r2_n64_g4_s2_dn192_dg1_ds1_index] = {
-        "mxfp4_sm_90_experts_w4a8_m8_w1_o0_p4_r2_n64_g4_s2_dn192_dg1_ds1",
-        mxfp4_sm_90_experts_w4a8_m8_w1_o0_p4_r2_n64_g4_s2_dn192_dg1_ds1_code,
-        3,
-        {{"mxfp4_sm_90_experts_w4a8_m8_w1_o0_p4_r2_n64_g4_s2_dn192_dg1_ds1", {{2, 1, 32, 0, 1}, {1, 0, 0, 0, 0}, {1, 0, 0, 0, 0}}, 384, 111424, 0, true},
-         {"mxfp4_sm_90_experts_w4a8_m8_w1_o0_p4_r2_n64_g4_s2_dn192_dg1_ds1_down", {{1, 1, 0, 192, 1}, {1, 0, 0, 0, 0}, {1, 0, 0, 0, 0}}, 224, 108000, 0, true},
-         {"mxfp4_sm_90_experts_w4a8_m8_w1_o0_p4_r2_n64_g4_s2_dn192_dg1_ds1_combine", {{1, 0, 0, 1024, 0}, {1, 1, 0, 0, 0}, {1, 0, 0, 0, 0}}, 128, 0, 0, true}},
-        {{4096, 1, 256, 0, 1}, {64, 1, 0, 32, 1}},
-        {8, 64, 2, 256, 2, 0, 0, 0, 1697, 3392, 1.59F, 1.208F, 0.0001959F, 0, 0.03017F},
-        {8, 192, 1, 256, 2, 0, 0, 0, 710.2F, 797.3F, 4.7F, 2.465F, 2.577e-05F, 0, 0.01401F}},
     [mxfp4_sm_90_experts_w4a8_m8_w1_o1_p4_r2_n128_g2_s1_dn256_dg1_ds1_index] = {
         "mxfp4_sm_90_experts_w4a8_m8_w1_o1_p4_r2_n128_g2_s1_dn256_dg1_ds1",
         mxfp4_sm_90_experts_w4a8_m8_w1_o1_p4_r2_n128_g2_s1_dn256_dg1_ds1_code,
@@ -1826,8 +1807,8 @@ static const mxfp4_kernel builtin_kernels[] = {
          {"mxfp4_sm_90_experts_w4a8_m8_w1_o1_p4_r2_n128_g2_s1_dn256_dg1_ds1_down", {{1, 8, 0, 256, 3}, {1, 0, 0, 0, 0}, {1, 0, 0, 0, 0}}, 288, 115056, 0, true},
          {"mxfp4_sm_90_experts_w4a8_m8_w1_o1_p4_r2_n128_g2_s1_dn256_dg1_ds1_combine", {{1, 0, 0, 1024, 0}, {1, 1, 0, 0, 0}, {1, 0, 0, 0, 0}}, 128, 0, 0, true}},
         {{48, 8, 0, 0, 3}, {4096, 8, 256, 0, 3}, {64, 1, 0, 32, 1}},
-        {8, 128, 1, 256, 2, 0, 0, 0, 3387, 3285, 1.951F, 1.631F, 0.0001379F, 0, 0.01629F},
-        {8, 256, 1, 256, 2, 0, 0, 0, 3453, 962.5F, 4.077F, 2.228F, 2.607e-05F, 0, 0.006284F}},
+        {8, 128, 1, 256, 2, 0, 0, 0, 3543, 2496, 2.276F, 1.92F, 0.0001309F, 0, 0.02414F},
+        {8, 256, 1, 256, 2, 0, 0, 0, 3918, 672.7F, 3.422F, 2.136F, 1.855e-05F, 0, 0.005983F}},
     [mxfp4_sm_90_experts_w4a8_m96_w0_o1_p0_r1_n192_g1_s1_dn256_dg1_ds1_index] = {
         "mxfp4_sm_90_experts_w4a8_m96_w0_o1_p0_r1_n192_g1_s1_dn256_dg1_ds1",
         mxfp4_sm_90_experts_w4a8_m96_w0_o1_p0_r1_n192_g1_s1_dn256_dg1_ds1_code,
@@ -1838,8 +1819,8 @@ static const mxfp4_kernel builtin_kernels[] = {
          {"mxfp4_sm_90_experts_w4a8_m96_w0_o1_p0_r1_n192_g1_s1_dn256_dg1_ds1_down", {{1, 96, 0, 256, 3}, {1, 0, 0, 0, 0}, {1, 0, 0, 0, 0}}, 640, 209760, 0, true},
          {"mxfp4_sm_90_experts_w4a8_m96_w0_o1_p0_r1_n192_g1_s1_dn256_dg1_ds1_combine", {{1, 0, 0, 1024, 0}, {1, 1, 0, 0, 0}, {1, 0, 0, 0, 0}}, 128, 0, 0, true}},
         {{400, 96, 0, 0, 3}, {49152, 96, 0, 256, 3}, {49152, 96, 256, 0, 3}, {64, 1, 0, 32, 1}},
-        {96, 192, 1, 256, 1, 0, 0, 0, 7497, 1810, 3.39F, 3.641F, 0.0002253F, 7.004e-05F, 0.005666F},
-        {96, 256, 1, 256, 1, 0, 0, 0, 3762, 1136, 3.266F, 2.7F, 2.67e-05F, 0, 0.004137F}},
+        {96, 192, 1, 256, 1, 0, 0, 0, 4784, 1325, 3.565F, 4.2F, 0.0002293F, 2.798e-05F, 0.005968F},
+        {96, 256, 1, 256, 1, 0, 0, 0, 5490, 1423, 3.07F, 2.928F, 1.868e-05F, 0, 0.003592F}},
     [mxfp4_sm_90_pipeline_w4a16_m128_n128_w16_g1_s1_p0_d2_r1_x0_index] = {
         "mxfp4_sm_90_pipeline_w4a16_m128_n128_w16_g1_s1_p0_d2_r1_x0",
         mxfp4_sm_90_pipeline_w4a16_m128_n128_w16_g1_s1_p0_d2_r1_x0_code,
@@ -1847,7 +1828,7 @@ static const mxfp4_kernel builtin_kernels[] = {
         {{"mxfp4_sm_90_pipeline_w4a16_m128_n128_w16_g1_s1_p0_d2_r1_x0_prepare", {{1, 0, 0, 256, 0}, {1, 16, 0, 0, 0}, {1, 0, 0, 0, 0}}, 128, 8192, 0, true},
          {"mxfp4_sm_90_pipeline_w4a16_m128_n128_w16_g1_s1_p0_d2_r1_x0", {{1, 0, 128, 0, 0}, {1, 128, 0, 0, 0}, {1, 0, 0, 0, 0}}, 288, 200920, 0, true}},
         {{65536, 128, 0, 256, 0}},
-        {128, 128, 1, 256, 1, 0, 0, 0, 1811, 1618, 5.047F, 4.922F, 0.0001557F, 0.0004782F, 0.0006012F}, {0}},
+        {128, 128, 1, 256, 1, 0, 0, 0, 1811, 1618, 5.047F, 4.922F, 0.0001558F, 0.0004779F, 0.0006013F}, {0}},
     [mxfp4_sm_90_pipeline_w4a16_m128_n128_w16_g1_s2_p0_d2_r1_x0_index] = {
         "mxfp4_sm_90_pipeline_w4a16_m128_n128_w16_g1_s2_p0_d2_r1_x0",
         mxfp4_sm_90_pipeline_w4a16_m128_n128_w16_g1_s2_p0_d2_r1_x0_code,
@@ -1855,15 +1836,7 @@ static const mxfp4_kernel builtin_kernels[] = {
         {{"mxfp4_sm_90_pipeline_w4a16_m128_n128_w16_g1_s2_p0_d2_r1_x0_prepare", {{1, 0, 0, 256, 0}, {1, 16, 0, 0, 0}, {1, 0, 0, 0, 0}}, 128, 8192, 0, true},
          {"mxfp4_sm_90_pipeline_w4a16_m128_n128_w16_g1_s2_p0_d2_r1_x0", {{2, 0, 128, 0, 0}, {1, 128, 0, 0, 0}, {1, 0, 0, 0, 0}}, 288, 200920, 0, true}},
         {{65536, 128, 0, 256, 0}},
-        {128, 128, 2, 256, 1, 0, 0, 0, 1545, 3106, 4.977F, 4.825F, 0.0001677F, 0.0005821F, 0.0009539F}, {0}},
-    [mxfp4_sm_90_pipeline_w4a16_m128_n192_w16_g1_s1_p0_d2_r1_x0_index] = {
-        "mxfp4_sm_90_pipeline_w4a16_m128_n192_w16_g1_s1_p0_d2_r1_x0",
-        mxfp4_sm_90_pipeline_w4a16_m128_n192_w16_g1_s1_p0_d2_r1_x0_code,
-        2,
-        {{"mxfp4_sm_90_pipeline_w4a16_m128_n192_w16_g1_s1_p0_d2_r1_x0_prepare", {{1, 0, 0, 256, 0}, {1, 16, 0, 0, 0}, {1, 0, 0, 0, 0}}, 128, 8192, 0, true},
-         {"mxfp4_sm_90_pipeline_w4a16_m128_n192_w16_g1_s1_p0_d2_r1_x0", {{1, 0, 192, 0, 0}, {1, 128, 0, 0, 0}, {1, 0, 0, 0, 0}}, 512, 219416, 0, true}},
-        {{65536, 128, 0, 256, 0}},
-        {128, 192, 1, 256, 1, 0, 0, 0, 2150, 2072.032F, 6.5412F, 6.5412F, 0.000233F, 0.00066F, 0.0011F}, {0}},
+        {128, 128, 2, 256, 1, 0, 0, 0, 1545, 3106, 4.977F, 4.825F, 0.0001677F, 0.0005819F, 0.0009539F}, {0}},
     [mxfp4_sm_90_pipeline_w4a16_m128_n192_w16_g1_s2_p0_d2_r1_x0_index] = {
         "mxfp4_sm_90_pipeline_w4a16_m128_n192_w16_g1_s2_p0_d2_r1_x0",
         mxfp4_sm_90_pipeline_w4a16_m128_n192_w16_g1_s2_p0_d2_r1_x0_code,
@@ -1871,7 +1844,7 @@ static const mxfp4_kernel builtin_kernels[] = {
         {{"mxfp4_sm_90_pipeline_w4a16_m128_n192_w16_g1_s2_p0_d2_r1_x0_prepare", {{1, 0, 0, 256, 0}, {1, 16, 0, 0, 0}, {1, 0, 0, 0, 0}}, 128, 8192, 0, true},
          {"mxfp4_sm_90_pipeline_w4a16_m128_n192_w16_g1_s2_p0_d2_r1_x0", {{2, 0, 192, 0, 0}, {1, 128, 0, 0, 0}, {1, 0, 0, 0, 0}}, 512, 219416, 0, true}},
         {{65536, 128, 0, 256, 0}},
-        {128, 192, 2, 256, 1, 0, 0, 0, 1326, 4698, 6.931F, 6.623F, 0.0001676F, 0.0007181F, 0.00106F}, {0}},
+        {128, 192, 2, 256, 1, 0, 0, 0, 1326, 4698, 6.93F, 6.623F, 0.0001677F, 0.0007178F, 0.00106F}, {0}},
     [mxfp4_sm_90_pipeline_w4a16_m128_n192_w16_g1_s4_p0_d2_r1_x0_index] = {
         "mxfp4_sm_90_pipeline_w4a16_m128_n192_w16_g1_s4_p0_d2_r1_x0",
         mxfp4_sm_90_pipeline_w4a16_m128_n192_w16_g1_s4_p0_d2_r1_x0_code,
@@ -1879,7 +1852,7 @@ static const mxfp4_kernel builtin_kernels[] = {
         {{"mxfp4_sm_90_pipeline_w4a16_m128_n192_w16_g1_s4_p0_d2_r1_x0_prepare", {{1, 0, 0, 256, 0}, {1, 16, 0, 0, 0}, {1, 0, 0, 0, 0}}, 128, 8192, 0, true},
          {"mxfp4_sm_90_pipeline_w4a16_m128_n192_w16_g1_s4_p0_d2_r1_x0", {{4, 0, 192, 0, 0}, {1, 128, 0, 0, 0}, {1, 0, 0, 0, 0}}, 512, 219416, 0, true}},
         {{65536, 128, 0, 256, 0}},
-        {128, 192, 4, 256, 1, 12, 0, 0, 1133, 6377, 7.007F, 6.86F, 0.0001906F, 0.0006708F, 0.001349F}, {0}},
+        {128, 192, 4, 256, 1, 12, 0, 0, 1133, 6377, 7.006F, 6.86F, 0.0001906F, 0.0006708F, 0.001349F}, {0}},
     [mxfp4_sm_90_pipeline_w4a16_m128_n64_w16_g1_s1_p0_d4_r1_x0_index] = {
         "mxfp4_sm_90_pipeline_w4a16_m128_n64_w16_g1_s1_p0_d4_r1_x0",
         mxfp4_sm_90_pipeline_w4a16_m128_n64_w16_g1_s1_p0_d4_r1_x0_code,
@@ -1887,7 +1860,7 @@ static const mxfp4_kernel builtin_kernels[] = {
         {{"mxfp4_sm_90_pipeline_w4a16_m128_n64_w16_g1_s1_p0_d4_r1_x0_prepare", {{1, 0, 0, 256, 0}, {1, 16, 0, 0, 0}, {1, 0, 0, 0, 0}}, 128, 8192, 0, true},
          {"mxfp4_sm_90_pipeline_w4a16_m128_n64_w16_g1_s1_p0_d4_r1_x0", {{1, 0, 64, 0, 0}, {1, 128, 0, 0, 0}, {1, 0, 0, 0, 0}}, 160, 200920, 0, true}},
         {{65536, 128, 0, 256, 0}},
-        {128, 64, 1, 256, 1, 0, 0, 0, 1721, 1496, 2.959F, 2.953F, 0.0001972F, 0.0004203F, 0.0006536F}, {0}},
+        {128, 64, 1, 256, 1, 0, 0, 0, 1722, 1496, 2.959F, 2.951F, 0.0001972F, 0.0004202F, 0.0006535F}, {0}},
     [mxfp4_sm_90_pipeline_w4a16_m128_n64_w16_g1_s2_p0_d4_r1_x0_index] = {
         "mxfp4_sm_90_pipeline_w4a16_m128_n64_w16_g1_s2_p0_d4_r1_x0",
         mxfp4_sm_90_pipeline_w4a16_m128_n64_w16_g1_s2_p0_d4_r1_x0_code,
@@ -1895,14 +1868,14 @@ static const mxfp4_kernel builtin_kernels[] = {
         {{"mxfp4_sm_90_pipeline_w4a16_m128_n64_w16_g1_s2_p0_d4_r1_x0_prepare", {{1, 0, 0, 256, 0}, {1, 16, 0, 0, 0}, {1, 0, 0, 0, 0}}, 128, 8192, 0, true},
          {"mxfp4_sm_90_pipeline_w4a16_m128_n64_w16_g1_s2_p0_d4_r1_x0", {{2, 0, 64, 0, 0}, {1, 128, 0, 0, 0}, {1, 0, 0, 0, 0}}, 160, 219352, 0, true}},
         {{65536, 128, 0, 256, 0}},
-        {128, 64, 2, 256, 1, 0, 0, 0, 1466, 2400, 2.96F, 2.925F, 0.0002134F, 0.000465F, 0.0009496F}, {0}},
+        {128, 64, 2, 256, 1, 0, 0, 0, 1466, 2400, 2.96F, 2.925F, 0.0002135F, 0.0004649F, 0.0009496F}, {0}},
     [mxfp4_sm_90_pipeline_w4a16_m16_n128_w16_g1_s1_p4_d2_r2_x0_index] = {
         "mxfp4_sm_90_pipeline_w4a16_m16_n128_w16_g1_s1_p4_d2_r2_x0",
         mxfp4_sm_90_pipeline_w4a16_m16_n128_w16_g1_s1_p4_d2_r2_x0_code,
         1,
         {{"mxfp4_sm_90_pipeline_w4a16_m16_n128_w16_g1_s1_p4_d2_r2_x0", {{1, 0, 128, 0, 0}, {1, 16, 0, 0, 0}, {1, 0, 0, 0, 0}}, 384, 110872, 0, true}},
         {{0, 0, 0, 0, 0}},
-        {16, 128, 1, 256, 2, 0, 0, 0, 587.2F, 1285, 3.15F, 2.678F, 0.0001156F, 0, 0.0008082F}, {0}},
+        {16, 128, 1, 256, 2, 0, 0, 0, 587.2F, 1285, 3.15F, 2.678F, 0.0001157F, 0, 0.0008082F}, {0}},
     [mxfp4_sm_90_pipeline_w4a16_m16_n128_w16_g1_s8_p4_d2_r2_x0_index] = {
         "mxfp4_sm_90_pipeline_w4a16_m16_n128_w16_g1_s8_p4_d2_r2_x0",
         mxfp4_sm_90_pipeline_w4a16_m16_n128_w16_g1_s8_p4_d2_r2_x0_code,
@@ -1968,7 +1941,7 @@ static const mxfp4_kernel builtin_kernels[] = {
         {{"mxfp4_sm_90_pipeline_w4a16_m192_n192_w16_g1_s1_p0_d2_r1_x0_prepare", {{1, 0, 0, 256, 0}, {1, 16, 0, 0, 0}, {1, 0, 0, 0, 0}}, 128, 8192, 0, true},
          {"mxfp4_sm_90_pipeline_w4a16_m192_n192_w16_g1_s1_p0_d2_r1_x0", {{1, 0, 192, 0, 0}, {1, 192, 0, 0, 0}, {1, 0, 0, 0, 0}}, 512, 227640, 0, true}},
         {{98304, 192, 0, 256, 0}},
-        {192, 192, 1, 256, 1, 0, 0, 0, 1950, 1118, 10.53F, 8.939F, 0.0001196F, 0.0007607F, 0.0009078F}, {0}},
+        {192, 192, 1, 256, 1, 0, 0, 0, 1950, 1117, 10.53F, 8.939F, 0.0001196F, 0.0007603F, 0.0009077F}, {0}},
     [mxfp4_sm_90_pipeline_w4a16_m192_n64_w16_g1_s1_p0_d2_r1_x0_index] = {
         "mxfp4_sm_90_pipeline_w4a16_m192_n64_w16_g1_s1_p0_d2_r1_x0",
         mxfp4_sm_90_pipeline_w4a16_m192_n64_w16_g1_s1_p0_d2_r1_x0_code,
@@ -1976,7 +1949,7 @@ static const mxfp4_kernel builtin_kernels[] = {
         {{"mxfp4_sm_90_pipeline_w4a16_m192_n64_w16_g1_s1_p0_d2_r1_x0_prepare", {{1, 0, 0, 256, 0}, {1, 16, 0, 0, 0}, {1, 0, 0, 0, 0}}, 128, 8192, 0, true},
          {"mxfp4_sm_90_pipeline_w4a16_m192_n64_w16_g1_s1_p0_d2_r1_x0", {{1, 0, 64, 0, 0}, {1, 192, 0, 0, 0}, {1, 0, 0, 0, 0}}, 160, 215240, 0, true}},
         {{98304, 192, 0, 256, 0}},
-        {192, 64, 1, 256, 1, 0, 0, 0, 2231, 823.5F, 3.939F, 3.934F, 0.0001456F, 0.0004401F, 0.000893F}, {0}},
+        {192, 64, 1, 256, 1, 0, 0, 0, 2231, 823.4F, 3.939F, 3.934F, 0.0001456F, 0.0004399F, 0.000893F}, {0}},
     [mxfp4_sm_90_pipeline_w4a16_m256_n128_w16_g1_s1_p0_d2_r1_x0_index] = {
         "mxfp4_sm_90_pipeline_w4a16_m256_n128_w16_g1_s1_p0_d2_r1_x0",
         mxfp4_sm_90_pipeline_w4a16_m256_n128_w16_g1_s1_p0_d2_r1_x0_code,
@@ -1984,7 +1957,7 @@ static const mxfp4_kernel builtin_kernels[] = {
         {{"mxfp4_sm_90_pipeline_w4a16_m256_n128_w16_g1_s1_p0_d2_r1_x0_prepare", {{1, 0, 0, 256, 0}, {1, 16, 0, 0, 0}, {1, 0, 0, 0, 0}}, 128, 8192, 0, true},
          {"mxfp4_sm_90_pipeline_w4a16_m256_n128_w16_g1_s1_p0_d2_r1_x0", {{1, 0, 128, 0, 0}, {1, 256, 0, 0, 0}, {1, 0, 0, 0, 0}}, 384, 200920, 0, true}},
         {{131072, 256, 0, 256, 0}},
-        {256, 128, 1, 256, 1, 0, 0, 0, 2011, 1098, 9.46F, 8.132F, 0.0001258F, 0.0005892F, 0.0007609F}, {0}},
+        {256, 128, 1, 256, 1, 0, 0, 0, 2011, 1098, 9.46F, 8.132F, 0.0001258F, 0.000589F, 0.000761F}, {0}},
     [mxfp4_sm_90_pipeline_w4a16_m256_n64_w16_g1_s1_p0_d2_r1_x0_index] = {
         "mxfp4_sm_90_pipeline_w4a16_m256_n64_w16_g1_s1_p0_d2_r1_x0",
         mxfp4_sm_90_pipeline_w4a16_m256_n64_w16_g1_s1_p0_d2_r1_x0_code,
@@ -1999,14 +1972,7 @@ static const mxfp4_kernel builtin_kernels[] = {
         1,
         {{"mxfp4_sm_90_pipeline_w4a16_m32_n128_w16_g1_s1_p4_d2_r1_x0", {{1, 0, 128, 0, 0}, {1, 32, 0, 0, 0}, {1, 0, 0, 0, 0}}, 384, 185096, 0, true}},
         {{0, 0, 0, 0, 0}},
-        {32, 128, 1, 256, 1, 0, 0, 0, 891.5F, 1018, 3.36F, 3.42F, 0.0001437F, 0, 0.0005987F}, {0}},
-    [mxfp4_sm_90_pipeline_w4a16_m32_n128_w16_g1_s1_p4_d2_r2_x0_index] = {
-        "mxfp4_sm_90_pipeline_w4a16_m32_n128_w16_g1_s1_p4_d2_r2_x0",
-        mxfp4_sm_90_pipeline_w4a16_m32_n128_w16_g1_s1_p4_d2_r2_x0_code,
-        1,
-        {{"mxfp4_sm_90_pipeline_w4a16_m32_n128_w16_g1_s1_p4_d2_r2_x0", {{1, 0, 128, 0, 0}, {1, 32, 0, 0, 0}, {1, 0, 0, 0, 0}}, 384, 102600, 0, true}},
-        {{0, 0, 0, 0, 0}},
-        {32, 128, 1, 256, 2, 0, 0, 0, 690, 1928.672F, 3.72792F, 3.38556F, 0.000233F, 0, 0.0011F}, {0}},
+        {32, 128, 1, 256, 1, 0, 0, 0, 891.4F, 1018, 3.36F, 3.42F, 0.0001437F, 0, 0.0005987F}, {0}},
     [mxfp4_sm_90_pipeline_w4a16_m32_n128_w16_g1_s8_p4_d2_r2_x0_index] = {
         "mxfp4_sm_90_pipeline_w4a16_m32_n128_w16_g1_s8_p4_d2_r2_x0",
         mxfp4_sm_90_pipeline_w4a16_m32_n128_w16_g1_s8_p4_d2_r2_x0_code,
@@ -2109,7 +2075,7 @@ static const mxfp4_kernel builtin_kernels[] = {
         {{"mxfp4_sm_90_pipeline_w4a16_m64_n192_w16_g1_s1_p0_d2_r1_x0_prepare", {{1, 0, 0, 256, 0}, {1, 16, 0, 0, 0}, {1, 0, 0, 0, 0}}, 128, 8192, 0, true},
          {"mxfp4_sm_90_pipeline_w4a16_m64_n192_w16_g1_s1_p0_d2_r1_x0", {{1, 0, 192, 0, 0}, {1, 64, 0, 0, 0}, {1, 0, 0, 0, 0}}, 416, 219416, 0, true}},
         {{32768, 64, 0, 256, 0}},
-        {64, 192, 1, 256, 1, 0, 0, 0, 1934, 1524, 4.945F, 4.767F, 0.0001444F, 0.0007941F, 0.000854F}, {0}},
+        {64, 192, 1, 256, 1, 0, 0, 0, 1934, 1523, 4.945F, 4.767F, 0.0001444F, 0.0007941F, 0.000854F}, {0}},
     [mxfp4_sm_90_pipeline_w4a16_m64_n192_w16_g1_s2_p4_d2_r1_x0_index] = {
         "mxfp4_sm_90_pipeline_w4a16_m64_n192_w16_g1_s2_p4_d2_r1_x0",
         mxfp4_sm_90_pipeline_w4a16_m64_n192_w16_g1_s2_p4_d2_r1_x0_code,
@@ -2124,7 +2090,7 @@ static const mxfp4_kernel builtin_kernels[] = {
         {{"mxfp4_sm_90_pipeline_w4a16_m64_n192_w16_g1_s4_p0_d2_r1_x0_prepare", {{1, 0, 0, 256, 0}, {1, 16, 0, 0, 0}, {1, 0, 0, 0, 0}}, 128, 8192, 0, true},
          {"mxfp4_sm_90_pipeline_w4a16_m64_n192_w16_g1_s4_p0_d2_r1_x0", {{4, 0, 192, 0, 0}, {1, 64, 0, 0, 0}, {1, 0, 0, 0, 0}}, 416, 226568, 0, true}},
         {{32768, 64, 0, 256, 0}},
-        {64, 192, 4, 256, 1, 12, 0, 0, 1546, 3340, 4.89F, 4.84F, 0.000185F, 0.0008672F, 0.001606F}, {0}},
+        {64, 192, 4, 256, 1, 12, 0, 0, 1546, 3340, 4.89F, 4.84F, 0.0001849F, 0.0008672F, 0.001606F}, {0}},
     [mxfp4_sm_90_pipeline_w4a16_m64_n64_w16_g1_s1_p0_d2_r2_x0_index] = {
         "mxfp4_sm_90_pipeline_w4a16_m64_n64_w16_g1_s1_p0_d2_r2_x0",
         mxfp4_sm_90_pipeline_w4a16_m64_n64_w16_g1_s1_p0_d2_r2_x0_code,
@@ -2132,7 +2098,7 @@ static const mxfp4_kernel builtin_kernels[] = {
         {{"mxfp4_sm_90_pipeline_w4a16_m64_n64_w16_g1_s1_p0_d2_r2_x0_prepare", {{1, 0, 0, 256, 0}, {1, 16, 0, 0, 0}, {1, 0, 0, 0, 0}}, 128, 8192, 0, true},
          {"mxfp4_sm_90_pipeline_w4a16_m64_n64_w16_g1_s1_p0_d2_r2_x0", {{1, 0, 64, 0, 0}, {1, 64, 0, 0, 0}, {1, 0, 0, 0, 0}}, 160, 101480, 0, true}},
         {{32768, 64, 0, 256, 0}},
-        {64, 64, 1, 256, 2, 0, 0, 0, 1273, 1296, 2.543F, 1.835F, 0.0001706F, 0.0005673F, 0.001401F}, {0}},
+        {64, 64, 1, 256, 2, 0, 0, 0, 1273, 1296, 2.543F, 1.835F, 0.0001706F, 0.0005672F, 0.001401F}, {0}},
     [mxfp4_sm_90_pipeline_w4a16_m64_n64_w16_g2_s1_p0_d2_r1_x0_index] = {
         "mxfp4_sm_90_pipeline_w4a16_m64_n64_w16_g2_s1_p0_d2_r1_x0",
         mxfp4_sm_90_pipeline_w4a16_m64_n64_w16_g2_s1_p0_d2_r1_x0_code,
@@ -2140,7 +2106,7 @@ static const mxfp4_kernel builtin_kernels[] = {
         {{"mxfp4_sm_90_pipeline_w4a16_m64_n64_w16_g2_s1_p0_d2_r1_x0_prepare", {{1, 0, 0, 256, 0}, {1, 16, 0, 0, 0}, {1, 0, 0, 0, 0}}, 128, 8192, 0, true},
          {"mxfp4_sm_90_pipeline_w4a16_m64_n64_w16_g2_s1_p0_d2_r1_x0", {{1, 0, 64, 0, 0}, {1, 64, 0, 0, 0}, {1, 0, 0, 0, 0}}, 288, 202952, 0, true}},
         {{32768, 64, 0, 256, 0}},
-        {64, 64, 1, 256, 1, 0, 0, 0, 2065, 1188, 1.82F, 1.766F, 0.0001608F, 0.0003509F, 0.001327F}, {0}},
+        {64, 64, 1, 256, 1, 0, 0, 0, 2065, 1188, 1.82F, 1.766F, 0.0001608F, 0.0003509F, 0.001328F}, {0}},
     [mxfp4_sm_90_pipeline_w4a16_m64_n64_w16_g2_s2_p0_d2_r1_x0_index] = {
         "mxfp4_sm_90_pipeline_w4a16_m64_n64_w16_g2_s2_p0_d2_r1_x0",
         mxfp4_sm_90_pipeline_w4a16_m64_n64_w16_g2_s2_p0_d2_r1_x0_code,
@@ -2148,7 +2114,7 @@ static const mxfp4_kernel builtin_kernels[] = {
         {{"mxfp4_sm_90_pipeline_w4a16_m64_n64_w16_g2_s2_p0_d2_r1_x0_prepare", {{1, 0, 0, 256, 0}, {1, 16, 0, 0, 0}, {1, 0, 0, 0, 0}}, 128, 8192, 0, true},
          {"mxfp4_sm_90_pipeline_w4a16_m64_n64_w16_g2_s2_p0_d2_r1_x0", {{2, 0, 64, 0, 0}, {1, 64, 0, 0, 0}, {1, 0, 0, 0, 0}}, 288, 205000, 0, true}},
         {{32768, 64, 0, 256, 0}},
-        {64, 64, 2, 256, 1, 0, 0, 0, 1867, 1925, 1.805F, 1.731F, 0.0001803F, 0.0003936F, 0.002014F}, {0}},
+        {64, 64, 2, 256, 1, 0, 0, 0, 1867, 1925, 1.805F, 1.731F, 0.0001803F, 0.0003935F, 0.002014F}, {0}},
     [mxfp4_sm_90_pipeline_w4a16_m64_n64_w16_g2_s3_p0_d2_r1_x0_index] = {
         "mxfp4_sm_90_pipeline_w4a16_m64_n64_w16_g2_s3_p0_d2_r1_x0",
         mxfp4_sm_90_pipeline_w4a16_m64_n64_w16_g2_s3_p0_d2_r1_x0_code,
@@ -2186,13 +2152,6 @@ static const mxfp4_kernel builtin_kernels[] = {
         {{"mxfp4_sm_90_pipeline_w4a16_m8_n256_w16_g1_s1_p4_d2_r1_x0", {{1, 0, 256, 0, 0}, {1, 8, 0, 0, 0}, {1, 0, 0, 0, 0}}, 640, 131656, 0, true}},
         {{0, 0, 0, 0, 0}},
         {8, 256, 1, 256, 1, 0, 0, 0, 1080, 1214, 4.648F, 4.518F, 7.804e-05F, 0, 0.0006146F}, {0}},
-    [mxfp4_sm_90_pipeline_w4a16_m8_n256_w16_g1_s1_p8_d2_r1_x0_index] = {
-        "mxfp4_sm_90_pipeline_w4a16_m8_n256_w16_g1_s1_p8_d2_r1_x0",
-        mxfp4_sm_90_pipeline_w4a16_m8_n256_w16_g1_s1_p8_d2_r1_x0_code,
-        1,
-        {{"mxfp4_sm_90_pipeline_w4a16_m8_n256_w16_g1_s1_p8_d2_r1_x0", {{1, 0, 256, 0, 0}, {1, 8, 0, 0, 0}, {1, 0, 0, 0, 0}}, 768, 131656, 0, true}},
-        {{0, 0, 0, 0, 0}},
-        {8, 256, 1, 256, 1, 0, 0, 0, 690, 1914.336F, 4.86474F, 4.86474F, 0.000233F, 0, 0.0011F}, {0}},
     [mxfp4_sm_90_pipeline_w4a16_m8_n64_w16_g1_s1_p4_d4_r2_x0_index] = {
         "mxfp4_sm_90_pipeline_w4a16_m8_n64_w16_g1_s1_p4_d4_r2_x0",
         mxfp4_sm_90_pipeline_w4a16_m8_n64_w16_g1_s1_p4_d4_r2_x0_code,
@@ -2206,7 +2165,7 @@ static const mxfp4_kernel builtin_kernels[] = {
         1,
         {{"mxfp4_sm_90_pipeline_w4a16_m8_n64_w16_g2_s2_p4_d2_r1_x0", {{2, 0, 64, 0, 0}, {1, 8, 0, 0, 0}, {1, 0, 0, 0, 0}}, 384, 90952, 0, true}},
         {{0, 0, 0, 0, 0}},
-        {8, 64, 2, 256, 1, 0, 0, 0, 1021, 1184, 1.059F, 1.443F, 0.0001122F, 0, 0.001665F}, {0}},
+        {8, 64, 2, 256, 1, 0, 0, 0, 1021, 1183, 1.059F, 1.443F, 0.0001122F, 0, 0.001665F}, {0}},
     [mxfp4_sm_90_pipeline_w4a16_m96_n128_w16_g1_s1_p0_d2_r1_x0_index] = {
         "mxfp4_sm_90_pipeline_w4a16_m96_n128_w16_g1_s1_p0_d2_r1_x0",
         mxfp4_sm_90_pipeline_w4a16_m96_n128_w16_g1_s1_p0_d2_r1_x0_code,
@@ -2214,7 +2173,7 @@ static const mxfp4_kernel builtin_kernels[] = {
         {{"mxfp4_sm_90_pipeline_w4a16_m96_n128_w16_g1_s1_p0_d2_r1_x0_prepare", {{1, 0, 0, 256, 0}, {1, 16, 0, 0, 0}, {1, 0, 0, 0, 0}}, 128, 8192, 0, true},
          {"mxfp4_sm_90_pipeline_w4a16_m96_n128_w16_g1_s1_p0_d2_r1_x0", {{1, 0, 128, 0, 0}, {1, 96, 0, 0, 0}, {1, 0, 0, 0, 0}}, 288, 209144, 0, true}},
         {{49152, 96, 0, 256, 0}},
-        {96, 128, 1, 256, 1, 0, 0, 0, 1661, 1714, 4.175F, 4.112F, 0.0001703F, 0.0005506F, 0.0006392F}, {0}},
+        {96, 128, 1, 256, 1, 0, 0, 0, 1661, 1714, 4.174F, 4.115F, 0.0001704F, 0.0005505F, 0.0006392F}, {0}},
     [mxfp4_sm_90_pipeline_w4a16_m96_n128_w16_g1_s2_p0_d2_r1_x0_index] = {
         "mxfp4_sm_90_pipeline_w4a16_m96_n128_w16_g1_s2_p0_d2_r1_x0",
         mxfp4_sm_90_pipeline_w4a16_m96_n128_w16_g1_s2_p0_d2_r1_x0_code,
@@ -2222,7 +2181,7 @@ static const mxfp4_kernel builtin_kernels[] = {
         {{"mxfp4_sm_90_pipeline_w4a16_m96_n128_w16_g1_s2_p0_d2_r1_x0_prepare", {{1, 0, 0, 256, 0}, {1, 16, 0, 0, 0}, {1, 0, 0, 0, 0}}, 128, 8192, 0, true},
          {"mxfp4_sm_90_pipeline_w4a16_m96_n128_w16_g1_s2_p0_d2_r1_x0", {{2, 0, 128, 0, 0}, {1, 96, 0, 0, 0}, {1, 0, 0, 0, 0}}, 288, 209144, 0, true}},
         {{49152, 96, 0, 256, 0}},
-        {96, 128, 2, 256, 1, 0, 0, 0, 1422, 2924, 4.165F, 4.008F, 0.000174F, 0.0006248F, 0.0009911F}, {0}},
+        {96, 128, 2, 256, 1, 0, 0, 0, 1422, 2925, 4.165F, 4.008F, 0.000174F, 0.0006247F, 0.0009911F}, {0}},
     [mxfp4_sm_90_pipeline_w4a16_m96_n128_w16_g1_s4_p0_d2_r1_x0_index] = {
         "mxfp4_sm_90_pipeline_w4a16_m96_n128_w16_g1_s4_p0_d2_r1_x0",
         mxfp4_sm_90_pipeline_w4a16_m96_n128_w16_g1_s4_p0_d2_r1_x0_code,
@@ -2238,7 +2197,7 @@ static const mxfp4_kernel builtin_kernels[] = {
         {{"mxfp4_sm_90_pipeline_w4a16_m96_n192_w16_g1_s2_p0_d2_r1_x0_prepare", {{1, 0, 0, 256, 0}, {1, 16, 0, 0, 0}, {1, 0, 0, 0, 0}}, 128, 8192, 0, true},
          {"mxfp4_sm_90_pipeline_w4a16_m96_n192_w16_g1_s2_p0_d2_r1_x0", {{2, 0, 192, 0, 0}, {1, 96, 0, 0, 0}, {1, 0, 0, 0, 0}}, 512, 227640, 0, true}},
         {{49152, 96, 0, 256, 0}},
-        {96, 192, 2, 256, 1, 0, 0, 0, 1261, 4311, 5.793F, 5.502F, 0.000167F, 0.0007811F, 0.001102F}, {0}},
+        {96, 192, 2, 256, 1, 0, 0, 0, 1261, 4311, 5.793F, 5.502F, 0.000167F, 0.000781F, 0.001102F}, {0}},
     [mxfp4_sm_90_pipeline_w4a16_m96_n256_w16_g1_s1_p0_d2_r1_x0_index] = {
         "mxfp4_sm_90_pipeline_w4a16_m96_n256_w16_g1_s1_p0_d2_r1_x0",
         mxfp4_sm_90_pipeline_w4a16_m96_n256_w16_g1_s1_p0_d2_r1_x0_code,
@@ -2254,7 +2213,7 @@ static const mxfp4_kernel builtin_kernels[] = {
         {{"mxfp4_sm_90_pipeline_w4a4_m128_n128_w16_g1_s1_p0_d2_r1_x0_prepare", {{1, 0, 0, 256, 0}, {1, 16, 0, 0, 0}, {1, 0, 0, 0, 0}}, 128, 8192, 0, true},
          {"mxfp4_sm_90_pipeline_w4a4_m128_n128_w16_g1_s1_p0_d2_r1_x0", {{1, 0, 128, 0, 0}, {1, 128, 0, 0, 0}, {1, 0, 0, 0, 0}}, 288, 200920, 0, true}},
         {{65536, 128, 0, 256, 0}},
-        {128, 128, 1, 256, 1, 0, 0, 0, 2051, 1550, 4.959F, 4.881F, 0.0001661F, 0.0006596F, 0.0005524F}, {0}},
+        {128, 128, 1, 256, 1, 0, 0, 0, 2051, 1550, 4.959F, 4.881F, 0.0001661F, 0.0006594F, 0.0005524F}, {0}},
     [mxfp4_sm_90_pipeline_w4a4_m128_n128_w16_g1_s2_p0_d2_r1_x0_index] = {
         "mxfp4_sm_90_pipeline_w4a4_m128_n128_w16_g1_s2_p0_d2_r1_x0",
         mxfp4_sm_90_pipeline_w4a4_m128_n128_w16_g1_s2_p0_d2_r1_x0_code,
@@ -2270,7 +2229,7 @@ static const mxfp4_kernel builtin_kernels[] = {
         {{"mxfp4_sm_90_pipeline_w4a4_m128_n192_w16_g1_s2_p0_d2_r1_x0_prepare", {{1, 0, 0, 256, 0}, {1, 16, 0, 0, 0}, {1, 0, 0, 0, 0}}, 128, 8192, 0, true},
          {"mxfp4_sm_90_pipeline_w4a4_m128_n192_w16_g1_s2_p0_d2_r1_x0", {{2, 0, 192, 0, 0}, {1, 128, 0, 0, 0}, {1, 0, 0, 0, 0}}, 512, 219416, 0, true}},
         {{65536, 128, 0, 256, 0}},
-        {128, 192, 2, 256, 1, 0, 0, 0, 1512, 4460, 6.79F, 6.56F, 0.0001869F, 0.0009388F, 0.001039F}, {0}},
+        {128, 192, 2, 256, 1, 0, 0, 0, 1512, 4459, 6.79F, 6.56F, 0.0001869F, 0.0009384F, 0.001039F}, {0}},
     [mxfp4_sm_90_pipeline_w4a4_m128_n192_w16_g1_s4_p0_d2_r1_x0_index] = {
         "mxfp4_sm_90_pipeline_w4a4_m128_n192_w16_g1_s4_p0_d2_r1_x0",
         mxfp4_sm_90_pipeline_w4a4_m128_n192_w16_g1_s4_p0_d2_r1_x0_code,
@@ -2278,7 +2237,7 @@ static const mxfp4_kernel builtin_kernels[] = {
         {{"mxfp4_sm_90_pipeline_w4a4_m128_n192_w16_g1_s4_p0_d2_r1_x0_prepare", {{1, 0, 0, 256, 0}, {1, 16, 0, 0, 0}, {1, 0, 0, 0, 0}}, 128, 8192, 0, true},
          {"mxfp4_sm_90_pipeline_w4a4_m128_n192_w16_g1_s4_p0_d2_r1_x0", {{4, 0, 192, 0, 0}, {1, 128, 0, 0, 0}, {1, 0, 0, 0, 0}}, 512, 219416, 0, true}},
         {{65536, 128, 0, 256, 0}},
-        {128, 192, 4, 256, 1, 12, 0, 0, 1267, 5801, 6.889F, 7.053F, 0.0002168F, 0.0008914F, 0.001327F}, {0}},
+        {128, 192, 4, 256, 1, 12, 0, 0, 1268, 5801, 6.889F, 7.053F, 0.0002169F, 0.0008914F, 0.001327F}, {0}},
     [mxfp4_sm_90_pipeline_w4a4_m128_n64_w16_g1_s1_p0_d4_r1_x0_index] = {
         "mxfp4_sm_90_pipeline_w4a4_m128_n64_w16_g1_s1_p0_d4_r1_x0",
         mxfp4_sm_90_pipeline_w4a4_m128_n64_w16_g1_s1_p0_d4_r1_x0_code,
@@ -2286,7 +2245,7 @@ static const mxfp4_kernel builtin_kernels[] = {
         {{"mxfp4_sm_90_pipeline_w4a4_m128_n64_w16_g1_s1_p0_d4_r1_x0_prepare", {{1, 0, 0, 256, 0}, {1, 16, 0, 0, 0}, {1, 0, 0, 0, 0}}, 128, 8192, 0, true},
          {"mxfp4_sm_90_pipeline_w4a4_m128_n64_w16_g1_s1_p0_d4_r1_x0", {{1, 0, 64, 0, 0}, {1, 128, 0, 0, 0}, {1, 0, 0, 0, 0}}, 160, 200920, 0, true}},
         {{65536, 128, 0, 256, 0}},
-        {128, 64, 1, 256, 1, 0, 0, 0, 1776, 1484, 2.898F, 2.892F, 0.000216F, 0.0006591F, 0.0006224F}, {0}},
+        {128, 64, 1, 256, 1, 0, 0, 0, 1776, 1484, 2.898F, 2.892F, 0.000216F, 0.0006591F, 0.0006223F}, {0}},
     [mxfp4_sm_90_pipeline_w4a4_m128_n64_w16_g1_s2_p0_d4_r1_x0_index] = {
         "mxfp4_sm_90_pipeline_w4a4_m128_n64_w16_g1_s2_p0_d4_r1_x0",
         mxfp4_sm_90_pipeline_w4a4_m128_n64_w16_g1_s2_p0_d4_r1_x0_code,
@@ -2375,7 +2334,7 @@ static const mxfp4_kernel builtin_kernels[] = {
         {{"mxfp4_sm_90_pipeline_w4a4_m192_n64_w16_g1_s1_p0_d2_r1_x0_prepare", {{1, 0, 0, 256, 0}, {1, 16, 0, 0, 0}, {1, 0, 0, 0, 0}}, 128, 8192, 0, true},
          {"mxfp4_sm_90_pipeline_w4a4_m192_n64_w16_g1_s1_p0_d2_r1_x0", {{1, 0, 64, 0, 0}, {1, 192, 0, 0, 0}, {1, 0, 0, 0, 0}}, 160, 215240, 0, true}},
         {{98304, 192, 0, 256, 0}},
-        {192, 64, 1, 256, 1, 0, 0, 0, 2156, 930.8F, 3.821F, 3.799F, 0.000149F, 0.0005924F, 0.0008707F}, {0}},
+        {192, 64, 1, 256, 1, 0, 0, 0, 2157, 930.8F, 3.821F, 3.799F, 0.000149F, 0.0005924F, 0.0008707F}, {0}},
     [mxfp4_sm_90_pipeline_w4a4_m256_n128_w16_g1_s1_p0_d2_r1_x0_index] = {
         "mxfp4_sm_90_pipeline_w4a4_m256_n128_w16_g1_s1_p0_d2_r1_x0",
         mxfp4_sm_90_pipeline_w4a4_m256_n128_w16_g1_s1_p0_d2_r1_x0_code,
@@ -2383,7 +2342,7 @@ static const mxfp4_kernel builtin_kernels[] = {
         {{"mxfp4_sm_90_pipeline_w4a4_m256_n128_w16_g1_s1_p0_d2_r1_x0_prepare", {{1, 0, 0, 256, 0}, {1, 16, 0, 0, 0}, {1, 0, 0, 0, 0}}, 128, 8192, 0, true},
          {"mxfp4_sm_90_pipeline_w4a4_m256_n128_w16_g1_s1_p0_d2_r1_x0", {{1, 0, 128, 0, 0}, {1, 256, 0, 0, 0}, {1, 0, 0, 0, 0}}, 384, 200920, 0, true}},
         {{131072, 256, 0, 256, 0}},
-        {256, 128, 1, 256, 1, 0, 0, 0, 2186, 1244, 9.186F, 8.214F, 0.0001245F, 0.000756F, 0.0006505F}, {0}},
+        {256, 128, 1, 256, 1, 0, 0, 0, 2185, 1244, 9.186F, 8.214F, 0.0001245F, 0.0007558F, 0.0006506F}, {0}},
     [mxfp4_sm_90_pipeline_w4a4_m256_n64_w16_g1_s1_p0_d2_r1_x0_index] = {
         "mxfp4_sm_90_pipeline_w4a4_m256_n64_w16_g1_s1_p0_d2_r1_x0",
         mxfp4_sm_90_pipeline_w4a4_m256_n64_w16_g1_s1_p0_d2_r1_x0_code,
@@ -2405,14 +2364,14 @@ static const mxfp4_kernel builtin_kernels[] = {
         1,
         {{"mxfp4_sm_90_pipeline_w4a4_m32_n128_w16_g1_s2_p4_d2_r1_x0", {{2, 0, 128, 0, 0}, {1, 32, 0, 0, 0}, {1, 0, 0, 0, 0}}, 384, 185608, 0, true}},
         {{0, 0, 0, 0, 0}},
-        {32, 128, 2, 256, 1, 0, 0, 0, 826.7F, 1463, 3.786F, 3.639F, 0.0001596F, 0, 0.0008355F}, {0}},
+        {32, 128, 2, 256, 1, 0, 0, 0, 826.8F, 1463, 3.785F, 3.639F, 0.0001596F, 0, 0.0008355F}, {0}},
     [mxfp4_sm_90_pipeline_w4a4_m32_n128_w16_g1_s4_p4_d2_r1_x0_index] = {
         "mxfp4_sm_90_pipeline_w4a4_m32_n128_w16_g1_s4_p4_d2_r1_x0",
         mxfp4_sm_90_pipeline_w4a4_m32_n128_w16_g1_s4_p4_d2_r1_x0_code,
         1,
         {{"mxfp4_sm_90_pipeline_w4a4_m32_n128_w16_g1_s4_p4_d2_r1_x0", {{4, 0, 128, 0, 0}, {1, 32, 0, 0, 0}, {1, 0, 0, 0, 0}}, 384, 186632, 0, true}},
         {{0, 0, 0, 0, 0}},
-        {32, 128, 4, 256, 1, 12, 0, 0, 723.4F, 1631, 3.656F, 3.71F, 0.0001869F, 0, 0.001065F}, {0}},
+        {32, 128, 4, 256, 1, 12, 0, 0, 723.5F, 1631, 3.656F, 3.71F, 0.0001869F, 0, 0.001066F}, {0}},
     [mxfp4_sm_90_pipeline_w4a4_m32_n128_w16_g1_s8_p4_d2_r2_x0_index] = {
         "mxfp4_sm_90_pipeline_w4a4_m32_n128_w16_g1_s8_p4_d2_r2_x0",
         mxfp4_sm_90_pipeline_w4a4_m32_n128_w16_g1_s8_p4_d2_r2_x0_code,
@@ -2461,7 +2420,7 @@ static const mxfp4_kernel builtin_kernels[] = {
         1,
         {{"mxfp4_sm_90_pipeline_w4a4_m32_n64_w16_g1_s1_p4_d2_r1_x0", {{1, 0, 64, 0, 0}, {1, 32, 0, 0, 0}, {1, 0, 0, 0, 0}}, 256, 158408, 0, true}},
         {{0, 0, 0, 0, 0}},
-        {32, 64, 1, 256, 1, 0, 0, 0, 783, 962.2F, 2.672F, 2.779F, 0.0001724F, 0, 0.000657F}, {0}},
+        {32, 64, 1, 256, 1, 0, 0, 0, 783.1F, 962.3F, 2.672F, 2.779F, 0.0001724F, 0, 0.000657F}, {0}},
     [mxfp4_sm_90_pipeline_w4a4_m32_n64_w16_g2_s2_p0_d2_r2_x0_index] = {
         "mxfp4_sm_90_pipeline_w4a4_m32_n64_w16_g2_s2_p0_d2_r2_x0",
         mxfp4_sm_90_pipeline_w4a4_m32_n64_w16_g2_s2_p0_d2_r2_x0_code,
@@ -2469,14 +2428,14 @@ static const mxfp4_kernel builtin_kernels[] = {
         {{"mxfp4_sm_90_pipeline_w4a4_m32_n64_w16_g2_s2_p0_d2_r2_x0_prepare", {{1, 0, 0, 256, 0}, {1, 16, 0, 0, 0}, {1, 0, 0, 0, 0}}, 128, 8192, 0, true},
          {"mxfp4_sm_90_pipeline_w4a4_m32_n64_w16_g2_s2_p0_d2_r2_x0", {{2, 0, 64, 0, 0}, {1, 32, 0, 0, 0}, {1, 0, 0, 0, 0}}, 288, 111816, 0, true}},
         {{16384, 32, 0, 256, 0}},
-        {32, 64, 2, 256, 2, 0, 0, 0, 1458, 2007, 1.711F, 1.384F, 0.0001485F, 0.0008025F, 0.003147F}, {0}},
+        {32, 64, 2, 256, 2, 0, 0, 0, 1458, 2006, 1.711F, 1.384F, 0.0001485F, 0.0008025F, 0.003148F}, {0}},
     [mxfp4_sm_90_pipeline_w4a4_m32_n64_w16_g2_s2_p8_d2_r1_x0_index] = {
         "mxfp4_sm_90_pipeline_w4a4_m32_n64_w16_g2_s2_p8_d2_r1_x0",
         mxfp4_sm_90_pipeline_w4a4_m32_n64_w16_g2_s2_p8_d2_r1_x0_code,
         1,
         {{"mxfp4_sm_90_pipeline_w4a4_m32_n64_w16_g2_s2_p8_d2_r1_x0", {{2, 0, 64, 0, 0}, {1, 32, 0, 0, 0}, {1, 0, 0, 0, 0}}, 512, 186632, 0, true}},
         {{0, 0, 0, 0, 0}},
-        {32, 64, 2, 256, 1, 0, 0, 0, 762.2F, 1312, 2.343F, 2.181F, 0.0001585F, 0, 0.001548F}, {0}},
+        {32, 64, 2, 256, 1, 0, 0, 0, 762.1F, 1312, 2.343F, 2.181F, 0.0001585F, 0, 0.001548F}, {0}},
     [mxfp4_sm_90_pipeline_w4a4_m48_n64_w16_g2_s2_p0_d2_r1_x0_index] = {
         "mxfp4_sm_90_pipeline_w4a4_m48_n64_w16_g2_s2_p0_d2_r1_x0",
         mxfp4_sm_90_pipeline_w4a4_m48_n64_w16_g2_s2_p0_d2_r1_x0_code,
@@ -2492,7 +2451,7 @@ static const mxfp4_kernel builtin_kernels[] = {
         {{"mxfp4_sm_90_pipeline_w4a4_m64_n192_w16_g1_s1_p0_d2_r1_x0_prepare", {{1, 0, 0, 256, 0}, {1, 16, 0, 0, 0}, {1, 0, 0, 0, 0}}, 128, 8192, 0, true},
          {"mxfp4_sm_90_pipeline_w4a4_m64_n192_w16_g1_s1_p0_d2_r1_x0", {{1, 0, 192, 0, 0}, {1, 64, 0, 0, 0}, {1, 0, 0, 0, 0}}, 416, 219416, 0, true}},
         {{32768, 64, 0, 256, 0}},
-        {64, 192, 1, 256, 1, 0, 0, 0, 1936, 1560, 4.95F, 4.859F, 0.0001396F, 0.0007957F, 0.0008604F}, {0}},
+        {64, 192, 1, 256, 1, 0, 0, 0, 1936, 1560, 4.95F, 4.859F, 0.0001396F, 0.0007957F, 0.0008605F}, {0}},
     [mxfp4_sm_90_pipeline_w4a4_m64_n192_w16_g1_s2_p0_d2_r1_x0_index] = {
         "mxfp4_sm_90_pipeline_w4a4_m64_n192_w16_g1_s2_p0_d2_r1_x0",
         mxfp4_sm_90_pipeline_w4a4_m64_n192_w16_g1_s2_p0_d2_r1_x0_code,
@@ -2532,7 +2491,7 @@ static const mxfp4_kernel builtin_kernels[] = {
         {{"mxfp4_sm_90_pipeline_w4a4_m64_n64_w16_g2_s2_p0_d2_r1_x0_prepare", {{1, 0, 0, 256, 0}, {1, 16, 0, 0, 0}, {1, 0, 0, 0, 0}}, 128, 8192, 0, true},
          {"mxfp4_sm_90_pipeline_w4a4_m64_n64_w16_g2_s2_p0_d2_r1_x0", {{2, 0, 64, 0, 0}, {1, 64, 0, 0, 0}, {1, 0, 0, 0, 0}}, 288, 205000, 0, true}},
         {{32768, 64, 0, 256, 0}},
-        {64, 64, 2, 256, 1, 0, 0, 0, 1733, 2033, 1.801F, 1.728F, 0.000174F, 0.0005555F, 0.002202F}, {0}},
+        {64, 64, 2, 256, 1, 0, 0, 0, 1733, 2033, 1.801F, 1.728F, 0.000174F, 0.0005555F, 0.002201F}, {0}},
     [mxfp4_sm_90_pipeline_w4a4_m64_n64_w16_g2_s3_p0_d2_r1_x0_index] = {
         "mxfp4_sm_90_pipeline_w4a4_m64_n64_w16_g2_s3_p0_d2_r1_x0",
         mxfp4_sm_90_pipeline_w4a4_m64_n64_w16_g2_s3_p0_d2_r1_x0_code,
@@ -2562,14 +2521,14 @@ static const mxfp4_kernel builtin_kernels[] = {
         1,
         {{"mxfp4_sm_90_pipeline_w4a4_m8_n128_w16_g2_s8_p4_d2_r1_x0", {{8, 0, 128, 0, 0}, {1, 8, 0, 0, 0}, {1, 0, 0, 0, 0}}, 640, 133576, 0, true}},
         {{0, 0, 0, 0, 0}},
-        {8, 128, 8, 256, 1, 12, 0, 0, 707.2F, 1555, 2.529F, 2.536F, 0.000148F, 0, 0.001282F}, {0}},
+        {8, 128, 8, 256, 1, 12, 0, 0, 707.2F, 1554, 2.529F, 2.537F, 0.000148F, 0, 0.001282F}, {0}},
     [mxfp4_sm_90_pipeline_w4a4_m8_n192_w16_g1_s8_p4_d2_r1_x0_index] = {
         "mxfp4_sm_90_pipeline_w4a4_m8_n192_w16_g1_s8_p4_d2_r1_x0",
         mxfp4_sm_90_pipeline_w4a4_m8_n192_w16_g1_s8_p4_d2_r1_x0_code,
         1,
         {{"mxfp4_sm_90_pipeline_w4a4_m8_n192_w16_g1_s8_p4_d2_r1_x0", {{8, 0, 192, 0, 0}, {1, 8, 0, 0, 0}, {1, 0, 0, 0, 0}}, 512, 114056, 0, true}},
         {{0, 0, 0, 0, 0}},
-        {8, 192, 8, 256, 1, 12, 0, 0, 611.1F, 1631, 3.603F, 3.698F, 0.0001509F, 0, 0.0008537F}, {0}},
+        {8, 192, 8, 256, 1, 12, 0, 0, 611, 1631, 3.603F, 3.699F, 0.0001509F, 0, 0.0008537F}, {0}},
     [mxfp4_sm_90_pipeline_w4a4_m8_n256_w16_g1_s1_p4_d2_r1_x0_index] = {
         "mxfp4_sm_90_pipeline_w4a4_m8_n256_w16_g1_s1_p4_d2_r1_x0",
         mxfp4_sm_90_pipeline_w4a4_m8_n256_w16_g1_s1_p4_d2_r1_x0_code,
@@ -2614,7 +2573,7 @@ static const mxfp4_kernel builtin_kernels[] = {
         {{"mxfp4_sm_90_pipeline_w4a4_m96_n192_w16_g1_s2_p0_d2_r1_x0_prepare", {{1, 0, 0, 256, 0}, {1, 16, 0, 0, 0}, {1, 0, 0, 0, 0}}, 128, 8192, 0, true},
          {"mxfp4_sm_90_pipeline_w4a4_m96_n192_w16_g1_s2_p0_d2_r1_x0", {{2, 0, 192, 0, 0}, {1, 96, 0, 0, 0}, {1, 0, 0, 0, 0}}, 512, 227640, 0, true}},
         {{49152, 96, 0, 256, 0}},
-        {96, 192, 2, 256, 1, 0, 0, 0, 1377, 4141, 5.701F, 5.374F, 0.0001701F, 0.0009437F, 0.001164F}, {0}},
+        {96, 192, 2, 256, 1, 0, 0, 0, 1377, 4141, 5.701F, 5.374F, 0.0001701F, 0.0009436F, 0.001164F}, {0}},
     [mxfp4_sm_90_pipeline_w4a4_prequant_m128_n128_w16_g1_s1_p0_d2_r1_x0_index] = {
         "mxfp4_sm_90_pipeline_w4a4_prequant_m128_n128_w16_g1_s1_p0_d2_r1_x0",
         mxfp4_sm_90_pipeline_w4a4_prequant_m128_n128_w16_g1_s1_p0_d2_r1_x0_code,
@@ -2622,7 +2581,7 @@ static const mxfp4_kernel builtin_kernels[] = {
         {{"mxfp4_sm_90_pipeline_w4a4_prequant_m128_n128_w16_g1_s1_p0_d2_r1_x0_prepare", {{1, 0, 0, 256, 0}, {1, 16, 0, 0, 0}, {1, 0, 0, 0, 0}}, 128, 8192, 0, true},
          {"mxfp4_sm_90_pipeline_w4a4_prequant_m128_n128_w16_g1_s1_p0_d2_r1_x0", {{1, 0, 128, 0, 0}, {1, 128, 0, 0, 0}, {1, 0, 0, 0, 0}}, 288, 200920, 0, true}},
         {{65536, 128, 0, 256, 0}},
-        {128, 128, 1, 256, 1, 0, 0, 0, 1834, 1502, 5.052F, 4.964F, 0.0001536F, 0.0005259F, 0.0006527F}, {0}},
+        {128, 128, 1, 256, 1, 0, 0, 0, 1845, 1498, 5.07F, 4.962F, 0.000161F, 0.000426F, 0.0006543F}, {0}},
     [mxfp4_sm_90_pipeline_w4a4_prequant_m128_n64_w16_g1_s1_p0_d3_r2_x0_index] = {
         "mxfp4_sm_90_pipeline_w4a4_prequant_m128_n64_w16_g1_s1_p0_d3_r2_x0",
         mxfp4_sm_90_pipeline_w4a4_prequant_m128_n64_w16_g1_s1_p0_d3_r2_x0_code,
@@ -2630,35 +2589,35 @@ static const mxfp4_kernel builtin_kernels[] = {
         {{"mxfp4_sm_90_pipeline_w4a4_prequant_m128_n64_w16_g1_s1_p0_d3_r2_x0_prepare", {{1, 0, 0, 256, 0}, {1, 16, 0, 0, 0}, {1, 0, 0, 0, 0}}, 128, 8192, 0, true},
          {"mxfp4_sm_90_pipeline_w4a4_prequant_m128_n64_w16_g1_s1_p0_d3_r2_x0", {{1, 0, 64, 0, 0}, {1, 128, 0, 0, 0}, {1, 0, 0, 0, 0}}, 160, 93320, 0, true}},
         {{65536, 128, 0, 256, 0}},
-        {128, 64, 1, 256, 2, 0, 0, 0, 1194, 1599, 3.977F, 3.058F, 0.0001921F, 0.0004679F, 0.001037F}, {0}},
+        {128, 64, 1, 256, 2, 0, 0, 0, 1191, 1626, 4.009F, 3.098F, 0.0002045F, 0.0003628F, 0.001008F}, {0}},
     [mxfp4_sm_90_pipeline_w4a4_prequant_m16_n128_w16_g1_s2_p4_d2_r2_x0_index] = {
         "mxfp4_sm_90_pipeline_w4a4_prequant_m16_n128_w16_g1_s2_p4_d2_r2_x0",
         mxfp4_sm_90_pipeline_w4a4_prequant_m16_n128_w16_g1_s2_p4_d2_r2_x0_code,
         1,
         {{"mxfp4_sm_90_pipeline_w4a4_prequant_m16_n128_w16_g1_s2_p4_d2_r2_x0", {{2, 0, 128, 0, 0}, {1, 16, 0, 0, 0}, {1, 0, 0, 0, 0}}, 384, 115224, 0, true}},
         {{0, 0, 0, 0, 0}},
-        {16, 128, 2, 256, 2, 0, 0, 0, 459.4F, 1788, 3.055F, 2.8F, 0.0001226F, 0, 0.00127F}, {0}},
+        {16, 128, 2, 256, 2, 0, 0, 0, 515.9F, 1709, 3.111F, 2.757F, 0.0001222F, 0, 0.001237F}, {0}},
     [mxfp4_sm_90_pipeline_w4a4_prequant_m16_n128_w16_g1_s8_p4_d2_r2_x0_index] = {
         "mxfp4_sm_90_pipeline_w4a4_prequant_m16_n128_w16_g1_s8_p4_d2_r2_x0",
         mxfp4_sm_90_pipeline_w4a4_prequant_m16_n128_w16_g1_s8_p4_d2_r2_x0_code,
         1,
         {{"mxfp4_sm_90_pipeline_w4a4_prequant_m16_n128_w16_g1_s8_p4_d2_r2_x0", {{8, 0, 128, 0, 0}, {1, 16, 0, 0, 0}, {1, 0, 0, 0, 0}}, 384, 112904, 0, true}},
         {{0, 0, 0, 0, 0}},
-        {16, 128, 8, 256, 2, 12, 0, 0, 446.4F, 1828, 3.029F, 2.973F, 0.0001785F, 0, 0.000981F}, {0}},
+        {16, 128, 8, 256, 2, 12, 0, 0, 448.4F, 1867, 3.037F, 2.877F, 0.0001865F, 0, 0.000925F}, {0}},
     [mxfp4_sm_90_pipeline_w4a4_prequant_m32_n128_w16_g1_s1_p4_d2_r2_x0_index] = {
         "mxfp4_sm_90_pipeline_w4a4_prequant_m32_n128_w16_g1_s1_p4_d2_r2_x0",
         mxfp4_sm_90_pipeline_w4a4_prequant_m32_n128_w16_g1_s1_p4_d2_r2_x0_code,
         1,
         {{"mxfp4_sm_90_pipeline_w4a4_prequant_m32_n128_w16_g1_s1_p4_d2_r2_x0", {{1, 0, 128, 0, 0}, {1, 32, 0, 0, 0}, {1, 0, 0, 0, 0}}, 384, 102600, 0, true}},
         {{0, 0, 0, 0, 0}},
-        {32, 128, 1, 256, 2, 0, 0, 0, 586.7F, 1267, 3.451F, 2.999F, 0.0001393F, 0, 0.0009931F}, {0}},
+        {32, 128, 1, 256, 2, 0, 0, 0, 617.5F, 1271, 3.454F, 2.99F, 0.0001331F, 0, 0.0009361F}, {0}},
     [mxfp4_sm_90_pipeline_w4a4_prequant_m32_n192_w16_g1_s8_p8_d2_r1_x0_index] = {
         "mxfp4_sm_90_pipeline_w4a4_prequant_m32_n192_w16_g1_s8_p8_d2_r1_x0",
         mxfp4_sm_90_pipeline_w4a4_prequant_m32_n192_w16_g1_s8_p8_d2_r1_x0_code,
         1,
         {{"mxfp4_sm_90_pipeline_w4a4_prequant_m32_n192_w16_g1_s8_p8_d2_r1_x0", {{8, 0, 192, 0, 0}, {1, 32, 0, 0, 0}, {1, 0, 0, 0, 0}}, 640, 223560, 0, true}},
         {{0, 0, 0, 0, 0}},
-        {32, 192, 8, 256, 1, 12, 0, 0, 769.2F, 2389, 4.313F, 4.358F, 0.0001804F, 0, 0.0007329F}, {0}},
+        {32, 192, 8, 256, 1, 12, 0, 0, 742, 2378, 4.348F, 4.4F, 0.0001847F, 0, 0.0007001F}, {0}},
     [mxfp4_sm_90_pipeline_w4a4_prequant_m32_n64_w16_g2_s2_p0_d2_r2_x0_index] = {
         "mxfp4_sm_90_pipeline_w4a4_prequant_m32_n64_w16_g2_s2_p0_d2_r2_x0",
         mxfp4_sm_90_pipeline_w4a4_prequant_m32_n64_w16_g2_s2_p0_d2_r2_x0_code,
@@ -2666,7 +2625,7 @@ static const mxfp4_kernel builtin_kernels[] = {
         {{"mxfp4_sm_90_pipeline_w4a4_prequant_m32_n64_w16_g2_s2_p0_d2_r2_x0_prepare", {{1, 0, 0, 256, 0}, {1, 16, 0, 0, 0}, {1, 0, 0, 0, 0}}, 128, 8192, 0, true},
          {"mxfp4_sm_90_pipeline_w4a4_prequant_m32_n64_w16_g2_s2_p0_d2_r2_x0", {{2, 0, 64, 0, 0}, {1, 32, 0, 0, 0}, {1, 0, 0, 0, 0}}, 288, 111816, 0, true}},
         {{16384, 32, 0, 256, 0}},
-        {32, 64, 2, 256, 2, 0, 0, 0, 1376, 2059, 1.566F, 1.383F, 0.000156F, 0.0007223F, 0.002809F}, {0}},
+        {32, 64, 2, 256, 2, 0, 0, 0, 1380, 2032, 1.58F, 1.388F, 0.0001567F, 0.0005593F, 0.002781F}, {0}},
     [mxfp4_sm_90_pipeline_w4a4_prequant_m64_n64_w16_g1_s1_p0_d2_r2_x0_index] = {
         "mxfp4_sm_90_pipeline_w4a4_prequant_m64_n64_w16_g1_s1_p0_d2_r2_x0",
         mxfp4_sm_90_pipeline_w4a4_prequant_m64_n64_w16_g1_s1_p0_d2_r2_x0_code,
@@ -2674,7 +2633,7 @@ static const mxfp4_kernel builtin_kernels[] = {
         {{"mxfp4_sm_90_pipeline_w4a4_prequant_m64_n64_w16_g1_s1_p0_d2_r2_x0_prepare", {{1, 0, 0, 256, 0}, {1, 16, 0, 0, 0}, {1, 0, 0, 0, 0}}, 128, 8192, 0, true},
          {"mxfp4_sm_90_pipeline_w4a4_prequant_m64_n64_w16_g1_s1_p0_d2_r2_x0", {{1, 0, 64, 0, 0}, {1, 64, 0, 0, 0}, {1, 0, 0, 0, 0}}, 160, 101480, 0, true}},
         {{32768, 64, 0, 256, 0}},
-        {64, 64, 1, 256, 2, 0, 0, 0, 1289, 1354, 2.444F, 1.811F, 0.0001856F, 0.0006409F, 0.00133F}, {0}},
+        {64, 64, 1, 256, 2, 0, 0, 0, 1306, 1351, 2.473F, 1.839F, 0.0001746F, 0.0004772F, 0.001283F}, {0}},
     [mxfp4_sm_90_pipeline_w4a4_prequant_m64_n64_w16_g1_s2_p0_d2_r2_x0_index] = {
         "mxfp4_sm_90_pipeline_w4a4_prequant_m64_n64_w16_g1_s2_p0_d2_r2_x0",
         mxfp4_sm_90_pipeline_w4a4_prequant_m64_n64_w16_g1_s2_p0_d2_r2_x0_code,
@@ -2682,7 +2641,7 @@ static const mxfp4_kernel builtin_kernels[] = {
         {{"mxfp4_sm_90_pipeline_w4a4_prequant_m64_n64_w16_g1_s2_p0_d2_r2_x0_prepare", {{1, 0, 0, 256, 0}, {1, 16, 0, 0, 0}, {1, 0, 0, 0, 0}}, 128, 8192, 0, true},
          {"mxfp4_sm_90_pipeline_w4a4_prequant_m64_n64_w16_g1_s2_p0_d2_r2_x0", {{2, 0, 64, 0, 0}, {1, 64, 0, 0, 0}, {1, 0, 0, 0, 0}}, 160, 102504, 0, true}},
         {{32768, 64, 0, 256, 0}},
-        {64, 64, 2, 256, 2, 0, 0, 0, 1265, 2184, 2.355F, 1.659F, 0.0002036F, 0.0007511F, 0.001689F}, {0}},
+        {64, 64, 2, 256, 2, 0, 0, 0, 1306, 2119, 2.388F, 1.679F, 0.0001972F, 0.0005632F, 0.001722F}, {0}},
     [mxfp4_sm_90_pipeline_w4a4_prequant_m64_n64_w16_g2_s2_p0_d2_r1_x0_index] = {
         "mxfp4_sm_90_pipeline_w4a4_prequant_m64_n64_w16_g2_s2_p0_d2_r1_x0",
         mxfp4_sm_90_pipeline_w4a4_prequant_m64_n64_w16_g2_s2_p0_d2_r1_x0_code,
@@ -2690,7 +2649,7 @@ static const mxfp4_kernel builtin_kernels[] = {
         {{"mxfp4_sm_90_pipeline_w4a4_prequant_m64_n64_w16_g2_s2_p0_d2_r1_x0_prepare", {{1, 0, 0, 256, 0}, {1, 16, 0, 0, 0}, {1, 0, 0, 0, 0}}, 128, 8192, 0, true},
          {"mxfp4_sm_90_pipeline_w4a4_prequant_m64_n64_w16_g2_s2_p0_d2_r1_x0", {{2, 0, 64, 0, 0}, {1, 64, 0, 0, 0}, {1, 0, 0, 0, 0}}, 288, 205000, 0, true}},
         {{32768, 64, 0, 256, 0}},
-        {64, 64, 2, 256, 1, 0, 0, 0, 1842, 2119, 1.739F, 1.706F, 0.0001905F, 0.0004618F, 0.00188F}, {0}},
+        {64, 64, 2, 256, 1, 0, 0, 0, 1889, 1970, 1.771F, 1.736F, 0.0001948F, 0.0003614F, 0.001879F}, {0}},
     [mxfp4_sm_90_pipeline_w4a4_prequant_m96_n64_w16_g1_s2_p0_d4_r2_x0_index] = {
         "mxfp4_sm_90_pipeline_w4a4_prequant_m96_n64_w16_g1_s2_p0_d4_r2_x0",
         mxfp4_sm_90_pipeline_w4a4_prequant_m96_n64_w16_g1_s2_p0_d4_r2_x0_code,
@@ -2698,74 +2657,42 @@ static const mxfp4_kernel builtin_kernels[] = {
         {{"mxfp4_sm_90_pipeline_w4a4_prequant_m96_n64_w16_g1_s2_p0_d4_r2_x0_prepare", {{1, 0, 0, 256, 0}, {1, 16, 0, 0, 0}, {1, 0, 0, 0, 0}}, 128, 8192, 0, true},
          {"mxfp4_sm_90_pipeline_w4a4_prequant_m96_n64_w16_g1_s2_p0_d4_r2_x0", {{2, 0, 64, 0, 0}, {1, 96, 0, 0, 0}, {1, 0, 0, 0, 0}}, 160, 110776, 0, true}},
         {{49152, 96, 0, 256, 0}},
-        {96, 64, 2, 256, 2, 0, 0, 0, 998.3F, 2873, 2.861F, 2.076F, 0.0002254F, 0.0005451F, 0.001599F}, {0}},
-    [mxfp4_sm_90_pipeline_w4a8_m128_n128_w16_g1_s2_p0_d2_r1_x0_index] = {
-        "mxfp4_sm_90_pipeline_w4a8_m128_n128_w16_g1_s2_p0_d2_r1_x0",
-        mxfp4_sm_90_pipeline_w4a8_m128_n128_w16_g1_s2_p0_d2_r1_x0_code,
-        2,
-        {{"mxfp4_sm_90_pipeline_w4a8_m128_n128_w16_g1_s2_p0_d2_r1_x0_prepare", {{1, 0, 0, 256, 0}, {1, 16, 0, 0, 0}, {1, 0, 0, 0, 0}}, 128, 8192, 0, true},
-         {"mxfp4_sm_90_pipeline_w4a8_m128_n128_w16_g1_s2_p0_d2_r1_x0", {{2, 0, 128, 0, 0}, {1, 128, 0, 0, 0}, {1, 0, 0, 0, 0}}, 288, 200920, 0, true}},
-        {{65536, 128, 0, 256, 0}},
-        {128, 128, 2, 256, 1, 0, 0, 0, 2150, 3487.328F, 4.6452F, 4.6452F, 0.000233F, 0.00066F, 0.0011F}, {0}},
-    [mxfp4_sm_90_pipeline_w4a8_m128_n64_w16_g1_s1_p0_d4_r1_x0_index] = {
-        "mxfp4_sm_90_pipeline_w4a8_m128_n64_w16_g1_s1_p0_d4_r1_x0",
-        mxfp4_sm_90_pipeline_w4a8_m128_n64_w16_g1_s1_p0_d4_r1_x0_code,
-        2,
-        {{"mxfp4_sm_90_pipeline_w4a8_m128_n64_w16_g1_s1_p0_d4_r1_x0_prepare", {{1, 0, 0, 256, 0}, {1, 16, 0, 0, 0}, {1, 0, 0, 0, 0}}, 128, 8192, 0, true},
-         {"mxfp4_sm_90_pipeline_w4a8_m128_n64_w16_g1_s1_p0_d4_r1_x0", {{1, 0, 64, 0, 0}, {1, 128, 0, 0, 0}, {1, 0, 0, 0, 0}}, 160, 200920, 0, true}},
-        {{65536, 128, 0, 256, 0}},
-        {128, 64, 1, 256, 1, 0, 0, 0, 1543, 1578, 2.957F, 2.969F, 0.0002122F, 0.0003909F, 0.0005428F}, {0}},
-    [mxfp4_sm_90_pipeline_w4a8_m128_n64_w16_g1_s2_p0_d4_r1_x0_index] = {
-        "mxfp4_sm_90_pipeline_w4a8_m128_n64_w16_g1_s2_p0_d4_r1_x0",
-        mxfp4_sm_90_pipeline_w4a8_m128_n64_w16_g1_s2_p0_d4_r1_x0_code,
-        2,
-        {{"mxfp4_sm_90_pipeline_w4a8_m128_n64_w16_g1_s2_p0_d4_r1_x0_prepare", {{1, 0, 0, 256, 0}, {1, 16, 0, 0, 0}, {1, 0, 0, 0, 0}}, 128, 8192, 0, true},
-         {"mxfp4_sm_90_pipeline_w4a8_m128_n64_w16_g1_s2_p0_d4_r1_x0", {{2, 0, 64, 0, 0}, {1, 128, 0, 0, 0}, {1, 0, 0, 0, 0}}, 160, 219352, 0, true}},
-        {{65536, 128, 0, 256, 0}},
-        {128, 64, 2, 256, 1, 0, 0, 0, 1190, 2677, 2.906F, 2.944F, 0.0002165F, 0.0005244F, 0.000725F}, {0}},
-    [mxfp4_sm_90_pipeline_w4a8_m16_n128_w16_g1_s1_p4_d2_r2_x0_index] = {
-        "mxfp4_sm_90_pipeline_w4a8_m16_n128_w16_g1_s1_p4_d2_r2_x0",
-        mxfp4_sm_90_pipeline_w4a8_m16_n128_w16_g1_s1_p4_d2_r2_x0_code,
-        1,
-        {{"mxfp4_sm_90_pipeline_w4a8_m16_n128_w16_g1_s1_p4_d2_r2_x0", {{1, 0, 128, 0, 0}, {1, 16, 0, 0, 0}, {1, 0, 0, 0, 0}}, 384, 110872, 0, true}},
-        {{0, 0, 0, 0, 0}},
-        {16, 128, 1, 256, 2, 0, 0, 0, 527.6F, 1355, 3.432F, 2.954F, 0.0001175F, 0, 0.0008119F}, {0}},
+        {96, 64, 2, 256, 2, 0, 0, 0, 1053, 2769, 2.87F, 2.188F, 0.0002256F, 0.0004136F, 0.001553F}, {0}},
     [mxfp4_sm_90_pipeline_w4a8_m16_n128_w16_g1_s8_p4_d2_r2_x0_index] = {
         "mxfp4_sm_90_pipeline_w4a8_m16_n128_w16_g1_s8_p4_d2_r2_x0",
         mxfp4_sm_90_pipeline_w4a8_m16_n128_w16_g1_s8_p4_d2_r2_x0_code,
         1,
         {{"mxfp4_sm_90_pipeline_w4a8_m16_n128_w16_g1_s8_p4_d2_r2_x0", {{8, 0, 128, 0, 0}, {1, 16, 0, 0, 0}, {1, 0, 0, 0, 0}}, 384, 112904, 0, true}},
         {{0, 0, 0, 0, 0}},
-        {16, 128, 8, 256, 2, 12, 0, 0, 417.2F, 2047, 3.352F, 3.061F, 0.000145F, 0, 0.000839F}, {0}},
-    [mxfp4_sm_90_pipeline_w4a8_m16_n192_w16_g1_s1_p4_d2_r1_x0_index] = {
-        "mxfp4_sm_90_pipeline_w4a8_m16_n192_w16_g1_s1_p4_d2_r1_x0",
-        mxfp4_sm_90_pipeline_w4a8_m16_n192_w16_g1_s1_p4_d2_r1_x0_code,
+        {16, 128, 8, 256, 2, 12, 0, 0, 292.6F, 1945, 3.284F, 3.11F, 0.0001754F, 0, 0.001056F}, {0}},
+    [mxfp4_sm_90_pipeline_w4a8_m16_n192_w16_g1_s2_p4_d2_r2_x0_index] = {
+        "mxfp4_sm_90_pipeline_w4a8_m16_n192_w16_g1_s2_p4_d2_r2_x0",
+        mxfp4_sm_90_pipeline_w4a8_m16_n192_w16_g1_s2_p4_d2_r2_x0_code,
         1,
-        {{"mxfp4_sm_90_pipeline_w4a8_m16_n192_w16_g1_s1_p4_d2_r1_x0", {{1, 0, 192, 0, 0}, {1, 16, 0, 0, 0}, {1, 0, 0, 0, 0}}, 512, 166536, 0, true}},
+        {{"mxfp4_sm_90_pipeline_w4a8_m16_n192_w16_g1_s2_p4_d2_r2_x0", {{2, 0, 192, 0, 0}, {1, 16, 0, 0, 0}, {1, 0, 0, 0, 0}}, 512, 111144, 0, true}},
         {{0, 0, 0, 0, 0}},
-        {16, 192, 1, 256, 1, 0, 0, 0, 620.6F, 1228, 4.32F, 4.314F, 0.0001028F, 0, 0.0007985F}, {0}},
-    [mxfp4_sm_90_pipeline_w4a8_m16_n192_w16_g1_s2_p8_d2_r1_x0_index] = {
-        "mxfp4_sm_90_pipeline_w4a8_m16_n192_w16_g1_s2_p8_d2_r1_x0",
-        mxfp4_sm_90_pipeline_w4a8_m16_n192_w16_g1_s2_p8_d2_r1_x0_code,
+        {16, 192, 2, 256, 2, 0, 0, 0, 534.2F, 2019, 4.628F, 4.196F, 0.0001053F, 0, 0.001229F}, {0}},
+    [mxfp4_sm_90_pipeline_w4a8_m16_n192_w16_g1_s8_p4_d2_r1_x0_index] = {
+        "mxfp4_sm_90_pipeline_w4a8_m16_n192_w16_g1_s8_p4_d2_r1_x0",
+        mxfp4_sm_90_pipeline_w4a8_m16_n192_w16_g1_s8_p4_d2_r1_x0_code,
         1,
-        {{"mxfp4_sm_90_pipeline_w4a8_m16_n192_w16_g1_s2_p8_d2_r1_x0", {{2, 0, 192, 0, 0}, {1, 16, 0, 0, 0}, {1, 0, 0, 0, 0}}, 640, 166792, 0, true}},
+        {{"mxfp4_sm_90_pipeline_w4a8_m16_n192_w16_g1_s8_p4_d2_r1_x0", {{8, 0, 192, 0, 0}, {1, 16, 0, 0, 0}, {1, 0, 0, 0, 0}}, 512, 172424, 0, true}},
         {{0, 0, 0, 0, 0}},
-        {16, 192, 2, 256, 1, 0, 0, 0, 493.5F, 1961, 4.139F, 4.199F, 0.0001164F, 0, 0.0009747F}, {0}},
-    [mxfp4_sm_90_pipeline_w4a8_m16_n64_w16_g4_s1_p0_d2_r1_x0_index] = {
-        "mxfp4_sm_90_pipeline_w4a8_m16_n64_w16_g4_s1_p0_d2_r1_x0",
-        mxfp4_sm_90_pipeline_w4a8_m16_n64_w16_g4_s1_p0_d2_r1_x0_code,
-        2,
-        {{"mxfp4_sm_90_pipeline_w4a8_m16_n64_w16_g4_s1_p0_d2_r1_x0_prepare", {{1, 0, 0, 256, 0}, {1, 16, 0, 0, 0}, {1, 0, 0, 0, 0}}, 128, 8192, 0, true},
-         {"mxfp4_sm_90_pipeline_w4a8_m16_n64_w16_g4_s1_p0_d2_r1_x0", {{1, 0, 64, 0, 0}, {1, 16, 0, 0, 0}, {1, 0, 0, 0, 0}}, 640, 189896, 0, true}},
-        {{8192, 16, 0, 256, 0}},
-        {16, 64, 1, 256, 1, 0, 0, 0, 2150, 1928.672F, 1.2371F, 1.2371F, 0.000233F, 0.00066F, 0.0011F}, {0}},
+        {16, 192, 8, 256, 1, 12, 0, 0, 487.9F, 1861, 4.294F, 4.471F, 0.0001398F, 0, 0.0008592F}, {0}},
+    [mxfp4_sm_90_pipeline_w4a8_m16_n64_w16_g1_s1_p4_d4_r2_x0_index] = {
+        "mxfp4_sm_90_pipeline_w4a8_m16_n64_w16_g1_s1_p4_d4_r2_x0",
+        mxfp4_sm_90_pipeline_w4a8_m16_n64_w16_g1_s1_p4_d4_r2_x0_code,
+        1,
+        {{"mxfp4_sm_90_pipeline_w4a8_m16_n64_w16_g1_s1_p4_d4_r2_x0", {{1, 0, 64, 0, 0}, {1, 16, 0, 0, 0}, {1, 0, 0, 0, 0}}, 256, 115224, 0, true}},
+        {{0, 0, 0, 0, 0}},
+        {16, 64, 1, 256, 2, 0, 0, 0, 548.8F, 1123, 2.562F, 1.877F, 0.0001525F, 0, 0.0006704F}, {0}},
     [mxfp4_sm_90_pipeline_w4a8_m16_n64_w16_g4_s1_p8_d2_r1_x0_index] = {
         "mxfp4_sm_90_pipeline_w4a8_m16_n64_w16_g4_s1_p8_d2_r1_x0",
         mxfp4_sm_90_pipeline_w4a8_m16_n64_w16_g4_s1_p8_d2_r1_x0_code,
         1,
         {{"mxfp4_sm_90_pipeline_w4a8_m16_n64_w16_g4_s1_p8_d2_r1_x0", {{1, 0, 64, 0, 0}, {1, 16, 0, 0, 0}, {1, 0, 0, 0, 0}}, 768, 189896, 0, true}},
         {{0, 0, 0, 0, 0}},
-        {16, 64, 1, 256, 1, 0, 0, 0, 609.8F, 1445, 1.71F, 1.661F, 0.0001481F, 0, 0.0006059F}, {0}},
+        {16, 64, 1, 256, 1, 0, 0, 0, 593.6F, 1374, 1.72F, 1.746F, 0.0001449F, 0, 0.0005855F}, {0}},
     [mxfp4_sm_90_pipeline_w4a8_m16_n64_w16_g4_s2_p0_d2_r1_x0_index] = {
         "mxfp4_sm_90_pipeline_w4a8_m16_n64_w16_g4_s2_p0_d2_r1_x0",
         mxfp4_sm_90_pipeline_w4a8_m16_n64_w16_g4_s2_p0_d2_r1_x0_code,
@@ -2781,42 +2708,28 @@ static const mxfp4_kernel builtin_kernels[] = {
         {{"mxfp4_sm_90_pipeline_w4a8_m256_n64_w16_g1_s1_p0_d2_r1_x0_prepare", {{1, 0, 0, 256, 0}, {1, 16, 0, 0, 0}, {1, 0, 0, 0, 0}}, 128, 8192, 0, true},
          {"mxfp4_sm_90_pipeline_w4a8_m256_n64_w16_g1_s1_p0_d2_r1_x0", {{1, 0, 64, 0, 0}, {1, 256, 0, 0, 0}, {1, 0, 0, 0, 0}}, 160, 215208, 0, true}},
         {{131072, 256, 0, 256, 0}},
-        {256, 64, 1, 256, 1, 0, 0, 0, 1927, 1291, 4.898F, 4.847F, 0.0001564F, 0.0004551F, 0.0007318F}, {0}},
-    [mxfp4_sm_90_pipeline_w4a8_m32_n128_w16_g1_s8_p4_d2_r2_x0_index] = {
-        "mxfp4_sm_90_pipeline_w4a8_m32_n128_w16_g1_s8_p4_d2_r2_x0",
-        mxfp4_sm_90_pipeline_w4a8_m32_n128_w16_g1_s8_p4_d2_r2_x0_code,
+        {256, 64, 1, 256, 1, 0, 0, 0, 2154, 1108, 4.99F, 4.941F, 0.0001424F, 0.0004566F, 0.0006167F}, {0}},
+    [mxfp4_sm_90_pipeline_w4a8_m32_n128_w16_g1_s1_p4_d2_r2_x0_index] = {
+        "mxfp4_sm_90_pipeline_w4a8_m32_n128_w16_g1_s1_p4_d2_r2_x0",
+        mxfp4_sm_90_pipeline_w4a8_m32_n128_w16_g1_s1_p4_d2_r2_x0_code,
         1,
-        {{"mxfp4_sm_90_pipeline_w4a8_m32_n128_w16_g1_s8_p4_d2_r2_x0", {{8, 0, 128, 0, 0}, {1, 32, 0, 0, 0}, {1, 0, 0, 0, 0}}, 384, 106680, 0, true}},
+        {{"mxfp4_sm_90_pipeline_w4a8_m32_n128_w16_g1_s1_p4_d2_r2_x0", {{1, 0, 128, 0, 0}, {1, 32, 0, 0, 0}, {1, 0, 0, 0, 0}}, 384, 102600, 0, true}},
         {{0, 0, 0, 0, 0}},
-        {32, 128, 8, 256, 2, 12, 0, 0, 450, 2257, 4.252F, 4.033F, 0.0001513F, 0, 0.0008629F}, {0}},
+        {32, 128, 1, 256, 2, 0, 0, 0, 463.5F, 1265, 4.163F, 3.642F, 0.0001303F, 0, 0.0009115F}, {0}},
     [mxfp4_sm_90_pipeline_w4a8_m32_n192_w16_g1_s1_p4_d2_r1_x0_index] = {
         "mxfp4_sm_90_pipeline_w4a8_m32_n192_w16_g1_s1_p4_d2_r1_x0",
         mxfp4_sm_90_pipeline_w4a8_m32_n192_w16_g1_s1_p4_d2_r1_x0_code,
         1,
         {{"mxfp4_sm_90_pipeline_w4a8_m32_n192_w16_g1_s1_p4_d2_r1_x0", {{1, 0, 192, 0, 0}, {1, 32, 0, 0, 0}, {1, 0, 0, 0, 0}}, 512, 211784, 0, true}},
         {{0, 0, 0, 0, 0}},
-        {32, 192, 1, 256, 1, 0, 0, 0, 642, 1154, 5.115F, 5.203F, 0.0001104F, 0, 0.0007845F}, {0}},
-    [mxfp4_sm_90_pipeline_w4a8_m32_n192_w16_g1_s4_p4_d2_r1_x0_index] = {
-        "mxfp4_sm_90_pipeline_w4a8_m32_n192_w16_g1_s4_p4_d2_r1_x0",
-        mxfp4_sm_90_pipeline_w4a8_m32_n192_w16_g1_s4_p4_d2_r1_x0_code,
-        1,
-        {{"mxfp4_sm_90_pipeline_w4a8_m32_n192_w16_g1_s4_p4_d2_r1_x0", {{4, 0, 192, 0, 0}, {1, 32, 0, 0, 0}, {1, 0, 0, 0, 0}}, 512, 213320, 0, true}},
-        {{0, 0, 0, 0, 0}},
-        {32, 192, 4, 256, 1, 12, 0, 0, 607, 1992, 5.29F, 5.318F, 0.000125F, 0, 0.00108F}, {0}},
-    [mxfp4_sm_90_pipeline_w4a8_m32_n192_w16_g1_s8_p4_d2_r1_x0_index] = {
-        "mxfp4_sm_90_pipeline_w4a8_m32_n192_w16_g1_s8_p4_d2_r1_x0",
-        mxfp4_sm_90_pipeline_w4a8_m32_n192_w16_g1_s8_p4_d2_r1_x0_code,
-        1,
-        {{"mxfp4_sm_90_pipeline_w4a8_m32_n192_w16_g1_s8_p4_d2_r1_x0", {{8, 0, 192, 0, 0}, {1, 32, 0, 0, 0}, {1, 0, 0, 0, 0}}, 512, 223560, 0, true}},
-        {{0, 0, 0, 0, 0}},
-        {32, 192, 8, 256, 1, 12, 0, 0, 525.7F, 2313, 5.143F, 5.198F, 0.0001318F, 0, 0.0008177F}, {0}},
+        {32, 192, 1, 256, 1, 0, 0, 0, 673.4F, 1135, 5.076F, 5.139F, 0.000108F, 0, 0.0007685F}, {0}},
     [mxfp4_sm_90_pipeline_w4a8_m32_n192_w16_g1_s8_p8_d2_r1_x0_index] = {
         "mxfp4_sm_90_pipeline_w4a8_m32_n192_w16_g1_s8_p8_d2_r1_x0",
         mxfp4_sm_90_pipeline_w4a8_m32_n192_w16_g1_s8_p8_d2_r1_x0_code,
         1,
         {{"mxfp4_sm_90_pipeline_w4a8_m32_n192_w16_g1_s8_p8_d2_r1_x0", {{8, 0, 192, 0, 0}, {1, 32, 0, 0, 0}, {1, 0, 0, 0, 0}}, 640, 223560, 0, true}},
         {{0, 0, 0, 0, 0}},
-        {32, 192, 8, 256, 1, 12, 0, 0, 690, 2936.928F, 4.90728F, 4.90728F, 0.000233F, 0, 0.0011F}, {0}},
+        {32, 192, 8, 256, 1, 12, 0, 0, 561.3F, 2399, 4.941F, 4.894F, 0.0001624F, 0, 0.0005962F}, {0}},
     [mxfp4_sm_90_pipeline_w4a8_m32_n64_w16_g2_s2_p0_d2_r1_x0_index] = {
         "mxfp4_sm_90_pipeline_w4a8_m32_n64_w16_g2_s2_p0_d2_r1_x0",
         mxfp4_sm_90_pipeline_w4a8_m32_n64_w16_g2_s2_p0_d2_r1_x0_code,
@@ -2824,23 +2737,23 @@ static const mxfp4_kernel builtin_kernels[] = {
         {{"mxfp4_sm_90_pipeline_w4a8_m32_n64_w16_g2_s2_p0_d2_r1_x0_prepare", {{1, 0, 0, 256, 0}, {1, 16, 0, 0, 0}, {1, 0, 0, 0, 0}}, 128, 8192, 0, true},
          {"mxfp4_sm_90_pipeline_w4a8_m32_n64_w16_g2_s2_p0_d2_r1_x0", {{2, 0, 64, 0, 0}, {1, 32, 0, 0, 0}, {1, 0, 0, 0, 0}}, 288, 186632, 0, true}},
         {{16384, 32, 0, 256, 0}},
-        {32, 64, 2, 256, 1, 0, 0, 0, 1596, 1845, 1.502F, 1.495F, 0.000164F, 0.0003546F, 0.001513F}, {0}},
-    [mxfp4_sm_90_pipeline_w4a8_m32_n64_w16_g2_s2_p0_d2_r2_x0_index] = {
-        "mxfp4_sm_90_pipeline_w4a8_m32_n64_w16_g2_s2_p0_d2_r2_x0",
-        mxfp4_sm_90_pipeline_w4a8_m32_n64_w16_g2_s2_p0_d2_r2_x0_code,
+        {32, 64, 2, 256, 1, 0, 0, 0, 1597, 1825, 1.531F, 1.538F, 0.0001534F, 0.0002446F, 0.001413F}, {0}},
+    [mxfp4_sm_90_pipeline_w4a8_m32_n64_w16_g2_s4_p0_d2_r1_x0_index] = {
+        "mxfp4_sm_90_pipeline_w4a8_m32_n64_w16_g2_s4_p0_d2_r1_x0",
+        mxfp4_sm_90_pipeline_w4a8_m32_n64_w16_g2_s4_p0_d2_r1_x0_code,
         2,
-        {{"mxfp4_sm_90_pipeline_w4a8_m32_n64_w16_g2_s2_p0_d2_r2_x0_prepare", {{1, 0, 0, 256, 0}, {1, 16, 0, 0, 0}, {1, 0, 0, 0, 0}}, 128, 8192, 0, true},
-         {"mxfp4_sm_90_pipeline_w4a8_m32_n64_w16_g2_s2_p0_d2_r2_x0", {{2, 0, 64, 0, 0}, {1, 32, 0, 0, 0}, {1, 0, 0, 0, 0}}, 288, 111816, 0, true}},
+        {{"mxfp4_sm_90_pipeline_w4a8_m32_n64_w16_g2_s4_p0_d2_r1_x0_prepare", {{1, 0, 0, 256, 0}, {1, 16, 0, 0, 0}, {1, 0, 0, 0, 0}}, 128, 8192, 0, true},
+         {"mxfp4_sm_90_pipeline_w4a8_m32_n64_w16_g2_s4_p0_d2_r1_x0", {{4, 0, 64, 0, 0}, {1, 32, 0, 0, 0}, {1, 0, 0, 0, 0}}, 288, 188680, 0, true}},
         {{16384, 32, 0, 256, 0}},
-        {32, 64, 2, 256, 2, 0, 0, 0, 1385, 2328, 1.931F, 1.361F, 0.0001512F, 0.0005778F, 0.001907F}, {0}},
-    [mxfp4_sm_90_pipeline_w4a8_m64_n192_w16_g1_s4_p0_d2_r1_x0_index] = {
-        "mxfp4_sm_90_pipeline_w4a8_m64_n192_w16_g1_s4_p0_d2_r1_x0",
-        mxfp4_sm_90_pipeline_w4a8_m64_n192_w16_g1_s4_p0_d2_r1_x0_code,
+        {32, 64, 4, 256, 1, 12, 0, 0, 1559, 1837, 1.622F, 1.6F, 0.0001902F, 0.0002617F, 0.002024F}, {0}},
+    [mxfp4_sm_90_pipeline_w4a8_m64_n64_w16_g1_s1_p0_d2_r2_x0_index] = {
+        "mxfp4_sm_90_pipeline_w4a8_m64_n64_w16_g1_s1_p0_d2_r2_x0",
+        mxfp4_sm_90_pipeline_w4a8_m64_n64_w16_g1_s1_p0_d2_r2_x0_code,
         2,
-        {{"mxfp4_sm_90_pipeline_w4a8_m64_n192_w16_g1_s4_p0_d2_r1_x0_prepare", {{1, 0, 0, 256, 0}, {1, 16, 0, 0, 0}, {1, 0, 0, 0, 0}}, 128, 8192, 0, true},
-         {"mxfp4_sm_90_pipeline_w4a8_m64_n192_w16_g1_s4_p0_d2_r1_x0", {{4, 0, 192, 0, 0}, {1, 64, 0, 0, 0}, {1, 0, 0, 0, 0}}, 416, 226568, 0, true}},
+        {{"mxfp4_sm_90_pipeline_w4a8_m64_n64_w16_g1_s1_p0_d2_r2_x0_prepare", {{1, 0, 0, 256, 0}, {1, 16, 0, 0, 0}, {1, 0, 0, 0, 0}}, 128, 8192, 0, true},
+         {"mxfp4_sm_90_pipeline_w4a8_m64_n64_w16_g1_s1_p0_d2_r2_x0", {{1, 0, 64, 0, 0}, {1, 64, 0, 0, 0}, {1, 0, 0, 0, 0}}, 160, 101480, 0, true}},
         {{32768, 64, 0, 256, 0}},
-        {64, 192, 4, 256, 1, 12, 0, 0, 1308, 3643, 5.007F, 5.06F, 0.000153F, 0.0006096F, 0.001311F}, {0}},
+        {64, 64, 1, 256, 2, 0, 0, 0, 1069, 1569, 2.903F, 1.833F, 0.0001796F, 0.0006053F, 0.0009185F}, {0}},
     [mxfp4_sm_90_pipeline_w4a8_m64_n64_w16_g2_s1_p0_d2_r1_x0_index] = {
         "mxfp4_sm_90_pipeline_w4a8_m64_n64_w16_g2_s1_p0_d2_r1_x0",
         mxfp4_sm_90_pipeline_w4a8_m64_n64_w16_g2_s1_p0_d2_r1_x0_code,
@@ -2848,7 +2761,7 @@ static const mxfp4_kernel builtin_kernels[] = {
         {{"mxfp4_sm_90_pipeline_w4a8_m64_n64_w16_g2_s1_p0_d2_r1_x0_prepare", {{1, 0, 0, 256, 0}, {1, 16, 0, 0, 0}, {1, 0, 0, 0, 0}}, 128, 8192, 0, true},
          {"mxfp4_sm_90_pipeline_w4a8_m64_n64_w16_g2_s1_p0_d2_r1_x0", {{1, 0, 64, 0, 0}, {1, 64, 0, 0, 0}, {1, 0, 0, 0, 0}}, 288, 202952, 0, true}},
         {{32768, 64, 0, 256, 0}},
-        {64, 64, 1, 256, 1, 0, 0, 0, 1671, 1636, 1.803F, 1.795F, 0.0001614F, 0.0002541F, 0.001153F}, {0}},
+        {64, 64, 1, 256, 1, 0, 0, 0, 1433, 1686, 1.809F, 1.864F, 0.0001524F, 0.0001947F, 0.001272F}, {0}},
     [mxfp4_sm_90_pipeline_w4a8_m64_n64_w16_g2_s2_p0_d2_r1_x0_index] = {
         "mxfp4_sm_90_pipeline_w4a8_m64_n64_w16_g2_s2_p0_d2_r1_x0",
         mxfp4_sm_90_pipeline_w4a8_m64_n64_w16_g2_s2_p0_d2_r1_x0_code,
@@ -2856,7 +2769,7 @@ static const mxfp4_kernel builtin_kernels[] = {
         {{"mxfp4_sm_90_pipeline_w4a8_m64_n64_w16_g2_s2_p0_d2_r1_x0_prepare", {{1, 0, 0, 256, 0}, {1, 16, 0, 0, 0}, {1, 0, 0, 0, 0}}, 128, 8192, 0, true},
          {"mxfp4_sm_90_pipeline_w4a8_m64_n64_w16_g2_s2_p0_d2_r1_x0", {{2, 0, 64, 0, 0}, {1, 64, 0, 0, 0}, {1, 0, 0, 0, 0}}, 288, 205000, 0, true}},
         {{32768, 64, 0, 256, 0}},
-        {64, 64, 2, 256, 1, 0, 0, 0, 1308, 2620, 1.77F, 1.775F, 0.0001763F, 0.0003416F, 0.001556F}, {0}},
+        {64, 64, 2, 256, 1, 0, 0, 0, 1173, 2621, 1.822F, 1.845F, 0.0001631F, 0.0002305F, 0.001673F}, {0}},
     [mxfp4_sm_90_pipeline_w4a8_m64_n64_w16_g2_s4_p0_d2_r1_x0_index] = {
         "mxfp4_sm_90_pipeline_w4a8_m64_n64_w16_g2_s4_p0_d2_r1_x0",
         mxfp4_sm_90_pipeline_w4a8_m64_n64_w16_g2_s4_p0_d2_r1_x0_code,
@@ -2864,66 +2777,35 @@ static const mxfp4_kernel builtin_kernels[] = {
         {{"mxfp4_sm_90_pipeline_w4a8_m64_n64_w16_g2_s4_p0_d2_r1_x0_prepare", {{1, 0, 0, 256, 0}, {1, 16, 0, 0, 0}, {1, 0, 0, 0, 0}}, 128, 8192, 0, true},
          {"mxfp4_sm_90_pipeline_w4a8_m64_n64_w16_g2_s4_p0_d2_r1_x0", {{4, 0, 64, 0, 0}, {1, 64, 0, 0, 0}, {1, 0, 0, 0, 0}}, 288, 209096, 0, true}},
         {{32768, 64, 0, 256, 0}},
-        {64, 64, 4, 256, 1, 12, 0, 0, 1431, 2870, 1.773F, 1.767F, 0.000188F, 0.0003392F, 0.001536F}, {0}},
+        {64, 64, 4, 256, 1, 12, 0, 0, 1163, 2865, 1.793F, 1.844F, 0.0001889F, 0.0002463F, 0.002453F}, {0}},
     [mxfp4_sm_90_pipeline_w4a8_m8_n192_w16_g1_s1_p4_d2_r2_x0_index] = {
         "mxfp4_sm_90_pipeline_w4a8_m8_n192_w16_g1_s1_p4_d2_r2_x0",
         mxfp4_sm_90_pipeline_w4a8_m8_n192_w16_g1_s1_p4_d2_r2_x0_code,
         1,
         {{"mxfp4_sm_90_pipeline_w4a8_m8_n192_w16_g1_s1_p4_d2_r2_x0", {{1, 0, 192, 0, 0}, {1, 8, 0, 0, 0}, {1, 0, 0, 0, 0}}, 512, 111112, 0, true}},
         {{0, 0, 0, 0, 0}},
-        {8, 192, 1, 256, 2, 0, 0, 0, 542.1F, 1406, 3.919F, 3.742F, 9.434e-05F, 0, 0.0009809F}, {0}},
-    [mxfp4_sm_90_pipeline_w4a8_m8_n192_w16_g1_s8_p4_d2_r1_x0_index] = {
-        "mxfp4_sm_90_pipeline_w4a8_m8_n192_w16_g1_s8_p4_d2_r1_x0",
-        mxfp4_sm_90_pipeline_w4a8_m8_n192_w16_g1_s8_p4_d2_r1_x0_code,
-        1,
-        {{"mxfp4_sm_90_pipeline_w4a8_m8_n192_w16_g1_s8_p4_d2_r1_x0", {{8, 0, 192, 0, 0}, {1, 8, 0, 0, 0}, {1, 0, 0, 0, 0}}, 512, 114056, 0, true}},
-        {{0, 0, 0, 0, 0}},
-        {8, 192, 8, 256, 1, 12, 0, 0, 533.5F, 1633, 3.907F, 4.024F, 0.0001139F, 0, 0.0007767F}, {0}},
+        {8, 192, 1, 256, 2, 0, 0, 0, 823.1F, 1149, 3.881F, 3.663F, 9.415e-05F, 0, 0.001046F}, {0}},
     [mxfp4_sm_90_pipeline_w4a8_m8_n64_w16_g1_s1_p4_d4_r2_x0_index] = {
         "mxfp4_sm_90_pipeline_w4a8_m8_n64_w16_g1_s1_p4_d4_r2_x0",
         mxfp4_sm_90_pipeline_w4a8_m8_n64_w16_g1_s1_p4_d4_r2_x0_code,
         1,
         {{"mxfp4_sm_90_pipeline_w4a8_m8_n64_w16_g1_s1_p4_d4_r2_x0", {{1, 0, 64, 0, 0}, {1, 8, 0, 0, 0}, {1, 0, 0, 0, 0}}, 256, 88520, 0, true}},
         {{0, 0, 0, 0, 0}},
-        {8, 64, 1, 256, 2, 0, 0, 0, 590.9F, 1161, 2.245F, 1.667F, 0.000148F, 0, 0.0006064F}, {0}},
+        {8, 64, 1, 256, 2, 0, 0, 0, 638.5F, 1101, 2.238F, 1.586F, 0.0001596F, 0, 0.0007117F}, {0}},
     [mxfp4_sm_90_pipeline_w4a8_m8_n64_w16_g2_s2_p4_d2_r1_x0_index] = {
         "mxfp4_sm_90_pipeline_w4a8_m8_n64_w16_g2_s2_p4_d2_r1_x0",
         mxfp4_sm_90_pipeline_w4a8_m8_n64_w16_g2_s2_p4_d2_r1_x0_code,
         1,
         {{"mxfp4_sm_90_pipeline_w4a8_m8_n64_w16_g2_s2_p4_d2_r1_x0", {{2, 0, 64, 0, 0}, {1, 8, 0, 0, 0}, {1, 0, 0, 0, 0}}, 384, 90952, 0, true}},
         {{0, 0, 0, 0, 0}},
-        {8, 64, 2, 256, 1, 0, 0, 0, 681.9F, 1477, 1.126F, 1.494F, 0.0001147F, 0, 0.001217F}, {0}},
-    [mxfp4_sm_90_pipeline_w4a8_m8_n64_w16_g4_s4_p4_d2_r1_x0_index] = {
-        "mxfp4_sm_90_pipeline_w4a8_m8_n64_w16_g4_s4_p4_d2_r1_x0",
-        mxfp4_sm_90_pipeline_w4a8_m8_n64_w16_g4_s4_p4_d2_r1_x0_code,
+        {8, 64, 2, 256, 1, 0, 0, 0, 840.1F, 1285, 0.9944F, 1.501F, 9.746e-05F, 0, 0.00179F}, {0}},
+    [mxfp4_sm_90_pipeline_w4a8_m8_n64_w16_g2_s4_p4_d2_r1_x0_index] = {
+        "mxfp4_sm_90_pipeline_w4a8_m8_n64_w16_g2_s4_p4_d2_r1_x0",
+        mxfp4_sm_90_pipeline_w4a8_m8_n64_w16_g2_s4_p4_d2_r1_x0_code,
         1,
-        {{"mxfp4_sm_90_pipeline_w4a8_m8_n64_w16_g4_s4_p4_d2_r1_x0", {{4, 0, 64, 0, 0}, {1, 8, 0, 0, 0}, {1, 0, 0, 0, 0}}, 640, 133576, 0, true}},
+        {{"mxfp4_sm_90_pipeline_w4a8_m8_n64_w16_g2_s4_p4_d2_r1_x0", {{4, 0, 64, 0, 0}, {1, 8, 0, 0, 0}, {1, 0, 0, 0, 0}}, 384, 91464, 0, true}},
         {{0, 0, 0, 0, 0}},
-        {8, 64, 4, 256, 1, 12, 0, 0, 616.4F, 1529, 1.469F, 1.447F, 0.0001491F, 0, 0.000849F}, {0}},
-    [mxfp4_sm_90_pipeline_w4a8_m96_n128_w16_g1_s2_p0_d2_r1_x0_index] = {
-        "mxfp4_sm_90_pipeline_w4a8_m96_n128_w16_g1_s2_p0_d2_r1_x0",
-        mxfp4_sm_90_pipeline_w4a8_m96_n128_w16_g1_s2_p0_d2_r1_x0_code,
-        2,
-        {{"mxfp4_sm_90_pipeline_w4a8_m96_n128_w16_g1_s2_p0_d2_r1_x0_prepare", {{1, 0, 0, 256, 0}, {1, 16, 0, 0, 0}, {1, 0, 0, 0, 0}}, 128, 8192, 0, true},
-         {"mxfp4_sm_90_pipeline_w4a8_m96_n128_w16_g1_s2_p0_d2_r1_x0", {{2, 0, 128, 0, 0}, {1, 96, 0, 0, 0}, {1, 0, 0, 0, 0}}, 288, 209144, 0, true}},
-        {{49152, 96, 0, 256, 0}},
-        {96, 128, 2, 256, 1, 0, 0, 0, 1347, 3144, 4.066F, 3.899F, 0.0002009F, 0.0005752F, 0.0009235F}, {0}},
-    [mxfp4_sm_90_pipeline_w4a8_m96_n128_w16_g1_s4_p0_d2_r1_x0_index] = {
-        "mxfp4_sm_90_pipeline_w4a8_m96_n128_w16_g1_s4_p0_d2_r1_x0",
-        mxfp4_sm_90_pipeline_w4a8_m96_n128_w16_g1_s4_p0_d2_r1_x0_code,
-        2,
-        {{"mxfp4_sm_90_pipeline_w4a8_m96_n128_w16_g1_s4_p0_d2_r1_x0_prepare", {{1, 0, 0, 256, 0}, {1, 16, 0, 0, 0}, {1, 0, 0, 0, 0}}, 128, 8192, 0, true},
-         {"mxfp4_sm_90_pipeline_w4a8_m96_n128_w16_g1_s4_p0_d2_r1_x0", {{4, 0, 128, 0, 0}, {1, 96, 0, 0, 0}, {1, 0, 0, 0, 0}}, 288, 209144, 0, true}},
-        {{49152, 96, 0, 256, 0}},
-        {96, 128, 4, 256, 1, 12, 0, 0, 1489, 3460, 4.058F, 4.009F, 0.0002272F, 0.0005881F, 0.0009182F}, {0}},
-    [mxfp4_sm_90_pipeline_w4a8_m96_n64_w16_g1_s1_p0_d2_r2_x0_index] = {
-        "mxfp4_sm_90_pipeline_w4a8_m96_n64_w16_g1_s1_p0_d2_r2_x0",
-        mxfp4_sm_90_pipeline_w4a8_m96_n64_w16_g1_s1_p0_d2_r2_x0_code,
-        2,
-        {{"mxfp4_sm_90_pipeline_w4a8_m96_n64_w16_g1_s1_p0_d2_r2_x0_prepare", {{1, 0, 0, 256, 0}, {1, 16, 0, 0, 0}, {1, 0, 0, 0, 0}}, 128, 8192, 0, true},
-         {"mxfp4_sm_90_pipeline_w4a8_m96_n64_w16_g1_s1_p0_d2_r2_x0", {{1, 0, 64, 0, 0}, {1, 96, 0, 0, 0}, {1, 0, 0, 0, 0}}, 160, 92280, 0, true}},
-        {{49152, 96, 0, 256, 0}},
-        {96, 64, 1, 256, 2, 0, 0, 0, 1206, 1521, 3.698F, 2.141F, 0.0002144F, 0.0006653F, 0.000771F}, {0}},
+        {8, 64, 4, 256, 1, 12, 0, 0, 867.7F, 1216, 0.959F, 1.552F, 0.0001206F, 0, 0.002637F}, {0}},
     [mxfp4_sm_90_pipeline_w4a8_prequant_m128_n128_w16_g1_s1_p0_d2_r1_x0_index] = {
         "mxfp4_sm_90_pipeline_w4a8_prequant_m128_n128_w16_g1_s1_p0_d2_r1_x0",
         mxfp4_sm_90_pipeline_w4a8_prequant_m128_n128_w16_g1_s1_p0_d2_r1_x0_code,
@@ -2931,7 +2813,7 @@ static const mxfp4_kernel builtin_kernels[] = {
         {{"mxfp4_sm_90_pipeline_w4a8_prequant_m128_n128_w16_g1_s1_p0_d2_r1_x0_prepare", {{1, 0, 0, 256, 0}, {1, 16, 0, 0, 0}, {1, 0, 0, 0, 0}}, 128, 8192, 0, true},
          {"mxfp4_sm_90_pipeline_w4a8_prequant_m128_n128_w16_g1_s1_p0_d2_r1_x0", {{1, 0, 128, 0, 0}, {1, 128, 0, 0, 0}, {1, 0, 0, 0, 0}}, 288, 200920, 0, true}},
         {{65536, 128, 0, 256, 0}},
-        {128, 128, 1, 256, 1, 0, 0, 0, 1834, 1502, 5.052F, 4.964F, 0.0001536F, 0.0005259F, 0.0006527F}, {0}},
+        {128, 128, 1, 256, 1, 0, 0, 0, 1845, 1498, 5.07F, 4.962F, 0.000161F, 0.000426F, 0.0006543F}, {0}},
     [mxfp4_sm_90_pipeline_w4a8_prequant_m128_n64_w16_g1_s1_p0_d3_r2_x0_index] = {
         "mxfp4_sm_90_pipeline_w4a8_prequant_m128_n64_w16_g1_s1_p0_d3_r2_x0",
         mxfp4_sm_90_pipeline_w4a8_prequant_m128_n64_w16_g1_s1_p0_d3_r2_x0_code,
@@ -2939,36 +2821,35 @@ static const mxfp4_kernel builtin_kernels[] = {
         {{"mxfp4_sm_90_pipeline_w4a8_prequant_m128_n64_w16_g1_s1_p0_d3_r2_x0_prepare", {{1, 0, 0, 256, 0}, {1, 16, 0, 0, 0}, {1, 0, 0, 0, 0}}, 128, 8192, 0, true},
          {"mxfp4_sm_90_pipeline_w4a8_prequant_m128_n64_w16_g1_s1_p0_d3_r2_x0", {{1, 0, 64, 0, 0}, {1, 128, 0, 0, 0}, {1, 0, 0, 0, 0}}, 160, 93320, 0, true}},
         {{65536, 128, 0, 256, 0}},
-        {128, 64, 1, 256, 2, 0, 0, 0, 1194, 1599, 3.977F, 3.058F, 0.0001921F, 0.0004679F, 0.001037F}, {0}},
+        {128, 64, 1, 256, 2, 0, 0, 0, 1191, 1626, 4.009F, 3.098F, 0.0002045F, 0.0003628F, 0.001008F}, {0}},
+    [mxfp4_sm_90_pipeline_w4a8_prequant_m16_n128_w16_g1_s2_p4_d2_r2_x0_index] = {
+        "mxfp4_sm_90_pipeline_w4a8_prequant_m16_n128_w16_g1_s2_p4_d2_r2_x0",
+        mxfp4_sm_90_pipeline_w4a8_prequant_m16_n128_w16_g1_s2_p4_d2_r2_x0_code,
+        1,
+        {{"mxfp4_sm_90_pipeline_w4a8_prequant_m16_n128_w16_g1_s2_p4_d2_r2_x0", {{2, 0, 128, 0, 0}, {1, 16, 0, 0, 0}, {1, 0, 0, 0, 0}}, 384, 115224, 0, true}},
+        {{0, 0, 0, 0, 0}},
+        {16, 128, 2, 256, 2, 0, 0, 0, 515.9F, 1709, 3.111F, 2.757F, 0.0001222F, 0, 0.001237F}, {0}},
     [mxfp4_sm_90_pipeline_w4a8_prequant_m16_n128_w16_g1_s8_p4_d2_r2_x0_index] = {
         "mxfp4_sm_90_pipeline_w4a8_prequant_m16_n128_w16_g1_s8_p4_d2_r2_x0",
         mxfp4_sm_90_pipeline_w4a8_prequant_m16_n128_w16_g1_s8_p4_d2_r2_x0_code,
         1,
         {{"mxfp4_sm_90_pipeline_w4a8_prequant_m16_n128_w16_g1_s8_p4_d2_r2_x0", {{8, 0, 128, 0, 0}, {1, 16, 0, 0, 0}, {1, 0, 0, 0, 0}}, 384, 112904, 0, true}},
         {{0, 0, 0, 0, 0}},
-        {16, 128, 8, 256, 2, 12, 0, 0, 446.4F, 1828, 3.029F, 2.973F, 0.0001785F, 0, 0.000981F}, {0}},
+        {16, 128, 8, 256, 2, 12, 0, 0, 448.4F, 1867, 3.037F, 2.877F, 0.0001865F, 0, 0.000925F}, {0}},
     [mxfp4_sm_90_pipeline_w4a8_prequant_m32_n128_w16_g1_s1_p4_d2_r2_x0_index] = {
         "mxfp4_sm_90_pipeline_w4a8_prequant_m32_n128_w16_g1_s1_p4_d2_r2_x0",
         mxfp4_sm_90_pipeline_w4a8_prequant_m32_n128_w16_g1_s1_p4_d2_r2_x0_code,
         1,
         {{"mxfp4_sm_90_pipeline_w4a8_prequant_m32_n128_w16_g1_s1_p4_d2_r2_x0", {{1, 0, 128, 0, 0}, {1, 32, 0, 0, 0}, {1, 0, 0, 0, 0}}, 384, 102600, 0, true}},
         {{0, 0, 0, 0, 0}},
-        {32, 128, 1, 256, 2, 0, 0, 0, 586.7F, 1267, 3.451F, 2.999F, 0.0001393F, 0, 0.0009931F}, {0}},
-    [mxfp4_sm_90_pipeline_w4a8_prequant_m32_n192_w16_g1_s8_p8_d2_r1_x0_index] = {
-        "mxfp4_sm_90_pipeline_w4a8_prequant_m32_n192_w16_g1_s8_p8_d2_r1_x0",
-        mxfp4_sm_90_pipeline_w4a8_prequant_m32_n192_w16_g1_s8_p8_d2_r1_x0_code,
+        {32, 128, 1, 256, 2, 0, 0, 0, 617.5F, 1271, 3.454F, 2.99F, 0.0001331F, 0, 0.0009361F}, {0}},
+    [mxfp4_sm_90_pipeline_w4a8_prequant_m32_n128_w16_g1_s8_p4_d2_r2_x0_index] = {
+        "mxfp4_sm_90_pipeline_w4a8_prequant_m32_n128_w16_g1_s8_p4_d2_r2_x0",
+        mxfp4_sm_90_pipeline_w4a8_prequant_m32_n128_w16_g1_s8_p4_d2_r2_x0_code,
         1,
-        {{"mxfp4_sm_90_pipeline_w4a8_prequant_m32_n192_w16_g1_s8_p8_d2_r1_x0", {{8, 0, 192, 0, 0}, {1, 32, 0, 0, 0}, {1, 0, 0, 0, 0}}, 640, 223560, 0, true}},
+        {{"mxfp4_sm_90_pipeline_w4a8_prequant_m32_n128_w16_g1_s8_p4_d2_r2_x0", {{8, 0, 128, 0, 0}, {1, 32, 0, 0, 0}, {1, 0, 0, 0, 0}}, 384, 106680, 0, true}},
         {{0, 0, 0, 0, 0}},
-        {32, 192, 8, 256, 1, 12, 0, 0, 769.2F, 2389, 4.313F, 4.358F, 0.0001804F, 0, 0.0007329F}, {0}},
-    [mxfp4_sm_90_pipeline_w4a8_prequant_m32_n64_w16_g2_s2_p0_d2_r2_x0_index] = {
-        "mxfp4_sm_90_pipeline_w4a8_prequant_m32_n64_w16_g2_s2_p0_d2_r2_x0",
-        mxfp4_sm_90_pipeline_w4a8_prequant_m32_n64_w16_g2_s2_p0_d2_r2_x0_code,
-        2,
-        {{"mxfp4_sm_90_pipeline_w4a8_prequant_m32_n64_w16_g2_s2_p0_d2_r2_x0_prepare", {{1, 0, 0, 256, 0}, {1, 16, 0, 0, 0}, {1, 0, 0, 0, 0}}, 128, 8192, 0, true},
-         {"mxfp4_sm_90_pipeline_w4a8_prequant_m32_n64_w16_g2_s2_p0_d2_r2_x0", {{2, 0, 64, 0, 0}, {1, 32, 0, 0, 0}, {1, 0, 0, 0, 0}}, 288, 111816, 0, true}},
-        {{16384, 32, 0, 256, 0}},
-        {32, 64, 2, 256, 2, 0, 0, 0, 1376, 2059, 1.566F, 1.383F, 0.000156F, 0.0007223F, 0.002809F}, {0}},
+        {32, 128, 8, 256, 2, 12, 0, 0, 504.7F, 2314, 3.393F, 3.362F, 0.0001948F, 0, 0.0009425F}, {0}},
     [mxfp4_sm_90_pipeline_w4a8_prequant_m64_n64_w16_g1_s1_p0_d2_r2_x0_index] = {
         "mxfp4_sm_90_pipeline_w4a8_prequant_m64_n64_w16_g1_s1_p0_d2_r2_x0",
         mxfp4_sm_90_pipeline_w4a8_prequant_m64_n64_w16_g1_s1_p0_d2_r2_x0_code,
@@ -2976,7 +2857,7 @@ static const mxfp4_kernel builtin_kernels[] = {
         {{"mxfp4_sm_90_pipeline_w4a8_prequant_m64_n64_w16_g1_s1_p0_d2_r2_x0_prepare", {{1, 0, 0, 256, 0}, {1, 16, 0, 0, 0}, {1, 0, 0, 0, 0}}, 128, 8192, 0, true},
          {"mxfp4_sm_90_pipeline_w4a8_prequant_m64_n64_w16_g1_s1_p0_d2_r2_x0", {{1, 0, 64, 0, 0}, {1, 64, 0, 0, 0}, {1, 0, 0, 0, 0}}, 160, 101480, 0, true}},
         {{32768, 64, 0, 256, 0}},
-        {64, 64, 1, 256, 2, 0, 0, 0, 1289, 1354, 2.444F, 1.811F, 0.0001856F, 0.0006409F, 0.00133F}, {0}},
+        {64, 64, 1, 256, 2, 0, 0, 0, 1306, 1351, 2.473F, 1.839F, 0.0001746F, 0.0004772F, 0.001283F}, {0}},
     [mxfp4_sm_90_pipeline_w4a8_prequant_m64_n64_w16_g2_s2_p0_d2_r1_x0_index] = {
         "mxfp4_sm_90_pipeline_w4a8_prequant_m64_n64_w16_g2_s2_p0_d2_r1_x0",
         mxfp4_sm_90_pipeline_w4a8_prequant_m64_n64_w16_g2_s2_p0_d2_r1_x0_code,
@@ -2984,7 +2865,7 @@ static const mxfp4_kernel builtin_kernels[] = {
         {{"mxfp4_sm_90_pipeline_w4a8_prequant_m64_n64_w16_g2_s2_p0_d2_r1_x0_prepare", {{1, 0, 0, 256, 0}, {1, 16, 0, 0, 0}, {1, 0, 0, 0, 0}}, 128, 8192, 0, true},
          {"mxfp4_sm_90_pipeline_w4a8_prequant_m64_n64_w16_g2_s2_p0_d2_r1_x0", {{2, 0, 64, 0, 0}, {1, 64, 0, 0, 0}, {1, 0, 0, 0, 0}}, 288, 205000, 0, true}},
         {{32768, 64, 0, 256, 0}},
-        {64, 64, 2, 256, 1, 0, 0, 0, 1842, 2119, 1.739F, 1.706F, 0.0001905F, 0.0004618F, 0.00188F}, {0}},
+        {64, 64, 2, 256, 1, 0, 0, 0, 1889, 1970, 1.771F, 1.736F, 0.0001948F, 0.0003614F, 0.001879F}, {0}},
     [mxfp4_sm_90_pipeline_w4a8_prequant_m96_n64_w16_g1_s2_p0_d4_r2_x0_index] = {
         "mxfp4_sm_90_pipeline_w4a8_prequant_m96_n64_w16_g1_s2_p0_d4_r2_x0",
         mxfp4_sm_90_pipeline_w4a8_prequant_m96_n64_w16_g1_s2_p0_d4_r2_x0_code,
@@ -2992,7 +2873,7 @@ static const mxfp4_kernel builtin_kernels[] = {
         {{"mxfp4_sm_90_pipeline_w4a8_prequant_m96_n64_w16_g1_s2_p0_d4_r2_x0_prepare", {{1, 0, 0, 256, 0}, {1, 16, 0, 0, 0}, {1, 0, 0, 0, 0}}, 128, 8192, 0, true},
          {"mxfp4_sm_90_pipeline_w4a8_prequant_m96_n64_w16_g1_s2_p0_d4_r2_x0", {{2, 0, 64, 0, 0}, {1, 96, 0, 0, 0}, {1, 0, 0, 0, 0}}, 160, 110776, 0, true}},
         {{49152, 96, 0, 256, 0}},
-        {96, 64, 2, 256, 2, 0, 0, 0, 998.3F, 2873, 2.861F, 2.076F, 0.0002254F, 0.0005451F, 0.001599F}, {0}},
+        {96, 64, 2, 256, 2, 0, 0, 0, 1053, 2769, 2.87F, 2.188F, 0.0002256F, 0.0004136F, 0.001553F}, {0}},
     [mxfp4_sm_90_prefill_w4a16_m128_n192_g3_t0_s1_index] = {
         "mxfp4_sm_90_prefill_w4a16_m128_n192_g3_t0_s1",
         mxfp4_sm_90_prefill_w4a16_m128_n192_g3_t0_s1_code,
@@ -3000,7 +2881,7 @@ static const mxfp4_kernel builtin_kernels[] = {
         {{"mxfp4_sm_90_prefill_w4a16_m128_n192_g3_t0_s1_prepare", {{1, 1, 0, 0, 0}, {1, 0, 0, 0, 0}, {1, 0, 0, 0, 0}}, 128, 16, 0, true},
          {"mxfp4_sm_90_prefill_w4a16_m128_n192_g3_t0_s1", {{1, 128, 192, 0, 0}, {1, 0, 0, 0, 0}, {1, 0, 0, 0, 0}}, 512, 211008, 1, true}},
         {{32768, 128, 0, 128, 0}, {4, 1, 0, 0, 0}},
-        {128, 192, 1, 128, 1, 0, 0, 0, 3329, 1342, 7.033F, 5.952F, 0.0001114F, 0.0008716F, 0.0002709F}, {0}},
+        {128, 192, 1, 128, 1, 0, 0, 0, 3327, 1343, 7.035F, 5.952F, 0.0001117F, 0.0008616F, 0.0002719F}, {0}},
     [mxfp4_sm_90_prefill_w4a16_m160_n128_g2_t0_s1_index] = {
         "mxfp4_sm_90_prefill_w4a16_m160_n128_g2_t0_s1",
         mxfp4_sm_90_prefill_w4a16_m160_n128_g2_t0_s1_code,
@@ -3008,15 +2889,7 @@ static const mxfp4_kernel builtin_kernels[] = {
         {{"mxfp4_sm_90_prefill_w4a16_m160_n128_g2_t0_s1_prepare", {{1, 1, 0, 0, 0}, {1, 0, 0, 0, 0}, {1, 0, 0, 0, 0}}, 128, 16, 0, true},
          {"mxfp4_sm_90_prefill_w4a16_m160_n128_g2_t0_s1", {{1, 160, 128, 0, 0}, {1, 0, 0, 0, 0}, {1, 0, 0, 0, 0}}, 384, 217152, 1, true}},
         {{40960, 160, 0, 128, 0}, {4, 1, 0, 0, 0}},
-        {160, 128, 1, 128, 1, 0, 0, 0, 2980, 1385, 5.883F, 4.96F, 0.0001249F, 0.0009332F, 0.0002958F}, {0}},
-    [mxfp4_sm_90_prefill_w4a16_m16_n512_g4_t0_s1_index] = {
-        "mxfp4_sm_90_prefill_w4a16_m16_n512_g4_t0_s1",
-        mxfp4_sm_90_prefill_w4a16_m16_n512_g4_t0_s1_code,
-        2,
-        {{"mxfp4_sm_90_prefill_w4a16_m16_n512_g4_t0_s1_prepare", {{1, 1, 0, 0, 0}, {1, 0, 0, 0, 0}, {1, 0, 0, 0, 0}}, 128, 16, 0, true},
-         {"mxfp4_sm_90_prefill_w4a16_m16_n512_g4_t0_s1", {{1, 16, 512, 0, 0}, {1, 0, 0, 0, 0}, {1, 0, 0, 0, 0}}, 640, 221264, 1, true}},
-        {{4096, 16, 0, 128, 0}, {4, 1, 0, 0, 0}},
-        {16, 512, 1, 128, 1, 0, 0, 0, 4000, 527.68F, 7.2288F, 7.2288F, 0.0002F, 0.0013F, 0.0002F}, {0}},
+        {160, 128, 1, 128, 1, 0, 0, 0, 2979, 1385, 5.885F, 4.96F, 0.0001252F, 0.0009237F, 0.0002969F}, {0}},
     [mxfp4_sm_90_prefill_w4a16_m64_n256_g4_t0_s1_index] = {
         "mxfp4_sm_90_prefill_w4a16_m64_n256_g4_t0_s1",
         mxfp4_sm_90_prefill_w4a16_m64_n256_g4_t0_s1_code,
@@ -3024,7 +2897,7 @@ static const mxfp4_kernel builtin_kernels[] = {
         {{"mxfp4_sm_90_prefill_w4a16_m64_n256_g4_t0_s1_prepare", {{1, 1, 0, 0, 0}, {1, 0, 0, 0, 0}, {1, 0, 0, 0, 0}}, 128, 16, 0, true},
          {"mxfp4_sm_90_prefill_w4a16_m64_n256_g4_t0_s1", {{1, 64, 256, 0, 0}, {1, 0, 0, 0, 0}, {1, 0, 0, 0, 0}}, 640, 206928, 1, true}},
         {{16384, 64, 0, 128, 0}, {4, 1, 0, 0, 0}},
-        {64, 256, 1, 128, 1, 0, 0, 0, 3242, 1221, 6.388F, 5.264F, 9.03e-05F, 0.001014F, 0.0002898F}, {0}},
+        {64, 256, 1, 128, 1, 0, 0, 0, 3239, 1222, 6.388F, 5.264F, 9.056e-05F, 0.0009997F, 0.000291F}, {0}},
     [mxfp4_sm_90_prefill_w4a16_m96_n192_g3_t0_s1_index] = {
         "mxfp4_sm_90_prefill_w4a16_m96_n192_g3_t0_s1",
         mxfp4_sm_90_prefill_w4a16_m96_n192_g3_t0_s1_code,
@@ -3032,7 +2905,7 @@ static const mxfp4_kernel builtin_kernels[] = {
         {{"mxfp4_sm_90_prefill_w4a16_m96_n192_g3_t0_s1_prepare", {{1, 1, 0, 0, 0}, {1, 0, 0, 0, 0}, {1, 0, 0, 0, 0}}, 128, 16, 0, true},
          {"mxfp4_sm_90_prefill_w4a16_m96_n192_g3_t0_s1", {{1, 96, 192, 0, 0}, {1, 0, 0, 0, 0}, {1, 0, 0, 0, 0}}, 512, 216656, 1, true}},
         {{24576, 96, 0, 128, 0}, {4, 1, 0, 0, 0}},
-        {96, 192, 1, 128, 1, 0, 0, 0, 3571, 837.9F, 5.878F, 4.572F, 0.000114F, 0.0009733F, 0.0002293F}, {0}},
+        {96, 192, 1, 128, 1, 0, 0, 0, 3568, 838.5F, 5.88F, 4.572F, 0.0001143F, 0.0009631F, 0.0002302F}, {0}},
     [mxfp4_sm_90_prefill_w4a4_m128_n192_g3_t0_s1_index] = {
         "mxfp4_sm_90_prefill_w4a4_m128_n192_g3_t0_s1",
         mxfp4_sm_90_prefill_w4a4_m128_n192_g3_t0_s1_code,
@@ -3040,7 +2913,7 @@ static const mxfp4_kernel builtin_kernels[] = {
         {{"mxfp4_sm_90_prefill_w4a4_m128_n192_g3_t0_s1_prepare", {{1, 1, 0, 0, 0}, {1, 0, 0, 0, 0}, {1, 0, 0, 0, 0}}, 128, 16, 0, true},
          {"mxfp4_sm_90_prefill_w4a4_m128_n192_g3_t0_s1", {{1, 128, 192, 0, 0}, {1, 0, 0, 0, 0}, {1, 0, 0, 0, 0}}, 512, 211008, 1, true}},
         {{32768, 128, 0, 128, 0}, {4, 1, 0, 0, 0}},
-        {128, 192, 1, 128, 1, 0, 0, 0, 3456, 1608, 6.949F, 5.952F, 0.000128F, 0.000932F, 0.0001078F}, {0}},
+        {128, 192, 1, 128, 1, 0, 0, 0, 3456, 1606, 6.951F, 5.952F, 0.0001279F, 0.000921F, 0.000109F}, {0}},
     [mxfp4_sm_90_prefill_w4a4_m160_n128_g2_t0_s1_index] = {
         "mxfp4_sm_90_prefill_w4a4_m160_n128_g2_t0_s1",
         mxfp4_sm_90_prefill_w4a4_m160_n128_g2_t0_s1_code,
@@ -3048,15 +2921,7 @@ static const mxfp4_kernel builtin_kernels[] = {
         {{"mxfp4_sm_90_prefill_w4a4_m160_n128_g2_t0_s1_prepare", {{1, 1, 0, 0, 0}, {1, 0, 0, 0, 0}, {1, 0, 0, 0, 0}}, 128, 16, 0, true},
          {"mxfp4_sm_90_prefill_w4a4_m160_n128_g2_t0_s1", {{1, 160, 128, 0, 0}, {1, 0, 0, 0, 0}, {1, 0, 0, 0, 0}}, 384, 217152, 1, true}},
         {{40960, 160, 0, 128, 0}, {4, 1, 0, 0, 0}},
-        {160, 128, 1, 128, 1, 0, 0, 0, 2924, 1794, 5.774F, 4.96F, 0.000142F, 0.0009642F, 0.0001127F}, {0}},
-    [mxfp4_sm_90_prefill_w4a4_m16_n512_g4_t0_s1_index] = {
-        "mxfp4_sm_90_prefill_w4a4_m16_n512_g4_t0_s1",
-        mxfp4_sm_90_prefill_w4a4_m16_n512_g4_t0_s1_code,
-        2,
-        {{"mxfp4_sm_90_prefill_w4a4_m16_n512_g4_t0_s1_prepare", {{1, 1, 0, 0, 0}, {1, 0, 0, 0, 0}, {1, 0, 0, 0, 0}}, 128, 16, 0, true},
-         {"mxfp4_sm_90_prefill_w4a4_m16_n512_g4_t0_s1", {{1, 16, 512, 0, 0}, {1, 0, 0, 0, 0}, {1, 0, 0, 0, 0}}, 640, 221264, 1, true}},
-        {{4096, 16, 0, 128, 0}, {4, 1, 0, 0, 0}},
-        {16, 512, 1, 128, 1, 0, 0, 0, 4000, 527.68F, 7.2288F, 7.2288F, 0.0002F, 0.0013F, 0.0002F}, {0}},
+        {160, 128, 1, 128, 1, 0, 0, 0, 2925, 1791, 5.776F, 4.96F, 0.0001418F, 0.0009536F, 0.000114F}, {0}},
     [mxfp4_sm_90_prefill_w4a4_m64_n256_g4_t0_s1_index] = {
         "mxfp4_sm_90_prefill_w4a4_m64_n256_g4_t0_s1",
         mxfp4_sm_90_prefill_w4a4_m64_n256_g4_t0_s1_code,
@@ -3064,7 +2929,7 @@ static const mxfp4_kernel builtin_kernels[] = {
         {{"mxfp4_sm_90_prefill_w4a4_m64_n256_g4_t0_s1_prepare", {{1, 1, 0, 0, 0}, {1, 0, 0, 0, 0}, {1, 0, 0, 0, 0}}, 128, 16, 0, true},
          {"mxfp4_sm_90_prefill_w4a4_m64_n256_g4_t0_s1", {{1, 64, 256, 0, 0}, {1, 0, 0, 0, 0}, {1, 0, 0, 0, 0}}, 640, 206928, 1, true}},
         {{16384, 64, 0, 128, 0}, {4, 1, 0, 0, 0}},
-        {64, 256, 1, 128, 1, 0, 0, 0, 3531, 1372, 6.278F, 5.264F, 0.0001011F, 0.001052F, 0.0001102F}, {0}},
+        {64, 256, 1, 128, 1, 0, 0, 0, 3530, 1370, 6.28F, 5.264F, 0.000101F, 0.001038F, 0.0001115F}, {0}},
     [mxfp4_sm_90_prefill_w4a4_m96_n128_g2_t0_s1_index] = {
         "mxfp4_sm_90_prefill_w4a4_m96_n128_g2_t0_s1",
         mxfp4_sm_90_prefill_w4a4_m96_n128_g2_t0_s1_code,
@@ -3072,7 +2937,7 @@ static const mxfp4_kernel builtin_kernels[] = {
         {{"mxfp4_sm_90_prefill_w4a4_m96_n128_g2_t0_s1_prepare", {{1, 1, 0, 0, 0}, {1, 0, 0, 0, 0}, {1, 0, 0, 0, 0}}, 128, 16, 0, true},
          {"mxfp4_sm_90_prefill_w4a4_m96_n128_g2_t0_s1", {{1, 96, 128, 0, 0}, {1, 0, 0, 0, 0}, {1, 0, 0, 0, 0}}, 384, 219232, 1, true}},
         {{24576, 96, 0, 128, 0}, {4, 1, 0, 0, 0}},
-        {96, 128, 1, 128, 1, 0, 0, 0, 3369, 1100, 4.16F, 3.048F, 0.0001449F, 0.0009659F, 0.0001094F}, {0}},
+        {96, 128, 1, 128, 1, 0, 0, 0, 3370, 1099, 4.162F, 3.048F, 0.0001447F, 0.0009548F, 0.0001106F}, {0}},
     [mxfp4_sm_90_prefill_w4a4_m96_n192_g3_t0_s1_index] = {
         "mxfp4_sm_90_prefill_w4a4_m96_n192_g3_t0_s1",
         mxfp4_sm_90_prefill_w4a4_m96_n192_g3_t0_s1_code,
@@ -3080,15 +2945,31 @@ static const mxfp4_kernel builtin_kernels[] = {
         {{"mxfp4_sm_90_prefill_w4a4_m96_n192_g3_t0_s1_prepare", {{1, 1, 0, 0, 0}, {1, 0, 0, 0, 0}, {1, 0, 0, 0, 0}}, 128, 16, 0, true},
          {"mxfp4_sm_90_prefill_w4a4_m96_n192_g3_t0_s1", {{1, 96, 192, 0, 0}, {1, 0, 0, 0, 0}, {1, 0, 0, 0, 0}}, 512, 216656, 1, true}},
         {{24576, 96, 0, 128, 0}, {4, 1, 0, 0, 0}},
-        {96, 192, 1, 128, 1, 0, 0, 0, 3507, 1292, 5.754F, 4.572F, 0.0001199F, 0.001036F, 0.0001075F}, {0}},
-    [mxfp4_sm_90_prefill_w4a4_prequant_m128_n192_g3_t0_s1_index] = {
-        "mxfp4_sm_90_prefill_w4a4_prequant_m128_n192_g3_t0_s1",
-        mxfp4_sm_90_prefill_w4a4_prequant_m128_n192_g3_t0_s1_code,
+        {96, 192, 1, 128, 1, 0, 0, 0, 3506, 1290, 5.756F, 4.572F, 0.0001198F, 0.001024F, 0.0001088F}, {0}},
+    [mxfp4_sm_90_prefill_w4a4_prequant_m96_n256_g4_t0_s1_index] = {
+        "mxfp4_sm_90_prefill_w4a4_prequant_m96_n256_g4_t0_s1",
+        mxfp4_sm_90_prefill_w4a4_prequant_m96_n256_g4_t0_s1_code,
         2,
-        {{"mxfp4_sm_90_prefill_w4a4_prequant_m128_n192_g3_t0_s1_prepare", {{1, 1, 0, 0, 0}, {1, 0, 0, 0, 0}, {1, 0, 0, 0, 0}}, 128, 16, 0, true},
-         {"mxfp4_sm_90_prefill_w4a4_prequant_m128_n192_g3_t0_s1", {{1, 128, 192, 0, 0}, {1, 0, 0, 0, 0}, {1, 0, 0, 0, 0}}, 512, 211008, 1, true}},
-        {{32768, 128, 0, 128, 0}, {4, 1, 0, 0, 0}},
-        {128, 192, 1, 128, 1, 0, 0, 0, 3516, 890.3F, 7.035F, 5.952F, 0.0001197F, 0.0009508F, 0.0004008F}, {0}},
+        {{"mxfp4_sm_90_prefill_w4a4_prequant_m96_n256_g4_t0_s1_prepare", {{1, 1, 0, 0, 0}, {1, 0, 0, 0, 0}, {1, 0, 0, 0, 0}}, 128, 16, 0, true},
+         {"mxfp4_sm_90_prefill_w4a4_prequant_m96_n256_g4_t0_s1", {{1, 96, 256, 0, 0}, {1, 0, 0, 0, 0}, {1, 0, 0, 0, 0}}, 640, 204864, 1, true}},
+        {{24576, 96, 0, 128, 0}, {4, 1, 0, 0, 0}},
+        {96, 256, 1, 128, 1, 0, 0, 0, 3295, 1338, 7.691F, 6.096F, 9.865e-05F, 0.001009F, 0.0003066F}, {0}},
+    [mxfp4_sm_90_prefill_w4a8_m128_n128_g2_t0_s2_index] = {
+        "mxfp4_sm_90_prefill_w4a8_m128_n128_g2_t0_s2",
+        mxfp4_sm_90_prefill_w4a8_m128_n128_g2_t0_s2_code,
+        2,
+        {{"mxfp4_sm_90_prefill_w4a8_m128_n128_g2_t0_s2_prepare", {{1, 1, 0, 0, 0}, {1, 0, 0, 0, 0}, {1, 0, 0, 0, 0}}, 256, 32, 0, true},
+         {"mxfp4_sm_90_prefill_w4a8_m128_n128_g2_t0_s2", {{2, 128, 128, 0, 0}, {1, 0, 0, 0, 0}, {1, 0, 0, 0, 0}}, 384, 222368, 0, true}},
+        {{16384, 128, 0, 128, 0}, {4, 1, 0, 0, 0}},
+        {128, 128, 2, 128, 1, 0, 0, 0, 2375, 3373, 3.392F, 2.943F, 0.0001459F, 0.0005901F, 0.0004318F}, {0}},
+    [mxfp4_sm_90_prefill_w4a8_m128_n128_g2_t0_s3_index] = {
+        "mxfp4_sm_90_prefill_w4a8_m128_n128_g2_t0_s3",
+        mxfp4_sm_90_prefill_w4a8_m128_n128_g2_t0_s3_code,
+        2,
+        {{"mxfp4_sm_90_prefill_w4a8_m128_n128_g2_t0_s3_prepare", {{1, 1, 0, 0, 0}, {1, 0, 0, 0, 0}, {1, 0, 0, 0, 0}}, 256, 32, 0, true},
+         {"mxfp4_sm_90_prefill_w4a8_m128_n128_g2_t0_s3", {{3, 128, 128, 0, 0}, {1, 0, 0, 0, 0}, {1, 0, 0, 0, 0}}, 384, 222360, 0, true}},
+        {{16384, 128, 0, 128, 0}, {4, 1, 0, 0, 0}},
+        {128, 128, 3, 128, 1, 15, 0, 0, 2556, 3638, 3.457F, 2.943F, 0.0001635F, 0.0005112F, 0.000432F}, {0}},
     [mxfp4_sm_90_prefill_w4a8_m128_n128_g2_t1_s1_index] = {
         "mxfp4_sm_90_prefill_w4a8_m128_n128_g2_t1_s1",
         mxfp4_sm_90_prefill_w4a8_m128_n128_g2_t1_s1_code,
@@ -3096,31 +2977,55 @@ static const mxfp4_kernel builtin_kernels[] = {
         {{"mxfp4_sm_90_prefill_w4a8_m128_n128_g2_t1_s1_prepare", {{1, 1, 0, 0, 0}, {1, 0, 0, 0, 0}, {1, 0, 0, 0, 0}}, 128, 16, 0, true},
          {"mxfp4_sm_90_prefill_w4a8_m128_n128_g2_t1_s1", {{1, 128, 128, 0, 0}, {1, 0, 0, 0, 0}, {1, 0, 0, 0, 0}}, 384, 222336, 1, true}},
         {{16384, 128, 0, 128, 0}, {4, 1, 0, 0, 0}},
-        {128, 128, 1, 128, 1, 0, 0, 0, 4000, 855.36F, 2.9432F, 2.9432F, 0.0002F, 0.001F, 0.0002F}, {0}},
-    [mxfp4_sm_90_prefill_w4a8_m128_n192_g3_t0_s1_index] = {
-        "mxfp4_sm_90_prefill_w4a8_m128_n192_g3_t0_s1",
-        mxfp4_sm_90_prefill_w4a8_m128_n192_g3_t0_s1_code,
+        {128, 128, 1, 128, 1, 0, 0, 0, 3181, 1175, 3.488F, 2.943F, 0.0001404F, 0.0007357F, 0.0003652F}, {0}},
+    [mxfp4_sm_90_prefill_w4a8_m160_n128_g2_t1_s4_index] = {
+        "mxfp4_sm_90_prefill_w4a8_m160_n128_g2_t1_s4",
+        mxfp4_sm_90_prefill_w4a8_m160_n128_g2_t1_s4_code,
         2,
-        {{"mxfp4_sm_90_prefill_w4a8_m128_n192_g3_t0_s1_prepare", {{1, 1, 0, 0, 0}, {1, 0, 0, 0, 0}, {1, 0, 0, 0, 0}}, 128, 16, 0, true},
-         {"mxfp4_sm_90_prefill_w4a8_m128_n192_g3_t0_s1", {{1, 128, 192, 0, 0}, {1, 0, 0, 0, 0}, {1, 0, 0, 0, 0}}, 512, 207456, 1, true}},
-        {{16384, 128, 0, 128, 0}, {4, 1, 0, 0, 0}},
-        {128, 192, 1, 128, 1, 0, 0, 0, 4010, 1193, 5.431F, 4.415F, 0.0001792F, 0.0004294F, 0.0002241F}, {0}},
-    [mxfp4_sm_90_prefill_w4a8_m160_n128_g2_t0_s1_index] = {
-        "mxfp4_sm_90_prefill_w4a8_m160_n128_g2_t0_s1",
-        mxfp4_sm_90_prefill_w4a8_m160_n128_g2_t0_s1_code,
-        2,
-        {{"mxfp4_sm_90_prefill_w4a8_m160_n128_g2_t0_s1_prepare", {{1, 1, 0, 0, 0}, {1, 0, 0, 0, 0}, {1, 0, 0, 0, 0}}, 128, 16, 0, true},
-         {"mxfp4_sm_90_prefill_w4a8_m160_n128_g2_t0_s1", {{1, 160, 128, 0, 0}, {1, 0, 0, 0, 0}, {1, 0, 0, 0, 0}}, 384, 225648, 1, true}},
+        {{"mxfp4_sm_90_prefill_w4a8_m160_n128_g2_t1_s4_prepare", {{1, 1, 0, 0, 0}, {1, 0, 0, 0, 0}, {1, 0, 0, 0, 0}}, 256, 32, 0, true},
+         {"mxfp4_sm_90_prefill_w4a8_m160_n128_g2_t1_s4", {{4, 160, 128, 0, 0}, {1, 0, 0, 0, 0}, {1, 0, 0, 0, 0}}, 384, 225672, 0, true}},
         {{20480, 160, 0, 128, 0}, {4, 1, 0, 0, 0}},
-        {160, 128, 1, 128, 1, 0, 0, 0, 3868, 1329, 3.984F, 3.404F, 0.0001461F, 0.000516F, 0.0002424F}, {0}},
-    [mxfp4_sm_90_prefill_w4a8_m192_n128_g2_t0_s1_index] = {
-        "mxfp4_sm_90_prefill_w4a8_m192_n128_g2_t0_s1",
-        mxfp4_sm_90_prefill_w4a8_m192_n128_g2_t0_s1_code,
+        {160, 128, 4, 128, 1, 12, 0, 0, 2449, 4227, 4.012F, 3.404F, 0.0001356F, 0.0004575F, 0.000439F}, {0}},
+    [mxfp4_sm_90_prefill_w4a8_m16_n128_g2_t0_s2_index] = {
+        "mxfp4_sm_90_prefill_w4a8_m16_n128_g2_t0_s2",
+        mxfp4_sm_90_prefill_w4a8_m16_n128_g2_t0_s2_code,
         2,
-        {{"mxfp4_sm_90_prefill_w4a8_m192_n128_g2_t0_s1_prepare", {{1, 1, 0, 0, 0}, {1, 0, 0, 0, 0}, {1, 0, 0, 0, 0}}, 128, 16, 0, true},
-         {"mxfp4_sm_90_prefill_w4a8_m192_n128_g2_t0_s1", {{1, 192, 128, 0, 0}, {1, 0, 0, 0, 0}, {1, 0, 0, 0, 0}}, 384, 220768, 1, true}},
+        {{"mxfp4_sm_90_prefill_w4a8_m16_n128_g2_t0_s2_prepare", {{1, 1, 0, 0, 0}, {1, 0, 0, 0, 0}, {1, 0, 0, 0, 0}}, 256, 32, 0, true},
+         {"mxfp4_sm_90_prefill_w4a8_m16_n128_g2_t0_s2", {{2, 16, 128, 0, 0}, {1, 0, 0, 0, 0}, {1, 0, 0, 0, 0}}, 384, 98568, 0, true}},
+        {{2048, 16, 0, 128, 0}, {4, 1, 0, 0, 0}},
+        {16, 128, 2, 128, 1, 0, 0, 0, 4000, 784.32F, 1.3304F, 1.3304F, 0.0002F, 0.001F, 0.0002F}, {0}},
+    [mxfp4_sm_90_prefill_w4a8_m16_n256_g4_t0_s1_index] = {
+        "mxfp4_sm_90_prefill_w4a8_m16_n256_g4_t0_s1",
+        mxfp4_sm_90_prefill_w4a8_m16_n256_g4_t0_s1_code,
+        2,
+        {{"mxfp4_sm_90_prefill_w4a8_m16_n256_g4_t0_s1_prepare", {{1, 1, 0, 0, 0}, {1, 0, 0, 0, 0}, {1, 0, 0, 0, 0}}, 128, 16, 0, true},
+         {"mxfp4_sm_90_prefill_w4a8_m16_n256_g4_t0_s1", {{1, 16, 256, 0, 0}, {1, 0, 0, 0, 0}, {1, 0, 0, 0, 0}}, 640, 180608, 1, true}},
+        {{2048, 16, 0, 128, 0}, {4, 1, 0, 0, 0}},
+        {16, 256, 1, 128, 1, 0, 0, 0, 3629, 710.8F, 3.489F, 2.661F, 0.0001149F, 0.0009269F, 0.0003483F}, {0}},
+    [mxfp4_sm_90_prefill_w4a8_m16_n256_g4_t0_s3_index] = {
+        "mxfp4_sm_90_prefill_w4a8_m16_n256_g4_t0_s3",
+        mxfp4_sm_90_prefill_w4a8_m16_n256_g4_t0_s3_code,
+        2,
+        {{"mxfp4_sm_90_prefill_w4a8_m16_n256_g4_t0_s3_prepare", {{1, 1, 0, 0, 0}, {1, 0, 0, 0, 0}, {1, 0, 0, 0, 0}}, 256, 32, 0, true},
+         {"mxfp4_sm_90_prefill_w4a8_m16_n256_g4_t0_s3", {{3, 16, 256, 0, 0}, {1, 0, 0, 0, 0}, {1, 0, 0, 0, 0}}, 640, 180624, 0, true}},
+        {{2048, 16, 0, 128, 0}, {4, 1, 0, 0, 0}},
+        {16, 256, 3, 128, 1, 15, 0, 0, 2779, 2616, 3.52F, 2.661F, 0.0001197F, 0.000651F, 0.0003436F}, {0}},
+    [mxfp4_sm_90_prefill_w4a8_m192_n128_g2_t1_s1_index] = {
+        "mxfp4_sm_90_prefill_w4a8_m192_n128_g2_t1_s1",
+        mxfp4_sm_90_prefill_w4a8_m192_n128_g2_t1_s1_code,
+        2,
+        {{"mxfp4_sm_90_prefill_w4a8_m192_n128_g2_t1_s1_prepare", {{1, 1, 0, 0, 0}, {1, 0, 0, 0, 0}, {1, 0, 0, 0, 0}}, 128, 16, 0, true},
+         {"mxfp4_sm_90_prefill_w4a8_m192_n128_g2_t1_s1", {{1, 192, 128, 0, 0}, {1, 0, 0, 0, 0}, {1, 0, 0, 0, 0}}, 384, 220768, 1, true}},
         {{24576, 192, 0, 128, 0}, {4, 1, 0, 0, 0}},
-        {192, 128, 1, 128, 1, 0, 0, 0, 3928, 1483, 4.468F, 3.865F, 0.0001497F, 0.0005036F, 0.0002393F}, {0}},
+        {192, 128, 1, 128, 1, 0, 0, 0, 3285, 1504, 4.403F, 3.865F, 0.0001309F, 0.0008802F, 0.0003952F}, {0}},
+    [mxfp4_sm_90_prefill_w4a8_m192_n128_g2_t1_s2_index] = {
+        "mxfp4_sm_90_prefill_w4a8_m192_n128_g2_t1_s2",
+        mxfp4_sm_90_prefill_w4a8_m192_n128_g2_t1_s2_code,
+        2,
+        {{"mxfp4_sm_90_prefill_w4a8_m192_n128_g2_t1_s2_prepare", {{1, 1, 0, 0, 0}, {1, 0, 0, 0, 0}, {1, 0, 0, 0, 0}}, 256, 32, 0, true},
+         {"mxfp4_sm_90_prefill_w4a8_m192_n128_g2_t1_s2", {{2, 192, 128, 0, 0}, {1, 0, 0, 0, 0}, {1, 0, 0, 0, 0}}, 384, 220816, 0, true}},
+        {{24576, 192, 0, 128, 0}, {4, 1, 0, 0, 0}},
+        {192, 128, 2, 128, 1, 0, 0, 0, 2280, 3923, 4.428F, 3.865F, 0.0001353F, 0.0006396F, 0.0003566F}, {0}},
     [mxfp4_sm_90_prefill_w4a8_m256_n128_g2_t1_s1_index] = {
         "mxfp4_sm_90_prefill_w4a8_m256_n128_g2_t1_s1",
         mxfp4_sm_90_prefill_w4a8_m256_n128_g2_t1_s1_code,
@@ -3128,7 +3033,15 @@ static const mxfp4_kernel builtin_kernels[] = {
         {{"mxfp4_sm_90_prefill_w4a8_m256_n128_g2_t1_s1_prepare", {{1, 1, 0, 0, 0}, {1, 0, 0, 0, 0}, {1, 0, 0, 0, 0}}, 128, 16, 0, true},
          {"mxfp4_sm_90_prefill_w4a8_m256_n128_g2_t1_s1", {{1, 256, 128, 0, 0}, {1, 0, 0, 0, 0}, {1, 0, 0, 0, 0}}, 384, 228432, 1, true}},
         {{32768, 256, 0, 128, 0}, {4, 1, 0, 0, 0}},
-        {256, 128, 1, 128, 1, 0, 0, 0, 3863, 1808, 5.873F, 4.786F, 0.0001477F, 0.0004797F, 0.0002342F}, {0}},
+        {256, 128, 1, 128, 1, 0, 0, 0, 3495, 1879, 5.735F, 4.786F, 0.000143F, 0.000791F, 0.000364F}, {0}},
+    [mxfp4_sm_90_prefill_w4a8_m32_n128_g2_t0_s2_index] = {
+        "mxfp4_sm_90_prefill_w4a8_m32_n128_g2_t0_s2",
+        mxfp4_sm_90_prefill_w4a8_m32_n128_g2_t0_s2_code,
+        2,
+        {{"mxfp4_sm_90_prefill_w4a8_m32_n128_g2_t0_s2_prepare", {{1, 1, 0, 0, 0}, {1, 0, 0, 0, 0}, {1, 0, 0, 0, 0}}, 256, 32, 0, true},
+         {"mxfp4_sm_90_prefill_w4a8_m32_n128_g2_t0_s2", {{2, 32, 128, 0, 0}, {1, 0, 0, 0, 0}, {1, 0, 0, 0, 0}}, 384, 123272, 0, true}},
+        {{4096, 32, 0, 128, 0}, {4, 1, 0, 0, 0}},
+        {32, 128, 2, 128, 1, 0, 0, 0, 2384, 2335, 2.222F, 1.561F, 0.0001282F, 0.0005277F, 0.0002491F}, {0}},
     [mxfp4_sm_90_prefill_w4a8_m32_n128_g2_t1_s1_index] = {
         "mxfp4_sm_90_prefill_w4a8_m32_n128_g2_t1_s1",
         mxfp4_sm_90_prefill_w4a8_m32_n128_g2_t1_s1_code,
@@ -3136,7 +3049,7 @@ static const mxfp4_kernel builtin_kernels[] = {
         {{"mxfp4_sm_90_prefill_w4a8_m32_n128_g2_t1_s1_prepare", {{1, 1, 0, 0, 0}, {1, 0, 0, 0, 0}, {1, 0, 0, 0, 0}}, 128, 16, 0, true},
          {"mxfp4_sm_90_prefill_w4a8_m32_n128_g2_t1_s1", {{1, 32, 128, 0, 0}, {1, 0, 0, 0, 0}, {1, 0, 0, 0, 0}}, 384, 123264, 1, true}},
         {{4096, 32, 0, 128, 0}, {4, 1, 0, 0, 0}},
-        {32, 128, 1, 128, 1, 0, 0, 0, 3705, 377, 2.281F, 1.561F, 0.0001302F, 0.0004811F, 0.0002149F}, {0}},
+        {32, 128, 1, 128, 1, 0, 0, 0, 3257, 620.6F, 2.268F, 1.561F, 0.0001225F, 0.0006901F, 0.0002108F}, {0}},
     [mxfp4_sm_90_prefill_w4a8_m32_n512_g4_t0_s1_index] = {
         "mxfp4_sm_90_prefill_w4a8_m32_n512_g4_t0_s1",
         mxfp4_sm_90_prefill_w4a8_m32_n512_g4_t0_s1_code,
@@ -3145,14 +3058,14 @@ static const mxfp4_kernel builtin_kernels[] = {
          {"mxfp4_sm_90_prefill_w4a8_m32_n512_g4_t0_s1", {{1, 32, 512, 0, 0}, {1, 0, 0, 0, 0}, {1, 0, 0, 0, 0}}, 640, 197184, 1, true}},
         {{4096, 32, 0, 128, 0}, {4, 1, 0, 0, 0}},
         {32, 512, 1, 128, 1, 0, 0, 0, 4000, 855.36F, 5.61888F, 5.61888F, 0.0002F, 0.001F, 0.0002F}, {0}},
-    [mxfp4_sm_90_prefill_w4a8_m48_n128_g2_t1_s1_index] = {
-        "mxfp4_sm_90_prefill_w4a8_m48_n128_g2_t1_s1",
-        mxfp4_sm_90_prefill_w4a8_m48_n128_g2_t1_s1_code,
+    [mxfp4_sm_90_prefill_w4a8_m48_n192_g3_t0_s1_index] = {
+        "mxfp4_sm_90_prefill_w4a8_m48_n192_g3_t0_s1",
+        mxfp4_sm_90_prefill_w4a8_m48_n192_g3_t0_s1_code,
         2,
-        {{"mxfp4_sm_90_prefill_w4a8_m48_n128_g2_t1_s1_prepare", {{1, 1, 0, 0, 0}, {1, 0, 0, 0, 0}, {1, 0, 0, 0, 0}}, 128, 16, 0, true},
-         {"mxfp4_sm_90_prefill_w4a8_m48_n128_g2_t1_s1", {{1, 48, 128, 0, 0}, {1, 0, 0, 0, 0}, {1, 0, 0, 0, 0}}, 384, 131584, 1, true}},
+        {{"mxfp4_sm_90_prefill_w4a8_m48_n192_g3_t0_s1_prepare", {{1, 1, 0, 0, 0}, {1, 0, 0, 0, 0}, {1, 0, 0, 0, 0}}, 128, 16, 0, true},
+         {"mxfp4_sm_90_prefill_w4a8_m48_n192_g3_t0_s1", {{1, 48, 192, 0, 0}, {1, 0, 0, 0, 0}, {1, 0, 0, 0, 0}}, 512, 172800, 1, true}},
         {{6144, 48, 0, 128, 0}, {4, 1, 0, 0, 0}},
-        {48, 128, 1, 128, 1, 0, 0, 0, 3958, 494.5F, 2.541F, 1.791F, 0.0001321F, 0.0005022F, 0.0002211F}, {0}},
+        {48, 192, 1, 128, 1, 0, 0, 0, 3829, 676.3F, 3.545F, 2.687F, 0.0001555F, 0.001014F, 0.0002595F}, {0}},
     [mxfp4_sm_90_prefill_w4a8_m64_n128_g2_t1_s1_index] = {
         "mxfp4_sm_90_prefill_w4a8_m64_n128_g2_t1_s1",
         mxfp4_sm_90_prefill_w4a8_m64_n128_g2_t1_s1_code,
@@ -3160,7 +3073,15 @@ static const mxfp4_kernel builtin_kernels[] = {
         {{"mxfp4_sm_90_prefill_w4a8_m64_n128_g2_t1_s1_prepare", {{1, 1, 0, 0, 0}, {1, 0, 0, 0, 0}, {1, 0, 0, 0, 0}}, 128, 16, 0, true},
          {"mxfp4_sm_90_prefill_w4a8_m64_n128_g2_t1_s1", {{1, 64, 128, 0, 0}, {1, 0, 0, 0, 0}, {1, 0, 0, 0, 0}}, 384, 156288, 1, true}},
         {{8192, 64, 0, 128, 0}, {4, 1, 0, 0, 0}},
-        {64, 128, 1, 128, 1, 0, 0, 0, 3910, 531.1F, 2.845F, 2.022F, 0.0001393F, 0.0005019F, 0.0002102F}, {0}},
+        {64, 128, 1, 128, 1, 0, 0, 0, 3538, 734.5F, 2.802F, 2.022F, 0.0001331F, 0.0007172F, 0.000205F}, {0}},
+    [mxfp4_sm_90_prefill_w4a8_m64_n192_g3_t0_s4_index] = {
+        "mxfp4_sm_90_prefill_w4a8_m64_n192_g3_t0_s4",
+        mxfp4_sm_90_prefill_w4a8_m64_n192_g3_t0_s4_code,
+        2,
+        {{"mxfp4_sm_90_prefill_w4a8_m64_n192_g3_t0_s4_prepare", {{1, 1, 0, 0, 0}, {1, 0, 0, 0, 0}, {1, 0, 0, 0, 0}}, 256, 32, 0, true},
+         {"mxfp4_sm_90_prefill_w4a8_m64_n192_g3_t0_s4", {{4, 64, 192, 0, 0}, {1, 0, 0, 0, 0}, {1, 0, 0, 0, 0}}, 512, 201616, 0, true}},
+        {{8192, 64, 0, 128, 0}, {4, 1, 0, 0, 0}},
+        {64, 192, 4, 128, 1, 12, 0, 0, 3224, 3260, 3.66F, 3.032F, 0.0001781F, 0.0007245F, 0.0001615F}, {0}},
     [mxfp4_sm_90_prefill_w4a8_m64_n256_g4_t1_s1_index] = {
         "mxfp4_sm_90_prefill_w4a8_m64_n256_g4_t1_s1",
         mxfp4_sm_90_prefill_w4a8_m64_n256_g4_t1_s1_code,
@@ -3169,14 +3090,14 @@ static const mxfp4_kernel builtin_kernels[] = {
          {"mxfp4_sm_90_prefill_w4a8_m64_n256_g4_t1_s1", {{1, 64, 256, 0, 0}, {1, 0, 0, 0, 0}, {1, 0, 0, 0, 0}}, 640, 220272, 1, true}},
         {{8192, 64, 0, 128, 0}, {4, 1, 0, 0, 0}},
         {64, 256, 1, 128, 1, 0, 0, 0, 4000, 855.36F, 4.0432F, 4.0432F, 0.0002F, 0.001F, 0.0002F}, {0}},
-    [mxfp4_sm_90_prefill_w4a8_m96_n128_g2_t1_s1_index] = {
-        "mxfp4_sm_90_prefill_w4a8_m96_n128_g2_t1_s1",
-        mxfp4_sm_90_prefill_w4a8_m96_n128_g2_t1_s1_code,
+    [mxfp4_sm_90_prefill_w4a8_m96_n128_g2_t0_s2_index] = {
+        "mxfp4_sm_90_prefill_w4a8_m96_n128_g2_t0_s2",
+        mxfp4_sm_90_prefill_w4a8_m96_n128_g2_t0_s2_code,
         2,
-        {{"mxfp4_sm_90_prefill_w4a8_m96_n128_g2_t1_s1_prepare", {{1, 1, 0, 0, 0}, {1, 0, 0, 0, 0}, {1, 0, 0, 0, 0}}, 128, 16, 0, true},
-         {"mxfp4_sm_90_prefill_w4a8_m96_n128_g2_t1_s1", {{1, 96, 128, 0, 0}, {1, 0, 0, 0, 0}, {1, 0, 0, 0, 0}}, 384, 189312, 1, true}},
+        {{"mxfp4_sm_90_prefill_w4a8_m96_n128_g2_t0_s2_prepare", {{1, 1, 0, 0, 0}, {1, 0, 0, 0, 0}, {1, 0, 0, 0, 0}}, 256, 32, 0, true},
+         {"mxfp4_sm_90_prefill_w4a8_m96_n128_g2_t0_s2", {{2, 96, 128, 0, 0}, {1, 0, 0, 0, 0}, {1, 0, 0, 0, 0}}, 384, 189336, 0, true}},
         {{12288, 96, 0, 128, 0}, {4, 1, 0, 0, 0}},
-        {96, 128, 1, 128, 1, 0, 0, 0, 3689, 872.8F, 3.223F, 2.482F, 0.0001434F, 0.000554F, 0.0002337F}, {0}},
+        {96, 128, 2, 128, 1, 0, 0, 0, 2538, 2664, 3.009F, 2.482F, 0.0001373F, 0.0005963F, 0.0003554F}, {0}},
     [mxfp4_sm_90_prefill_w4a8_m96_n192_g3_t1_s1_index] = {
         "mxfp4_sm_90_prefill_w4a8_m96_n192_g3_t1_s1",
         mxfp4_sm_90_prefill_w4a8_m96_n192_g3_t1_s1_code,
@@ -3184,7 +3105,7 @@ static const mxfp4_kernel builtin_kernels[] = {
         {{"mxfp4_sm_90_prefill_w4a8_m96_n192_g3_t1_s1_prepare", {{1, 1, 0, 0, 0}, {1, 0, 0, 0, 0}, {1, 0, 0, 0, 0}}, 128, 16, 0, true},
          {"mxfp4_sm_90_prefill_w4a8_m96_n192_g3_t1_s1", {{1, 96, 192, 0, 0}, {1, 0, 0, 0, 0}, {1, 0, 0, 0, 0}}, 512, 208624, 1, true}},
         {{12288, 96, 0, 128, 0}, {4, 1, 0, 0, 0}},
-        {96, 192, 1, 128, 1, 0, 0, 0, 3804, 1004, 4.366F, 3.724F, 0.0001486F, 0.0004693F, 0.0002302F}, {0}},
+        {96, 192, 1, 128, 1, 0, 0, 0, 3538, 1138, 4.283F, 3.724F, 0.0001651F, 0.001189F, 0.0002072F}, {0}},
     [mxfp4_sm_90_prefill_w4a8_prequant_m128_n192_g3_t0_s1_index] = {
         "mxfp4_sm_90_prefill_w4a8_prequant_m128_n192_g3_t0_s1",
         mxfp4_sm_90_prefill_w4a8_prequant_m128_n192_g3_t0_s1_code,
@@ -3192,7 +3113,7 @@ static const mxfp4_kernel builtin_kernels[] = {
         {{"mxfp4_sm_90_prefill_w4a8_prequant_m128_n192_g3_t0_s1_prepare", {{1, 1, 0, 0, 0}, {1, 0, 0, 0, 0}, {1, 0, 0, 0, 0}}, 128, 16, 0, true},
          {"mxfp4_sm_90_prefill_w4a8_prequant_m128_n192_g3_t0_s1", {{1, 128, 192, 0, 0}, {1, 0, 0, 0, 0}, {1, 0, 0, 0, 0}}, 512, 211008, 1, true}},
         {{32768, 128, 0, 128, 0}, {4, 1, 0, 0, 0}},
-        {128, 192, 1, 128, 1, 0, 0, 0, 3516, 890.3F, 7.035F, 5.952F, 0.0001197F, 0.0009508F, 0.0004008F}, {0}},
+        {128, 192, 1, 128, 1, 0, 0, 0, 3419, 1223, 7.072F, 5.952F, 0.0001082F, 0.0009293F, 0.0002921F}, {0}},
     [mxfp4_sm_90_quantize_w4a4_r4_index] = {
         "mxfp4_sm_90_quantize_w4a4_r4",
         mxfp4_sm_90_quantize_w4a4_r4_code,
@@ -3276,22 +3197,22 @@ static const mxfp4_general builtin_generals[] = {
     {op_w4a4, mxfp4_sm_90_pipeline_w4a4_m192_n64_w16_g1_s1_p0_d2_r1_x0_index, 65, 4294967295, 0, 4294967295, true, 0, 0},
     {op_w4a4, mxfp4_sm_90_prefill_w4a4_m160_n128_g2_t0_s1_index, 65, 4294967295, 0, 4294967295, false, 0, 0},
     {op_w4a4, mxfp4_sm_90_pipeline_w4a4_m256_n128_w16_g1_s1_p0_d2_r1_x0_index, 129, 4294967295, 0, 4294967295, true, 0, 0},
-    {op_w4a4_prequant, mxfp4_sm_90_decode_w4a4_prequant_m8_n64_w16_g4_s2_p4_d2_r1_x0_index, 0, 23, 0, 4294967295, false, 0, 0},
-    {op_w4a4_prequant, mxfp4_sm_90_decode_w4a4_prequant_m8_n96_w16_g2_s2_p4_d2_r1_x0_index, 0, 31, 0, 4294967295, false, 0, 0},
-    {op_w4a4_prequant, mxfp4_sm_90_direct_w4a4_prequant_m8_n16_w8_v2_d2_s1_x0_index, 0, 95, 0, 4294967295, false, 0, 0},
-    {op_w4a4_prequant, mxfp4_sm_90_direct_w4a4_prequant_m8_n32_w4_v2_d2_s1_x0_index, 0, 127, 0, 4294967295, false, 0, 0},
+    {op_w4a4_prequant, mxfp4_sm_90_decode_w4a4_prequant_m8_n128_w16_g2_s4_p4_d2_r1_x0_index, 0, 31, 0, 4294967295, false, 0, 0},
+    {op_w4a4_prequant, mxfp4_sm_90_decode_w4a4_prequant_m8_n96_w16_g2_s2_p4_d2_r1_x0_index, 0, 127, 0, 4294967295, false, 0, 0},
+    {op_w4a4_prequant, mxfp4_sm_90_direct_w4a4_prequant_m16_n16_w8_v2_d2_s1_x0_index, 0, 127, 0, 4294967295, false, 0, 0},
+    {op_w4a4_prequant, mxfp4_sm_90_direct_w4a4_prequant_m16_n32_w4_v2_d2_s1_x0_index, 0, 191, 0, 4294967295, false, 0, 0},
     {op_w4a4_prequant, mxfp4_sm_90_pipeline_w4a4_prequant_m16_n128_w16_g1_s2_p4_d2_r2_x0_index, 0, 191, 0, 4294967295, false, 0, 0},
     {op_w4a4_prequant, mxfp4_sm_90_pipeline_w4a4_prequant_m16_n128_w16_g1_s8_p4_d2_r2_x0_index, 0, 191, 0, 4294967295, false, 0, 0},
     {op_w4a4_prequant, mxfp4_sm_90_pipeline_w4a4_prequant_m128_n64_w16_g1_s1_p0_d3_r2_x0_index, 1, 4294967295, 0, 4294967295, true, 0, 0},
-    {op_w4a4_prequant, mxfp4_sm_90_pipeline_w4a4_prequant_m32_n64_w16_g2_s2_p0_d2_r2_x0_index, 5, 511, 0, 4294967295, false, 0, 0},
+    {op_w4a4_prequant, mxfp4_sm_90_pipeline_w4a4_prequant_m32_n64_w16_g2_s2_p0_d2_r2_x0_index, 5, 639, 0, 4294967295, false, 0, 0},
     {op_w4a4_prequant, mxfp4_sm_90_pipeline_w4a4_prequant_m32_n128_w16_g1_s1_p4_d2_r2_x0_index, 7, 255, 0, 4294967295, true, 0, 0},
     {op_w4a4_prequant, mxfp4_sm_90_pipeline_w4a4_prequant_m32_n192_w16_g1_s8_p8_d2_r1_x0_index, 9, 255, 0, 4294967295, false, 0, 0},
     {op_w4a4_prequant, mxfp4_sm_90_pipeline_w4a4_prequant_m64_n64_w16_g1_s1_p0_d2_r2_x0_index, 9, 2047, 0, 4294967295, true, 0, 0},
     {op_w4a4_prequant, mxfp4_sm_90_pipeline_w4a4_prequant_m64_n64_w16_g2_s2_p0_d2_r1_x0_index, 13, 1023, 0, 4294967295, false, 0, 0},
     {op_w4a4_prequant, mxfp4_sm_90_pipeline_w4a4_prequant_m64_n64_w16_g1_s2_p0_d2_r2_x0_index, 33, 383, 0, 4294967295, false, 0, 0},
+    {op_w4a4_prequant, mxfp4_sm_90_prefill_w4a4_prequant_m96_n256_g4_t0_s1_index, 33, 4294967295, 0, 4294967295, false, 0, 0},
     {op_w4a4_prequant, mxfp4_sm_90_pipeline_w4a4_prequant_m128_n128_w16_g1_s1_p0_d2_r1_x0_index, 41, 4294967295, 0, 4294967295, true, 0, 0},
     {op_w4a4_prequant, mxfp4_sm_90_pipeline_w4a4_prequant_m96_n64_w16_g1_s2_p0_d4_r2_x0_index, 41, 383, 0, 4294967295, false, 0, 0},
-    {op_w4a4_prequant, mxfp4_sm_90_prefill_w4a4_prequant_m128_n192_g3_t0_s1_index, 65, 4095, 0, 4294967295, false, 0, 0},
     {op_w4a16, mxfp4_sm_90_decode_w4a16_m8_n128_w16_g2_s1_p4_d2_r1_x0_index, 0, 15, 0, 4294967295, false, 0, 0},
     {op_w4a16, mxfp4_sm_90_decode_w4a16_m8_n128_w16_g2_s2_p4_d2_r1_x0_index, 0, 127, 0, 4294967295, false, 0, 0},
     {op_w4a16, mxfp4_sm_90_decode_w4a16_m8_n128_w16_g2_s4_p4_d2_r1_x0_index, 0, 31, 0, 4294967295, false, 0, 0},
@@ -3360,103 +3281,102 @@ static const mxfp4_general builtin_generals[] = {
     {op_w4a16, mxfp4_sm_90_prefill_w4a16_m160_n128_g2_t0_s1_index, 65, 4294967295, 0, 4294967295, false, 0, 0},
     {op_w4a16, mxfp4_sm_90_pipeline_w4a16_m192_n192_w16_g1_s1_p0_d2_r1_x0_index, 97, 4294967295, 0, 4294967295, true, 0, 0},
     {op_w4a16, mxfp4_sm_90_pipeline_w4a16_m256_n128_w16_g1_s1_p0_d2_r1_x0_index, 129, 4294967295, 0, 4294967295, true, 0, 0},
-    {op_w4a8, mxfp4_sm_90_decode_w4a8_m8_n128_w16_g2_s2_p4_d2_r1_x0_index, 0, 79, 0, 4294967295, false, 0, 0},
-    {op_w4a8, mxfp4_sm_90_decode_w4a8_m8_n128_w32_g1_s2_p4_d2_r3_x0_index, 0, 15, 0, 4294967295, false, 0, 0},
-    {op_w4a8, mxfp4_sm_90_decode_w4a8_m8_n96_w16_g2_s2_p4_d2_r1_x0_index, 0, 79, 0, 4294967295, false, 0, 0},
-    {op_w4a8, mxfp4_sm_90_pipeline_w4a8_m16_n128_w16_g1_s8_p4_d2_r2_x0_index, 0, 95, 0, 4294967295, false, 0, 0},
-    {op_w4a8, mxfp4_sm_90_pipeline_w4a8_m8_n192_w16_g1_s1_p4_d2_r2_x0_index, 0, 127, 0, 4294967295, true, 0, 0},
-    {op_w4a8, mxfp4_sm_90_pipeline_w4a8_m8_n192_w16_g1_s8_p4_d2_r1_x0_index, 0, 79, 0, 4294967295, false, 0, 0},
-    {op_w4a8, mxfp4_sm_90_pipeline_w4a8_m8_n64_w16_g1_s1_p4_d4_r2_x0_index, 0, 319, 0, 4294967295, true, 0, 0},
-    {op_w4a8, mxfp4_sm_90_pipeline_w4a8_m8_n64_w16_g2_s2_p4_d2_r1_x0_index, 0, 79, 0, 4294967295, false, 0, 0},
-    {op_w4a8, mxfp4_sm_90_pipeline_w4a8_m8_n64_w16_g4_s4_p4_d2_r1_x0_index, 0, 47, 0, 4294967295, false, 0, 0},
-    {op_w4a8, mxfp4_sm_90_direct_w4a8_m16_n32_w4_v2_d2_s1_x0_index, 2, 159, 0, 4294967295, false, 0, 0},
-    {op_w4a8, mxfp4_sm_90_decode_w4a8_m16_n96_w16_g2_s2_p8_d2_r1_x0_index, 5, 63, 0, 4294967295, false, 0, 0},
-    {op_w4a8, mxfp4_sm_90_pipeline_w4a8_m16_n128_w16_g1_s1_p4_d2_r2_x0_index, 5, 255, 0, 4294967295, true, 0, 0},
-    {op_w4a8, mxfp4_sm_90_pipeline_w4a8_m16_n192_w16_g1_s2_p8_d2_r1_x0_index, 5, 79, 0, 4294967295, false, 0, 0},
-    {op_w4a8, mxfp4_sm_90_pipeline_w4a8_m16_n64_w16_g4_s1_p8_d2_r1_x0_index, 5, 63, 0, 4294967295, false, 0, 0},
-    {op_w4a8, mxfp4_sm_90_pipeline_w4a8_m128_n64_w16_g1_s1_p0_d4_r1_x0_index, 7, 4095, 0, 4294967295, true, 0, 0},
-    {op_w4a8, mxfp4_sm_90_pipeline_w4a8_m16_n192_w16_g1_s1_p4_d2_r1_x0_index, 7, 255, 0, 4294967295, true, 0, 0},
-    {op_w4a8, mxfp4_sm_90_pipeline_w4a8_m32_n192_w16_g1_s4_p4_d2_r1_x0_index, 7, 255, 0, 4294967295, false, 0, 0},
-    {op_w4a8, mxfp4_sm_90_pipeline_w4a8_m32_n192_w16_g1_s8_p4_d2_r1_x0_index, 7, 191, 0, 4294967295, false, 0, 0},
-    {op_w4a8, mxfp4_sm_90_pipeline_w4a8_m32_n64_w16_g2_s2_p0_d2_r2_x0_index, 7, 383, 0, 4294967295, false, 0, 0},
-    {op_w4a8, mxfp4_sm_90_prefill_w4a8_m32_n128_g2_t1_s1_index, 7, 63, 0, 4294967295, false, 0, 0},
-    {op_w4a8, mxfp4_sm_90_pipeline_w4a8_m32_n128_w16_g1_s8_p4_d2_r2_x0_index, 9, 319, 0, 4294967295, false, 0, 0},
-    {op_w4a8, mxfp4_sm_90_pipeline_w4a8_m32_n64_w16_g2_s2_p0_d2_r1_x0_index, 9, 319, 0, 4294967295, false, 0, 0},
+    {op_w4a8, mxfp4_sm_90_decode_w4a8_m8_n128_w16_g2_s1_p4_d2_r1_x0_index, 0, 15, 0, 4294967295, false, 0, 0},
+    {op_w4a8, mxfp4_sm_90_decode_w4a8_m8_n128_w16_g2_s2_p4_d2_r1_x0_index, 0, 191, 0, 4294967295, false, 0, 0},
+    {op_w4a8, mxfp4_sm_90_decode_w4a8_m8_n96_w16_g2_s2_p4_d2_r1_x0_index, 0, 127, 0, 4294967295, false, 0, 0},
+    {op_w4a8, mxfp4_sm_90_decode_w4a8_m8_n96_w16_g2_s4_p4_d2_r1_x0_index, 0, 31, 0, 4294967295, false, 0, 0},
+    {op_w4a8, mxfp4_sm_90_direct_w4a8_m16_n16_w8_v2_d2_s1_x0_index, 0, 191, 0, 4294967295, false, 0, 0},
+    {op_w4a8, mxfp4_sm_90_pipeline_w4a8_m16_n128_w16_g1_s8_p4_d2_r2_x0_index, 0, 159, 0, 4294967295, false, 0, 0},
+    {op_w4a8, mxfp4_sm_90_pipeline_w4a8_m8_n192_w16_g1_s1_p4_d2_r2_x0_index, 0, 31, 0, 4294967295, true, 0, 0},
+    {op_w4a8, mxfp4_sm_90_pipeline_w4a8_m8_n64_w16_g1_s1_p4_d4_r2_x0_index, 0, 511, 0, 4294967295, true, 0, 0},
+    {op_w4a8, mxfp4_sm_90_pipeline_w4a8_m8_n64_w16_g2_s2_p4_d2_r1_x0_index, 0, 127, 0, 4294967295, false, 0, 0},
+    {op_w4a8, mxfp4_sm_90_pipeline_w4a8_m8_n64_w16_g2_s4_p4_d2_r1_x0_index, 0, 47, 0, 4294967295, false, 0, 0},
+    {op_w4a8, mxfp4_sm_90_prefill_w4a8_m16_n256_g4_t0_s1_index, 0, 31, 0, 4294967295, false, 0, 0},
+    {op_w4a8, mxfp4_sm_90_prefill_w4a8_m16_n256_g4_t0_s3_index, 0, 31, 0, 4294967295, false, 0, 0},
+    {op_w4a8, mxfp4_sm_90_decode_w4a8_m16_n96_w16_g2_s2_p8_d2_r1_x0_index, 5, 127, 0, 4294967295, false, 0, 0},
+    {op_w4a8, mxfp4_sm_90_pipeline_w4a8_m16_n64_w16_g1_s1_p4_d4_r2_x0_index, 5, 255, 0, 4294967295, true, 0, 0},
+    {op_w4a8, mxfp4_sm_90_pipeline_w4a8_m16_n64_w16_g4_s1_p8_d2_r1_x0_index, 5, 79, 0, 4294967295, false, 0, 0},
+    {op_w4a8, mxfp4_sm_90_pipeline_w4a8_m32_n128_w16_g1_s1_p4_d2_r2_x0_index, 5, 319, 0, 4294967295, true, 0, 0},
+    {op_w4a8, mxfp4_sm_90_prefill_w4a8_m32_n128_g2_t0_s2_index, 5, 511, 0, 4294967295, false, 0, 0},
+    {op_w4a8, mxfp4_sm_90_prefill_w4a8_m32_n128_g2_t1_s1_index, 5, 511, 0, 4294967295, false, 0, 0},
+    {op_w4a8, mxfp4_sm_90_pipeline_w4a8_m16_n192_w16_g1_s8_p4_d2_r1_x0_index, 7, 63, 0, 4294967295, false, 0, 0},
+    {op_w4a8, mxfp4_sm_90_pipeline_w4a8_m32_n192_w16_g1_s8_p8_d2_r1_x0_index, 7, 319, 0, 4294967295, false, 0, 0},
+    {op_w4a8, mxfp4_sm_90_pipeline_w4a8_m64_n64_w16_g1_s1_p0_d2_r2_x0_index, 7, 2047, 0, 4294967295, true, 0, 0},
+    {op_w4a8, mxfp4_sm_90_brief_w4a8_m32_n128_s2_d2_index, 9, 1023, 0, 4294967295, false, 0, 0},
+    {op_w4a8, mxfp4_sm_90_brief_w4a8_m32_n128_s4_d2_index, 9, 255, 0, 4294967295, false, 0, 0},
+    {op_w4a8, mxfp4_sm_90_brief_w4a8_m32_n192_s4_d4_index, 9, 511, 0, 4294967295, false, 0, 0},
+    {op_w4a8, mxfp4_sm_90_pipeline_w4a8_m16_n192_w16_g1_s2_p4_d2_r2_x0_index, 9, 31, 0, 4294967295, false, 0, 0},
+    {op_w4a8, mxfp4_sm_90_pipeline_w4a8_m32_n192_w16_g1_s1_p4_d2_r1_x0_index, 9, 639, 0, 4294967295, true, 0, 0},
+    {op_w4a8, mxfp4_sm_90_pipeline_w4a8_m32_n64_w16_g2_s2_p0_d2_r1_x0_index, 9, 511, 0, 4294967295, false, 0, 0},
+    {op_w4a8, mxfp4_sm_90_pipeline_w4a8_m32_n64_w16_g2_s4_p0_d2_r1_x0_index, 9, 191, 0, 4294967295, false, 0, 0},
     {op_w4a8, mxfp4_sm_90_pipeline_w4a8_m64_n64_w16_g2_s2_p0_d2_r1_x0_index, 9, 1023, 0, 4294967295, false, 0, 0},
-    {op_w4a8, mxfp4_sm_90_pipeline_w4a8_m96_n64_w16_g1_s1_p0_d2_r2_x0_index, 13, 4294967295, 0, 4294967295, true, 0, 0},
-    {op_w4a8, mxfp4_sm_90_prefill_w4a8_m48_n128_g2_t1_s1_index, 13, 255, 0, 4294967295, false, 0, 0},
-    {op_w4a8, mxfp4_sm_90_brief_w4a8_m32_n128_s2_d2_index, 17, 1023, 0, 4294967295, false, 0, 0},
-    {op_w4a8, mxfp4_sm_90_pipeline_w4a8_m32_n192_w16_g1_s1_p4_d2_r1_x0_index, 17, 639, 0, 4294967295, true, 0, 0},
-    {op_w4a8, mxfp4_sm_90_pipeline_w4a8_m64_n64_w16_g2_s1_p0_d2_r1_x0_index, 17, 767, 0, 4294967295, false, 0, 0},
-    {op_w4a8, mxfp4_sm_90_pipeline_w4a8_m64_n64_w16_g2_s4_p0_d2_r1_x0_index, 17, 255, 0, 4294967295, false, 0, 0},
-    {op_w4a8, mxfp4_sm_90_prefill_w4a8_m64_n128_g2_t1_s1_index, 17, 511, 0, 4294967295, false, 0, 0},
-    {op_w4a8, mxfp4_sm_90_pipeline_w4a8_m64_n192_w16_g1_s4_p0_d2_r1_x0_index, 21, 511, 0, 4294967295, false, 0, 0},
-    {op_w4a8, mxfp4_sm_90_brief_w4a8_m64_n256_s1_d2_index, 33, 1535, 0, 4294967295, false, 0, 0},
-    {op_w4a8, mxfp4_sm_90_pipeline_w4a8_m96_n128_w16_g1_s4_p0_d2_r1_x0_index, 33, 511, 0, 4294967295, false, 0, 0},
-    {op_w4a8, mxfp4_sm_90_prefill_w4a8_m96_n128_g2_t1_s1_index, 33, 3071, 0, 4294967295, false, 0, 0},
-    {op_w4a8, mxfp4_sm_90_pipeline_w4a8_m128_n64_w16_g1_s2_p0_d4_r1_x0_index, 41, 2047, 0, 4294967295, false, 0, 0},
-    {op_w4a8, mxfp4_sm_90_pipeline_w4a8_m96_n128_w16_g1_s2_p0_d2_r1_x0_index, 41, 2047, 0, 4294967295, false, 0, 0},
-    {op_w4a8, mxfp4_sm_90_prefill_w4a8_m128_n192_g3_t0_s1_index, 49, 4095, 0, 4294967295, false, 0, 0},
-    {op_w4a8, mxfp4_sm_90_prefill_w4a8_m96_n192_g3_t1_s1_index, 49, 3071, 0, 4294967295, false, 0, 0},
-    {op_w4a8, mxfp4_sm_90_prefill_w4a8_m160_n128_g2_t0_s1_index, 65, 4294967295, 0, 4294967295, false, 0, 0},
-    {op_w4a8, mxfp4_sm_90_prefill_w4a8_m192_n128_g2_t0_s1_index, 97, 4095, 0, 4294967295, false, 0, 0},
-    {op_w4a8, mxfp4_sm_90_prefill_w4a8_m256_n128_g2_t1_s1_index, 97, 4095, 0, 4294967295, false, 0, 0},
+    {op_w4a8, mxfp4_sm_90_prefill_w4a8_m48_n192_g3_t0_s1_index, 9, 255, 0, 4294967295, false, 0, 0},
+    {op_w4a8, mxfp4_sm_90_pipeline_w4a8_m64_n64_w16_g2_s4_p0_d2_r1_x0_index, 13, 319, 0, 4294967295, false, 0, 0},
+    {op_w4a8, mxfp4_sm_90_prefill_w4a8_m64_n128_g2_t1_s1_index, 13, 767, 0, 4294967295, false, 0, 0},
+    {op_w4a8, mxfp4_sm_90_brief_w4a8_m64_n256_s1_d2_index, 17, 1535, 0, 4294967295, false, 0, 0},
+    {op_w4a8, mxfp4_sm_90_pipeline_w4a8_m64_n64_w16_g2_s1_p0_d2_r1_x0_index, 17, 1023, 0, 4294967295, false, 0, 0},
+    {op_w4a8, mxfp4_sm_90_prefill_w4a8_m64_n192_g3_t0_s4_index, 17, 767, 0, 4294967295, false, 0, 0},
+    {op_w4a8, mxfp4_sm_90_prefill_w4a8_m96_n128_g2_t0_s2_index, 17, 1535, 0, 4294967295, false, 0, 0},
+    {op_w4a8, mxfp4_sm_90_prefill_w4a8_m128_n128_g2_t0_s2_index, 33, 2047, 0, 4294967295, false, 0, 0},
+    {op_w4a8, mxfp4_sm_90_prefill_w4a8_m128_n128_g2_t0_s3_index, 33, 1023, 0, 4294967295, false, 0, 0},
+    {op_w4a8, mxfp4_sm_90_prefill_w4a8_m128_n128_g2_t1_s1_index, 33, 4294967295, 0, 4294967295, false, 0, 0},
+    {op_w4a8, mxfp4_sm_90_prefill_w4a8_m160_n128_g2_t1_s4_index, 41, 767, 0, 4294967295, false, 0, 0},
+    {op_w4a8, mxfp4_sm_90_prefill_w4a8_m96_n192_g3_t1_s1_index, 41, 4294967295, 0, 4294967295, false, 0, 0},
+    {op_w4a8, mxfp4_sm_90_prefill_w4a8_m192_n128_g2_t1_s1_index, 65, 4294967295, 0, 4294967295, false, 0, 0},
+    {op_w4a8, mxfp4_sm_90_prefill_w4a8_m192_n128_g2_t1_s2_index, 65, 3071, 0, 4294967295, false, 0, 0},
+    {op_w4a8, mxfp4_sm_90_prefill_w4a8_m256_n128_g2_t1_s1_index, 97, 4294967295, 0, 4294967295, false, 0, 0},
     {op_w4a8, mxfp4_sm_90_pipeline_w4a8_m256_n64_w16_g1_s1_p0_d2_r1_x0_index, 129, 4294967295, 0, 4294967295, true, 0, 0},
-    {op_w4a8_prequant, mxfp4_sm_90_decode_w4a8_prequant_m8_n64_w16_g4_s2_p4_d2_r1_x0_index, 0, 23, 0, 4294967295, false, 0, 0},
-    {op_w4a8_prequant, mxfp4_sm_90_decode_w4a8_prequant_m8_n96_w16_g2_s2_p4_d2_r1_x0_index, 0, 31, 0, 4294967295, false, 0, 0},
-    {op_w4a8_prequant, mxfp4_sm_90_direct_w4a8_prequant_m8_n16_w8_v2_d2_s1_x0_index, 0, 95, 0, 4294967295, false, 0, 0},
-    {op_w4a8_prequant, mxfp4_sm_90_direct_w4a8_prequant_m8_n32_w4_v2_d2_s1_x0_index, 0, 127, 0, 4294967295, false, 0, 0},
+    {op_w4a8_prequant, mxfp4_sm_90_decode_w4a8_prequant_m8_n128_w16_g2_s4_p4_d2_r1_x0_index, 0, 31, 0, 4294967295, false, 0, 0},
+    {op_w4a8_prequant, mxfp4_sm_90_decode_w4a8_prequant_m8_n96_w16_g2_s2_p4_d2_r1_x0_index, 0, 127, 0, 4294967295, false, 0, 0},
+    {op_w4a8_prequant, mxfp4_sm_90_direct_w4a8_prequant_m8_n32_w8_v2_d1_s1_x0_index, 0, 127, 0, 4294967295, false, 0, 0},
+    {op_w4a8_prequant, mxfp4_sm_90_pipeline_w4a8_prequant_m16_n128_w16_g1_s2_p4_d2_r2_x0_index, 0, 191, 0, 4294967295, false, 0, 0},
     {op_w4a8_prequant, mxfp4_sm_90_pipeline_w4a8_prequant_m16_n128_w16_g1_s8_p4_d2_r2_x0_index, 0, 191, 0, 4294967295, false, 0, 0},
     {op_w4a8_prequant, mxfp4_sm_90_pipeline_w4a8_prequant_m128_n64_w16_g1_s1_p0_d3_r2_x0_index, 1, 4294967295, 0, 4294967295, true, 0, 0},
-    {op_w4a8_prequant, mxfp4_sm_90_pipeline_w4a8_prequant_m32_n64_w16_g2_s2_p0_d2_r2_x0_index, 5, 511, 0, 4294967295, false, 0, 0},
     {op_w4a8_prequant, mxfp4_sm_90_pipeline_w4a8_prequant_m32_n128_w16_g1_s1_p4_d2_r2_x0_index, 7, 255, 0, 4294967295, true, 0, 0},
-    {op_w4a8_prequant, mxfp4_sm_90_pipeline_w4a8_prequant_m32_n192_w16_g1_s8_p8_d2_r1_x0_index, 9, 255, 0, 4294967295, false, 0, 0},
+    {op_w4a8_prequant, mxfp4_sm_90_pipeline_w4a8_prequant_m32_n128_w16_g1_s8_p4_d2_r2_x0_index, 7, 255, 0, 4294967295, false, 0, 0},
     {op_w4a8_prequant, mxfp4_sm_90_pipeline_w4a8_prequant_m64_n64_w16_g1_s1_p0_d2_r2_x0_index, 9, 2047, 0, 4294967295, true, 0, 0},
     {op_w4a8_prequant, mxfp4_sm_90_pipeline_w4a8_prequant_m64_n64_w16_g2_s2_p0_d2_r1_x0_index, 13, 1023, 0, 4294967295, false, 0, 0},
     {op_w4a8_prequant, mxfp4_sm_90_pipeline_w4a8_prequant_m128_n128_w16_g1_s1_p0_d2_r1_x0_index, 41, 4294967295, 0, 4294967295, true, 0, 0},
     {op_w4a8_prequant, mxfp4_sm_90_pipeline_w4a8_prequant_m96_n64_w16_g1_s2_p0_d4_r2_x0_index, 41, 383, 0, 4294967295, false, 0, 0},
-    {op_w4a8_prequant, mxfp4_sm_90_prefill_w4a8_prequant_m128_n192_g3_t0_s1_index, 65, 4095, 0, 4294967295, false, 0, 0},
-    {op_moe_w4a16, mxfp4_sm_90_experts_prefill_w4a16_m16_n256_g4_dn256_dg4_t0_index, 0, 511, 0, 4294967295, false, 0, 23},
-    {op_moe_w4a16, mxfp4_sm_90_experts_streamed_w4a16_w12_d1_dn16_dw16_dd1_index, 0, 3, 0, 4294967295, false, 0, 1},
-    {op_moe_w4a16, mxfp4_sm_90_experts_streamed_w4a16_w12_d1_dn32_dw8_dd1_index, 0, 15, 0, 4294967295, false, 0, 1},
-    {op_moe_w4a16, mxfp4_sm_90_experts_w4a16_m128_w0_o1_p0_r1_n192_g1_s1_dn192_dg1_ds1_index, 0, 4294967295, 0, 4294967295, true, 0, 0},
+    {op_w4a8_prequant, mxfp4_sm_90_prefill_w4a8_prequant_m128_n192_g3_t0_s1_index, 49, 4095, 0, 4294967295, false, 0, 0},
+    {op_moe_w4a16, mxfp4_sm_90_experts_prefill_w4a16_m16_n256_g4_dn384_dg3_t0_index, 0, 511, 0, 4294967295, false, 0, 23},
+    {op_moe_w4a16, mxfp4_sm_90_experts_streamed_w4a16_w12_d1_dn16_dw8_dd1_index, 0, 7, 0, 4294967295, false, 0, 1},
+    {op_moe_w4a16, mxfp4_sm_90_experts_streamed_w4a16_w6_d1_dn16_dw8_dd1_index, 0, 15, 0, 4294967295, false, 0, 1},
     {op_moe_w4a16, mxfp4_sm_90_experts_w4a16_m32_w0_o1_p0_r3_n128_g1_s1_dn128_dg1_ds1_index, 0, 1023, 0, 4294967295, true, 0, 63},
-    {op_moe_w4a16, mxfp4_sm_90_experts_w4a16_m8_w1_o0_p2_r3_n128_g1_s2_dn128_dg1_ds1_index, 0, 31, 0, 4294967295, false, 0, 3},
-    {op_moe_w4a16, mxfp4_sm_90_experts_w4a16_m8_w1_o0_p2_r3_n128_g1_s4_dn192_dg1_ds1_index, 0, 63, 0, 4294967295, false, 0, 7},
-    {op_moe_w4a16, mxfp4_sm_90_experts_w4a16_m8_w1_o0_p4_r2_n128_g2_s2_dn128_dg2_ds1_index, 0, 15, 0, 4294967295, false, 0, 1},
-    {op_moe_w4a16, mxfp4_sm_90_experts_w4a16_m8_w1_o1_p2_r3_n256_g1_s1_dn128_dg1_ds1_index, 0, 255, 0, 4294967295, false, 0, 7},
+    {op_moe_w4a16, mxfp4_sm_90_experts_w4a16_m8_w1_o0_p2_r3_n128_g1_s2_dn128_dg2_ds1_index, 0, 31, 0, 4294967295, false, 0, 3},
+    {op_moe_w4a16, mxfp4_sm_90_experts_w4a16_m8_w1_o0_p2_r3_n128_g1_s4_dn128_dg2_ds1_index, 0, 31, 0, 4294967295, false, 0, 7},
+    {op_moe_w4a16, mxfp4_sm_90_experts_w4a16_m8_w1_o0_p4_r2_n128_g2_s2_dn256_dg1_ds1_index, 0, 31, 0, 4294967295, false, 0, 3},
+    {op_moe_w4a16, mxfp4_sm_90_experts_w4a16_m8_w1_o1_p2_r3_n128_g2_s1_dn128_dg1_ds1_index, 0, 255, 0, 4294967295, false, 0, 7},
     {op_moe_w4a16, mxfp4_sm_90_experts_w4a16_m8_w1_o1_p4_r2_n128_g2_s1_dn256_dg1_ds1_index, 0, 63, 0, 4294967295, false, 0, 7},
     {op_moe_w4a16, mxfp4_sm_90_experts_w4a16_m96_w0_o1_p0_r1_n192_g1_s1_dn256_dg1_ds1_index, 0, 4294967295, 0, 4294967295, true, 0, 0},
-    {op_moe_w4a16, mxfp4_sm_90_experts_prefill_w4a16_m48_n256_g4_dn512_dg4_t0_index, 0, 2047, 0, 4294967295, false, 5, 63},
-    {op_moe_w4a16, mxfp4_sm_90_experts_prefill_w4a16_m64_n256_g4_dn256_dg4_t0_index, 0, 1023, 0, 4294967295, false, 5, 63},
-    {op_moe_w4a16, mxfp4_sm_90_experts_w4a16_m16_w1_o1_p4_r2_n128_g2_s2_dn256_dg1_ds1_index, 0, 127, 0, 4294967295, false, 5, 15},
+    {op_moe_w4a16, mxfp4_sm_90_experts_prefill_w4a16_m64_n256_g4_dn256_dg4_t0_index, 0, 2047, 0, 4294967295, false, 2, 255},
+    {op_moe_w4a16, mxfp4_sm_90_experts_prefill_w4a16_m48_n256_g4_dn256_dg4_t0_index, 0, 2047, 0, 4294967295, false, 3, 63},
+    {op_moe_w4a16, mxfp4_sm_90_experts_w4a16_m16_w1_o1_p2_r3_n128_g1_s4_dn192_dg1_ds1_index, 0, 127, 0, 4294967295, false, 3, 15},
     {op_moe_w4a16, mxfp4_sm_90_experts_prefill_w4a16_m48_n128_g2_dn192_dg3_t0_index, 0, 511, 0, 4294967295, false, 9, 63},
-    {op_moe_w4a16, mxfp4_sm_90_experts_prefill_w4a16_m48_n192_g3_dn192_dg3_t0_index, 0, 2047, 0, 4294967295, false, 9, 63},
-    {op_moe_w4a16, mxfp4_sm_90_experts_prefill_w4a16_m128_n192_g3_dn192_dg3_t0_index, 0, 4294967295, 0, 4294967295, false, 17, 0},
+    {op_moe_w4a16, mxfp4_sm_90_experts_prefill_w4a16_m96_n128_g2_dn192_dg3_t0_index, 0, 4294967295, 0, 4294967295, false, 9, 0},
+    {op_moe_w4a16, mxfp4_sm_90_experts_prefill_w4a16_m128_n256_g2_dn192_dg3_t0_index, 0, 4294967295, 0, 4294967295, false, 17, 1023},
     {op_moe_w4a16, mxfp4_sm_90_experts_prefill_w4a16_m160_n128_g2_dn128_dg2_t0_index, 0, 4294967295, 0, 4294967295, false, 33, 0},
-    {op_moe_w4a8, mxfp4_sm_90_experts_prefill_w4a8_m16_n256_g4_dn256_dg4_t0_index, 0, 511, 0, 4294967295, false, 0, 23},
+    {op_moe_w4a8, mxfp4_sm_90_experts_prefill_w4a8_m16_n256_g4_dn256_dg4_t0_index, 0, 511, 0, 4294967295, false, 0, 31},
     {op_moe_w4a8, mxfp4_sm_90_experts_streamed_w4a8_w12_d1_dn16_dw8_dd1_index, 0, 7, 0, 4294967295, false, 0, 1},
     {op_moe_w4a8, mxfp4_sm_90_experts_streamed_w4a8_w6_d1_dn16_dw8_dd1_index, 0, 15, 0, 4294967295, false, 0, 1},
-    {op_moe_w4a8, mxfp4_sm_90_experts_w4a8_m128_w0_o1_p0_r1_n192_g1_s1_dn192_dg1_ds1_index, 0, 4294967295, 0, 4294967295, true, 0, 0},
     {op_moe_w4a8, mxfp4_sm_90_experts_w4a8_m32_w0_o1_p0_r3_n128_g1_s1_dn128_dg1_ds1_index, 0, 1023, 0, 4294967295, true, 0, 63},
-    {op_moe_w4a8, mxfp4_sm_90_experts_w4a8_m8_w1_o0_p2_r3_n128_g1_s2_dn128_dg1_ds1_index, 0, 31, 0, 4294967295, false, 0, 3},
-    {op_moe_w4a8, mxfp4_sm_90_experts_w4a8_m8_w1_o0_p4_r2_n128_g2_s2_dn128_dg2_ds1_index, 0, 15, 0, 4294967295, false, 0, 1},
-    {op_moe_w4a8, mxfp4_sm_90_experts_w4a8_m8_w1_o0_p4_r2_n64_g4_s1_dn192_dg1_ds1_index, 0, 63, 0, 4294967295, false, 0, 7},
-    {op_moe_w4a8, mxfp4_sm_90_experts_w4a8_m8_w1_o0_p4_r2_n64_g4_s2_dn192_dg1_ds1_index, 0, 31, 0, 4294967295, false, 0, 3},
+    {op_moe_w4a8, mxfp4_sm_90_experts_w4a8_m8_w1_o0_p2_r3_n128_g1_s2_dn128_dg2_ds1_index, 0, 31, 0, 4294967295, false, 0, 3},
+    {op_moe_w4a8, mxfp4_sm_90_experts_w4a8_m8_w1_o0_p2_r3_n128_g1_s4_dn128_dg2_ds1_index, 0, 31, 0, 4294967295, false, 0, 7},
+    {op_moe_w4a8, mxfp4_sm_90_experts_w4a8_m8_w1_o0_p2_r3_n128_g1_s4_dn256_dg1_ds1_index, 0, 63, 0, 4294967295, false, 0, 7},
+    {op_moe_w4a8, mxfp4_sm_90_experts_w4a8_m8_w1_o0_p4_r2_n128_g2_s2_dn256_dg1_ds1_index, 0, 31, 0, 4294967295, false, 0, 3},
     {op_moe_w4a8, mxfp4_sm_90_experts_w4a8_m8_w1_o1_p4_r2_n128_g2_s1_dn256_dg1_ds1_index, 0, 63, 0, 4294967295, false, 0, 7},
     {op_moe_w4a8, mxfp4_sm_90_experts_w4a8_m96_w0_o1_p0_r1_n192_g1_s1_dn256_dg1_ds1_index, 0, 4294967295, 0, 4294967295, true, 0, 0},
-    {op_moe_w4a8, mxfp4_sm_90_experts_prefill_w4a8_m64_n256_g4_dn256_dg4_t0_index, 0, 1023, 0, 4294967295, false, 5, 63},
-    {op_moe_w4a8, mxfp4_sm_90_experts_w4a8_m16_w1_o1_p4_r2_n128_g2_s2_dn256_dg1_ds1_index, 0, 127, 0, 4294967295, false, 5, 15},
-    {op_moe_w4a8, mxfp4_sm_90_experts_prefill_w4a8_m48_n128_g2_dn192_dg3_t0_index, 0, 511, 0, 4294967295, false, 9, 63},
-    {op_moe_w4a8, mxfp4_sm_90_experts_prefill_w4a8_m96_n128_g2_dn256_dg4_t1_index, 0, 4294967295, 0, 4294967295, false, 9, 0},
+    {op_moe_w4a8, mxfp4_sm_90_experts_prefill_w4a8_m48_n256_g4_dn256_dg4_t0_index, 0, 2047, 0, 4294967295, false, 3, 127},
+    {op_moe_w4a8, mxfp4_sm_90_experts_w4a8_m16_w1_o1_p2_r3_n128_g1_s4_dn192_dg1_ds1_index, 0, 127, 0, 4294967295, false, 3, 15},
+    {op_moe_w4a8, mxfp4_sm_90_experts_prefill_w4a8_m32_n128_g2_dn192_dg3_t0_index, 0, 255, 0, 4294967295, false, 4, 31},
+    {op_moe_w4a8, mxfp4_sm_90_experts_prefill_w4a8_m96_n128_g2_dn192_dg3_t0_index, 0, 4294967295, 0, 4294967295, false, 9, 0},
+    {op_moe_w4a8, mxfp4_sm_90_experts_prefill_w4a8_m96_n192_g3_dn192_dg3_t1_index, 0, 4294967295, 0, 4294967295, false, 13, 0},
     {op_moe_w4a8, mxfp4_sm_90_experts_prefill_w4a8_m160_n128_g2_dn128_dg2_t0_index, 0, 4294967295, 0, 4294967295, false, 33, 0},
-    {op_moe_w4a4, mxfp4_sm_90_experts_streamed_w4a4_w8_d1_dn16_dw8_dd1_index, 0, 7, 0, 4294967295, false, 0, 1},
-    {op_moe_w4a4, mxfp4_sm_90_experts_w4a4_m32_w0_o1_p0_r3_n128_g1_s1_dn128_dg1_ds1_index, 0, 511, 0, 4294967295, true, 0, 63},
-    {op_moe_w4a4, mxfp4_sm_90_experts_w4a4_m8_w1_o0_p2_r3_n64_g2_s2_dn64_dg2_ds1_index, 0, 31, 0, 4294967295, false, 0, 7},
-    {op_moe_w4a4, mxfp4_sm_90_experts_w4a4_m8_w1_o1_p2_r3_n128_g2_s1_dn128_dg1_ds1_index, 0, 255, 0, 4294967295, false, 0, 7},
-    {op_moe_w4a4, mxfp4_sm_90_experts_w4a4_m8_w1_o1_p2_r3_n64_g2_s1_dn256_dg1_ds1_index, 0, 63, 0, 4294967295, false, 0, 7},
+    {op_moe_w4a4, mxfp4_sm_90_experts_streamed_w4a4_w12_d1_dn16_dw8_dd1_index, 0, 7, 0, 4294967295, false, 0, 1},
+    {op_moe_w4a4, mxfp4_sm_90_experts_w4a4_m8_w1_o0_p2_r3_n64_g2_s1_dn128_dg1_ds1_index, 0, 31, 0, 4294967295, false, 0, 7},
+    {op_moe_w4a4, mxfp4_sm_90_experts_w4a4_m8_w1_o1_p4_r2_n128_g2_s1_dn256_dg1_ds1_index, 0, 63, 0, 4294967295, false, 0, 7},
     {op_moe_w4a4, mxfp4_sm_90_experts_w4a4_m96_w0_o1_p0_r1_n192_g1_s1_dn256_dg1_ds1_index, 0, 4294967295, 0, 4294967295, true, 0, 0},
-    {op_moe_w4a4, mxfp4_sm_90_experts_prefill_w4a4_m16_n192_g3_dn192_dg3_t0_index, 0, 511, 0, 4294967295, false, 3, 23},
+    {op_moe_w4a4, mxfp4_sm_90_experts_prefill_w4a4_m16_n256_g4_dn256_dg4_t0_index, 0, 511, 0, 4294967295, false, 2, 23},
     {op_moe_w4a4, mxfp4_sm_90_experts_prefill_w4a4_m48_n192_g3_dn256_dg4_t0_index, 0, 2047, 0, 4294967295, false, 5, 63},
     {op_moe_w4a4, mxfp4_sm_90_experts_prefill_w4a4_m160_n128_g2_dn128_dg2_t0_index, 0, 4294967295, 0, 4294967295, false, 33, 0},
 };
@@ -3497,14 +3417,11 @@ static const mxfp4_row builtin_rows[] = {
     {{.operation = op_w4a16, .m = 16, .n = 4096, .k = 14336}, 132, 2, 32, mxfp4_sm_90_pipeline_w4a16_m16_n64_w16_g4_s2_p8_d2_r1_x0_index, MXFP4_ORIGIN_MEASURED, 13.738F, "NVIDIA H200"},
     {{.operation = op_w4a16, .m = 64, .n = 4096, .k = 14336}, 132, 33, 128, mxfp4_sm_90_pipeline_w4a16_m64_n64_w16_g2_s2_p0_d2_r1_x0_index, MXFP4_ORIGIN_MEASURED, 17.906F, "NVIDIA H200"},
     {{.operation = op_w4a16, .m = 512, .n = 4096, .k = 14336}, 132, 257, 1024, mxfp4_sm_90_pipeline_w4a16_m128_n128_w16_g1_s1_p0_d2_r1_x0_index, MXFP4_ORIGIN_MEASURED, 85.312F, "NVIDIA H200"},
-    {{.operation = op_w4a16, .m = 1, .n = 6144, .k = 4096}, 132, 1, 1, mxfp4_sm_90_decode_w4a16_m8_n96_w16_g2_s2_p4_d2_r1_x0_index, MXFP4_ORIGIN_MEASURED, 6.984F, "NVIDIA H100 80GB HBM3"},
-    {{.operation = op_w4a16, .m = 16, .n = 6144, .k = 4096}, 132, 2, 32, mxfp4_sm_90_decode_w4a16_m16_n96_w16_g2_s2_p8_d2_r1_x0_index, MXFP4_ORIGIN_MEASURED, 7.363F, "NVIDIA H100 80GB HBM3"},
+    {{.operation = op_w4a16, .m = 1, .n = 6144, .k = 4096}, 132, 1, 2, mxfp4_sm_90_decode_w4a16_m8_n96_w16_g2_s2_p4_d2_r1_x0_index, MXFP4_ORIGIN_MEASURED, 6.984F, "NVIDIA H100 80GB HBM3"},
     {{.operation = op_w4a16, .m = 64, .n = 6144, .k = 4096}, 132, 33, 128, mxfp4_sm_90_pipeline_w4a16_m64_n64_w16_g2_s1_p0_d2_r1_x0_index, MXFP4_ORIGIN_MEASURED, 11.251F, "NVIDIA H100 80GB HBM3"},
-    {{.operation = op_w4a16, .m = 512, .n = 6144, .k = 4096}, 132, 257, 1024, mxfp4_sm_90_pipeline_w4a16_m128_n192_w16_g1_s1_p0_d2_r1_x0_index, MXFP4_ORIGIN_MEASURED, 34.823F, "NVIDIA H100 80GB HBM3"},
     {{.operation = op_w4a16, .m = 1, .n = 6144, .k = 4096}, 132, 1, 1, mxfp4_sm_90_decode_w4a16_m8_n96_w16_g2_s2_p4_d2_r1_x1_n6144k4096_index, MXFP4_ORIGIN_MEASURED, 6.331F, "NVIDIA H200"},
     {{.operation = op_w4a16, .m = 16, .n = 6144, .k = 4096}, 132, 2, 32, mxfp4_sm_90_decode_w4a16_m16_n96_w16_g2_s2_p4_d2_r1_x0_index, MXFP4_ORIGIN_MEASURED, 7.187F, "NVIDIA H200"},
     {{.operation = op_w4a16, .m = 64, .n = 6144, .k = 4096}, 132, 33, 128, mxfp4_sm_90_pipeline_w4a16_m64_n64_w16_g2_s1_p0_d2_r1_x0_index, MXFP4_ORIGIN_MEASURED, 11.248F, "NVIDIA H200"},
-    {{.operation = op_w4a16, .m = 512, .n = 6144, .k = 4096}, 132, 257, 1024, mxfp4_sm_90_prefill_w4a16_m128_n192_g3_t0_s1_index, MXFP4_ORIGIN_STALE, 0.000F, "NVIDIA H200"},
     {{.operation = op_w4a16, .m = 64, .n = 7168, .k = 2048}, 132, 33, 128, mxfp4_sm_90_burst_w4a16_m64_n256_s4_t4_c1_f1_n7168k2048_index, MXFP4_ORIGIN_MEASURED, 6.948F, "NVIDIA H100 80GB HBM3"},
     {{.operation = op_w4a16, .m = 64, .n = 7168, .k = 2048}, 132, 33, 128, mxfp4_sm_90_burst_w4a16_m64_n256_s4_t4_c1_f1_n7168k2048_index, MXFP4_ORIGIN_MEASURED, 6.765F, "NVIDIA H200"},
     {{.operation = op_w4a16, .m = 1, .n = 7168, .k = 8192}, 132, 1, 1, mxfp4_sm_90_decode_w4a16_m8_n128_w16_g2_s2_p4_d2_r1_x0_index, MXFP4_ORIGIN_MEASURED, 12.894F, "NVIDIA H100 80GB HBM3"},
@@ -3517,9 +3434,6 @@ static const mxfp4_row builtin_rows[] = {
     {{.operation = op_w4a16, .m = 512, .n = 7168, .k = 8192}, 132, 257, 1024, mxfp4_sm_90_pipeline_w4a16_m256_n128_w16_g1_s1_p0_d2_r1_x0_index, MXFP4_ORIGIN_MEASURED, 84.055F, "NVIDIA H200"},
     {{.operation = op_w4a16, .m = 128, .n = 7168, .k = 16384}, 132, 65, 256, mxfp4_sm_90_pipeline_w4a16_m128_n128_w16_g1_s2_p0_d2_r1_x0_index, MXFP4_ORIGIN_MEASURED, 46.715F, "NVIDIA H100 80GB HBM3"},
     {{.operation = op_w4a16, .m = 128, .n = 7168, .k = 16384}, 132, 65, 256, mxfp4_sm_90_pipeline_w4a16_m128_n128_w16_g1_s2_p0_d2_r1_x0_index, MXFP4_ORIGIN_MEASURED, 48.699F, "NVIDIA H200"},
-    {{.operation = op_w4a16, .m = 1, .n = 8192, .k = 1024}, 132, 1, 1, mxfp4_sm_90_direct_w4a16_m8_n16_w8_v2_d1_s1_x0_index, MXFP4_ORIGIN_MEASURED, 3.791F, "NVIDIA H100 80GB HBM3"},
-    {{.operation = op_w4a16, .m = 16, .n = 8192, .k = 1024}, 132, 2, 32, mxfp4_sm_90_direct_w4a16_m16_n16_w4_v2_d2_s1_x0_index, MXFP4_ORIGIN_MEASURED, 4.387F, "NVIDIA H100 80GB HBM3"},
-    {{.operation = op_w4a16, .m = 64, .n = 8192, .k = 1024}, 132, 33, 128, mxfp4_sm_90_pipeline_w4a16_m32_n128_w16_g1_s1_p4_d2_r2_x0_index, MXFP4_ORIGIN_MEASURED, 5.764F, "NVIDIA H100 80GB HBM3"},
     {{.operation = op_w4a16, .m = 512, .n = 8192, .k = 1024}, 132, 257, 1024, mxfp4_sm_90_pipeline_w4a16_m256_n128_w16_g1_s1_p0_d2_r1_x0_index, MXFP4_ORIGIN_MEASURED, 15.708F, "NVIDIA H100 80GB HBM3"},
     {{.operation = op_w4a16, .m = 1, .n = 8192, .k = 1024}, 132, 1, 1, mxfp4_sm_90_direct_w4a16_m8_n32_w8_v2_d1_s1_x0_index, MXFP4_ORIGIN_MEASURED, 3.696F, "NVIDIA H200"},
     {{.operation = op_w4a16, .m = 16, .n = 8192, .k = 1024}, 132, 2, 32, mxfp4_sm_90_brief_w4a16_m32_n128_s2_d4_index, MXFP4_ORIGIN_MEASURED, 4.327F, "NVIDIA H200"},
@@ -3539,16 +3453,13 @@ static const mxfp4_row builtin_rows[] = {
     {{.operation = op_w4a16, .m = 4096, .n = 8192, .k = 8192}, 132, 2049, 8192, mxfp4_sm_90_pipeline_w4a16_m256_n128_w16_g1_s1_p0_d2_r1_x0_index, MXFP4_ORIGIN_MEASURED, 697.733F, "NVIDIA H200"},
     {{.operation = op_w4a16, .m = 16, .n = 8192, .k = 28672}, 132, 1, 32, mxfp4_sm_90_pipeline_w4a16_m16_n128_w16_g2_s2_p8_d2_r1_x0_index, MXFP4_ORIGIN_MEASURED, 44.838F, "NVIDIA H100 80GB HBM3"},
     {{.operation = op_w4a16, .m = 16, .n = 8192, .k = 28672}, 132, 1, 32, mxfp4_sm_90_pipeline_w4a16_m16_n128_w32_g4_s2_p0_d2_r1_x0_index, MXFP4_ORIGIN_MEASURED, 39.660F, "NVIDIA H200"},
-    {{.operation = op_w4a16, .m = 1, .n = 28672, .k = 4096}, 132, 1, 1, mxfp4_sm_90_pipeline_w4a16_m8_n256_w16_g1_s1_p8_d2_r1_x0_index, MXFP4_ORIGIN_MEASURED, 23.156F, "NVIDIA H100 80GB HBM3"},
-    {{.operation = op_w4a16, .m = 16, .n = 28672, .k = 4096}, 132, 2, 32, mxfp4_sm_90_pipeline_w4a16_m16_n128_w16_g1_s1_p4_d2_r2_x0_index, MXFP4_ORIGIN_MEASURED, 24.963F, "NVIDIA H100 80GB HBM3"},
-    {{.operation = op_w4a16, .m = 64, .n = 28672, .k = 4096}, 132, 33, 128, mxfp4_sm_90_prefill_w4a16_m64_n256_g4_t0_s1_index, MXFP4_ORIGIN_STALE, 0.000F, "NVIDIA H100 80GB HBM3"},
+    {{.operation = op_w4a16, .m = 16, .n = 28672, .k = 4096}, 132, 1, 32, mxfp4_sm_90_pipeline_w4a16_m16_n128_w16_g1_s1_p4_d2_r2_x0_index, MXFP4_ORIGIN_MEASURED, 24.963F, "NVIDIA H100 80GB HBM3"},
     {{.operation = op_w4a16, .m = 512, .n = 28672, .k = 4096}, 132, 257, 1024, mxfp4_sm_90_pipeline_w4a16_m128_n128_w16_g1_s1_p0_d2_r1_x0_index, MXFP4_ORIGIN_MEASURED, 166.112F, "NVIDIA H100 80GB HBM3"},
     {{.operation = op_w4a16, .m = 1, .n = 28672, .k = 4096}, 132, 1, 1, mxfp4_sm_90_pipeline_w4a16_m8_n256_w16_g1_s1_p4_d2_r1_x0_index, MXFP4_ORIGIN_MEASURED, 21.477F, "NVIDIA H200"},
     {{.operation = op_w4a16, .m = 16, .n = 28672, .k = 4096}, 132, 2, 32, mxfp4_sm_90_pipeline_w4a16_m16_n128_w16_g1_s1_p4_d2_r2_x0_index, MXFP4_ORIGIN_MEASURED, 24.546F, "NVIDIA H200"},
-    {{.operation = op_w4a16, .m = 64, .n = 28672, .k = 4096}, 132, 33, 128, mxfp4_sm_90_prefill_w4a16_m64_n256_g4_t0_s1_index, MXFP4_ORIGIN_STALE, 0.000F, "NVIDIA H200"},
-    {{.operation = op_w4a16, .m = 512, .n = 28672, .k = 4096}, 132, 257, 1024, mxfp4_sm_90_prefill_w4a16_m128_n192_g3_t0_s1_index, MXFP4_ORIGIN_STALE, 0.000F, "NVIDIA H200"},
+    {{.operation = op_w4a16, .m = 64, .n = 28672, .k = 4096}, 132, 33, 128, mxfp4_sm_90_prefill_w4a16_m64_n256_g4_t0_s1_index, MXFP4_ORIGIN_MEASURED, 30.496F, "NVIDIA H200"},
     {{.operation = op_w4a16, .m = 16, .n = 57344, .k = 8192}, 132, 1, 32, mxfp4_sm_90_pipeline_w4a16_m16_n64_w16_g2_s1_p0_d2_r2_x0_index, MXFP4_ORIGIN_MEASURED, 89.253F, "NVIDIA H100 80GB HBM3"},
-    {{.operation = op_w4a16, .m = 16, .n = 57344, .k = 8192}, 132, 1, 32, mxfp4_sm_90_prefill_w4a16_m16_n512_g4_t0_s1_index, MXFP4_ORIGIN_STALE, 0.000F, "NVIDIA H200"},
+    {{.operation = op_w4a16, .m = 16, .n = 57344, .k = 8192}, 132, 1, 32, mxfp4_sm_90_pipeline_w4a16_m16_n64_w16_g2_s1_p0_d2_r2_x0_index, MXFP4_ORIGIN_MEASURED, 78.152F, "NVIDIA H200"},
     {{.operation = op_w4a4, .m = 16, .n = 2112, .k = 7168}, 132, 1, 32, mxfp4_sm_90_decode_w4a4_m16_n96_w16_g2_s4_p8_d2_r1_x1_n2112k7168_index, MXFP4_ORIGIN_MEASURED, 6.666F, "NVIDIA H100 80GB HBM3"},
     {{.operation = op_w4a4, .m = 16, .n = 2112, .k = 7168}, 132, 1, 32, mxfp4_sm_90_decode_w4a4_m16_n96_w16_g2_s4_p8_d2_r1_x1_n2112k7168_index, MXFP4_ORIGIN_MEASURED, 6.694F, "NVIDIA H200"},
     {{.operation = op_w4a4, .m = 4, .n = 2880, .k = 512}, 132, 1, 8, mxfp4_sm_90_direct_w4a4_m8_n16_w8_v2_d1_s1_x1_n2880k512_index, MXFP4_ORIGIN_MEASURED, 2.033F, "NVIDIA H100 80GB HBM3"},
@@ -3573,18 +3484,9 @@ static const mxfp4_row builtin_rows[] = {
     {{.operation = op_w4a4, .m = 4096, .n = 8192, .k = 8192}, 132, 2049, 8192, mxfp4_sm_90_pipeline_w4a4_m256_n128_w16_g1_s1_p0_d2_r1_x0_index, MXFP4_ORIGIN_MEASURED, 649.541F, "NVIDIA H200"},
     {{.operation = op_w4a4, .m = 16, .n = 8192, .k = 28672}, 132, 1, 32, mxfp4_sm_90_pipeline_w4a4_m16_n128_w16_g2_s2_p8_d2_r1_x0_index, MXFP4_ORIGIN_MEASURED, 45.315F, "NVIDIA H100 80GB HBM3"},
     {{.operation = op_w4a4, .m = 16, .n = 8192, .k = 28672}, 132, 1, 32, mxfp4_sm_90_pipeline_w4a4_m16_n128_w32_g4_s2_p0_d2_r1_x0_index, MXFP4_ORIGIN_MEASURED, 39.589F, "NVIDIA H200"},
-    {{.operation = op_w4a4, .m = 64, .n = 28672, .k = 4096}, 132, 33, 128, mxfp4_sm_90_prefill_w4a4_m64_n256_g4_t0_s1_index, MXFP4_ORIGIN_STALE, 0.000F, "NVIDIA H100 80GB HBM3"},
-    {{.operation = op_w4a4, .m = 64, .n = 28672, .k = 4096}, 132, 33, 128, mxfp4_sm_90_prefill_w4a4_m64_n256_g4_t0_s1_index, MXFP4_ORIGIN_STALE, 0.000F, "NVIDIA H200"},
+    {{.operation = op_w4a4, .m = 64, .n = 28672, .k = 4096}, 132, 33, 128, mxfp4_sm_90_prefill_w4a4_m64_n256_g4_t0_s1_index, MXFP4_ORIGIN_MEASURED, 30.655F, "NVIDIA H200"},
     {{.operation = op_w4a4, .m = 16, .n = 57344, .k = 8192}, 132, 1, 32, mxfp4_sm_90_pipeline_w4a4_m16_n64_w16_g2_s1_p0_d2_r2_x0_index, MXFP4_ORIGIN_MEASURED, 89.901F, "NVIDIA H100 80GB HBM3"},
-    {{.operation = op_w4a4, .m = 16, .n = 57344, .k = 8192}, 132, 1, 32, mxfp4_sm_90_prefill_w4a4_m16_n512_g4_t0_s1_index, MXFP4_ORIGIN_STALE, 0.000F, "NVIDIA H200"},
-    {{.operation = op_w4a8, .m = 1, .n = 1280, .k = 8192}, 132, 1, 1, mxfp4_sm_90_pipeline_w4a8_m8_n64_w16_g4_s4_p4_d2_r1_x0_index, MXFP4_ORIGIN_MEASURED, 5.451F, "NVIDIA H100 80GB HBM3"},
-    {{.operation = op_w4a8, .m = 16, .n = 1280, .k = 8192}, 132, 2, 32, mxfp4_sm_90_pipeline_w4a8_m16_n128_w16_g1_s8_p4_d2_r2_x0_index, MXFP4_ORIGIN_MEASURED, 5.754F, "NVIDIA H100 80GB HBM3"},
-    {{.operation = op_w4a8, .m = 64, .n = 1280, .k = 8192}, 132, 33, 128, mxfp4_sm_90_pipeline_w4a8_m32_n192_w16_g1_s8_p8_d2_r1_x0_index, MXFP4_ORIGIN_MEASURED, 8.109F, "NVIDIA H100 80GB HBM3"},
-    {{.operation = op_w4a8, .m = 512, .n = 1280, .k = 8192}, 132, 257, 1024, mxfp4_sm_90_pipeline_w4a8_m96_n128_w16_g1_s2_p0_d2_r1_x0_index, MXFP4_ORIGIN_MEASURED, 24.104F, "NVIDIA H100 80GB HBM3"},
-    {{.operation = op_w4a8, .m = 1, .n = 1280, .k = 8192}, 132, 1, 1, mxfp4_sm_90_pipeline_w4a8_m8_n64_w16_g4_s4_p4_d2_r1_x0_index, MXFP4_ORIGIN_MEASURED, 5.282F, "NVIDIA H200"},
-    {{.operation = op_w4a8, .m = 16, .n = 1280, .k = 8192}, 132, 2, 32, mxfp4_sm_90_pipeline_w4a8_m16_n128_w16_g1_s8_p4_d2_r2_x0_index, MXFP4_ORIGIN_MEASURED, 5.839F, "NVIDIA H200"},
-    {{.operation = op_w4a8, .m = 64, .n = 1280, .k = 8192}, 132, 33, 128, mxfp4_sm_90_pipeline_w4a8_m32_n192_w16_g1_s8_p8_d2_r1_x0_index, MXFP4_ORIGIN_MEASURED, 8.298F, "NVIDIA H200"},
-    {{.operation = op_w4a8, .m = 512, .n = 1280, .k = 8192}, 132, 257, 1024, mxfp4_sm_90_pipeline_w4a8_m96_n128_w16_g1_s2_p0_d2_r1_x0_index, MXFP4_ORIGIN_MEASURED, 23.769F, "NVIDIA H200"},
+    {{.operation = op_w4a4, .m = 16, .n = 57344, .k = 8192}, 132, 1, 32, mxfp4_sm_90_pipeline_w4a4_m16_n64_w16_g2_s1_p0_d2_r2_x0_index, MXFP4_ORIGIN_MEASURED, 78.024F, "NVIDIA H200"},
     {{.operation = op_w4a8, .m = 16, .n = 2112, .k = 7168}, 132, 1, 32, mxfp4_sm_90_decode_w4a8_m16_n96_w16_g2_s4_p8_d2_r1_x1_n2112k7168_index, MXFP4_ORIGIN_MEASURED, 6.744F, "NVIDIA H100 80GB HBM3"},
     {{.operation = op_w4a8, .m = 16, .n = 2112, .k = 7168}, 132, 1, 32, mxfp4_sm_90_decode_w4a8_m16_n96_w16_g2_s4_p8_d2_r1_x1_n2112k7168_index, MXFP4_ORIGIN_MEASURED, 6.782F, "NVIDIA H200"},
     {{.operation = op_w4a8, .m = 4, .n = 2880, .k = 512}, 132, 1, 8, mxfp4_sm_90_direct_w4a8_m8_n16_w8_v2_d1_s1_x1_n2880k512_index, MXFP4_ORIGIN_MEASURED, 2.040F, "NVIDIA H100 80GB HBM3"},
@@ -3593,123 +3495,66 @@ static const mxfp4_row builtin_rows[] = {
     {{.operation = op_w4a8, .m = 32, .n = 2880, .k = 512}, 132, 17, 64, mxfp4_sm_90_direct_w4a8_m16_n48_w8_v2_d1_s1_x1_n2880k512_index, MXFP4_ORIGIN_MEASURED, 2.524F, "NVIDIA H200"},
     {{.operation = op_w4a8, .m = 256, .n = 3072, .k = 1536}, 132, 129, 512, mxfp4_sm_90_burst_w4a8_m64_n192_s2_t3_c1_f1_n3072k1536_index, MXFP4_ORIGIN_MEASURED, 7.484F, "NVIDIA H200"},
     {{.operation = op_w4a8, .m = 32, .n = 4096, .k = 512}, 132, 17, 64, mxfp4_sm_90_burst_w4a8_m16_n64_s2_t0_c0_f1_n4096k512_index, MXFP4_ORIGIN_MEASURED, 2.743F, "NVIDIA H200"},
-    {{.operation = op_w4a8, .m = 1, .n = 4096, .k = 4096}, 132, 1, 1, mxfp4_sm_90_pipeline_w4a8_m8_n64_w16_g2_s2_p4_d2_r1_x0_index, MXFP4_ORIGIN_MEASURED, 5.583F, "NVIDIA H200"},
-    {{.operation = op_w4a8, .m = 16, .n = 4096, .k = 4096}, 132, 2, 32, mxfp4_sm_90_pipeline_w4a8_m32_n64_w16_g2_s2_p0_d2_r1_x0_index, MXFP4_ORIGIN_MEASURED, 7.202F, "NVIDIA H200"},
-    {{.operation = op_w4a8, .m = 64, .n = 4096, .k = 4096}, 132, 33, 128, mxfp4_sm_90_pipeline_w4a8_m64_n64_w16_g2_s2_p0_d2_r1_x0_index, MXFP4_ORIGIN_MEASURED, 8.485F, "NVIDIA H200"},
-    {{.operation = op_w4a8, .m = 512, .n = 4096, .k = 4096}, 132, 257, 1024, mxfp4_sm_90_prefill_w4a8_m128_n128_g2_t1_s1_index, MXFP4_ORIGIN_STALE, 0.000F, "NVIDIA H200"},
+    {{.operation = op_w4a8, .m = 1, .n = 4096, .k = 4096}, 132, 1, 2, mxfp4_sm_90_pipeline_w4a8_m8_n64_w16_g2_s2_p4_d2_r1_x0_index, MXFP4_ORIGIN_MEASURED, 5.583F, "NVIDIA H200"},
+    {{.operation = op_w4a8, .m = 512, .n = 4096, .k = 4096}, 132, 257, 1024, mxfp4_sm_90_prefill_w4a8_m128_n128_g2_t1_s1_index, MXFP4_ORIGIN_MEASURED, 20.136F, "NVIDIA H200"},
     {{.operation = op_w4a8, .m = 1, .n = 4096, .k = 14336}, 132, 1, 1, mxfp4_sm_90_pipeline_w4a8_m8_n64_w16_g2_s2_p4_d2_r1_x0_index, MXFP4_ORIGIN_MEASURED, 13.643F, "NVIDIA H200"},
-    {{.operation = op_w4a8, .m = 16, .n = 4096, .k = 14336}, 132, 2, 32, mxfp4_sm_90_pipeline_w4a8_m16_n64_w16_g4_s2_p0_d2_r1_x0_index, MXFP4_ORIGIN_MEASURED, 14.124F, "NVIDIA H200"},
-    {{.operation = op_w4a8, .m = 64, .n = 4096, .k = 14336}, 132, 33, 128, mxfp4_sm_90_pipeline_w4a8_m64_n64_w16_g2_s2_p0_d2_r1_x0_index, MXFP4_ORIGIN_MEASURED, 18.001F, "NVIDIA H200"},
-    {{.operation = op_w4a8, .m = 512, .n = 4096, .k = 14336}, 132, 257, 1024, mxfp4_sm_90_prefill_w4a8_m160_n128_g2_t0_s1_index, MXFP4_ORIGIN_STALE, 0.000F, "NVIDIA H200"},
-    {{.operation = op_w4a8, .m = 1, .n = 6144, .k = 4096}, 132, 1, 1, mxfp4_sm_90_decode_w4a8_m8_n96_w16_g2_s2_p4_d2_r1_x1_n6144k4096_index, MXFP4_ORIGIN_MEASURED, 6.381F, "NVIDIA H200"},
-    {{.operation = op_w4a8, .m = 16, .n = 6144, .k = 4096}, 132, 2, 32, mxfp4_sm_90_decode_w4a8_m16_n96_w16_g2_s2_p8_d2_r1_x0_index, MXFP4_ORIGIN_MEASURED, 7.481F, "NVIDIA H200"},
-    {{.operation = op_w4a8, .m = 64, .n = 6144, .k = 4096}, 132, 33, 128, mxfp4_sm_90_pipeline_w4a8_m64_n64_w16_g2_s1_p0_d2_r1_x0_index, MXFP4_ORIGIN_MEASURED, 11.287F, "NVIDIA H200"},
-    {{.operation = op_w4a8, .m = 512, .n = 6144, .k = 4096}, 132, 257, 1024, mxfp4_sm_90_prefill_w4a8_m128_n192_g3_t0_s1_index, MXFP4_ORIGIN_STALE, 0.000F, "NVIDIA H200"},
+    {{.operation = op_w4a8, .m = 16, .n = 4096, .k = 14336}, 132, 2, 32, mxfp4_sm_90_pipeline_w4a8_m16_n64_w16_g4_s2_p0_d2_r1_x0_index, MXFP4_ORIGIN_MEASURED, 14.169F, "NVIDIA H200"},
+    {{.operation = op_w4a8, .m = 1, .n = 6144, .k = 4096}, 132, 1, 2, mxfp4_sm_90_decode_w4a8_m8_n96_w16_g2_s2_p4_d2_r1_x1_n6144k4096_index, MXFP4_ORIGIN_MEASURED, 6.381F, "NVIDIA H200"},
     {{.operation = op_w4a8, .m = 64, .n = 7168, .k = 2048}, 132, 33, 128, mxfp4_sm_90_burst_w4a8_m64_n256_s4_t4_c1_f0_n7168k2048_index, MXFP4_ORIGIN_MEASURED, 6.976F, "NVIDIA H200"},
-    {{.operation = op_w4a8, .m = 1, .n = 7168, .k = 8192}, 132, 1, 1, mxfp4_sm_90_decode_w4a8_m8_n128_w16_g2_s2_p4_d2_r1_x0_index, MXFP4_ORIGIN_MEASURED, 12.330F, "NVIDIA H200"},
-    {{.operation = op_w4a8, .m = 16, .n = 7168, .k = 8192}, 132, 2, 32, mxfp4_sm_90_pipeline_w4a8_m16_n128_w16_g1_s8_p4_d2_r2_x0_index, MXFP4_ORIGIN_MEASURED, 16.663F, "NVIDIA H200"},
-    {{.operation = op_w4a8, .m = 64, .n = 7168, .k = 8192}, 132, 33, 128, mxfp4_sm_90_pipeline_w4a8_m64_n64_w16_g2_s1_p0_d2_r1_x0_index, MXFP4_ORIGIN_MEASURED, 18.965F, "NVIDIA H200"},
-    {{.operation = op_w4a8, .m = 512, .n = 7168, .k = 8192}, 132, 257, 1024, mxfp4_sm_90_prefill_w4a8_m256_n128_g2_t1_s1_index, MXFP4_ORIGIN_STALE, 0.000F, "NVIDIA H200"},
-    {{.operation = op_w4a8, .m = 128, .n = 7168, .k = 16384}, 132, 65, 256, mxfp4_sm_90_pipeline_w4a8_m128_n128_w16_g1_s2_p0_d2_r1_x0_index, MXFP4_ORIGIN_MEASURED, 46.584F, "NVIDIA H100 80GB HBM3"},
-    {{.operation = op_w4a8, .m = 128, .n = 7168, .k = 16384}, 132, 65, 256, mxfp4_sm_90_pipeline_w4a8_m128_n128_w16_g1_s2_p0_d2_r1_x0_index, MXFP4_ORIGIN_MEASURED, 47.440F, "NVIDIA H200"},
-    {{.operation = op_w4a8, .m = 1, .n = 8192, .k = 1024}, 132, 1, 1, mxfp4_sm_90_decode_w4a8_m8_n128_w16_g2_s2_p4_d2_r1_x0_index, MXFP4_ORIGIN_MEASURED, 3.848F, "NVIDIA H200"},
-    {{.operation = op_w4a8, .m = 16, .n = 8192, .k = 1024}, 132, 2, 32, mxfp4_sm_90_pipeline_w4a8_m16_n64_w16_g4_s1_p8_d2_r1_x0_index, MXFP4_ORIGIN_MEASURED, 4.206F, "NVIDIA H200"},
-    {{.operation = op_w4a8, .m = 64, .n = 8192, .k = 1024}, 132, 33, 128, mxfp4_sm_90_brief_w4a8_m32_n128_s2_d2_index, MXFP4_ORIGIN_MEASURED, 5.942F, "NVIDIA H200"},
-    {{.operation = op_w4a8, .m = 512, .n = 8192, .k = 1024}, 132, 257, 1024, mxfp4_sm_90_prefill_w4a8_m256_n128_g2_t1_s1_index, MXFP4_ORIGIN_STALE, 0.000F, "NVIDIA H200"},
-    {{.operation = op_w4a8, .m = 1, .n = 8192, .k = 3584}, 132, 1, 1, mxfp4_sm_90_decode_w4a8_m8_n128_w16_g2_s2_p4_d2_r1_x0_index, MXFP4_ORIGIN_MEASURED, 7.053F, "NVIDIA H200"},
-    {{.operation = op_w4a8, .m = 16, .n = 8192, .k = 3584}, 132, 2, 32, mxfp4_sm_90_pipeline_w4a8_m16_n64_w16_g4_s1_p8_d2_r1_x0_index, MXFP4_ORIGIN_MEASURED, 8.624F, "NVIDIA H200"},
-    {{.operation = op_w4a8, .m = 64, .n = 8192, .k = 3584}, 132, 33, 128, mxfp4_sm_90_pipeline_w4a8_m64_n64_w16_g2_s1_p0_d2_r1_x0_index, MXFP4_ORIGIN_MEASURED, 10.784F, "NVIDIA H200"},
-    {{.operation = op_w4a8, .m = 512, .n = 8192, .k = 3584}, 132, 257, 1024, mxfp4_sm_90_prefill_w4a8_m256_n128_g2_t1_s1_index, MXFP4_ORIGIN_STALE, 0.000F, "NVIDIA H200"},
+    {{.operation = op_w4a8, .m = 1, .n = 7168, .k = 8192}, 132, 1, 2, mxfp4_sm_90_decode_w4a8_m8_n128_w16_g2_s2_p4_d2_r1_x0_index, MXFP4_ORIGIN_MEASURED, 12.330F, "NVIDIA H200"},
+    {{.operation = op_w4a8, .m = 128, .n = 7168, .k = 16384}, 132, 65, 256, mxfp4_sm_90_prefill_w4a8_m128_n128_g2_t0_s2_index, MXFP4_ORIGIN_MEASURED, 35.501F, "NVIDIA H200"},
+    {{.operation = op_w4a8, .m = 1, .n = 8192, .k = 1024}, 132, 1, 2, mxfp4_sm_90_decode_w4a8_m8_n128_w16_g2_s2_p4_d2_r1_x0_index, MXFP4_ORIGIN_MEASURED, 3.848F, "NVIDIA H200"},
+    {{.operation = op_w4a8, .m = 1, .n = 8192, .k = 3584}, 132, 1, 2, mxfp4_sm_90_decode_w4a8_m8_n128_w16_g2_s2_p4_d2_r1_x0_index, MXFP4_ORIGIN_MEASURED, 7.053F, "NVIDIA H200"},
     {{.operation = op_w4a8, .m = 1, .n = 8192, .k = 8192}, 132, 1, 2, mxfp4_sm_90_decode_w4a8_m8_n128_w16_g2_s2_p4_d2_r1_x1_n8192k8192_index, MXFP4_ORIGIN_MEASURED, 12.224F, "NVIDIA H200"},
-    {{.operation = op_w4a8, .m = 4096, .n = 8192, .k = 8192}, 132, 2049, 8192, mxfp4_sm_90_prefill_w4a8_m256_n128_g2_t1_s1_index, MXFP4_ORIGIN_STALE, 0.000F, "NVIDIA H200"},
-    {{.operation = op_w4a8, .m = 16, .n = 8192, .k = 28672}, 132, 1, 32, mxfp4_sm_90_pipeline_w4a8_m16_n64_w16_g4_s1_p0_d2_r1_x0_index, MXFP4_ORIGIN_MEASURED, 46.758F, "NVIDIA H100 80GB HBM3"},
-    {{.operation = op_w4a8, .m = 16, .n = 8192, .k = 28672}, 132, 1, 32, mxfp4_sm_90_pipeline_w4a8_m16_n64_w16_g4_s1_p0_d2_r1_x0_index, MXFP4_ORIGIN_MEASURED, 39.828F, "NVIDIA H200"},
-    {{.operation = op_w4a8, .m = 1, .n = 28672, .k = 4096}, 132, 1, 1, mxfp4_sm_90_decode_w4a8_m8_n128_w32_g1_s2_p4_d2_r3_x0_index, MXFP4_ORIGIN_MEASURED, 23.494F, "NVIDIA H200"},
-    {{.operation = op_w4a8, .m = 16, .n = 28672, .k = 4096}, 132, 2, 32, mxfp4_sm_90_prefill_w4a8_m32_n128_g2_t1_s1_index, MXFP4_ORIGIN_STALE, 0.000F, "NVIDIA H200"},
-    {{.operation = op_w4a8, .m = 64, .n = 28672, .k = 4096}, 132, 33, 128, mxfp4_sm_90_prefill_w4a8_m64_n256_g4_t1_s1_index, MXFP4_ORIGIN_STALE, 0.000F, "NVIDIA H200"},
-    {{.operation = op_w4a8, .m = 512, .n = 28672, .k = 4096}, 132, 257, 1024, mxfp4_sm_90_prefill_w4a8_m256_n128_g2_t1_s1_index, MXFP4_ORIGIN_STALE, 0.000F, "NVIDIA H200"},
-    {{.operation = op_w4a8, .m = 16, .n = 57344, .k = 8192}, 132, 1, 32, mxfp4_sm_90_prefill_w4a8_m32_n512_g4_t0_s1_index, MXFP4_ORIGIN_STALE, 0.000F, "NVIDIA H200"},
-    {{.operation = op_moe_w4a16, .m = 1, .n = 256, .k = 7168, .experts = 256, .top_k = 8}, 132, 1, 1, mxfp4_sm_90_experts_streamed_w4a16_w16_d1_dn16_dw8_dd1_index, MXFP4_ORIGIN_MEASURED, 13.645F, "NVIDIA H200"},
-    {{.operation = op_moe_w4a16, .m = 4, .n = 256, .k = 7168, .experts = 256, .top_k = 8}, 132, 2, 4, mxfp4_sm_90_experts_w4a16_m8_w1_o0_p2_r3_n128_g2_s2_dn192_dg1_ds1_index, MXFP4_ORIGIN_MEASURED, 34.226F, "NVIDIA H200"},
-    {{.operation = op_moe_w4a16, .m = 16, .n = 256, .k = 7168, .experts = 256, .top_k = 8}, 132, 5, 32, mxfp4_sm_90_experts_w4a16_m8_w1_o1_p2_r3_n64_g2_s1_dn192_dg1_ds1_index, MXFP4_ORIGIN_MEASURED, 92.643F, "NVIDIA H200"},
-    {{.operation = op_moe_w4a16, .m = 64, .n = 256, .k = 7168, .experts = 256, .top_k = 8}, 132, 33, 128, mxfp4_sm_90_experts_w4a16_m8_w1_o1_p2_r3_n256_g1_s1_dn192_dg1_ds1_index, MXFP4_ORIGIN_MEASURED, 195.500F, "NVIDIA H200"},
-    {{.operation = op_moe_w4a16, .m = 256, .n = 256, .k = 7168, .experts = 256, .top_k = 8}, 132, 129, 512, mxfp4_sm_90_experts_prefill_w4a16_m32_n512_g4_dn512_dg4_t0_index, MXFP4_ORIGIN_STALE, 0.000F, "NVIDIA H200"},
-    {{.operation = op_moe_w4a16, .m = 1024, .n = 256, .k = 7168, .experts = 256, .top_k = 8}, 132, 513, 2048, mxfp4_sm_90_experts_prefill_w4a16_m64_n256_g4_dn384_dg3_t0_index, MXFP4_ORIGIN_STALE, 0.000F, "NVIDIA H200"},
-    {{.operation = op_moe_w4a16, .m = 8192, .n = 256, .k = 7168, .experts = 256, .top_k = 8}, 132, 4097, 16384, mxfp4_sm_90_experts_prefill_w4a16_m160_n128_g2_dn128_dg2_t0_index, MXFP4_ORIGIN_STALE, 0.000F, "NVIDIA H200"},
-    {{.operation = op_moe_w4a16, .m = 1, .n = 2880, .k = 2880, .experts = 32, .top_k = 4}, 132, 1, 1, mxfp4_sm_90_experts_streamed_w4a16_w12_d1_dn16_dw16_dd1_index, MXFP4_ORIGIN_MEASURED, 25.152F, "NVIDIA H200"},
-    {{.operation = op_moe_w4a16, .m = 8, .n = 2880, .k = 2880, .experts = 32, .top_k = 4}, 132, 2, 16, mxfp4_sm_90_experts_w4a16_m8_w1_o1_p4_r2_n128_g2_s1_dn256_dg1_ds1_index, MXFP4_ORIGIN_MEASURED, 78.734F, "NVIDIA H200"},
+    {{.operation = op_w4a8, .m = 4096, .n = 8192, .k = 8192}, 132, 2049, 8192, mxfp4_sm_90_prefill_w4a8_m256_n128_g2_t1_s1_index, MXFP4_ORIGIN_MEASURED, 440.891F, "NVIDIA H200"},
+    {{.operation = op_w4a8, .m = 16, .n = 8192, .k = 28672}, 132, 1, 32, mxfp4_sm_90_prefill_w4a8_m16_n128_g2_t0_s2_index, MXFP4_ORIGIN_MEASURED, 36.863F, "NVIDIA H200"},
+    {{.operation = op_w4a8, .m = 64, .n = 28672, .k = 4096}, 132, 33, 128, mxfp4_sm_90_prefill_w4a8_m64_n256_g4_t1_s1_index, MXFP4_ORIGIN_MEASURED, 25.635F, "NVIDIA H200"},
+    {{.operation = op_w4a8, .m = 16, .n = 57344, .k = 8192}, 132, 1, 32, mxfp4_sm_90_prefill_w4a8_m32_n512_g4_t0_s1_index, MXFP4_ORIGIN_MEASURED, 65.550F, "NVIDIA H200"},
+    {{.operation = op_moe_w4a16, .m = 1, .n = 256, .k = 7168, .experts = 256, .top_k = 8}, 132, 1, 1, mxfp4_sm_90_experts_streamed_w4a16_w16_d1_dn16_dw8_dd1_index, MXFP4_ORIGIN_MEASURED, 13.571F, "NVIDIA H200"},
+    {{.operation = op_moe_w4a16, .m = 4, .n = 256, .k = 7168, .experts = 256, .top_k = 8}, 132, 2, 4, mxfp4_sm_90_experts_w4a16_m8_w1_o0_p2_r3_n128_g2_s2_dn192_dg1_ds1_index, MXFP4_ORIGIN_MEASURED, 34.243F, "NVIDIA H200"},
+    {{.operation = op_moe_w4a16, .m = 16, .n = 256, .k = 7168, .experts = 256, .top_k = 8}, 132, 5, 32, mxfp4_sm_90_experts_w4a16_m8_w1_o1_p2_r3_n64_g2_s1_dn192_dg1_ds1_index, MXFP4_ORIGIN_MEASURED, 92.384F, "NVIDIA H200"},
+    {{.operation = op_moe_w4a16, .m = 64, .n = 256, .k = 7168, .experts = 256, .top_k = 8}, 132, 33, 128, mxfp4_sm_90_experts_w4a16_m8_w1_o1_p2_r3_n256_g1_s1_dn192_dg1_ds1_index, MXFP4_ORIGIN_MEASURED, 194.492F, "NVIDIA H200"},
+    {{.operation = op_moe_w4a16, .m = 256, .n = 256, .k = 7168, .experts = 256, .top_k = 8}, 132, 129, 512, mxfp4_sm_90_experts_prefill_w4a16_m32_n512_g4_dn512_dg4_t0_index, MXFP4_ORIGIN_MEASURED, 258.224F, "NVIDIA H200"},
+    {{.operation = op_moe_w4a16, .m = 1024, .n = 256, .k = 7168, .experts = 256, .top_k = 8}, 132, 513, 2048, mxfp4_sm_90_experts_prefill_w4a16_m48_n256_g4_dn512_dg4_t0_index, MXFP4_ORIGIN_MEASURED, 414.168F, "NVIDIA H200"},
+    {{.operation = op_moe_w4a16, .m = 8192, .n = 256, .k = 7168, .experts = 256, .top_k = 8}, 132, 4097, 16384, mxfp4_sm_90_experts_prefill_w4a16_m128_n256_g2_dn192_dg3_t0_index, MXFP4_ORIGIN_MEASURED, 1672.512F, "NVIDIA H200"},
+    {{.operation = op_moe_w4a16, .m = 8, .n = 2880, .k = 2880, .experts = 32, .top_k = 4}, 132, 1, 16, mxfp4_sm_90_experts_w4a16_m8_w1_o1_p4_r2_n128_g2_s1_dn256_dg1_ds1_index, MXFP4_ORIGIN_MEASURED, 78.734F, "NVIDIA H200"},
     {{.operation = op_moe_w4a16, .m = 64, .n = 2880, .k = 2880, .experts = 32, .top_k = 4}, 132, 33, 128, mxfp4_sm_90_experts_w4a16_m32_w0_o1_p0_r3_n128_g1_s1_dn128_dg1_ds1_index, MXFP4_ORIGIN_MEASURED, 150.923F, "NVIDIA H200"},
-    {{.operation = op_moe_w4a16, .m = 1024, .n = 2880, .k = 2880, .experts = 32, .top_k = 4}, 132, 513, 2048, mxfp4_sm_90_experts_prefill_w4a16_m160_n128_g2_dn128_dg2_t0_index, MXFP4_ORIGIN_STALE, 0.000F, "NVIDIA H200"},
-    {{.operation = op_moe_w4a16, .m = 1, .n = 2880, .k = 2880, .experts = 128, .top_k = 4}, 132, 1, 1, mxfp4_sm_90_experts_w4a16_m8_w1_o0_p2_r3_n128_g1_s2_dn64_dg2_ds2_index, MXFP4_ORIGIN_MEASURED, 22.524F, "NVIDIA H200"},
-    {{.operation = op_moe_w4a16, .m = 4, .n = 2880, .k = 2880, .experts = 128, .top_k = 4}, 132, 2, 4, mxfp4_sm_90_experts_w4a16_m8_w1_o0_p4_r2_n256_g1_s1_dn128_dg2_ds1_index, MXFP4_ORIGIN_MEASURED, 61.452F, "NVIDIA H200"},
+    {{.operation = op_moe_w4a16, .m = 1, .n = 2880, .k = 2880, .experts = 128, .top_k = 4}, 132, 1, 1, mxfp4_sm_90_experts_w4a16_m8_w1_o0_p2_r3_n128_g1_s2_dn64_dg2_ds2_index, MXFP4_ORIGIN_MEASURED, 22.261F, "NVIDIA H200"},
+    {{.operation = op_moe_w4a16, .m = 4, .n = 2880, .k = 2880, .experts = 128, .top_k = 4}, 132, 2, 4, mxfp4_sm_90_experts_w4a16_m8_w1_o0_p4_r2_n256_g1_s1_dn128_dg2_ds1_index, MXFP4_ORIGIN_MEASURED, 60.825F, "NVIDIA H200"},
     {{.operation = op_moe_w4a16, .m = 8, .n = 2880, .k = 2880, .experts = 128, .top_k = 4}, 132, 5, 8, mxfp4_sm_90_experts_w4a16_m8_w1_o1_p4_r2_n128_g2_s1_dn256_dg1_ds1_index, MXFP4_ORIGIN_MEASURED, 102.690F, "NVIDIA H200"},
-    {{.operation = op_moe_w4a16, .m = 16, .n = 2880, .k = 2880, .experts = 128, .top_k = 4}, 132, 9, 32, mxfp4_sm_90_experts_w4a16_m8_w1_o1_p2_r3_n256_g1_s1_dn192_dg1_ds1_index, MXFP4_ORIGIN_MEASURED, 167.720F, "NVIDIA H200"},
-    {{.operation = op_moe_w4a16, .m = 64, .n = 2880, .k = 2880, .experts = 128, .top_k = 4}, 132, 33, 128, mxfp4_sm_90_experts_w4a16_m8_w1_o1_p2_r3_n256_g1_s1_dn192_dg1_ds1_index, MXFP4_ORIGIN_MEASURED, 354.608F, "NVIDIA H200"},
-    {{.operation = op_moe_w4a16, .m = 256, .n = 2880, .k = 2880, .experts = 128, .top_k = 4}, 132, 129, 512, mxfp4_sm_90_experts_w4a16_m32_w0_o1_p0_r3_n128_g1_s1_dn128_dg1_ds1_index, MXFP4_ORIGIN_MEASURED, 540.608F, "NVIDIA H200"},
-    {{.operation = op_moe_w4a16, .m = 1024, .n = 2880, .k = 2880, .experts = 128, .top_k = 4}, 132, 513, 2048, mxfp4_sm_90_experts_w4a16_m64_w0_o1_p0_r2_n128_g1_s1_dn128_dg1_ds1_index, MXFP4_ORIGIN_MEASURED, 736.336F, "NVIDIA H200"},
-    {{.operation = op_moe_w4a16, .m = 8192, .n = 2880, .k = 2880, .experts = 128, .top_k = 4}, 132, 4097, 16384, mxfp4_sm_90_experts_prefill_w4a16_m160_n128_g2_dn128_dg2_t0_index, MXFP4_ORIGIN_STALE, 0.000F, "NVIDIA H200"},
-    {{.operation = op_moe_w4a4, .m = 1, .n = 128, .k = 4096, .experts = 512, .top_k = 10}, 132, 1, 1, mxfp4_sm_90_experts_streamed_w4a4_w8_d1_dn16_dw8_dd1_index, MXFP4_ORIGIN_MEASURED, 9.748F, "NVIDIA H200"},
-    {{.operation = op_moe_w4a4, .m = 8, .n = 128, .k = 4096, .experts = 512, .top_k = 10}, 132, 2, 16, mxfp4_sm_90_experts_w4a4_m8_w1_o1_p2_r3_n64_g2_s1_dn256_dg1_ds1_index, MXFP4_ORIGIN_MEASURED, 33.119F, "NVIDIA H200"},
-    {{.operation = op_moe_w4a4, .m = 64, .n = 128, .k = 4096, .experts = 512, .top_k = 10}, 132, 33, 128, mxfp4_sm_90_experts_w4a4_m8_w1_o1_p2_r3_n128_g2_s1_dn128_dg1_ds1_index, MXFP4_ORIGIN_MEASURED, 126.173F, "NVIDIA H200"},
-    {{.operation = op_moe_w4a4, .m = 1024, .n = 128, .k = 4096, .experts = 512, .top_k = 10}, 132, 513, 2048, mxfp4_sm_90_experts_prefill_w4a4_m48_n192_g3_dn256_dg4_t0_index, MXFP4_ORIGIN_STALE, 0.000F, "NVIDIA H200"},
-    {{.operation = op_moe_w4a4, .m = 1, .n = 192, .k = 4096, .experts = 128, .top_k = 8}, 132, 1, 1, mxfp4_sm_90_experts_streamed_w4a4_w8_d1_dn16_dw8_dd1_index, MXFP4_ORIGIN_MEASURED, 9.327F, "NVIDIA H200"},
-    {{.operation = op_moe_w4a4, .m = 8, .n = 192, .k = 4096, .experts = 128, .top_k = 8}, 132, 2, 16, mxfp4_sm_90_experts_w4a4_m8_w1_o1_p2_r3_n64_g2_s1_dn256_dg1_ds1_index, MXFP4_ORIGIN_MEASURED, 30.819F, "NVIDIA H200"},
-    {{.operation = op_moe_w4a4, .m = 64, .n = 192, .k = 4096, .experts = 128, .top_k = 8}, 132, 33, 128, mxfp4_sm_90_experts_w4a4_m8_w1_o1_p2_r3_n64_g2_s1_dn256_dg1_ds1_index, MXFP4_ORIGIN_MEASURED, 71.672F, "NVIDIA H200"},
-    {{.operation = op_moe_w4a4, .m = 1024, .n = 192, .k = 4096, .experts = 128, .top_k = 8}, 132, 513, 2048, mxfp4_sm_90_experts_prefill_w4a4_m160_n128_g2_dn128_dg2_t0_index, MXFP4_ORIGIN_STALE, 0.000F, "NVIDIA H200"},
-    {{.operation = op_moe_w4a4, .m = 1, .n = 256, .k = 6144, .experts = 256, .top_k = 8}, 132, 1, 1, mxfp4_sm_90_experts_streamed_w4a4_w8_d1_dn16_dw8_dd1_index, MXFP4_ORIGIN_MEASURED, 13.150F, "NVIDIA H200"},
-    {{.operation = op_moe_w4a4, .m = 8, .n = 256, .k = 6144, .experts = 256, .top_k = 8}, 132, 2, 16, mxfp4_sm_90_experts_w4a4_m8_w1_o1_p2_r3_n128_g2_s1_dn128_dg1_ds1_index, MXFP4_ORIGIN_MEASURED, 56.156F, "NVIDIA H200"},
-    {{.operation = op_moe_w4a4, .m = 64, .n = 256, .k = 6144, .experts = 256, .top_k = 8}, 132, 33, 128, mxfp4_sm_90_experts_w4a4_m8_w1_o1_p2_r3_n128_g2_s1_dn128_dg1_ds1_index, MXFP4_ORIGIN_MEASURED, 182.228F, "NVIDIA H200"},
-    {{.operation = op_moe_w4a4, .m = 1024, .n = 256, .k = 6144, .experts = 256, .top_k = 8}, 132, 513, 2048, mxfp4_sm_90_experts_prefill_w4a4_m48_n192_g3_dn256_dg4_t0_index, MXFP4_ORIGIN_STALE, 0.000F, "NVIDIA H200"},
-    {{.operation = op_moe_w4a4, .m = 1, .n = 256, .k = 7168, .experts = 256, .top_k = 8}, 132, 1, 1, mxfp4_sm_90_experts_streamed_w4a4_w8_d1_dn16_dw8_dd1_index, MXFP4_ORIGIN_MEASURED, 15.606F, "NVIDIA H200"},
-    {{.operation = op_moe_w4a4, .m = 8, .n = 256, .k = 7168, .experts = 256, .top_k = 8}, 132, 2, 16, mxfp4_sm_90_experts_w4a4_m8_w1_o1_p2_r3_n128_g2_s1_dn128_dg1_ds1_index, MXFP4_ORIGIN_MEASURED, 63.838F, "NVIDIA H200"},
-    {{.operation = op_moe_w4a4, .m = 64, .n = 256, .k = 7168, .experts = 256, .top_k = 8}, 132, 33, 128, mxfp4_sm_90_experts_w4a4_m8_w1_o1_p2_r3_n128_g2_s1_dn128_dg1_ds1_index, MXFP4_ORIGIN_MEASURED, 212.128F, "NVIDIA H200"},
-    {{.operation = op_moe_w4a4, .m = 1024, .n = 256, .k = 7168, .experts = 256, .top_k = 8}, 132, 513, 2048, mxfp4_sm_90_experts_prefill_w4a4_m48_n192_g3_dn256_dg4_t0_index, MXFP4_ORIGIN_STALE, 0.000F, "NVIDIA H200"},
-    {{.operation = op_moe_w4a4, .m = 1, .n = 256, .k = 7168, .experts = 384, .top_k = 8}, 132, 1, 1, mxfp4_sm_90_experts_streamed_w4a4_w8_d1_dn16_dw8_dd1_index, MXFP4_ORIGIN_MEASURED, 15.608F, "NVIDIA H200"},
-    {{.operation = op_moe_w4a4, .m = 8, .n = 256, .k = 7168, .experts = 384, .top_k = 8}, 132, 2, 16, mxfp4_sm_90_experts_w4a4_m8_w1_o1_p2_r3_n128_g2_s1_dn128_dg1_ds1_index, MXFP4_ORIGIN_MEASURED, 64.548F, "NVIDIA H200"},
-    {{.operation = op_moe_w4a4, .m = 64, .n = 256, .k = 7168, .experts = 384, .top_k = 8}, 132, 33, 128, mxfp4_sm_90_experts_w4a4_m8_w1_o1_p2_r3_n128_g2_s1_dn128_dg1_ds1_index, MXFP4_ORIGIN_MEASURED, 257.116F, "NVIDIA H200"},
-    {{.operation = op_moe_w4a4, .m = 1024, .n = 256, .k = 7168, .experts = 384, .top_k = 8}, 132, 513, 2048, mxfp4_sm_90_experts_prefill_w4a4_m48_n192_g3_dn256_dg4_t0_index, MXFP4_ORIGIN_STALE, 0.000F, "NVIDIA H200"},
-    {{.operation = op_moe_w4a4, .m = 1, .n = 384, .k = 6144, .experts = 128, .top_k = 4}, 132, 1, 1, mxfp4_sm_90_experts_streamed_w4a4_w8_d1_dn16_dw8_dd1_index, MXFP4_ORIGIN_MEASURED, 11.713F, "NVIDIA H200"},
-    {{.operation = op_moe_w4a4, .m = 8, .n = 384, .k = 6144, .experts = 128, .top_k = 4}, 132, 2, 16, mxfp4_sm_90_experts_w4a4_m8_w1_o1_p2_r3_n64_g2_s1_dn256_dg1_ds1_index, MXFP4_ORIGIN_MEASURED, 41.920F, "NVIDIA H200"},
-    {{.operation = op_moe_w4a4, .m = 64, .n = 384, .k = 6144, .experts = 128, .top_k = 4}, 132, 33, 128, mxfp4_sm_90_experts_w4a4_m8_w1_o1_p2_r3_n128_g2_s1_dn128_dg1_ds1_index, MXFP4_ORIGIN_MEASURED, 129.192F, "NVIDIA H200"},
-    {{.operation = op_moe_w4a4, .m = 1024, .n = 384, .k = 6144, .experts = 128, .top_k = 4}, 132, 513, 2048, mxfp4_sm_90_experts_prefill_w4a4_m48_n192_g3_dn256_dg4_t0_index, MXFP4_ORIGIN_STALE, 0.000F, "NVIDIA H200"},
-    {{.operation = op_moe_w4a8, .m = 1, .n = 256, .k = 4096, .experts = 256, .top_k = 6}, 132, 1, 1, mxfp4_sm_90_experts_streamed_w4a8_w12_d1_dn16_dw8_dd1_index, MXFP4_ORIGIN_MEASURED, 9.749F, "NVIDIA H200"},
-    {{.operation = op_moe_w4a8, .m = 8, .n = 256, .k = 4096, .experts = 256, .top_k = 6}, 132, 2, 16, mxfp4_sm_90_experts_w4a8_m8_w1_o0_p2_r3_n128_g1_s2_dn128_dg1_ds1_index, MXFP4_ORIGIN_MEASURED, 32.766F, "NVIDIA H200"},
-    {{.operation = op_moe_w4a8, .m = 64, .n = 256, .k = 4096, .experts = 256, .top_k = 6}, 132, 33, 128, mxfp4_sm_90_experts_prefill_w4a8_m16_n256_g4_dn256_dg4_t0_index, MXFP4_ORIGIN_STALE, 0.000F, "NVIDIA H200"},
-    {{.operation = op_moe_w4a8, .m = 1024, .n = 256, .k = 4096, .experts = 256, .top_k = 6}, 132, 513, 2048, mxfp4_sm_90_experts_prefill_w4a8_m64_n256_g4_dn256_dg4_t0_index, MXFP4_ORIGIN_STALE, 0.000F, "NVIDIA H200"},
-    {{.operation = op_moe_w4a8, .m = 1, .n = 256, .k = 7168, .experts = 256, .top_k = 8}, 132, 1, 1, mxfp4_sm_90_experts_streamed_w4a8_w16_d1_dn16_dw8_dd1_index, MXFP4_ORIGIN_MEASURED, 14.143F, "NVIDIA H200"},
-    {{.operation = op_moe_w4a8, .m = 4, .n = 256, .k = 7168, .experts = 256, .top_k = 8}, 132, 2, 4, mxfp4_sm_90_experts_w4a8_m8_w1_o0_p4_r2_n256_g2_s2_dn256_dg1_ds1_index, MXFP4_ORIGIN_MEASURED, 34.929F, "NVIDIA H200"},
-    {{.operation = op_moe_w4a8, .m = 16, .n = 256, .k = 7168, .experts = 256, .top_k = 8}, 132, 5, 32, mxfp4_sm_90_experts_prefill_w4a8_m16_n512_g4_dn512_dg4_t0_index, MXFP4_ORIGIN_STALE, 0.000F, "NVIDIA H200"},
-    {{.operation = op_moe_w4a8, .m = 64, .n = 256, .k = 7168, .experts = 256, .top_k = 8}, 132, 33, 128, mxfp4_sm_90_experts_prefill_w4a8_m16_n256_g4_dn512_dg4_t0_index, MXFP4_ORIGIN_STALE, 0.000F, "NVIDIA H200"},
-    {{.operation = op_moe_w4a8, .m = 256, .n = 256, .k = 7168, .experts = 256, .top_k = 8}, 132, 129, 512, mxfp4_sm_90_experts_prefill_w4a8_m32_n512_g4_dn512_dg4_t0_index, MXFP4_ORIGIN_STALE, 0.000F, "NVIDIA H200"},
-    {{.operation = op_moe_w4a8, .m = 1024, .n = 256, .k = 7168, .experts = 256, .top_k = 8}, 132, 513, 2048, mxfp4_sm_90_experts_prefill_w4a8_m48_n512_g4_dn512_dg4_t0_index, MXFP4_ORIGIN_STALE, 0.000F, "NVIDIA H200"},
-    {{.operation = op_moe_w4a8, .m = 8192, .n = 256, .k = 7168, .experts = 256, .top_k = 8}, 132, 4097, 16384, mxfp4_sm_90_experts_prefill_w4a8_m160_n128_g2_dn128_dg2_t0_index, MXFP4_ORIGIN_STALE, 0.000F, "NVIDIA H200"},
+    {{.operation = op_moe_w4a16, .m = 16, .n = 2880, .k = 2880, .experts = 128, .top_k = 4}, 132, 9, 32, mxfp4_sm_90_experts_w4a16_m8_w1_o1_p2_r3_n256_g1_s1_dn192_dg1_ds1_index, MXFP4_ORIGIN_MEASURED, 165.368F, "NVIDIA H200"},
+    {{.operation = op_moe_w4a16, .m = 64, .n = 2880, .k = 2880, .experts = 128, .top_k = 4}, 132, 33, 128, mxfp4_sm_90_experts_w4a16_m8_w1_o1_p2_r3_n256_g1_s1_dn192_dg1_ds1_index, MXFP4_ORIGIN_MEASURED, 352.320F, "NVIDIA H200"},
+    {{.operation = op_moe_w4a16, .m = 256, .n = 2880, .k = 2880, .experts = 128, .top_k = 4}, 132, 129, 512, mxfp4_sm_90_experts_prefill_w4a16_m32_n384_g3_dn192_dg3_t0_index, MXFP4_ORIGIN_MEASURED, 523.168F, "NVIDIA H200"},
+    {{.operation = op_moe_w4a16, .m = 1024, .n = 2880, .k = 2880, .experts = 128, .top_k = 4}, 132, 513, 2048, mxfp4_sm_90_experts_prefill_w4a16_m48_n384_g3_dn192_dg3_t0_index, MXFP4_ORIGIN_MEASURED, 717.600F, "NVIDIA H200"},
+    {{.operation = op_moe_w4a16, .m = 8192, .n = 2880, .k = 2880, .experts = 128, .top_k = 4}, 132, 4097, 16384, mxfp4_sm_90_experts_prefill_w4a16_m128_n192_g3_dn192_dg3_t0_index, MXFP4_ORIGIN_MEASURED, 2717.872F, "NVIDIA H200"},
+    {{.operation = op_moe_w4a8, .m = 1, .n = 256, .k = 4096, .experts = 256, .top_k = 6}, 132, 1, 2, mxfp4_sm_90_experts_streamed_w4a8_w12_d1_dn16_dw8_dd1_index, MXFP4_ORIGIN_MEASURED, 9.749F, "NVIDIA H200"},
+    {{.operation = op_moe_w4a8, .m = 1, .n = 256, .k = 7168, .experts = 256, .top_k = 8}, 132, 1, 1, mxfp4_sm_90_experts_streamed_w4a8_w16_d1_dn16_dw8_dd1_index, MXFP4_ORIGIN_MEASURED, 14.052F, "NVIDIA H200"},
+    {{.operation = op_moe_w4a8, .m = 4, .n = 256, .k = 7168, .experts = 256, .top_k = 8}, 132, 2, 4, mxfp4_sm_90_experts_w4a8_m8_w1_o0_p4_r2_n256_g2_s2_dn256_dg1_ds1_index, MXFP4_ORIGIN_MEASURED, 34.542F, "NVIDIA H200"},
+    {{.operation = op_moe_w4a8, .m = 16, .n = 256, .k = 7168, .experts = 256, .top_k = 8}, 132, 5, 32, mxfp4_sm_90_experts_prefill_w4a8_m16_n512_g4_dn512_dg4_t0_index, MXFP4_ORIGIN_MEASURED, 84.712F, "NVIDIA H200"},
+    {{.operation = op_moe_w4a8, .m = 64, .n = 256, .k = 7168, .experts = 256, .top_k = 8}, 132, 33, 128, mxfp4_sm_90_experts_prefill_w4a8_m16_n256_g4_dn512_dg4_t0_index, MXFP4_ORIGIN_MEASURED, 162.168F, "NVIDIA H200"},
+    {{.operation = op_moe_w4a8, .m = 256, .n = 256, .k = 7168, .experts = 256, .top_k = 8}, 132, 129, 512, mxfp4_sm_90_experts_prefill_w4a8_m32_n512_g4_dn512_dg4_t0_index, MXFP4_ORIGIN_MEASURED, 210.224F, "NVIDIA H200"},
+    {{.operation = op_moe_w4a8, .m = 1024, .n = 256, .k = 7168, .experts = 256, .top_k = 8}, 132, 513, 2048, mxfp4_sm_90_experts_prefill_w4a8_m48_n512_g4_dn512_dg4_t0_index, MXFP4_ORIGIN_MEASURED, 324.912F, "NVIDIA H200"},
+    {{.operation = op_moe_w4a8, .m = 8192, .n = 256, .k = 7168, .experts = 256, .top_k = 8}, 132, 4097, 16384, mxfp4_sm_90_experts_prefill_w4a8_m96_n256_g4_dn256_dg4_t0_index, MXFP4_ORIGIN_MEASURED, 1371.888F, "NVIDIA H200"},
     {{.operation = op_moe_w4a8, .m = 1, .n = 288, .k = 5120, .experts = 384, .top_k = 6}, 132, 1, 1, mxfp4_sm_90_experts_streamed_w4a8_w12_d1_dn16_dw8_dd1_index, MXFP4_ORIGIN_MEASURED, 12.422F, "NVIDIA H200"},
     {{.operation = op_moe_w4a8, .m = 8, .n = 288, .k = 5120, .experts = 384, .top_k = 6}, 132, 2, 16, mxfp4_sm_90_experts_w4a8_m8_w1_o1_p4_r2_n128_g2_s1_dn256_dg1_ds1_index, MXFP4_ORIGIN_MEASURED, 45.567F, "NVIDIA H200"},
-    {{.operation = op_moe_w4a8, .m = 64, .n = 288, .k = 5120, .experts = 384, .top_k = 6}, 132, 33, 128, mxfp4_sm_90_experts_prefill_w4a8_m16_n256_g4_dn256_dg4_t0_index, MXFP4_ORIGIN_STALE, 0.000F, "NVIDIA H200"},
-    {{.operation = op_moe_w4a8, .m = 1024, .n = 288, .k = 5120, .experts = 384, .top_k = 6}, 132, 513, 2048, mxfp4_sm_90_experts_prefill_w4a8_m96_n128_g2_dn256_dg4_t1_index, MXFP4_ORIGIN_STALE, 0.000F, "NVIDIA H200"},
-    {{.operation = op_moe_w4a8, .m = 1, .n = 384, .k = 3584, .experts = 896, .top_k = 16}, 132, 1, 1, mxfp4_sm_90_experts_streamed_w4a8_w6_d1_dn16_dw8_dd1_index, MXFP4_ORIGIN_MEASURED, 23.949F, "NVIDIA H200"},
-    {{.operation = op_moe_w4a8, .m = 8, .n = 384, .k = 3584, .experts = 896, .top_k = 16}, 132, 2, 16, mxfp4_sm_90_experts_prefill_w4a8_m16_n256_g4_dn256_dg4_t0_index, MXFP4_ORIGIN_STALE, 0.000F, "NVIDIA H200"},
-    {{.operation = op_moe_w4a8, .m = 64, .n = 384, .k = 3584, .experts = 896, .top_k = 16}, 132, 33, 128, mxfp4_sm_90_experts_prefill_w4a8_m16_n256_g4_dn256_dg4_t0_index, MXFP4_ORIGIN_STALE, 0.000F, "NVIDIA H200"},
-    {{.operation = op_moe_w4a8, .m = 1024, .n = 384, .k = 3584, .experts = 896, .top_k = 16}, 132, 513, 2048, mxfp4_sm_90_experts_prefill_w4a8_m64_n256_g4_dn256_dg4_t0_index, MXFP4_ORIGIN_STALE, 0.000F, "NVIDIA H200"},
+    {{.operation = op_moe_w4a8, .m = 1, .n = 384, .k = 3584, .experts = 896, .top_k = 16}, 132, 1, 2, mxfp4_sm_90_experts_streamed_w4a8_w6_d1_dn16_dw8_dd1_index, MXFP4_ORIGIN_MEASURED, 23.949F, "NVIDIA H200"},
     {{.operation = op_moe_w4a8, .m = 1, .n = 384, .k = 7168, .experts = 384, .top_k = 6}, 132, 1, 1, mxfp4_sm_90_experts_streamed_w4a8_w12_d1_dn16_dw8_dd1_index, MXFP4_ORIGIN_MEASURED, 17.487F, "NVIDIA H200"},
     {{.operation = op_moe_w4a8, .m = 8, .n = 384, .k = 7168, .experts = 384, .top_k = 6}, 132, 2, 16, mxfp4_sm_90_experts_w4a8_m8_w1_o1_p4_r2_n128_g2_s1_dn256_dg1_ds1_index, MXFP4_ORIGIN_MEASURED, 67.358F, "NVIDIA H200"},
-    {{.operation = op_moe_w4a8, .m = 64, .n = 384, .k = 7168, .experts = 384, .top_k = 6}, 132, 33, 128, mxfp4_sm_90_experts_prefill_w4a8_m16_n256_g4_dn256_dg4_t0_index, MXFP4_ORIGIN_STALE, 0.000F, "NVIDIA H200"},
-    {{.operation = op_moe_w4a8, .m = 1024, .n = 384, .k = 7168, .experts = 384, .top_k = 6}, 132, 513, 2048, mxfp4_sm_90_experts_prefill_w4a8_m64_n256_g4_dn256_dg4_t0_index, MXFP4_ORIGIN_STALE, 0.000F, "NVIDIA H200"},
-    {{.operation = op_moe_w4a8, .m = 1, .n = 2880, .k = 2880, .experts = 128, .top_k = 4}, 132, 1, 1, mxfp4_sm_90_experts_w4a8_m8_w1_o0_p2_r3_n128_g1_s2_dn64_dg2_ds2_index, MXFP4_ORIGIN_MEASURED, 22.800F, "NVIDIA H200"},
-    {{.operation = op_moe_w4a8, .m = 4, .n = 2880, .k = 2880, .experts = 128, .top_k = 4}, 132, 2, 4, mxfp4_sm_90_experts_w4a8_m8_w1_o0_p4_r2_n256_g1_s1_dn128_dg2_ds1_index, MXFP4_ORIGIN_MEASURED, 61.981F, "NVIDIA H200"},
-    {{.operation = op_moe_w4a8, .m = 16, .n = 2880, .k = 2880, .experts = 128, .top_k = 4}, 132, 5, 32, mxfp4_sm_90_experts_prefill_w4a8_m16_n384_g3_dn192_dg3_t0_index, MXFP4_ORIGIN_STALE, 0.000F, "NVIDIA H200"},
-    {{.operation = op_moe_w4a8, .m = 64, .n = 2880, .k = 2880, .experts = 128, .top_k = 4}, 132, 33, 128, mxfp4_sm_90_experts_prefill_w4a8_m16_n384_g3_dn192_dg3_t0_index, MXFP4_ORIGIN_STALE, 0.000F, "NVIDIA H200"},
-    {{.operation = op_moe_w4a8, .m = 256, .n = 2880, .k = 2880, .experts = 128, .top_k = 4}, 132, 129, 512, mxfp4_sm_90_experts_prefill_w4a8_m32_n384_g3_dn192_dg3_t0_index, MXFP4_ORIGIN_STALE, 0.000F, "NVIDIA H200"},
-    {{.operation = op_moe_w4a8, .m = 1024, .n = 2880, .k = 2880, .experts = 128, .top_k = 4}, 132, 513, 2048, mxfp4_sm_90_experts_prefill_w4a8_m64_n384_g3_dn192_dg3_t0_index, MXFP4_ORIGIN_STALE, 0.000F, "NVIDIA H200"},
-    {{.operation = op_moe_w4a8, .m = 8192, .n = 2880, .k = 2880, .experts = 128, .top_k = 4}, 132, 4097, 16384, mxfp4_sm_90_experts_prefill_w4a8_m160_n128_g2_dn128_dg2_t0_index, MXFP4_ORIGIN_STALE, 0.000F, "NVIDIA H200"},
+    {{.operation = op_moe_w4a8, .m = 1, .n = 2880, .k = 2880, .experts = 128, .top_k = 4}, 132, 1, 1, mxfp4_sm_90_experts_w4a8_m8_w1_o0_p2_r3_n128_g1_s2_dn64_dg2_ds2_index, MXFP4_ORIGIN_MEASURED, 22.774F, "NVIDIA H200"},
+    {{.operation = op_moe_w4a8, .m = 4, .n = 2880, .k = 2880, .experts = 128, .top_k = 4}, 132, 2, 4, mxfp4_sm_90_experts_w4a8_m8_w1_o0_p4_r2_n256_g1_s1_dn128_dg2_ds1_index, MXFP4_ORIGIN_MEASURED, 61.744F, "NVIDIA H200"},
+    {{.operation = op_moe_w4a8, .m = 16, .n = 2880, .k = 2880, .experts = 128, .top_k = 4}, 132, 5, 32, mxfp4_sm_90_experts_prefill_w4a8_m16_n384_g3_dn192_dg3_t0_index, MXFP4_ORIGIN_MEASURED, 148.352F, "NVIDIA H200"},
+    {{.operation = op_moe_w4a8, .m = 64, .n = 2880, .k = 2880, .experts = 128, .top_k = 4}, 132, 33, 128, mxfp4_sm_90_experts_prefill_w4a8_m16_n384_g3_dn192_dg3_t0_index, MXFP4_ORIGIN_MEASURED, 304.632F, "NVIDIA H200"},
+    {{.operation = op_moe_w4a8, .m = 256, .n = 2880, .k = 2880, .experts = 128, .top_k = 4}, 132, 129, 512, mxfp4_sm_90_experts_prefill_w4a8_m32_n384_g3_dn192_dg3_t0_index, MXFP4_ORIGIN_MEASURED, 423.736F, "NVIDIA H200"},
+    {{.operation = op_moe_w4a8, .m = 1024, .n = 2880, .k = 2880, .experts = 128, .top_k = 4}, 132, 513, 2048, mxfp4_sm_90_experts_prefill_w4a8_m64_n384_g3_dn192_dg3_t0_index, MXFP4_ORIGIN_MEASURED, 551.680F, "NVIDIA H200"},
+    {{.operation = op_moe_w4a8, .m = 8192, .n = 2880, .k = 2880, .experts = 128, .top_k = 4}, 132, 4097, 16384, mxfp4_sm_90_experts_prefill_w4a8_m160_n128_g2_dn128_dg2_t0_index, MXFP4_ORIGIN_MEASURED, 2028.608F, "NVIDIA H200"},
 };
 
 const mxfp4_table mxfp4_builtin_table = {
     .kernels = builtin_kernels,
-    .kernel_count = 311,
+    .kernel_count = 302,
     .generals = builtin_generals,
-    .general_count = 242,
+    .general_count = 241,
     .rows = builtin_rows,
-    .row_count = 239,
+    .row_count = 164,
     .quantizer = mxfp4_sm_90_quantize_w4a4_r4_index,
 };

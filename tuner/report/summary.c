@@ -2,9 +2,12 @@
 
 #include "abi.h"
 #include "operation.h"
+#include "routing.h"
+#include "support/system.h"
 
 #include <math.h>
 #include <stdio.h>
+#include <stdlib.h>
 #include <string.h>
 
 static double matrix_bytes(uint32_t operation, unsigned type, unsigned scale, double rows, double group_rows,
@@ -17,13 +20,24 @@ static double weight_bytes(uint32_t op, double n, double k) {
     return matrix_bytes(op, OP_B_TYPE(op), OP_B_SCALE(op), n, OP_B_GROUP_ROWS(op), k);
 }
 
+static double timed_experts(const shape *size) {
+    enum { ROUTINGS = 8, MOST_TOKENS = 4096 }; /* more tokens find few more experts */
+    routing_size drawn = {smaller(size->m, MOST_TOKENS), size->experts, size->top_k};
+    int32_t *slots = allocate(drawn.tokens * drawn.top_k, sizeof *slots);
+    size_t total = 0;
+    for (size_t i = 0; i < ROUTINGS; i++)
+        draw_timed_routing(drawn, i, &total, slots);
+    free(slots);
+    return (double)total / ROUTINGS;
+}
+
 double shape_bytes(const shape *size) {
     uint32_t op = mxfp4_formats_of(size->operation);
     double input = matrix_bytes(op, OP_A_TYPE(op), OP_A_SCALE(op), size->m, 1, size->k);
     if (shape_kind(size) == MXFP4_KIND_DENSE)
         return input + weight_bytes(op, size->n, size->k) + 2.0 * size->m * size->n;
     double expert = weight_bytes(op, 2.0 * size->n, size->k) + weight_bytes(op, size->k, size->n);
-    return input + mxfp4_expected_experts(size) * expert + 2.0 * size->m * size->k;
+    return input + timed_experts(size) * expert + 2.0 * size->m * size->k;
 }
 
 double shape_flops(const shape *size) {

@@ -5,8 +5,8 @@
 #include "catalog/catalog.h"
 #include "store/results.h"
 
-/* The least that a call must move, and compute. An expert layer reads the experts that a uniform routing
- * chooses on average. */
+/* The least that a call must move, and compute. An expert layer reads the experts that the timed routings
+ * choose on average. */
 double shape_bytes(const shape *size);
 double shape_flops(const shape *size);
 
