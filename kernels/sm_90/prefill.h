@@ -46,9 +46,15 @@ DEVICE void run_prefill(Load load, Consume consume) {
         barrier_init(own.empty, L::consumers);
         publish_barriers();
     }
-    if (L::split > 1 && thread_index() - 32 < L::inbox_slots)
-        expect_parts<L>(thread_index() - 32);
+    unsigned slot = thread_index() - 32; /* the next warp opens a cluster's inbox */
+    bool opens_slot = L::split > 1 && slot < L::inbox_slots;
+    if (opens_slot) {
+        barrier_init(inbox_barrier<L>(slot), 1);
+        publish_barriers();
+    }
     sync_some<L::threads>(EVERYONE);
+    if (opens_slot)
+        expect_parts<L>(slot);
     if (!EARLY_WEIGHTS || group != L::groups)
         wait_for_previous_launch();
     if (group == L::groups) {

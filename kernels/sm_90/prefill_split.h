@@ -36,8 +36,6 @@ template <class L> DEVICE unsigned place_in_inbox(unsigned slot, unsigned owner,
 }
 
 template <class L> DEVICE void expect_parts(unsigned slot) {
-    barrier_init(inbox_barrier<L>(slot), 1);
-    publish_barriers();
     barrier_arrive_expecting(inbox_barrier<L>(slot), (L::split - 1) * STRIP_PART_BYTES);
 }
 
