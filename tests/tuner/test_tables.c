@@ -1,4 +1,5 @@
 /* Stale rows, merging, shards, the cache, and the report. */
+#include "report/summary.h"
 #include "scenario.h"
 
 #define TUNE_TWO                                                                                             \
@@ -209,6 +210,24 @@ static void expert_layers_that_differ_in_one_size_keep_apart(void **state) {
     says(fails("sed -i 1s/top_k/topk/ out/results.csv; tune emit --out out"), "top_k must be from 1");
 }
 
+static double experts_in_floor(uint64_t tokens) {
+    enum { INTERMEDIATE = 512, HIDDEN = 1024 };
+    shape size;
+    failure why;
+    assert_true(make_shape_of_sizes((uint64_t[]){tokens, INTERMEDIATE, HIDDEN, 128, 4}, 5, &size, &why));
+    assert_true(find_operation("moe_w4a16", &size.operation, &why));
+    double x_and_y = 4.0 * (double)tokens * HIDDEN, expert = 3.0 * INTERMEDIATE * HIDDEN * 17 / 32;
+    return (shape_bytes(&size) - x_and_y) / expert;
+}
+
+/* A uniform routing of 64 tokens reads 111 of the experts. Half the timed ones are skewed, and read fewer. */
+static void a_floor_counts_the_experts_that_the_timed_routings_read(void **state) {
+    (void)state;
+    assert_true(experts_in_floor(1) == 4);
+    assert_in_range(experts_in_floor(64), 85, 100);
+    assert_true(experts_in_floor(100000) == 128);
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         MOCK_SCENARIO(a_changed_kernel_fails_the_build_and_only_its_rows_are_retuned),
@@ -224,6 +243,7 @@ int main(void) {
         MOCK_SCENARIO(names_stay_text),
         MOCK_SCENARIO(expert_layers_that_differ_in_one_size_keep_apart),
         MOCK_SCENARIO(the_report_shows_the_work),
+        cmocka_unit_test(a_floor_counts_the_experts_that_the_timed_routings_read),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
