@@ -153,7 +153,7 @@ KERNEL(_down, down_layout::threads, 1, 1, mxfp4_moe_kernel_args) {
     run_prefill<L, true>(
         [&](L::cursor &at) {
             load_tiles<L, DOWN_COUNTER>(args, args.hidden, at, [&](const expert_tile &tile) {
-                load_prepared_tile<L, true>(product(tile), tile, lay_out_workspace(args).prepared_h, at);
+                load_prepared_tile<L>(product(tile), tile, lay_out_workspace(args).prepared_h, at);
             });
         },
         [&](unsigned group, L::cursor &at) {

@@ -5,7 +5,7 @@ local plan = require "prefill_plan"
 local routing = require "routing"
 
 local divide_up, RUN_K = common.divide_up, plan.RUN_K
-local PREPARE_THREADS, PREPARE_H_WARPS = 128, 8
+local PREPARE_H_WARPS = 8
 
 -- An expert's last tile is seldom full, so wgmma also comes in these heights.
 local LOWER_HEIGHTS = {
@@ -85,22 +85,14 @@ local function describe(p, op)
   local low, middle = table.unpack(LOWER_HEIGHTS[p.tile_m])
   -- In bf16, four warpgroups lack the registers for a third height: ptxas would serialise wgmma.
   if not op.mxfp8 and math.max(p.warpgroups, p.down_warpgroups) == 4 then low = 0 end
-  local defines = {
-    LOW_HEIGHT = low,
-    MIDDLE_HEIGHT = middle,
-    SORTS = 1,
-    SPLIT = 1,
-    DOWN_SPLIT = 1,
-    PREPARE_THREADS = PREPARE_THREADS,
-    PREPARE_H_WARPS = PREPARE_H_WARPS,
-  }
+  local defines = { LOW_HEIGHT = low, MIDDLE_HEIGHT = middle, SORTS = 1, PREPARE_H_WARPS = PREPARE_H_WARPS }
   local cost = plan.cost(gate_up)
   cost.down = plan.cost(down)
   local record_and_scales = routing.record_bytes(p.tile_m) + 4 * p.tile_m -- those of h
   return {
     launches = {
       routing.sort_launch(),
-      plan.prepare_launch(PREPARE_THREADS),
+      plan.prepare_launch(gate_up),
       plan.launch(gate_up, tiles { n = p.tile_n // 2 }),
       prepare_h,
       down_launch,

@@ -30,7 +30,7 @@ KERNEL(, layout::threads, 1, SPLIT, mxfp4_kernel_args) {
     run_prefill<layout, true>(
         [&](layout::cursor &at) {
             for_each_tile(args, [&](const dense_tile &tile) {
-                load_prepared_tile<layout, true>(args, tile, prepared_a(args), at);
+                load_prepared_tile<layout>(args, tile, prepared_a(args), at);
             });
         },
         [&](unsigned group, layout::cursor &at) {

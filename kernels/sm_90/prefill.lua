@@ -31,27 +31,21 @@ local function suits(p, op, shape)
   return plan.suits(product(p, op), tiles / shape.compute_units, shape.n)
 end
 
----A split is for few rows and a long K, where 128 threads would take a row in many steps.
----@param p table<string, integer>
----@return integer
-local function prepare_threads(p) return p.split == 1 and 128 or 256 end
-
 ---@param p table<string, integer>
 ---@param op table
 ---@return table
 local function describe(p, op)
   local one = product(p, op)
-  local threads = prepare_threads(p)
   return {
     launches = {
-      plan.prepare_launch(threads),
+      plan.prepare_launch(one),
       plan.launch(one, { scale = p.split, m = p.tile_m, n = p.tile_n }),
     },
     workspace = {
       { scale = p.tile_m * plan.run_bytes(one), m = p.tile_m, k = plan.RUN_K },
       { scale = 4, m = 1 },
     },
-    defines = plan.define(one, "", { LOW_HEIGHT = 0, MIDDLE_HEIGHT = 0, PREPARE_THREADS = threads }),
+    defines = plan.define(one, "", { LOW_HEIGHT = 0, MIDDLE_HEIGHT = 0 }),
     flags = common.FLAGS,
     order = plan.order(one),
     cost = plan.cost(one),

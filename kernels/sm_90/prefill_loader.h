@@ -83,9 +83,9 @@ DEVICE void load_tile(const mxfp4_kernel_args &args, const Tile &tile, typename 
 }
 
 /* For rows that were prepared by tiles. What a stage holds past the last of them reaches no stored result.
- * With EARLY_WEIGHTS the launch before may still be preparing them, so only their copy waits for it. That
- * launch has itself waited for whatever wrote the weights and the records. */
-template <class L, bool EARLY_WEIGHTS = false, class Tile>
+ * The launch before may still be preparing them, and only their copy waits for it. That launch has itself
+ * waited for whatever wrote the weights and the records. */
+template <class L, class Tile>
 DEVICE void load_prepared_tile(const mxfp4_kernel_args &args, const Tile &tile, prepared_rows prepared,
                                typename L::cursor &at) {
     const unsigned char *from =
@@ -93,8 +93,7 @@ DEVICE void load_prepared_tile(const mxfp4_kernel_args &args, const Tile &tile, 
     unsigned bytes = divide_up(smaller(rows_left(args, tile), TILE_M), 8) * 1024;
     load_tile<L>(args, tile, at, [&](const stage &to, bool last_warp) {
         if (last_warp && elected()) {
-            if (EARLY_WEIGHTS)
-                wait_for_previous_launch();
+            wait_for_previous_launch();
             barrier_arrive_expecting(to.full, RUN_SLABS * bytes);
             UNROLL for (unsigned slab = 0; slab < RUN_SLABS; slab++)
                 bulk_copy(to.a + slab * SLAB_BYTES, from + slab * SLAB_BYTES, bytes, to.full);

@@ -109,7 +109,12 @@ local function cost(p)
   }
 end
 
----What PREFILL_PARAMETERS needs beside the family's parameters, added to `all` under a prefix.
+---A split is for few rows and a long K, where 128 threads would prepare a row in many steps.
+---@param p table<string, any>
+---@return integer
+local function prepare_threads(p) return p.split == 1 and 128 or 256 end
+
+---What the source needs beside the family's parameters, added to `all`; the product's own under a prefix.
 ---@param p table<string, any>
 ---@param prefix string
 ---@param all table<string, integer>
@@ -117,7 +122,8 @@ end
 local function define(p, prefix, all)
   all[prefix .. "STAGES"], all[prefix .. "SHARED_BYTES"] = memory_plan(p)
   all[prefix .. "CONSUMER_REGISTERS"], all[prefix .. "LOADER_REGISTERS"] = registers(p)
-  all[prefix .. "SUM_REGISTERS"] = sum_registers(p)
+  all[prefix .. "SUM_REGISTERS"], all[prefix .. "SPLIT"] = sum_registers(p), p.split
+  all.PREPARE_THREADS = prepare_threads(p)
   return all
 end
 
@@ -135,9 +141,10 @@ local function launch(p, tiles)
 end
 
 ---The launch that prepares A's rows, each once.
----@param threads integer PREPARE_THREADS
+---@param p table<string, any>
 ---@return table
-local function prepare_launch(threads)
+local function prepare_launch(p)
+  local threads = prepare_threads(p)
   return {
     suffix = "_prepare",
     threads = threads,
